@@ -1,0 +1,61 @@
+package actors
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+)
+
+// A Failure is the error of one rank.
+type Failure struct {
+	Rank int
+	Err  error
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("rank %d: %v", f.Rank, f.Err) }
+
+// Unwrap returns the rank's error.
+func (f *Failure) Unwrap() error { return f.Err }
+
+// run is the rank's goroutine. Protoactor does not supervise goroutines, so it
+// reports its own end to the job actor, however that comes.
+func (r *Rank) run() {
+	returned := false
+	defer func() {
+		if !returned {
+			r.Unwound(recover())
+		}
+		r.finish()
+	}()
+	if err := r.job.body(r); err != nil {
+		r.Fail(err)
+	}
+	returned = true
+}
+
+// Fail ends the job, with err as this rank's error unless there is an earlier cause.
+func (r *Rank) Fail(err error) { r.job.Fail(&Failure{r.World(), err}) }
+
+// Unwound is Fail for a deferred function that has recovered reason, which is
+// nil after runtime.Goexit.
+func (r *Rank) Unwound(reason any) {
+	switch err, isError := reason.(error); {
+	case reason == nil:
+		r.Fail(errors.New("its goroutine called runtime.Goexit"))
+	case isError:
+		r.Fail(fmt.Errorf("panic: %w\n\n%s", err, debug.Stack()))
+	default:
+		r.Fail(fmt.Errorf("panic: %v\n\n%s", reason, debug.Stack()))
+	}
+}
+
+// finish withdraws what the body left outstanding and waits for those who still
+// copy to or from its buffers. Only then has the rank ended.
+func (r *Rank) finish() {
+	r.ended.Store(true)
+	r.box.ask(closeRank{})
+	r.withdrawOffers()
+	r.matcher.Quiesce()
+	r.job.tell(rankEnded{})
+	r.job.bodies.Done()
+}

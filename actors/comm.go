@@ -1,0 +1,107 @@
+package actors
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Group is what the members of a communicator in one process share.
+type Group struct {
+	ID      pml.Context
+	Size    int
+	Members []int32 // their ranks in the world; nil if those are their ranks here
+
+	revoked atomic.Pointer[error]
+}
+
+// World translates a rank of the group into one of the world.
+func (g *Group) World(rank int) int {
+	if g.Members == nil {
+		return rank
+	}
+	return int(g.Members[rank])
+}
+
+// A Comm is one rank's end of a communicator.
+type Comm struct {
+	*Group
+	Actor *Rank
+	Rank  int
+
+	freed atomic.Bool
+}
+
+var errFreed = fmt.Errorf("%w: it was freed", fault.ErrComm)
+
+// Err says why no call under ctx, which may be nil, can start, or returns nil.
+func (c *Comm) Err(ctx context.Context) error {
+	if c.freed.Load() {
+		return errFreed
+	}
+	if err := c.Actor.Interrupted(ctx); err != nil {
+		return err
+	}
+	return c.Revoked()
+}
+
+// Freed reports whether Free has been called.
+func (c *Comm) Freed() bool { return c.freed.Load() }
+
+// Revoked returns the cause that some member gave to Revoke, or nil.
+func (c *Comm) Revoked() error {
+	if cause := c.revoked.Load(); cause != nil {
+		return *cause
+	}
+	return nil
+}
+
+// Revoke fails every unmatched and every later operation of every member with
+// cause. Only the first call has an effect.
+func (c *Comm) Revoke(cause error) {
+	if !c.revoked.CompareAndSwap(nil, &cause) {
+		return
+	}
+	var message any = revokeComm{c.ID, cause}
+	for rank := range c.Size {
+		c.Actor.job.ranks[c.World(rank)].box.PostUserMessage(message)
+	}
+}
+
+// Free gives up this end of the communicator.
+func (c *Comm) Free() error {
+	if c.freed.Swap(true) {
+		return errFreed
+	}
+	c.Actor.box.PostUserMessage(freeComm{c.ID})
+	if c.Rank == 0 && c.ID != pml.World {
+		c.Actor.ids.Release(c.ID)
+	}
+	return nil
+}
+
+// BeginComm readies the rank for the messages of a communicator that it is
+// about to join in making, and returns the id that it will have if the rank
+// leads it. EndComm must follow.
+func (r *Rank) BeginComm() (proposal pml.Context, err error) {
+	if proposal, err = r.ids.Reserve(r.World()); err == nil {
+		r.box.PostUserMessage(expectComm{})
+	}
+	return proposal, err
+}
+
+// EndComm creates the matching state for group, which is nil if the rank has
+// got no communicator.
+func (r *Rank) EndComm(proposal pml.Context, group *Group) {
+	id := pml.World
+	if group != nil {
+		id = group.ID
+	}
+	if id != proposal {
+		r.ids.Release(proposal)
+	}
+	r.box.PostUserMessage(openComm{id})
+}

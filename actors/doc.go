@@ -1,0 +1,10 @@
+// Package actors makes each rank a protoactor actor, under a job actor that
+// supervises the ranks of one process.
+//
+// No actor has a goroutine. Its mailbox has a drain token, and whoever holds
+// that runs Receive: the rank's own goroutine while it waits, and otherwise the
+// goroutine that posts. Receive owns the rank's matching state, never blocks
+// and never runs user code.
+//
+// The package is part of the engine and carries no promise of compatibility.
+package actors

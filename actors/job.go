@@ -1,0 +1,208 @@
+package actors
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// system is shared by the jobs of a process, because making one is slow.
+var system = sync.OnceValue(func() *actor.ActorSystem {
+	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+		return slog.New(slog.DiscardHandler)
+	}))
+})
+
+// ringBudget is the smallest budget for unexpected messages beside which a
+// rank's ring, which is not charged to it, is negligible.
+const ringBudget = 4 << 20
+
+// Config describes one process's part of a job.
+type Config struct {
+	Size            int   // ranks in the job
+	Ranks           []int // those of this process, in rising order
+	Spin            bool  // whether there is a core for each
+	EagerLimit      int   // the largest send that need not wait for its receive; 0 for none
+	UnexpectedLimit int64 // the budget for messages that wait for theirs, in bytes
+	// OnFailure, if not nil, is told the first cause. It must not block.
+	OnFailure func(cause error)
+}
+
+// A Job is the actor that supervises the ranks of one process. Its life is
+// NewJob, Cards, then Run or Fail, and Stop.
+type Job struct {
+	// These never change once the ranks run.
+	ctx        context.Context
+	ranks      []*Rank // by rank in the world; nil for those of other processes
+	local      []*Rank
+	directory  Directory
+	store      *pml.Store
+	eagerLimit int
+	spins      bool
+	body       func(*Rank) error
+	waiters    *sync.Pool
+	pid        *actor.PID
+
+	box     mailbox
+	cards   chan []int
+	bodies  sync.WaitGroup
+	stopped chan struct{}
+
+	// These are Receive's.
+	parent    context.Context
+	cancel    context.CancelFunc
+	running   int
+	cause     error
+	onFailure func(error)
+}
+
+// Besides those of protoactor, the job actor takes these messages.
+type (
+	rankEnded struct{}
+	failJob   struct{ cause error }
+)
+
+// NewJob spawns the job actor and its ranks. The end of ctx aborts the job.
+func NewJob(ctx context.Context, config Config) *Job {
+	j := &Job{
+		parent:     ctx,
+		ranks:      make([]*Rank, config.Size),
+		local:      make([]*Rank, len(config.Ranks)),
+		store:      pml.NewStore(config.UnexpectedLimit, config.EagerLimit),
+		eagerLimit: config.EagerLimit,
+		spins:      config.Spin,
+		waiters:    new(sync.Pool),
+		cards:      make(chan []int, 1),
+		onFailure:  config.OnFailure,
+		stopped:    make(chan struct{}),
+		running:    len(config.Ranks),
+	}
+	if j.eagerLimit == 0 {
+		j.eagerLimit = -1
+	}
+	j.ctx, j.cancel = context.WithCancel(ctx)
+	letters := new(sync.Pool)
+	j.box.init(0, false, j.store, letters)
+	for i, world := range config.Ranks {
+		r := &Rank{job: j}
+		r.box.init(world, config.Spin && config.UnexpectedLimit >= ringBudget, j.store, letters)
+		r.matcher.Init(j.store, &r.box.transfers)
+		j.local[i], j.ranks[world] = r, r
+	}
+	j.local[0].cards = &gathering{complete: j.cards}
+	j.pid = system().Root.Spawn(actor.PropsFromProducer(
+		func() actor.Actor { return j },
+		actor.WithMailbox(func() actor.Mailbox { return &j.box })))
+	return j
+}
+
+// Context returns the context that ends with the job.
+func (j *Job) Context() context.Context { return j.ctx }
+
+// Cards returns the ranks whose cards the leader has received, in rising order.
+func (j *Job) Cards() []int {
+	ranks := <-j.cards
+	slices.Sort(ranks)
+	return ranks
+}
+
+// Run has the leader announce the directory, upon which each rank runs body on
+// a goroutine of its own. It returns when all have ended.
+func (j *Job) Run(directory *Directory, body func(*Rank) error) {
+	j.body = body
+	j.bodies.Add(len(j.local))
+	cancelled := make(chan struct{})
+	stop := context.AfterFunc(j.parent, func() {
+		j.Fail(j.parent.Err())
+		close(cancelled)
+	})
+	system().Root.Send(j.local[0].pid, announce{directory})
+	j.bodies.Wait()
+	if !stop() {
+		<-cancelled
+	}
+}
+
+// Fail aborts the job, which ends with cause unless it has an earlier one.
+func (j *Job) Fail(cause error) { j.box.ask(failJob{cause}) }
+
+// Cause returns why a job that has stopped was aborted, or nil.
+func (j *Job) Cause() error { return j.cause }
+
+// Stop stops the actors and ends the job's context.
+func (j *Job) Stop() {
+	system().Root.Stop(j.pid)
+	<-j.stopped
+	j.cancel()
+}
+
+func (j *Job) tell(message any) { j.box.PostUserMessage(message) }
+
+// Receive implements actor.Actor.
+func (j *Job) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		j.spawn(ctx)
+	case failJob:
+		j.abort(m.cause)
+	case rankEnded:
+		if err := j.parent.Err(); err != nil {
+			j.abort(err)
+		}
+		j.running--
+	case *actor.Stopped:
+		close(j.stopped)
+	}
+}
+
+// HandleFailure implements actor.SupervisorStrategy. A panic in a rank's
+// Receive ends the job. The actor resumes, so that it can release its waiters;
+// a restart would lose them.
+func (j *Job) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, child *actor.PID,
+	_ *actor.RestartStatistics, reason, message any,
+) {
+	i := slices.IndexFunc(j.local, func(r *Rank) bool { return r.pid.Equal(child) })
+	j.abort(&Failure{j.local[i].World(), fmt.Errorf("its actor failed on a %T: %v", message, reason)})
+	supervisor.ResumeChildren(child)
+}
+
+func (j *Job) spawn(ctx actor.Context) {
+	var next *Rank
+	props := actor.PropsFromProducer(
+		func() actor.Actor { return next },
+		actor.WithMailbox(func() actor.Mailbox { return &next.box }))
+	for _, next = range j.local {
+		// Names within the job differ, which is all that SpawnNamed can fail on.
+		next.pid, _ = ctx.SpawnNamed(props, strconv.Itoa(next.World()))
+	}
+	var message any = introduce{j.local[0].pid}
+	for _, r := range j.local {
+		ctx.Send(r.pid, message)
+	}
+}
+
+// abort records the first cause and releases every rank. The end of the
+// caller's context precedes whatever the ranks made of it.
+func (j *Job) abort(cause error) {
+	if j.cause != nil || j.running == 0 {
+		return
+	}
+	if err := j.parent.Err(); err != nil {
+		cause = err
+	}
+	j.cause = cause
+	if j.onFailure != nil {
+		j.onFailure(cause)
+	}
+	j.cancel()
+	for _, r := range j.local {
+		r.box.PostUserMessage(abortRank{})
+	}
+}

@@ -1,0 +1,300 @@
+package actors
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// The states of a drain token.
+const (
+	free  uint32 = iota
+	held         // by the goroutine that may run Receive
+	dirty        // held, and the holder must drain before it lets go
+)
+
+// A letter is a message in a mailbox's linked queue.
+type letter struct {
+	next   *letter
+	body   any
+	system bool
+	read   chan struct{} // if not nil, closed once Receive has had the body
+}
+
+// A mailbox is an actor.Mailbox that has no goroutine and never blocks a poster.
+//
+// Order. A message goes to the ring only while the queue is empty, and the
+// queue is read only after all that was in the ring when it was taken. A poster
+// that gets the token drains both before it runs Receive on its own message. So
+// messages are received in the order in which their posts returned.
+//
+// Wake-ups. A poster publishes its message and then reads watchers; a goroutine
+// that is about to sleep raises watchers and then kicks. All are sequentially
+// consistent atomics, so one of the two drains the message. A kick either takes
+// the token or marks it dirty, and a dirty token cannot be released undrained.
+// An offer always kicks, as its sender depends on it. An eager message that
+// nobody watches for stays until the rank next looks.
+type mailbox struct {
+	_ [cacheLine]byte
+
+	// Posters read these with every message, and they seldom change.
+	ring     *ring        // nil if the rank never polls
+	watchers atomic.Int32 // who relies on posters to drain; never 0 without a ring
+	queued   atomic.Int32 // letters not yet taken
+	store    *pml.Store
+	letters  *sync.Pool
+	_        [cacheLine]byte
+
+	token atomic.Uint32
+	queue atomic.Pointer[letter] // newest first
+
+	// The rest belongs to the token's holder.
+	invoker   actor.MessageInvoker
+	arrival   pml.Message   // the transient message that is being received
+	transfers pml.Transfers // copies to make after releasing the token
+	suspended bool
+	deferred  []any // user messages that came while suspended
+	rank      int   // in the world
+}
+
+func (m *mailbox) init(rank int, polled bool, store *pml.Store, letters *sync.Pool) {
+	m.rank, m.store, m.letters = rank, store, letters
+	if polled {
+		m.ring = newRing()
+	} else {
+		m.watchers.Store(1)
+	}
+}
+
+// RegisterHandlers implements actor.Mailbox.
+func (m *mailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
+	m.invoker = invoker
+}
+
+// Start implements actor.Mailbox.
+func (m *mailbox) Start() {}
+
+// UserMessageCount implements actor.Mailbox. It counts the linked queue.
+func (m *mailbox) UserMessageCount() int { return int(m.queued.Load()) }
+
+// PostUserMessage implements actor.Mailbox.
+func (m *mailbox) PostUserMessage(body any) { m.post(body, false) }
+
+// PostSystemMessage implements actor.Mailbox.
+func (m *mailbox) PostSystemMessage(body any) { m.post(body, true) }
+
+func (m *mailbox) post(body any, system bool) {
+	if !m.acquire() {
+		m.enqueue(body, system, nil)
+		m.kick()
+		return
+	}
+	m.drain()
+	m.invoke(body, system)
+	m.release()
+}
+
+// ask posts a user message and returns once it has been received.
+func (m *mailbox) ask(body any) {
+	read := make(chan struct{})
+	m.enqueue(body, false, read)
+	m.kick()
+	<-read
+}
+
+// postReceive posts a receive of the actor's own rank. It may pass what is in
+// the ring, which then finds it posted and is never filed as unexpected.
+func (m *mailbox) postReceive(r *pml.Request) {
+	if !m.acquire() {
+		m.enqueue(r, false, nil)
+		m.kick()
+		return
+	}
+	if m.queue.Load() != nil {
+		m.drain()
+	}
+	m.invoke(r, false)
+	m.release()
+}
+
+// deliver posts an eager message, or the offer of send. It does not keep payload.
+func (m *mailbox) deliver(e *pml.Envelope, payload []byte, send *pml.Request) {
+	watched := m.watchers.Load() > 0
+	if watched && m.acquire() {
+		m.drain()
+		m.arrival.Envelope, m.arrival.Payload, m.arrival.Send = *e, payload, send
+		m.invoke(&m.arrival, false)
+		m.arrival.Payload = nil
+		m.release()
+		return
+	}
+	if m.ring == nil || m.queued.Load() > 0 || !m.ring.push(e, payload, send) {
+		m.spill(e, payload, send)
+	}
+	if send != nil || m.watchers.Load() > 0 {
+		m.kick()
+	}
+}
+
+func (m *mailbox) spill(e *pml.Envelope, payload []byte, send *pml.Request) {
+	m.enqueue(m.store.Copy(e, payload, send), false, nil)
+}
+
+func (m *mailbox) enqueue(body any, system bool, read chan struct{}) {
+	l, _ := m.letters.Get().(*letter)
+	if l == nil {
+		l = new(letter)
+	}
+	l.body, l.system, l.read = body, system, read
+	m.queued.Add(1)
+	for {
+		if l.next = m.queue.Load(); m.queue.CompareAndSwap(l.next, l) {
+			return
+		}
+	}
+}
+
+// watch makes posters drain the mailbox, until unwatch.
+func (m *mailbox) watch() {
+	if m.ring != nil {
+		m.watchers.Add(1)
+		m.kick()
+	}
+}
+
+func (m *mailbox) unwatch() {
+	if m.ring != nil {
+		m.watchers.Add(-1)
+	}
+}
+
+// kick sees to it that everything posted so far is received.
+func (m *mailbox) kick() {
+	for {
+		switch state := m.token.Load(); {
+		case state == dirty || state == held && m.token.CompareAndSwap(held, dirty):
+			return
+		case state == free && m.acquire():
+			m.drain()
+			m.release()
+			return
+		}
+	}
+}
+
+func (m *mailbox) acquire() bool { return m.token.CompareAndSwap(free, held) }
+
+// release gives up the token, and then makes the copies that Receive has left.
+func (m *mailbox) release() {
+	for {
+		transfers := m.transfers
+		m.transfers = pml.Transfers{}
+		if m.token.CompareAndSwap(held, free) {
+			if !transfers.Empty() {
+				transfers.Run(m.rank)
+			}
+			return
+		}
+		m.transfers = transfers
+		m.token.Store(held)
+		m.drain()
+	}
+}
+
+// poll receives the next message if there is one. The caller holds the token.
+func (m *mailbox) poll() bool {
+	switch {
+	case m.ring != nil && m.ring.ready():
+		m.receiveSlot()
+	case m.queue.Load() != nil:
+		m.drain()
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *mailbox) receiveSlot() {
+	m.ring.pop(&m.arrival)
+	m.invoke(&m.arrival, false)
+	m.ring.done()
+}
+
+// drain receives all that has been posted so far. The caller holds the token.
+func (m *mailbox) drain() {
+	if m.ring == nil && m.queue.Load() == nil {
+		return
+	}
+	var oldest *letter
+	var taken int32
+	if m.queue.Load() != nil {
+		for l := m.queue.Swap(nil); l != nil; taken++ {
+			l.next, oldest, l = oldest, l, l.next
+		}
+	}
+	var backlog uint32
+	if m.ring != nil {
+		backlog = m.ring.backlog()
+	}
+	if taken > 0 {
+		m.queued.Add(-taken)
+	}
+	for range backlog {
+		m.ring.await()
+		m.receiveSlot()
+	}
+	for oldest != nil {
+		l := oldest
+		oldest = l.next
+		m.invoke(l.body, l.system)
+		if l.read != nil {
+			close(l.read)
+		}
+		*l = letter{}
+		m.letters.Put(l)
+	}
+}
+
+// invoke hands one message to protoactor. The caller holds the token.
+func (m *mailbox) invoke(body any, system bool) {
+	returned := false
+	defer func() {
+		if !returned {
+			m.invoker.EscalateFailure(recover(), body)
+		}
+	}()
+	switch {
+	case system:
+		m.invokeSystem(body)
+	case m.suspended:
+		m.postpone(body)
+	default:
+		m.invoker.InvokeUserMessage(body)
+	}
+	returned = true
+}
+
+func (m *mailbox) postpone(body any) {
+	if message, ok := body.(*pml.Message); ok {
+		body = m.store.Keep(message)
+	}
+	m.deferred = append(m.deferred, body)
+}
+
+func (m *mailbox) invokeSystem(body any) {
+	switch body.(type) {
+	case *actor.SuspendMailbox:
+		m.suspended = true
+	case *actor.ResumeMailbox:
+		deferred := m.deferred
+		m.suspended, m.deferred = false, nil
+		for _, body := range deferred {
+			m.invoke(body, false)
+		}
+	default:
+		m.invoker.InvokeSystemMessage(body)
+	}
+}

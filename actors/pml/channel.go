@@ -1,0 +1,163 @@
+package pml
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A channel is a rank's matching state for one communicator.
+type channel struct {
+	open        bool     // false while the rank has yet to learn the id
+	revoked     error    // why nothing more is matched
+	first, last *Message // the unexpected, in order of arrival
+}
+
+var (
+	errFreed         = fmt.Errorf("%w: it was freed", fault.ErrComm)
+	errReceiverFreed = fmt.Errorf("%w: the receiver has freed it", fault.ErrComm)
+)
+
+func (ch *channel) append(msg *Message) {
+	msg.prev, msg.next = ch.last, nil
+	if ch.last == nil {
+		ch.first = msg
+	} else {
+		ch.last.next = msg
+	}
+	ch.last = msg
+}
+
+func (ch *channel) remove(msg *Message) {
+	if msg.prev == nil {
+		ch.first = msg.next
+	} else {
+		msg.prev.next = msg.next
+	}
+	if msg.next == nil {
+		ch.last = msg.prev
+	} else {
+		msg.next.prev = msg.prev
+	}
+}
+
+func (m *Matcher) channel(c Context) *channel {
+	if c.id() == World {
+		return &m.world
+	}
+	return m.channels[c.id()]
+}
+
+// refusal says why no receive may be posted on ch.
+func (m *Matcher) refusal(ch *channel) error {
+	switch {
+	case m.closed != nil:
+		return m.closed
+	case ch == nil || !ch.open:
+		return errFreed
+	}
+	return ch.revoked
+}
+
+// admit returns the channel in which a message of context c waits, or why it
+// cannot.
+//
+// No member learns a new id before every member has joined in making it. So a
+// message with an unknown id is early if this rank is making a communicator,
+// and otherwise stale.
+func (m *Matcher) admit(c Context) (*channel, error) {
+	ch := m.channel(c)
+	switch {
+	case m.aborted:
+		return nil, m.closed
+	case ch == nil && m.creating > 0:
+		ch = new(channel)
+		if m.channels == nil {
+			m.channels = make(map[Context]*channel)
+		}
+		m.channels[c.id()] = ch
+		m.early = append(m.early, c.id())
+	case ch == nil || ch == &m.world && !ch.open:
+		return nil, errReceiverFreed
+	}
+	return ch, ch.revoked
+}
+
+// Expect says that the rank is about to join in making a communicator. Open
+// must follow.
+func (m *Matcher) Expect() { m.creating++ }
+
+// Open ends what Expect began. The id is World if the rank gets no communicator.
+func (m *Matcher) Open(id Context) {
+	if id != World {
+		if ch, _ := m.admit(id); ch != nil {
+			ch.open = true
+		}
+	}
+	if m.creating--; m.creating > 0 {
+		return
+	}
+	for _, id := range m.early {
+		if ch := m.channels[id]; ch != nil && !ch.open {
+			m.Free(id)
+		}
+	}
+	m.early = m.early[:0]
+}
+
+// Free drops a communicator with its unexpected messages. Receives that are
+// already posted still match.
+func (m *Matcher) Free(id Context) {
+	if ch := m.channel(id); ch != nil {
+		m.purge(ch, errReceiverFreed)
+		ch.open = false
+		delete(m.channels, id)
+	}
+}
+
+// Revoke fails every unmatched and every later operation on a communicator.
+func (m *Matcher) Revoke(id Context, cause error) {
+	if ch, err := m.admit(id); err == nil {
+		ch.revoked = cause
+		m.purge(ch, cause)
+	}
+	m.withdrawIf(cause, func(r *Request) bool { return r.Envelope.Context().id() == id })
+}
+
+// Close fails the rank's unmatched receives with pending, and later ones with later.
+func (m *Matcher) Close(pending, later error) {
+	if m.closed == nil {
+		m.closed = later
+	}
+	m.withdrawIf(pending, func(*Request) bool { return true })
+}
+
+// Abort fails every unmatched and every later operation.
+func (m *Matcher) Abort() {
+	m.closed, m.aborted = fault.ErrAborted, true
+	m.Close(fault.ErrAborted, nil)
+	m.purge(&m.world, fault.ErrAborted)
+	for _, ch := range m.channels {
+		m.purge(ch, fault.ErrAborted)
+	}
+}
+
+func (m *Matcher) purge(ch *channel, cause error) {
+	for ch.first != nil {
+		msg := ch.first
+		m.unfile(ch, msg)
+		m.refuse(msg, cause)
+	}
+}
+
+func (m *Matcher) withdrawIf(cause error, doomed func(*Request) bool) {
+	if m.posted.keys == 0 && len(m.probes) == 0 {
+		return
+	}
+	for _, r := range slices.AppendSeq(slices.Clone(m.probes), m.posted.all()) {
+		if doomed(r) {
+			m.Withdraw(r, cause)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package pml
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Context is a space in which messages are matched:
+//
+//	leader:24 bit:17 generation:22 collective:1
+//
+// With the last bit clear it is the id of a communicator. The leader alone
+// chooses bit and generation, so communicators made at one time cannot collide.
+type Context uint64
+
+const (
+	generationShift = 1
+	bitShift        = 23
+	leaderShift     = 40
+
+	maxLed      = 1 << (leaderShift - bitShift)
+	generations = 1<<(bitShift-generationShift) - 1
+)
+
+// World is the id of the communicator that a job starts with. No other has
+// generation 0.
+const World Context = 0
+
+// Collective returns the context of the communicator's collectives.
+func (c Context) Collective() Context { return c | 1 }
+
+func (c Context) isCollective() bool { return c&1 != 0 }
+
+func (c Context) id() Context { return c &^ 1 }
+
+// IDs hands out the ids of the communicators that one rank leads.
+type IDs struct {
+	mu   sync.Mutex
+	used bitset.BitSet
+	made uint64
+}
+
+// Reserve returns a fresh id for a communicator that leader, a rank of the
+// world, may come to lead.
+func (ids *IDs) Reserve(leader int) (Context, error) {
+	ids.mu.Lock()
+	defer ids.mu.Unlock()
+	bit, found := ids.used.NextClear(0)
+	if !found {
+		bit = ids.used.Len()
+	}
+	if bit >= maxLed {
+		return 0, fmt.Errorf("%w: a rank can lead at most %d communicators at once; Free some", fault.ErrComm, maxLed)
+	}
+	ids.used.Set(bit)
+	generation := ids.made%generations + 1
+	ids.made++
+	return Context(uint64(leader)<<leaderShift | uint64(bit)<<bitShift | generation<<generationShift), nil
+}
+
+// Release lets the bit of a reserved id be used again, in a later generation.
+func (ids *IDs) Release(id Context) {
+	ids.mu.Lock()
+	defer ids.mu.Unlock()
+	ids.used.Clear(uint(id >> bitShift % maxLed))
+}

@@ -1,0 +1,229 @@
+package pml
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Matcher pairs the receives of one rank with the messages sent to it, by
+// MPI's rules: a message takes the earliest posted receive that accepts it, and
+// a receive takes the earliest such message. Only one goroutine at a time may
+// call its methods.
+//
+// Both sides are hashed by context, source and tag, so only a wildcard receive
+// ever searches, and only the unexpected messages of its own communicator.
+type Matcher struct {
+	store     *Store
+	transfers *Transfers
+
+	posted     table[Request]
+	posts      uint64 // numbers the posted receives
+	wild       int    // how many of them have a wildcard
+	unexpected table[Message]
+	probes     []*Request
+
+	world    channel
+	channels map[Context]*channel // the other communicators
+	creating int                  // communicators whose id this rank has yet to learn
+	early    []Context            // the channels made meanwhile
+	closed   error                // why receives are refused
+	aborted  bool                 // messages are refused too
+
+	copying sync.WaitGroup // matched receives whose transfer is unfinished
+}
+
+// Init readies m. It appends large copies to transfers rather than make them.
+func (m *Matcher) Init(store *Store, transfers *Transfers) {
+	m.store, m.transfers, m.world.open = store, transfers, true
+}
+
+// Post starts a receive or a probe.
+func (m *Matcher) Post(r *Request) {
+	ch := m.channel(r.Envelope.Context())
+	if err := m.refusal(ch); err != nil {
+		r.Complete(err)
+		return
+	}
+	msg := m.earliest(ch, &r.Envelope)
+	switch {
+	case msg != nil && r.Mode >= Probe:
+		describe(r, msg)
+		r.Complete(nil)
+	case msg != nil:
+		m.unfile(ch, msg)
+		m.deliver(r, msg)
+	case r.Mode == Peek:
+		r.Size = -1
+		r.Complete(nil)
+	case r.Mode == Probe:
+		m.probes = append(m.probes, r)
+	default:
+		if r.Envelope.wild() {
+			m.wild++
+		}
+		m.posts++
+		r.order = m.posts
+		m.posted.push(r.Envelope.key(), &r.node, r)
+	}
+}
+
+// Arrive takes a message.
+func (m *Matcher) Arrive(msg *Message) {
+	if r := m.receiver(&msg.Envelope); r != nil {
+		m.unpost(r)
+		m.deliver(r, msg)
+		return
+	}
+	ch, err := m.admit(msg.Envelope.Context())
+	if err != nil {
+		m.refuse(msg, err)
+		return
+	}
+	msg = m.store.Keep(msg)
+	m.file(ch, msg)
+	if len(m.probes) > 0 {
+		m.probes = slices.DeleteFunc(m.probes, func(r *Request) bool {
+			found := r.Envelope.accepts(&msg.Envelope)
+			if found {
+				describe(r, msg)
+				r.Complete(nil)
+			}
+			return found
+		})
+	}
+}
+
+// Withdraw completes r with cause unless it has matched. It is a receive or a
+// probe of this rank, or a send to it.
+func (m *Matcher) Withdraw(r *Request, cause error) {
+	switch i := slices.Index(m.probes, r); {
+	case i >= 0:
+		m.probes = slices.Delete(m.probes, i, i+1)
+		r.Complete(cause)
+	case r.node.owner != nil:
+		m.unpost(r)
+		r.Complete(cause)
+	case r.filed != nil:
+		msg := r.filed
+		m.unfile(m.channel(msg.Envelope.Context()), msg)
+		m.refuse(msg, cause)
+	}
+}
+
+// Quiesce waits for the transfers of matched receives. Any goroutine may call
+// it once the matcher is closed.
+func (m *Matcher) Quiesce() { m.copying.Wait() }
+
+// receiver returns the earliest posted receive that accepts e.
+func (m *Matcher) receiver(e *Envelope) *Request {
+	best := m.posted.oldest(e.key())
+	if m.wild == 0 {
+		return best
+	}
+	for _, p := range [...]uint64{pair(AnySource, e.Tag()), pair(e.Source(), AnyTag), pair(AnySource, AnyTag)} {
+		if r := m.posted.oldest(key{e[0], p}); r != nil && (best == nil || r.order < best.order) {
+			best = r
+		}
+	}
+	return best
+}
+
+// earliest returns the earliest unexpected message that pattern accepts.
+func (m *Matcher) earliest(ch *channel, pattern *Envelope) *Message {
+	if ch.first == nil || !pattern.wild() {
+		return m.unexpected.oldest(pattern.key())
+	}
+	msg := ch.first
+	for msg != nil && !pattern.accepts(&msg.Envelope) {
+		msg = msg.next
+	}
+	return msg
+}
+
+func (m *Matcher) unpost(r *Request) {
+	m.posted.remove(&r.node)
+	if r.Envelope.wild() {
+		m.wild--
+	}
+}
+
+func (m *Matcher) file(ch *channel, msg *Message) {
+	m.unexpected.push(msg.Envelope.key(), &msg.node, msg)
+	ch.append(msg)
+	if msg.Send != nil {
+		msg.Send.filed = msg
+	}
+}
+
+func (m *Matcher) unfile(ch *channel, msg *Message) {
+	m.unexpected.remove(&msg.node)
+	ch.remove(msg)
+	if msg.Send != nil {
+		msg.Send.filed = nil
+	}
+}
+
+// refuse drops a message, and fails its send if that is still waiting.
+func (m *Matcher) refuse(msg *Message, cause error) {
+	send := msg.Send
+	m.store.discard(msg)
+	if send != nil {
+		send.Complete(cause)
+	}
+}
+
+func describe(r *Request, msg *Message) {
+	r.Got = msg.Envelope
+	if msg.Send != nil {
+		r.Size, r.Count = len(msg.Send.Buf), msg.Send.Count
+	} else {
+		r.Size, r.Count = len(msg.Payload), msg.Envelope.count()
+	}
+}
+
+// verdict returns the error that the described receive r will end with.
+func verdict(r *Request) error {
+	differs := r.Envelope.Signature() ^ r.Got.Signature()
+	switch {
+	case r.Envelope.Context().isCollective():
+		if differs != 0 || r.Mode != Allocate && r.Size != len(r.Buf) {
+			return fault.ErrMismatch
+		}
+	case r.Size > 0 && differs&datatype.Layout != 0:
+		return fault.ErrType
+	case r.Mode != Allocate && r.Size > len(r.Buf):
+		return fault.ErrTruncate
+	}
+	return nil
+}
+
+// deliver gives msg to the receive r that it has matched.
+func (m *Matcher) deliver(r *Request, msg *Message) {
+	describe(r, msg)
+	err, send, data := verdict(r), msg.Send, msg.Payload
+	if send != nil {
+		data = send.Buf
+	}
+	switch {
+	case err != nil && err != fault.ErrTruncate: //nolint:errorlint // verdict wraps nothing
+		data = nil
+	case r.Mode == Allocate:
+		r.Buf = make([]byte, len(data))
+	case r.Mode == Borrow && send != nil:
+		r.Buf, r.peer, send, data = data, send, nil, nil
+	}
+	if send != nil && min(len(data), len(r.Buf)) > inlineCopy {
+		m.store.discard(msg)
+		m.transfers.add(r, send, err, &m.copying)
+		return
+	}
+	copy(r.Buf, data)
+	m.store.discard(msg)
+	if send != nil {
+		send.Complete(nil)
+	}
+	r.Complete(err)
+}

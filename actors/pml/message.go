@@ -1,0 +1,116 @@
+package pml
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+)
+
+// A Message is an eager message or an offer on its way to a receive.
+//
+// It starts out transient: its payload is the sender's buffer or a mailbox's
+// ring, valid for one call. A Store makes a lasting copy when it has to wait.
+type Message struct {
+	Envelope Envelope
+	Payload  []byte
+	Send     *Request // of an offer
+
+	kept       bool
+	node       node[Message] // its place among those with its source and tag
+	prev, next *Message      // and among all of its communicator's
+}
+
+const (
+	// messageOverhead is at least the size of a Message with its share of a table.
+	messageOverhead = 192
+
+	// Payloads are pooled in classes of a power of two, from 16 B to 64 KiB.
+	smallestClass = 4
+	classes       = 13
+)
+
+// A Store holds the messages of one process that wait for their receive, and
+// keeps their memory within a budget.
+//
+// Senders check the budget with every message, so they read a flag that seldom
+// changes, and the contended counter only when the flag is up. The flag may lag
+// by one Copy per goroutine, which bounds the overshoot.
+type Store struct {
+	limit int64
+	slack int64 // the flag is up while more than this is used
+	tight atomic.Bool
+	pools *[classes]sync.Pool
+	_     [64]byte
+	used  atomic.Int64
+	_     [64]byte
+}
+
+// NewStore returns a store of limit bytes for payloads of up to largest bytes.
+func NewStore(limit int64, largest int) *Store {
+	s := &Store{limit: limit, slack: limit - cost(capacity(largest)), pools: new([classes]sync.Pool)}
+	s.tight.Store(s.slack < 0)
+	return s
+}
+
+func class(size int) int { return bits.Len(uint(max(size, 1)-1) >> smallestClass) }
+
+func capacity(size int) int {
+	if c := class(size); c < classes {
+		return 1 << (c + smallestClass)
+	}
+	return size
+}
+
+func cost(capacity int) int64 { return int64(capacity) + messageOverhead }
+
+// Admits reports whether the budget has room for an eager message of size bytes.
+func (s *Store) Admits(size int) bool {
+	return !s.tight.Load() || s.used.Load()+cost(capacity(size)) <= s.limit
+}
+
+// Used returns the bytes that eager messages take.
+func (s *Store) Used() int64 { return s.used.Load() }
+
+// Keep returns m if it is lasting, and otherwise a lasting copy.
+func (s *Store) Keep(m *Message) *Message {
+	if m.kept {
+		return m
+	}
+	return s.Copy(&m.Envelope, m.Payload, m.Send)
+}
+
+// Copy returns a lasting message: an eager one, or the offer of send.
+func (s *Store) Copy(e *Envelope, payload []byte, send *Request) *Message {
+	var m *Message
+	if c := class(len(payload)); c < classes {
+		m, _ = s.pools[c].Get().(*Message)
+	}
+	if m == nil {
+		m = &Message{Payload: make([]byte, 0, capacity(len(payload))), kept: true}
+	}
+	m.Envelope, m.Payload, m.Send = *e, append(m.Payload[:0], payload...), send
+	if send == nil {
+		s.charge(cost(cap(m.Payload)))
+	}
+	return m
+}
+
+// discard ends the life of m, of either sort.
+func (s *Store) discard(m *Message) {
+	if !m.kept {
+		return
+	}
+	if m.Send == nil {
+		s.charge(-cost(cap(m.Payload)))
+	}
+	m.Send = nil
+	if c := class(cap(m.Payload)); c < classes {
+		s.pools[c].Put(m)
+	}
+}
+
+func (s *Store) charge(bytes int64) {
+	if tight := s.used.Add(bytes) > s.slack; tight != s.tight.Load() {
+		s.tight.Store(tight)
+	}
+}

@@ -1,0 +1,78 @@
+package pml
+
+import "sync/atomic"
+
+// A Mode says what a request does.
+type Mode uint8
+
+// The modes of a request.
+const (
+	Send     Mode = iota // completes once Buf may be reused
+	Ssend                // completes once a receive has matched it, too
+	Receive              // fills Buf
+	Allocate             // replaces Buf with a new one that holds the message
+	Borrow               // like Receive, but may replace Buf with the sender's until Return
+	Probe                // waits for a message and leaves it there
+	Peek                 // like Probe, but completes at once; Size is -1 if there is none
+)
+
+// A Request is one operation in flight. Its owner sets the first four fields
+// and starts it. From then until Done, it belongs to the actor of the rank that
+// receives; afterwards the owner may read the outcome and use it again.
+type Request struct {
+	Mode     Mode
+	Envelope Envelope
+	Buf      []byte
+	Count    int // elements in the message: the sender's to set, the receiver's to read
+
+	Got  Envelope // of the message that matched
+	Size int      // of that message in bytes, which may exceed len(Buf)
+	Err  error
+
+	// Ticket identifies a rendezvous send among its rank's.
+	Ticket Ticket
+
+	observers atomic.Pointer[observer] // completed, once done
+
+	node  node[Request] // a receive's place among the posted
+	order uint64        // and when it was posted
+	filed *Message      // a send's offer, while no receive has matched it
+	peer  *Request      // the send whose buffer a receive is copying or has borrowed
+
+	transfer transfer                // of a receive
+	copying  atomic.Pointer[Request] // the receive whose transfer could use help
+}
+
+// Prepare readies a new or finished request for another operation.
+func (r *Request) Prepare(mode Mode, buf []byte) {
+	r.Mode, r.Buf, r.Count, r.Size, r.Err = mode, buf, 0, 0, nil
+	r.observers.Store(nil)
+}
+
+// Done reports whether the request has completed.
+func (r *Request) Done() bool { return r.observers.Load() == completed }
+
+// Complete ends the request with err and tells its observers. The owner may
+// reuse it at once, so the caller must not touch it again.
+func (r *Request) Complete(err error) {
+	r.Err = err
+	for o := r.observers.Swap(completed); o != nil; o = o.next {
+		if o.waiter != nil {
+			o.waiter.signal(err != nil)
+		} else {
+			o.hook()
+		}
+	}
+}
+
+// Return ends the loan of a completed Borrow, if it took one, which completes
+// the send.
+func (r *Request) Return() {
+	if send := r.peer; send != nil {
+		r.peer = nil
+		send.Complete(nil)
+	}
+}
+
+// A Ticket is the payload of an Offer: where the sending process finds the send.
+type Ticket [8]byte

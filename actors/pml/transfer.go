@@ -1,0 +1,130 @@
+package pml
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// inlineCopy is the most that a matcher copies itself.
+	inlineCopy = 16 << 10
+	// A transfer is cut into pieces between these sizes: small enough to share
+	// evenly and to let the collector stop the world between two of them.
+	minPiece, maxPiece = 16 << 10, 128 << 10
+	// rouseSize is where a second copier saves more than waking it costs.
+	rouseSize = 1 << 20
+)
+
+// A transfer is the single copy from a send's buffer to a receive's, shared by
+// the goroutine that matched them and those that wait for either.
+//
+// The plain fields are written before copiers rises from zero and read only by
+// those counted in it. Nobody joins at zero, and nobody leaves while a piece is
+// unclaimed, so the last to leave knows that the copy is whole and completes
+// both requests. A helper with a stale pointer at worst joins a later transfer.
+type transfer struct {
+	copiers atomic.Int32
+	claimed atomic.Uint64 // pieces taken from the back, <<32, and from the front
+	piece   int
+	size    int
+	err     error
+	running *sync.WaitGroup
+	next    *Request
+}
+
+// Transfers is a queue of copies that a matcher has left for its caller to make
+// once other goroutines can use the matcher again.
+type Transfers struct{ first, last *Request }
+
+// Empty reports whether there is nothing to copy.
+func (q *Transfers) Empty() bool { return q.first == nil }
+
+func (q *Transfers) add(r, send *Request, err error, running *sync.WaitGroup) {
+	running.Add(1)
+	t := &r.transfer
+	r.peer = send
+	t.size = min(len(r.Buf), len(send.Buf))
+	t.piece = min(max(t.size/16, minPiece), maxPiece)
+	t.err, t.running, t.next = err, running, nil
+	t.claimed.Store(0)
+	t.copiers.Store(1)
+	r.copying.Store(r)
+	send.copying.Store(r)
+	if t.size >= rouseSize {
+		r.rouse()
+		send.rouse()
+	}
+	if q.first == nil {
+		q.first = r
+	} else {
+		q.last.transfer.next = r
+	}
+	q.last = r
+}
+
+// Run makes the copies. A helper may still be busy with its last piece when it
+// returns.
+func (q Transfers) Run(rank int) {
+	for r := q.first; r != nil; {
+		next := r.transfer.next
+		r.copyPieces(rank)
+		r = next
+	}
+}
+
+// NeedsHelp reports whether r has matched and its copy has pieces left.
+func (r *Request) NeedsHelp() bool { return r.copying.Load() != nil }
+
+// Help takes part in r's copy, if one is under way, on behalf of a rank of the world.
+func (r *Request) Help(rank int) {
+	if !r.NeedsHelp() {
+		return
+	}
+	recv := r.copying.Swap(nil)
+	if recv == nil {
+		return
+	}
+	for copiers := &recv.transfer.copiers; ; {
+		n := copiers.Load()
+		if n == 0 {
+			return
+		}
+		if copiers.CompareAndSwap(n, n+1) {
+			recv.copyPieces(rank)
+			return
+		}
+	}
+}
+
+// copyPieces copies until no piece is left, and leaves the transfer. Even ranks
+// start at the front and odd ranks at the back, so that neighbours who reuse
+// their buffers each find their half in their own cache.
+func (r *Request) copyPieces(rank int) {
+	t, send := &r.transfer, r.peer
+	pieces := (t.size + t.piece - 1) / t.piece
+	step := uint64(1) << (rank & 1 * 32)
+	for {
+		claimed := t.claimed.Add(step)
+		front, back := int(uint32(claimed)), int(claimed>>32)
+		if front+back > pieces {
+			break
+		}
+		i := front - 1
+		if step != 1 {
+			i = pieces - back
+		}
+		from := i * t.piece
+		to := min(from+t.piece, t.size)
+		copy(r.Buf[from:to], send.Buf[from:to])
+	}
+	if t.copiers.Add(-1) > 0 {
+		return
+	}
+	running := t.running
+	r.peer = nil
+	r.copying.Store(nil)
+	send.copying.Store(nil)
+	send.Complete(nil)
+	r.Complete(t.err)
+	running.Done()
+}

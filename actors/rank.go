@@ -1,0 +1,115 @@
+package actors
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Rank is one rank's actor. Any goroutine may call its exported methods.
+type Rank struct {
+	box     mailbox
+	matcher pml.Matcher // Receive's
+	cards   *gathering  // Receive's, in the leader only
+
+	job    *Job
+	pid    *actor.PID
+	ended  atomic.Bool
+	offers offers
+	ids    pml.IDs
+}
+
+// Besides receives (*pml.Request), arrivals (*pml.Message) and the wire-up, a
+// rank's actor takes these messages.
+type (
+	withdraw struct {
+		request *pml.Request
+		cause   error
+	}
+	expectComm struct{}
+	openComm   struct{ id pml.Context }
+	freeComm   struct{ id pml.Context }
+	revokeComm struct {
+		id    pml.Context
+		cause error
+	}
+	closeRank struct{}
+	abortRank struct{}
+)
+
+var errEnded = fmt.Errorf("%w: the rank's body has returned", fault.ErrComm)
+
+// World returns the rank's number in the job.
+func (r *Rank) World() int { return r.box.rank }
+
+// Err says why the rank can start nothing more, or returns nil.
+func (r *Rank) Err() error {
+	switch {
+	case r.ended.Load():
+		return errEnded
+	case r.job.ctx.Err() != nil:
+		return fault.ErrAborted
+	}
+	return nil
+}
+
+// Receive implements actor.Actor.
+func (r *Rank) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *pml.Message:
+		r.matcher.Arrive(m)
+	case *pml.Request:
+		r.matcher.Post(m)
+	case *actor.Stopped:
+		r.box.invoker = stopped{r}
+	default:
+		if !r.control(m) {
+			r.wireUp(ctx, m)
+		}
+	}
+}
+
+func (r *Rank) control(message any) bool {
+	switch m := message.(type) {
+	case withdraw:
+		r.matcher.Withdraw(m.request, m.cause)
+	case expectComm:
+		r.matcher.Expect()
+	case openComm:
+		r.matcher.Open(m.id)
+	case freeComm:
+		r.matcher.Free(m.id)
+	case revokeComm:
+		r.matcher.Revoke(m.id, m.cause)
+	case closeRank:
+		r.matcher.Close(context.Canceled, errEnded)
+	case abortRank:
+		r.matcher.Abort()
+	default:
+		return false
+	}
+	return true
+}
+
+// stopped stands in for a stopped actor, which would drop its messages. A
+// goroutine that has outlived the job gets an error from it instead of a hang.
+type stopped struct{ rank *Rank }
+
+func (s stopped) InvokeUserMessage(message any) {
+	s.rank.matcher.Abort()
+	switch m := message.(type) {
+	case *pml.Message:
+		s.rank.matcher.Arrive(m)
+	case *pml.Request:
+		s.rank.matcher.Post(m)
+	}
+}
+
+func (stopped) InvokeSystemMessage(any) {}
+
+func (stopped) EscalateFailure(reason, _ any) { panic(reason) }

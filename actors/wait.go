@@ -1,0 +1,165 @@
+package actors
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// A waiting rank that has a core to itself polls for spinRounds rounds of
+// spinPolls polls, and lets other goroutines run between two rounds. In all
+// that is a few times what it costs to wake a sleeping thread, so that two
+// ranks do not keep catching each other asleep.
+const (
+	spinPolls  = 4096
+	spinRounds = 16
+)
+
+// Wait returns once req is done. If ctx ends first, which a nil one never
+// does, it cancels req with the cause that Interrupted gives.
+func (r *Rank) Wait(ctx context.Context, req *pml.Request) {
+	if req.Done() {
+		return
+	}
+	reqs := [...]*pml.Request{req}
+	if r.WaitAny(ctx, reqs[:]) < 0 {
+		r.Cancel(req, r.Interrupted(ctx))
+		r.Finish(req)
+	}
+}
+
+// Finish is Wait without a context.
+func (r *Rank) Finish(req *pml.Request) {
+	var endless context.Context
+	r.Wait(endless, req)
+}
+
+// Interrupted says why a call under ctx, which may be nil, cannot go on, or
+// returns nil. The end of the job comes first, as ctx may derive from the job's.
+func (r *Rank) Interrupted(ctx context.Context) error {
+	var cause error
+	if ctx != nil {
+		cause = ctx.Err()
+	}
+	if err := r.Err(); err != nil {
+		return err
+	}
+	return cause
+}
+
+// WaitAny returns the index of a request that is done, or -1 if ctx ends first.
+func (r *Rank) WaitAny(ctx context.Context, reqs []*pml.Request) int {
+	for {
+		if i := r.spin(reqs); i >= 0 || !r.sleep(ctx, reqs, 1) {
+			return i
+		}
+	}
+}
+
+// WaitAll returns once all of reqs are done, or one has failed, or ctx has
+// ended. It reports false in the last case. Sleeping costs one wake-up, not one
+// for each request.
+func (r *Rank) WaitAll(ctx context.Context, reqs []*pml.Request) bool {
+	for len(reqs) > 0 {
+		if r.spin(reqs[:1]) == 0 {
+			if reqs[0].Err != nil {
+				return true
+			}
+			reqs = reqs[1:]
+			continue
+		}
+		for _, req := range reqs[1:] {
+			if req.Help(r.World()); req.Done() && req.Err != nil {
+				return true
+			}
+		}
+		if !r.sleep(ctx, reqs, len(reqs)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Test is Wait without the waiting. It reports whether req is done.
+func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
+	r.box.kick()
+	req.Help(r.World())
+	if ctx != nil && ctx.Err() != nil {
+		r.Cancel(req, r.Interrupted(ctx))
+	}
+	return req.Done()
+}
+
+// Notify arranges for hook to be called when req completes, even if nobody
+// waits for it. The hook must not block.
+func (r *Rank) Notify(req *pml.Request, hook func()) {
+	r.box.watch()
+	req.Notify(func() {
+		r.box.unwatch()
+		hook()
+	})
+}
+
+// progress helps with the copies of reqs, and returns the index of one that is
+// done, or -1.
+func (r *Rank) progress(reqs []*pml.Request) int {
+	for i, req := range reqs {
+		if req.Help(r.World()); req.Done() {
+			return i
+		}
+	}
+	return -1
+}
+
+// spin is progress, repeated for a while if the rank has a core to itself.
+func (r *Rank) spin(reqs []*pml.Request) int {
+	i := r.progress(reqs)
+	if !r.job.spins {
+		return i
+	}
+	for idle := 0; i < 0 && idle < spinRounds; i = r.progress(reqs) {
+		if !r.poll(reqs) {
+			idle++
+			runtime.Gosched()
+		}
+	}
+	return i
+}
+
+// poll is one round of spinning. It drains the mailbox unless another goroutine
+// does, and reports true as soon as there is something to do for reqs.
+func (r *Rank) poll(reqs []*pml.Request) bool {
+	box, draining, found := &r.box, false, false
+	for polls := 0; polls < spinPolls && !found; polls += len(reqs) {
+		draining = draining || box.token.Load() == free && box.acquire()
+		if draining && box.poll() {
+			found = !box.transfers.Empty()
+		}
+		for _, req := range reqs {
+			found = found || req.Done() || req.NeedsHelp()
+		}
+	}
+	if draining {
+		box.release()
+	}
+	return found
+}
+
+// sleep parks the goroutine as pml.Waiter.Sleep does, and has posters drain the
+// mailbox meanwhile.
+func (r *Rank) sleep(ctx context.Context, reqs []*pml.Request, need int) bool {
+	var stop <-chan struct{}
+	if ctx != nil {
+		stop = ctx.Done()
+	}
+	waiter, _ := r.job.waiters.Get().(*pml.Waiter)
+	if waiter == nil {
+		waiter = pml.NewWaiter()
+	}
+	r.box.watch()
+	woken := waiter.Sleep(reqs, need, stop)
+	r.box.unwatch()
+	r.job.waiters.Put(waiter)
+	return woken
+}

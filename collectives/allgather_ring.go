@@ -1,0 +1,26 @@
+package collectives
+
+// allgatherRing has each rank pass on, p-1 times, the block that it got last.
+//
+// Source: Thakur, Rabenseifner and Gropp (2005), section 4.1.
+// Needs: nothing.
+// Cost: (p-1)·(α + nβ).
+func allgatherRing(c *Call, send, recv []byte) {
+	n := len(send)
+	right, left := (c.rank+1)%c.size, (c.rank-1+c.size)%c.size
+	if c.size == 1 {
+		move(recv, send)
+	}
+	outgoing := send
+	for step := 1; step < c.size; step++ {
+		incoming := block(recv, (c.rank-step+c.size)%c.size, n)
+		c.send(right, outgoing)
+		if step == 1 {
+			// While the neighbour's offer is on its way.
+			move(block(recv, c.rank, n), send)
+		}
+		c.recv(left, incoming)
+		c.wait()
+		outgoing = incoming
+	}
+}

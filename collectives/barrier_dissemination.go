@@ -1,0 +1,14 @@
+package collectives
+
+// barrierDissemination has each rank signal the one 2^i ahead in round i.
+//
+// Source: Hensgen, Finkel and Manber (1988).
+// Needs: nothing.
+// Cost: ⌈lg p⌉·α.
+func barrierDissemination(c *Call) {
+	for distance := 1; distance < c.size; distance *= 2 {
+		c.send((c.rank+distance)%c.size, nil)
+		c.recv((c.rank-distance+c.size)%c.size, nil)
+		c.wait()
+	}
+}

@@ -1,0 +1,85 @@
+package collectives
+
+import (
+	"encoding/binary"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// A blob is a message whose length only its sender knows. The functions here
+// return blobs in new memory, aligned for any type that divides their length,
+// except that a rank's own blob comes back as it was given. After an error the
+// result means nothing.
+
+// BcastBlob returns root's blob.
+func (c *Call) BcastBlob(blob []byte, root int) []byte {
+	return descend(c, pml.Allocate, blob, root, c.radix(0))
+}
+
+// GatherBlobs returns every rank's blob on root, and nil elsewhere.
+func (c *Call) GatherBlobs(blob []byte, root int) [][]byte {
+	if c.rank != root {
+		c.send(root, blob)
+		c.wait()
+		return nil
+	}
+	blobs := make([][]byte, c.size)
+	blobs[root] = blob
+	for from := range c.size {
+		if from != root {
+			c.post(pml.Allocate, from, nil)
+		}
+		if c.active == window {
+			c.collect(blobs)
+		}
+	}
+	c.collect(blobs)
+	return blobs
+}
+
+// collect is wait, and puts what has been received in blobs, by source.
+func (c *Call) collect(blobs [][]byte) {
+	for _, req := range c.arrived(0) {
+		if req.Mode == pml.Allocate {
+			blobs[req.Got.Source()] = req.Buf
+		}
+	}
+	c.wait()
+}
+
+// AllgatherBlobs returns every rank's blob, its own included, in new memory.
+func (c *Call) AllgatherBlobs(blob []byte) [][]byte {
+	// The blobs travel down as one, each after its length and padded to a word.
+	const word = 8
+	var joined []byte
+	for _, blob := range c.GatherBlobs(blob, 0) {
+		joined = binary.LittleEndian.AppendUint64(joined, uint64(len(blob)))
+		joined = append(joined, blob...)
+		joined = append(joined, make([]byte, -len(blob)&(word-1))...)
+	}
+	if joined = c.BcastBlob(joined, 0); c.err != nil {
+		return nil
+	}
+	blobs := make([][]byte, c.size)
+	for i := range blobs {
+		n := int(binary.LittleEndian.Uint64(joined))
+		blobs[i], joined = joined[word:][:n:n], joined[word+n+(-n&(word-1)):]
+	}
+	return blobs
+}
+
+// AlltoallBlobs sends send[j] to rank j, and returns what each rank sent to this one.
+func (c *Call) AlltoallBlobs(send [][]byte) [][]byte {
+	blobs := make([][]byte, c.size)
+	blobs[c.rank] = send[c.rank]
+	for i := 1; i < c.size; i++ {
+		to := (c.rank + i) % c.size
+		c.post(pml.Allocate, (c.rank-i+c.size)%c.size, nil)
+		c.send(to, send[to])
+		if i%window == 0 {
+			c.collect(blobs)
+		}
+	}
+	c.collect(blobs)
+	return blobs
+}

@@ -1,0 +1,177 @@
+package collectives
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Call is one rank's part in one collective. It may run several algorithms,
+// one after the other.
+//
+// The first error sticks and turns every later step into nothing, so that
+// algorithms need not check for it. It also revokes the communicator, because
+// the other ranks would wait for this one for ever.
+type Call struct {
+	team        *Team
+	ctx         context.Context
+	rank, size  int
+	tag         int
+	description Description
+	signature   pml.Signature
+	envelope    pml.Envelope
+	err         error
+
+	requests []*pml.Request // the first active are in use
+	active   int
+	scratch  []byte // the first used bytes are taken
+	used     int
+}
+
+// Rank returns the caller's rank in the communicator.
+func (c *Call) Rank() int { return c.rank }
+
+// Err returns the error that the call has met, if any.
+func (c *Call) Err() error { return c.err }
+
+// End ends the call and returns its error. No buffer is in use after it.
+func (c *Call) End() error {
+	err, engine := c.err, c.team.Engine
+	c.team, c.ctx, c.err, c.used = nil, nil, nil, 0
+	engine.calls.Put(c)
+	return err
+}
+
+// Scratch returns n bytes, aligned for any type, that last until End.
+func (c *Call) Scratch(n int) []byte {
+	from := c.used
+	c.used += (n + 15) &^ 15
+	if c.used > len(c.scratch) {
+		c.scratch = make([]byte, max(c.used, 2*min(len(c.scratch), 1<<20)))
+	}
+	return c.scratch[from : from+n : from+n]
+}
+
+func (c *Call) request(mode pml.Mode, buf []byte, source int) *pml.Request {
+	if c.active == len(c.requests) {
+		c.requests = append(c.requests, new(pml.Request))
+	}
+	req := c.requests[c.active]
+	c.active++
+	req.Prepare(mode, buf)
+	req.Envelope.Set(c.context(), c.signature, source, c.tag)
+	return req
+}
+
+// send starts a send, which the next wait finishes.
+func (c *Call) send(to int, buf []byte) {
+	if c.err != nil {
+		return
+	}
+	actor, dest := c.team.Actor, c.team.World(to)
+	c.envelope.Set(c.context(), c.signature, c.rank, c.tag)
+	if sent, err := actor.SendEager(&c.envelope, dest, buf, 0); !sent {
+		actor.Offer(c.request(pml.Send, buf, c.rank), dest)
+	} else if err != nil {
+		c.fail(err)
+	}
+}
+
+// recv starts a receive, which the next wait finishes.
+func (c *Call) recv(from int, buf []byte) { c.post(pml.Receive, from, buf) }
+
+// post starts a receive of any mode and returns its index in c.requests.
+func (c *Call) post(mode pml.Mode, from int, buf []byte) int {
+	if c.err == nil {
+		c.team.Actor.StartReceive(c.request(mode, buf, from))
+	}
+	return c.active - 1
+}
+
+// arrived waits for the requests from index first on and returns them, or nil
+// after an error. What they have borrowed or allocated lasts until wait.
+func (c *Call) arrived(first int) []*pml.Request {
+	if c.err != nil {
+		return nil
+	}
+	actor, reqs := c.team.Actor, c.requests[first:c.active]
+	if !actor.WaitAll(c.ctx, reqs) {
+		c.fail(actor.Interrupted(c.ctx))
+		return nil
+	}
+	for _, req := range reqs {
+		if req.Done() && req.Err != nil {
+			err := req.Err
+			if err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
+				err = c.mismatch(&req.Got)
+			}
+			c.fail(err)
+			return nil
+		}
+	}
+	return reqs
+}
+
+// wait finishes every request, after returning what has been borrowed.
+func (c *Call) wait() {
+	if c.active == 0 {
+		return
+	}
+	for _, req := range c.requests[:c.active] {
+		if req.Mode == pml.Borrow {
+			req.Return()
+		}
+	}
+	c.arrived(0)
+	c.retire()
+}
+
+func (c *Call) retire() {
+	for _, req := range c.requests[:c.active] {
+		c.team.Actor.Retire(req)
+		req.Buf = nil
+	}
+	c.active = 0
+}
+
+// fail ends the call with err, for every rank.
+func (c *Call) fail(err error) {
+	c.err = err
+	switch {
+	case errors.Is(err, fault.ErrAborted):
+	case errors.Is(err, fault.ErrMismatch):
+		c.team.Revoke(fmt.Errorf("%w: %w", fault.ErrRevoked, err))
+	default:
+		c.team.Revoke(fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.rank, c.description.Name, err.Error()))
+	}
+	// Receives go first: a peer may wait for its loan before it returns ours.
+	actor := c.team.Actor
+	for _, sends := range [...]bool{false, true} {
+		for _, req := range c.requests[:c.active] {
+			if (req.Mode == pml.Send) == sends {
+				actor.Cancel(req, err)
+				actor.Finish(req)
+				req.Return()
+			}
+		}
+	}
+	c.retire()
+}
+
+// Guard, when deferred, ends the job if an operator panics or exits its
+// goroutine, which it tells by *returned not being set. The other ranks could
+// not finish, and the panic is the cause that the user needs to see.
+func (c *Call) Guard(returned *bool) {
+	if *returned {
+		return
+	}
+	reason := recover()
+	c.team.Actor.Unwound(reason)
+	c.fail(fault.ErrAborted)
+	if reason != nil {
+		panic(reason)
+	}
+}

@@ -1,0 +1,86 @@
+package collectives
+
+import (
+	"fmt"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Name is the call that the user made.
+type Name uint8
+
+// The collective calls.
+const (
+	Barrier Name = iota
+	Bcast
+	Reduce
+	Allreduce
+	Gather
+	Allgather
+	Alltoall
+	BcastValue
+	AllreduceValue
+	GatherValue
+	AllgatherValue
+	AlltoallValue
+	Dup
+	Split
+)
+
+var names = [...]string{
+	"Barrier", "Bcast", "Reduce", "Allreduce", "Gather", "Allgather", "Alltoall",
+	"BcastValue", "AllreduceValue", "GatherValue", "AllgatherValue", "AlltoallValue", "Dup", "Split",
+}
+
+func (n Name) String() string {
+	if int(n) >= len(names) {
+		return "an unknown collective"
+	}
+	return names[n]
+}
+
+// TakesValues reports whether n is a value form.
+func (n Name) TakesValues() bool { return n >= BcastValue && n <= AlltoallValue }
+
+// A Description is what all ranks must agree on in one collective. Every
+// message carries a digest of it, and fits no receive with another.
+type Description struct {
+	Name  Name
+	Type  pml.Signature
+	Count int // elements for each rank, if all have the same number
+	Root  int
+	Op    uint8
+}
+
+// signature has the name in its low byte and a hash of type and count above.
+func (d *Description) signature() pml.Signature {
+	return pml.Signature(mix(uint64(d.Type), uint64(d.Count))<<8 | uint64(d.Name))
+}
+
+// fullSignature covers the root and the operator too.
+func (d *Description) fullSignature() pml.Signature {
+	return pml.Signature(mix(uint64(d.signature()), uint64(d.Root)<<8|uint64(d.Op))<<8 | uint64(d.Name))
+}
+
+func mix(a, b uint64) uint64 {
+	const odd = 0xd6e8feb86659fd93
+	h := (a ^ a>>32) * odd
+	h = (h ^ h>>32 + b) * odd
+	return h ^ h>>32
+}
+
+// mismatch describes a message that did not fit its receive.
+func (c *Call) mismatch(got *pml.Envelope) error {
+	mine, theirs := c.description.Name, Name(got.Signature())
+	if mine != theirs {
+		return fmt.Errorf("%w: rank %d called %v and rank %d called %v",
+			fault.ErrMismatch, c.rank, mine, got.Source(), theirs)
+	}
+	arguments := "types or lengths"
+	if c.team.Engine.Check {
+		arguments = "types, lengths, roots or operators"
+	}
+	return fmt.Errorf("%w: ranks %d and %d called %v with different %s",
+		fault.ErrMismatch, c.rank, got.Source(), mine, arguments)
+}

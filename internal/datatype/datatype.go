@@ -1,0 +1,134 @@
+// Package datatype decides how a Go type travels, and which types match.
+package datatype
+
+import (
+	"fmt"
+	"hash/fnv"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Signature is a digest of a type, the same in every process.
+type Signature uint64
+
+// Layout masks the bits of a Signature that describe an element's memory.
+const Layout Signature = 1<<64 - 1<<20
+
+// A Form is how a value travels.
+type Form uint8
+
+// The forms.
+const (
+	Raw      Form = iota // a value without pointers, as it is in memory
+	RawSlice             // a slice of such values, as its elements are
+	Encoded              // anything else, through gob
+)
+
+// A Type is what is known about one Go type.
+type Type struct {
+	reflect.Type
+	Form Form
+	// Size is that of an element in the raw forms.
+	Size int
+	// Plain is the signature of a Raw type in the slice forms: its layout alone.
+	Plain Signature
+	// Value is the signature in the value forms. For the raw forms it has the
+	// element's layout, and in the other bits its field names and whether it is
+	// in a slice.
+	Value Signature
+
+	unsendable error // why gob would spoil every value
+	indirect   bool  // it would spoil some
+}
+
+// Err says why the value forms can send no value of t, or returns nil.
+func (t *Type) Err() error {
+	if t.Form != Encoded || t.unsendable == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Type, t.unsendable)
+}
+
+var (
+	types      sync.Map // by reflect.Type
+	signatures sync.Map // a description for each, for error messages
+
+	// numbers holds the types that For gives for each kind of number.
+	numbers = func() (table [reflect.Complex128 + 1]*Type) {
+		for _, zero := range []any{
+			false, int8(0), int16(0), int32(0), int64(0), 0, uint8(0), uint16(0), uint32(0), uint64(0), uint(0),
+			uintptr(0), float32(0), float64(0), complex64(0), complex128(0),
+		} {
+			t := reflect.TypeOf(zero)
+			table[t.Kind()] = of(t)
+		}
+		return table
+	}()
+)
+
+// For returns what is known about T. A named number is taken for its underlying type.
+func For[T any]() *Type {
+	t := reflect.TypeFor[T]()
+	if kind := t.Kind(); int(kind) < len(numbers) {
+		return numbers[kind]
+	}
+	return of(t)
+}
+
+func of(t reflect.Type) *Type {
+	known, found := types.Load(t)
+	if !found {
+		known, _ = types.LoadOrStore(t, analyse(t))
+	}
+	return known.(*Type) //nolint:errcheck,forcetypeassert // nothing else is stored
+}
+
+func analyse(t reflect.Type) *Type {
+	d := &Type{Type: t}
+	// Even a raw type goes through gob when it is part of another.
+	var s shape
+	d.unsendable = s.describe(t)
+	d.indirect = s.indirect
+	element := t
+	switch {
+	case pointerFree(t):
+	case t.Kind() == reflect.Slice && pointerFree(t.Elem()) && t.Elem().Size() > 0:
+		d.Form, element = RawSlice, t.Elem()
+	default:
+		d.Form = Encoded
+		d.Value = digest(func(w io.Writer) { _, _ = fmt.Fprint(w, "gob ", s.text.String()) })
+		signatures.LoadOrStore(d.Value, t.String())
+		return d
+	}
+	d.Size = int(element.Size())
+	d.Plain = digest(func(w io.Writer) { writeLayout(w, element) }) & Layout
+	d.Value = d.Plain | digest(func(w io.Writer) { writeNames(w, t) })&^Layout | 1
+	signatures.LoadOrStore(d.Plain, "elements of "+element.String())
+	signatures.LoadOrStore(d.Value, t.String())
+	return d
+}
+
+func digest(write func(io.Writer)) Signature {
+	h := fnv.New64a()
+	write(h)
+	// FNV's last bytes hardly reach its high bits, which matter here.
+	sum := h.Sum64()
+	return Signature((sum ^ sum>>32) * 0x9e3779b97f4a7c15)
+}
+
+// Accepts reports whether a message with the given signature holds a value of t:
+// either one of the same shape, or plain elements of the same layout.
+func (t *Type) Accepts(signature Signature) bool {
+	return signature == t.Value || t.Form != Encoded && signature == t.Plain
+}
+
+// Describe names a type that has the given signature, as far as this process knows one.
+func Describe(signature Signature) string {
+	if name, found := signatures.Load(signature); found {
+		return fmt.Sprint(name)
+	}
+	return "another type"
+}

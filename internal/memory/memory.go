@@ -1,0 +1,45 @@
+// Package memory views slices of pointer-free elements as bytes, and back.
+package memory
+
+import "unsafe"
+
+// Bytes returns the memory of s.
+func Bytes[T any](s []T) []byte {
+	var element T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
+}
+
+// Of returns the memory of *p.
+func Of[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+
+// Elements is the inverse of Bytes. The bytes must be aligned for T.
+func Elements[T any](b []byte) []T {
+	var element T
+	if size := int(unsafe.Sizeof(element)); size > 0 && len(b) >= size {
+		return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/size)
+	}
+	return nil
+}
+
+// SliceBytes is Bytes for a type S that is known to be a slice only at run
+// time, with elements of size bytes. It also returns their number.
+func SliceBytes[S any](s *S, size int) ([]byte, int) {
+	header := *(*[]byte)(unsafe.Pointer(s))
+	return unsafe.Slice(unsafe.SliceData(header), len(header)*size), len(header)
+}
+
+// SetSlice is the inverse of SliceBytes. The bytes must be aligned for an
+// element, and neither may be empty.
+func SetSlice[S any](s *S, b []byte, size int) {
+	*(*[]byte)(unsafe.Pointer(s)) = b[: len(b)/size : len(b)/size]
+}
+
+// Overlap reports whether a and b share a byte.
+func Overlap(a, b []byte) bool {
+	return len(a) > 0 && len(b) > 0 && address(a) < address(b)+uintptr(len(b)) && address(b) < address(a)+uintptr(len(a))
+}
+
+// Same reports whether a and b are the same bytes.
+func Same(a, b []byte) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

@@ -1,0 +1,154 @@
+package mpi
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/contexts"
+	"github.com/mpigo/mpigo/runtime"
+)
+
+// Special ranks and tags.
+const (
+	AnySource = pml.AnySource // as a source, matches every sender
+	AnyTag    = pml.AnyTag    // as the tag of a receive, matches every tag
+	ProcNull  = -4            // as a source or destination, makes the call do nothing
+	Undefined = -5            // no rank, index or color
+)
+
+// A Comm is one rank's handle on a communicator: an ordered set of ranks with a
+// space of messages of its own.
+type Comm struct {
+	comm  *runtime.Comm
+	ctx   context.Context // from WithContext, or nil
+	pools *pools
+}
+
+var errNilComm = fmt.Errorf("%w: it is nil", ErrComm)
+
+func (c *Comm) exists() bool { return c != nil && c.comm != nil }
+
+// usable says why c takes no calls, whatever its context, or returns nil.
+func (c *Comm) usable() error {
+	if !c.exists() {
+		return errNilComm
+	}
+	var endless context.Context
+	return c.comm.Err(endless)
+}
+
+// Rank returns the caller's rank, from 0 to Size()-1, or Undefined if c is nil.
+func (c *Comm) Rank() int {
+	if !c.exists() {
+		return Undefined
+	}
+	return c.comm.Rank
+}
+
+// Size returns the number of ranks, or 0 if c is nil.
+func (c *Comm) Size() int {
+	if !c.exists() {
+		return 0
+	}
+	return c.comm.Size
+}
+
+// Hostname returns the name of the host that the rank runs on.
+func (c *Comm) Hostname() string {
+	if !c.exists() {
+		return ""
+	}
+	return c.comm.Hostname()
+}
+
+// Context returns a context that ends when the job fails or finishes, or when
+// one given to [Comm.WithContext] ends. A long computation can watch it.
+func (c *Comm) Context() context.Context {
+	switch {
+	case !c.exists():
+		return context.Background()
+	case c.ctx == nil:
+		return c.comm.Context()
+	}
+	return contexts.Join(c.ctx, c.comm.Context())
+}
+
+// WithContext returns the same communicator, whose calls honour ctx as well.
+// Communicators derived from it do not inherit ctx.
+//
+// When ctx ends, an unmatched send or receive is withdrawn and returns ctx's
+// error, and the communicator stays usable; a matched transfer finishes. A
+// collective cannot be withdrawn, so cancelling one revokes the communicator:
+// on every rank its calls then return [ErrRevoked].
+func (c *Comm) WithContext(ctx context.Context) *Comm {
+	if !c.exists() || ctx == nil {
+		return c
+	}
+	if c.ctx != nil {
+		ctx = contexts.Join(ctx, c.ctx)
+	}
+	return &Comm{c.comm, ctx, c.pools}
+}
+
+// Stdout returns the rank's standard output. It passes on whole lines, so that
+// those of different ranks do not mix, and the rest when the body returns.
+func (c *Comm) Stdout() io.Writer {
+	if !c.exists() {
+		return io.Discard
+	}
+	return c.comm.Stdout()
+}
+
+// Abort ends the job with an [*AbortError]. It returns [ErrAborted], for the
+// body to return. Under [Main] the low byte of code is the exit status, or 1 if
+// that is 0.
+func (c *Comm) Abort(code int) error {
+	if !c.exists() {
+		return c.wrap("Abort", errNilComm)
+	}
+	c.comm.Actor.Fail(&AbortError{code})
+	return ErrAborted
+}
+
+// Dup returns a communicator with the same ranks, whose messages never match
+// those of c. It is a collective.
+func (c *Comm) Dup() (*Comm, error) {
+	if err := c.usable(); err != nil {
+		return nil, c.wrap("Dup", err)
+	}
+	child, err := c.comm.Dup(c.ctx)
+	return c.derived(child), c.wrap("Dup", err)
+}
+
+// Split returns a communicator of the ranks that give the same color, ordered
+// by key and then by their rank in c. The color is not negative, or Undefined,
+// for which the result is nil. It is a collective.
+func (c *Comm) Split(color, key int) (*Comm, error) {
+	if err := c.usable(); err != nil {
+		return nil, c.wrap("Split", err)
+	}
+	if color < 0 && color != Undefined {
+		return nil, c.errorf("Split", ErrArg, "color is %d, not Undefined or at least 0", color)
+	}
+	child, err := c.comm.Split(c.ctx, color, key)
+	return c.derived(child), c.wrap("Split", err)
+}
+
+func (c *Comm) derived(child *runtime.Comm) *Comm {
+	if child == nil {
+		return nil
+	}
+	return &Comm{comm: child, pools: c.pools}
+}
+
+// Free releases the caller's end of c, without waiting for the other ranks.
+// Operations that have started still complete; messages that no receive has
+// been posted for are dropped. It does nothing if c is nil.
+func (c *Comm) Free() error {
+	if !c.exists() {
+		return nil
+	}
+	return c.wrap("Free", c.comm.Free())
+}

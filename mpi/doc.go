@@ -1,0 +1,42 @@
+// Package mpi is a message-passing library whose ranks are goroutines.
+//
+// A program gives [Main] the function that every rank runs, and is started with
+// mpirun-go or by itself. [Run] runs a whole job inside another program.
+//
+//	func main() {
+//		mpi.Main(func(world *mpi.Comm) error {
+//			total, err := mpi.AllreduceValue(world, world.Rank(), mpi.Sum)
+//			if err == nil && world.Rank() == 0 {
+//				fmt.Println(total)
+//			}
+//			return err
+//		})
+//	}
+//
+// The ranks of one process share its package variables, including the state of
+// math/rand's top-level functions. Keep a rank's state in its body.
+//
+// # Buffers and values
+//
+// The slice forms, such as [Send] and [Allreduce], move memory as it is and
+// allocate nothing when buffers are reused. Their element type is any type
+// without pointers. Two element types match when they hold the same kinds and
+// sizes of number at the same offsets, whatever their names. Empty and nil
+// slices are valid, and an empty message matches any type.
+//
+// The value forms, such as [SendValue] and [AllreduceValue], take any Go value
+// and allocate the result, which is always the receiver's own copy. Values
+// without pointers, and slices of them, go as memory, and the rest through
+// encoding/gob. The types on both sides must match in field names and kinds. A
+// value that gob would strip or die on is refused with [ErrType]. Gob does
+// change some values: a pointer to a zero field and an empty slice arrive nil,
+// a field that holds -0 arrives as +0, and two pointers to one thing arrive as
+// pointers to two.
+//
+// # Concurrency and errors
+//
+// Any goroutine may call anything at any time. The collectives of one
+// communicator must be started in the same order on every rank. Misuse returns
+// an error that wraps one of the Err variables; it never panics. Where this
+// documentation is silent, the MPI 4.1 standard gives the meaning.
+package mpi

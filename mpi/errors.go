@@ -1,0 +1,68 @@
+package mpi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// The classes of error. Test for them with errors.Is.
+var (
+	ErrRank     = fault.ErrRank     // a source, destination or root is not in the communicator
+	ErrTag      = fault.ErrTag      // a tag is not between 0 and 2^31-1
+	ErrType     = fault.ErrType     // a type cannot be sent, or does not match the message's
+	ErrCount    = fault.ErrCount    // a slice has the wrong length
+	ErrBuffer   = fault.ErrBuffer   // buffers overlap, other than in place
+	ErrRequest  = fault.ErrRequest  // a request was used after it gave its result
+	ErrComm     = fault.ErrComm     // a communicator is nil or freed, or its rank has returned
+	ErrArg      = fault.ErrArg      // any other argument, or a parameter, is invalid
+	ErrTruncate = fault.ErrTruncate // a message is longer than the buffer
+	ErrAborted  = fault.ErrAborted  // the job is ending because of a failure elsewhere
+	ErrMismatch = fault.ErrMismatch // ranks disagree about a collective
+	ErrRevoked  = fault.ErrRevoked  // a collective on the communicator was cancelled or failed
+)
+
+// A RankError is the failure of one rank: the error that its body returned, a
+// panic with its stack, or an [*AbortError].
+type RankError struct {
+	Rank int // in the world
+	Err  error
+}
+
+func (e *RankError) Error() string { return fmt.Sprintf("rank %d: %v", e.Rank, e.Err) }
+
+// Unwrap returns e.Err.
+func (e *RankError) Unwrap() error { return e.Err }
+
+// An AbortError says that a rank called [Comm.Abort].
+type AbortError struct {
+	Code int
+}
+
+func (e *AbortError) Error() string { return fmt.Sprintf("Abort with code %d", e.Code) }
+
+// errorf returns an error of the given class about a call on c.
+func (c *Comm) errorf(call string, class error, format string, args ...any) error {
+	return c.wrap(call, fmt.Errorf("%w: %s", class, fmt.Sprintf(format, args...)))
+}
+
+// wrap names the call and the rank in err. What ends a call from outside, the
+// job or a context, is returned as it is.
+//
+//nolint:errorlint // those are compared as they are on purpose
+func (c *Comm) wrap(call string, err error) error {
+	switch {
+	case err == nil || err == ErrAborted || err == context.Canceled || err == context.DeadlineExceeded:
+		return err
+	case !c.exists():
+		return fmt.Errorf("%s: %w", call, err)
+	case c.ctx != nil && c.ctx.Err() != nil && errors.Is(err, ErrRevoked):
+		// Another rank merely saw the same deadline first.
+		return c.ctx.Err()
+	case c.comm.Rank != c.comm.Actor.World():
+		return fmt.Errorf("%s on rank %d (world rank %d): %w", call, c.comm.Rank, c.comm.Actor.World(), err)
+	}
+	return fmt.Errorf("%s on rank %d: %w", call, c.comm.Rank, err)
+}

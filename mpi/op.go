@@ -1,0 +1,136 @@
+package mpi
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/mpigo/mpigo/collectives/kernels"
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// Integer is the constraint of the bitwise operators.
+type Integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// Real is the constraint of the operators that compare.
+type Real interface {
+	Integer | ~float32 | ~float64
+}
+
+// Number is the constraint of [Sum] and [Prod].
+type Number interface {
+	Real | ~complex64 | ~complex128
+}
+
+// An Op is the operator of a reduction. Write a built-in one bare, as in
+// Allreduce(c, send, recv, mpi.Sum); the compiler checks that it suits T.
+//
+// A floating-point reduction gives the same bits on every rank, and on every
+// run with the same layout.
+type Op[T any] func() Reduction[T]
+
+// A Reduction is what an [Op] stands for.
+type Reduction[T any] struct {
+	code   kernels.Op
+	kind   reflect.Kind // of the numbers, for a built-in operator
+	custom *custom[T]
+}
+
+type custom[T any] struct {
+	combine func(a, b T) T
+	apply   kernels.Func
+}
+
+// The codes that tell users' operators from the built-in ones.
+const (
+	orderedCode kernels.Op = 255 - iota
+	commutativeCode
+)
+
+// builtin returns the operator on elements T whose numbers are of type N.
+func builtin[T, N any](code kernels.Op) Reduction[T] {
+	return Reduction[T]{code: code, kind: reflect.TypeFor[N]().Kind()}
+}
+
+// Sum adds. Integers wrap around.
+func Sum[T Number]() Reduction[T] { return builtin[T, T](kernels.Sum) }
+
+// Prod multiplies. Integers wrap around.
+func Prod[T Number]() Reduction[T] { return builtin[T, T](kernels.Prod) }
+
+// Min takes the least, as Go's min does: a NaN wins, and -0 is less than +0.
+func Min[T Real]() Reduction[T] { return builtin[T, T](kernels.Min) }
+
+// Max takes the greatest, as Go's max does: a NaN wins, and +0 is greater than -0.
+func Max[T Real]() Reduction[T] { return builtin[T, T](kernels.Max) }
+
+// And is true if all are.
+func And[T ~bool]() Reduction[T] { return builtin[T, T](kernels.And) }
+
+// Or is true if any is.
+func Or[T ~bool]() Reduction[T] { return builtin[T, T](kernels.Or) }
+
+// Xor is true if an odd number are.
+func Xor[T ~bool]() Reduction[T] { return builtin[T, T](kernels.Xor) }
+
+// BitAnd is Go's &.
+func BitAnd[T Integer]() Reduction[T] { return builtin[T, T](kernels.BitAnd) }
+
+// BitOr is Go's |.
+func BitOr[T Integer]() Reduction[T] { return builtin[T, T](kernels.BitOr) }
+
+// BitXor is Go's ^.
+func BitXor[T Integer]() Reduction[T] { return builtin[T, T](kernels.BitXor) }
+
+// A Loc is a value and where it was found, for [MinLoc] and [MaxLoc].
+type Loc[T Real] struct {
+	Value T
+	Index int
+}
+
+// MinLoc takes the least Value, and of equals the lowest Index. A NaN wins.
+func MinLoc[T Real]() Reduction[Loc[T]] { return builtin[Loc[T], T](kernels.MinLoc) }
+
+// MaxLoc takes the greatest Value, and of equals the lowest Index. A NaN wins.
+func MaxLoc[T Real]() Reduction[Loc[T]] { return builtin[Loc[T], T](kernels.MaxLoc) }
+
+// NewOp returns an operator that applies combine, which must be associative, in
+// rank order: a always comes from lower ranks than b. It runs on the goroutine
+// that calls the collective, and a panic in it ends the job.
+func NewOp[T any](combine func(a, b T) T) Op[T] { return newOp(orderedCode, combine) }
+
+// NewCommutativeOp is [NewOp] for a function whose operands may be reordered.
+func NewCommutativeOp[T any](combine func(a, b T) T) Op[T] { return newOp(commutativeCode, combine) }
+
+func newOp[T any](code kernels.Op, combine func(a, b T) T) Op[T] {
+	if combine == nil {
+		return nil
+	}
+	c := &custom[T]{combine, func(dstBytes, aBytes, bBytes []byte) {
+		dst, a, b := memory.Elements[T](dstBytes), memory.Elements[T](aBytes), memory.Elements[T](bBytes)
+		for i := range dst {
+			dst[i] = combine(a[i], b[i])
+		}
+	}}
+	return func() Reduction[T] { return Reduction[T]{code: code, custom: c} }
+}
+
+var errOp = fmt.Errorf("%w: op is neither a built-in operator nor made by NewOp from a function", ErrArg)
+
+// A reducer is an operator without its type. It is invalid if apply is nil.
+type reducer struct {
+	code  kernels.Op
+	apply kernels.Func
+}
+
+func (op Op[T]) reducer() reducer {
+	if op == nil {
+		return reducer{}
+	}
+	r := op()
+	if r.custom != nil {
+		return reducer{r.code, r.custom.apply}
+	}
+	return reducer{r.code, kernels.For(r.code, r.kind)}
+}

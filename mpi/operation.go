@@ -1,0 +1,183 @@
+package mpi
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/datatype"
+)
+
+// A Status describes a message that was received or probed.
+type Status struct {
+	Source, Tag int
+	Count       int // elements received, or 1 for an encoded value
+}
+
+// noMessage is the status of a receive from ProcNull.
+var noMessage = Status{Source: ProcNull, Tag: AnyTag}
+
+// pools holds what the calls of one job reuse.
+type pools struct{ operations, spares sync.Pool }
+
+// A spare is memory that a call needs only until it returns.
+type spare struct {
+	bytes    []byte
+	requests []*pml.Request
+	indices  []int
+}
+
+func (p *pools) takeSpare() *spare {
+	if s, ok := p.spares.Get().(*spare); ok {
+		return s
+	}
+	return new(spare)
+}
+
+// An operation is one send, receive or probe.
+type operation struct {
+	pml.Request
+	comm    *Comm
+	call    string
+	element *datatype.Type         // of a receive
+	decode  func(*operation) error // of a value, run by whoever takes the result
+
+	// life counts in its high half the results that Requests have taken, and
+	// in its low half the goroutines that are using the operation through one.
+	// Whoever leaves last once the result is taken puts it back in the pool.
+	life atomic.Uint64
+	done atomic.Pointer[chan struct{}]
+}
+
+func (c *Comm) newOperation(call string, mode pml.Mode, buf []byte) *operation {
+	var op *operation
+	if c.exists() {
+		op, _ = c.pools.operations.Get().(*operation)
+	}
+	if op == nil {
+		op = new(operation)
+	}
+	op.comm, op.call = c, call
+	op.Prepare(mode, buf)
+	return op
+}
+
+// completed returns an operation that has completed with err, which may be nil.
+func (c *Comm) completed(call string, err error) *operation {
+	op := c.newOperation(call, pml.Send, nil)
+	op.Complete(err)
+	return op
+}
+
+func (op *operation) recycle() {
+	if c := op.comm; c.exists() {
+		c.comm.Actor.Retire(&op.Request)
+		op.comm, op.decode, op.Buf = nil, nil, nil
+		c.pools.operations.Put(op)
+	}
+}
+
+// A message is what a send has to say.
+type message struct {
+	bytes     []byte
+	count     int
+	signature pml.Signature
+}
+
+// startSend starts a send whose arguments have been checked.
+func (c *Comm) startSend(call string, mode pml.Mode, m *message, dest, tag int) *operation {
+	if dest == ProcNull {
+		return c.completed(call, nil)
+	}
+	op := c.newOperation(call, mode, m.bytes)
+	op.Count = m.count
+	op.Envelope.Set(c.comm.ID, m.signature, c.comm.Rank, tag)
+	c.comm.Actor.StartSend(&op.Request, c.comm.World(dest))
+	return op
+}
+
+// sendEager is all of a checked send that needs no operation. It reports
+// whether this one was such.
+func (c *Comm) sendEager(m *message, dest, tag int) (bool, error) {
+	if dest == ProcNull {
+		return true, nil
+	}
+	var e pml.Envelope
+	e.Set(c.comm.ID, m.signature, c.comm.Rank, tag)
+	return c.comm.Actor.SendEager(&e, c.comm.World(dest), m.bytes, m.count)
+}
+
+// startReceive starts a receive or probe whose arguments have been checked.
+func (c *Comm) startReceive(call string, mode pml.Mode, buf []byte, t *datatype.Type, source, tag int) *operation {
+	op := c.newOperation(call, mode, buf)
+	op.element = t
+	var signature pml.Signature
+	if t != nil {
+		signature = t.Value
+	}
+	if source == ProcNull {
+		op.Got.Set(0, 0, noMessage.Source, noMessage.Tag)
+		op.Complete(nil)
+		return op
+	}
+	op.Envelope.Set(c.comm.ID, signature, source, tag)
+	c.comm.Actor.StartReceive(&op.Request)
+	return op
+}
+
+func (op *operation) wait() {
+	if !op.Done() {
+		op.comm.comm.Actor.Wait(op.comm.ctx, &op.Request)
+	}
+}
+
+// finish is the rest of a blocking call.
+func (op *operation) finish() (Status, error) {
+	op.wait()
+	status, err := op.result()
+	op.recycle()
+	return status, err
+}
+
+// result returns the outcome of an operation that is done.
+func (op *operation) result() (Status, error) {
+	if op.Mode <= pml.Ssend {
+		return Status{}, op.comm.wrap(op.call, op.Err)
+	}
+	status, err := Status{op.Got.Source(), op.Got.Tag(), op.Count}, op.Err
+	if op.Size == 0 {
+		status.Count = 0
+	}
+	if err == nil && op.decode != nil {
+		err = op.decode(op)
+	}
+	if err != nil {
+		return op.explain(status, err)
+	}
+	return status, nil
+}
+
+// explain spells out the bare errors that say a message did not fit its receive.
+func (op *operation) explain(status Status, err error) (Status, error) {
+	from := fmt.Sprintf("the message from rank %d with tag %d", status.Source, status.Tag)
+	switch err { //nolint:errorlint // wrapped ones are explained already
+	case ErrType:
+		status.Count = 0
+		want := datatype.Describe(op.element.Plain)
+		if op.Mode == pml.Allocate {
+			want = op.element.String()
+		}
+		err = fmt.Errorf("%w: %s holds %s, not %s", err, from, datatype.Describe(op.Got.Signature()), want)
+	case ErrTruncate:
+		room := 1
+		if op.Mode != pml.Allocate {
+			room = len(op.Buf) / op.element.Size
+		}
+		err = fmt.Errorf("%w: %s has %d elements and the buffer has room for %d", err, from, status.Count, room)
+		status.Count = room
+	default:
+		status = Status{}
+	}
+	return status, op.comm.wrap(op.call, err)
+}

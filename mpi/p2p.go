@@ -1,0 +1,143 @@
+package mpi
+
+import (
+	"cmp"
+	"runtime"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// Send sends buf to rank dest and returns when buf may be reused. Tags run from
+// 0 to 2^31-1. Messages from one sender on one communicator never overtake each
+// other.
+//
+// A message of up to 4 KiB (the parameter eager_limit) does not wait for its
+// receive while the receiver's budget for unexpected messages lasts, and is
+// delivered even after the sender's body has returned. Any other waits.
+func Send[T any](c *Comm, buf []T, dest, tag int) error {
+	return c.send("Send", pml.Send, datatype.For[T](), memory.Bytes(buf), len(buf), dest, tag)
+}
+
+// Ssend is [Send], but always waits until a receive has matched the message.
+func Ssend[T any](c *Comm, buf []T, dest, tag int) error {
+	return c.send("Ssend", pml.Ssend, datatype.For[T](), memory.Bytes(buf), len(buf), dest, tag)
+}
+
+// Isend starts a [Send]. The caller must not change buf until it completes.
+func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
+	return c.isend("Isend", pml.Send, datatype.For[T](), memory.Bytes(buf), len(buf), dest, tag)
+}
+
+// Issend starts an [Ssend]. The caller must not change buf until it completes.
+func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
+	return c.isend("Issend", pml.Ssend, datatype.For[T](), memory.Bytes(buf), len(buf), dest, tag)
+}
+
+// Recv receives into buf the first message from source with tag, either of
+// which may be a wildcard. The message may be shorter than buf. A longer one
+// fills buf and gives [ErrTruncate]; one of another type leaves buf alone and
+// gives [ErrType]. Both are consumed.
+func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
+	return c.receive("Recv", datatype.For[T](), memory.Bytes(buf), source, tag).finish()
+}
+
+// Irecv starts a [Recv]. The caller must not use buf until it completes.
+func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
+	return c.receive("Irecv", datatype.For[T](), memory.Bytes(buf), source, tag).request()
+}
+
+// Sendrecv sends and receives at once, so that a ring of ranks cannot deadlock.
+// Given the same slice twice, it replaces the contents.
+func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, recvTag int) (Status, error) {
+	t := datatype.For[T]()
+	return c.sendrecv(t, &message{memory.Bytes(send), len(send), t.Plain}, dest, sendTag, memory.Bytes(recv), source, recvTag)
+}
+
+// Probe waits for a message that [Recv] would match, and describes it without
+// receiving it. Count is in the sender's elements.
+func (c *Comm) Probe(source, tag int) (Status, error) {
+	if err := c.checkReceive(source, tag); err != nil {
+		return Status{}, c.wrap("Probe", err)
+	}
+	return c.startReceive("Probe", pml.Probe, nil, nil, source, tag).finish()
+}
+
+// Iprobe is [Comm.Probe], but reports false instead of waiting.
+func (c *Comm) Iprobe(source, tag int) (Status, bool, error) {
+	if err := c.checkReceive(source, tag); err != nil {
+		return Status{}, false, c.wrap("Iprobe", err)
+	}
+	op := c.startReceive("Iprobe", pml.Peek, nil, nil, source, tag)
+	if op.wait(); op.Size < 0 {
+		op.recycle()
+		runtime.Gosched() // the sender may need this core
+		return Status{}, false, nil
+	}
+	status, err := op.finish()
+	return status, err == nil, err
+}
+
+func (c *Comm) send(call string, mode pml.Mode, t *datatype.Type, buf []byte, count, dest, tag int) error {
+	if err := c.checkSend(dest, tag); err != nil || t.Form != datatype.Raw {
+		return c.wrap(call, cmp.Or(err, checkElement(t)))
+	}
+	return c.sendMessage(call, mode, &message{buf, count, t.Plain}, dest, tag)
+}
+
+func (c *Comm) sendMessage(call string, mode pml.Mode, m *message, dest, tag int) error {
+	if mode == pml.Send {
+		if sent, err := c.sendEager(m, dest, tag); sent && err == nil {
+			return nil
+		} else if sent {
+			return c.wrap(call, err)
+		}
+	}
+	_, err := c.startSend(call, mode, m, dest, tag).finish()
+	return err
+}
+
+func (c *Comm) isend(call string, mode pml.Mode, t *datatype.Type, buf []byte, count, dest, tag int) Request {
+	if err := c.checkSend(dest, tag); err != nil || t.Form != datatype.Raw {
+		return c.completed(call, cmp.Or(err, checkElement(t))).request()
+	}
+	return c.startSend(call, mode, &message{buf, count, t.Plain}, dest, tag).request()
+}
+
+func (c *Comm) receive(call string, t *datatype.Type, buf []byte, source, tag int) *operation {
+	if err := c.checkReceive(source, tag); err != nil || t.Form != datatype.Raw {
+		return c.completed(call, cmp.Or(err, checkElement(t)))
+	}
+	return c.startReceive(call, pml.Receive, buf, t, source, tag)
+}
+
+func (c *Comm) sendrecv(t *datatype.Type, m *message, dest, sendTag int, buf []byte, source, recvTag int) (Status, error) {
+	const call = "Sendrecv"
+	if err := cmp.Or(c.checkSend(dest, sendTag), c.checkReceive(source, recvTag), checkElement(t)); err != nil {
+		return Status{}, c.wrap(call, err)
+	}
+	replace := dest != ProcNull && source != ProcNull && memory.Overlap(m.bytes, buf)
+	if replace && !memory.Same(m.bytes, buf) {
+		return Status{}, c.errorf(call, ErrBuffer, "send and recv must be the same slice or apart")
+	}
+	switch sent, err := c.sendEager(m, dest, sendTag); {
+	case err != nil:
+		return Status{}, c.wrap(call, err)
+	case sent:
+		return c.startReceive(call, pml.Receive, buf, t, source, recvTag).finish()
+	}
+
+	if replace {
+		spare := c.pools.takeSpare()
+		defer c.pools.spares.Put(spare)
+		spare.bytes = append(spare.bytes[:0], m.bytes...)
+		m = &message{spare.bytes, m.count, m.signature}
+	}
+	receive := c.startReceive(call, pml.Receive, buf, t, source, recvTag)
+	send := c.startSend(call, pml.Send, m, dest, sendTag)
+	c.comm.Actor.WaitAll(c.ctx, []*pml.Request{&receive.Request, &send.Request})
+	status, recvErr := receive.finish()
+	_, sendErr := send.finish()
+	return status, cmp.Or(recvErr, sendErr)
+}

@@ -1,0 +1,56 @@
+package mpi
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// A Persistent is a send or receive that can be started again and again.
+type Persistent struct {
+	comm  *Comm
+	start func() Request
+
+	mu   sync.Mutex
+	last Request
+}
+
+// SendInit returns a persistent [Isend]. Each start sends what buf holds then.
+func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
+	t, bytes := datatype.For[T](), memory.Bytes(buf)
+	return &Persistent{comm: c, start: func() Request {
+		return c.isend("SendInit", pml.Send, t, bytes, len(buf), dest, tag)
+	}}
+}
+
+// RecvInit returns a persistent [Irecv].
+func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
+	t, bytes := datatype.For[T](), memory.Bytes(buf)
+	return &Persistent{comm: c, start: func() Request {
+		return c.receive("RecvInit", t, bytes, source, tag).request()
+	}}
+}
+
+var (
+	errNoPersistent = fmt.Errorf("%w: it does not come from SendInit or RecvInit", ErrRequest)
+	errActive       = fmt.Errorf("%w: it is still active; wait for the last start first", ErrRequest)
+)
+
+// Start starts the operation. If the result of the last start has not been
+// taken, it starts nothing and the new request's result is [ErrRequest].
+func (p *Persistent) Start() Request {
+	if p == nil || p.start == nil {
+		return new(Comm).completed("Start", errNoPersistent).request()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.last.op != nil && p.last.enter() {
+		p.last.leave()
+		return p.comm.completed("Start", errActive).request()
+	}
+	p.last = p.start()
+	return p.last
+}

@@ -1,0 +1,136 @@
+package mpi
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+)
+
+// A Request is an operation in flight. It is a small value that may be copied,
+// and its zero value is complete. Bad arguments to the call that made it
+// surface as its result. Once Wait or Test has returned that, using the request
+// again gives [ErrRequest].
+//
+// Progress is strong: once a send and its receive have both been started, they
+// complete even if one side is computing.
+type Request struct {
+	op         *operation
+	generation uint32
+}
+
+var errSpent = fmt.Errorf("%w: Wait or Test has already returned its result", ErrRequest)
+
+const oneGeneration = 1 << 32
+
+// request returns the handle of an operation that has just been started.
+func (op *operation) request() Request {
+	r := Request{op, uint32(op.life.Load() >> 32)}
+	if c := op.comm; !op.Done() && c.ctx != nil && c.ctx.Done() != nil {
+		stop := context.AfterFunc(c.ctx, func() { r.cancel(c.comm.Actor.Interrupted(c.ctx)) })
+		op.Notify(func() { stop() })
+	}
+	return r
+}
+
+// enter keeps the operation from being reused until leave or take. It reports
+// false if the result has been taken.
+func (r Request) enter() bool {
+	for {
+		life := r.op.life.Load()
+		if uint32(life>>32) != r.generation {
+			return false
+		}
+		if r.op.life.CompareAndSwap(life, life+1) {
+			return true
+		}
+	}
+}
+
+func (r Request) leave() {
+	life := r.op.life.Add(^uint64(0))
+	if uint32(life) == 0 && uint32(life>>32) != r.generation {
+		if r.op.done.Load() != nil {
+			r.op.done.Store(nil)
+		}
+		r.op.recycle()
+	}
+}
+
+// take is leave for an operation that is done. Its first caller gets the result.
+func (r Request) take(call string) (Status, error) {
+	defer r.leave()
+	for {
+		life := r.op.life.Load()
+		if uint32(life>>32) != r.generation {
+			return Status{}, spent(call)
+		}
+		if r.op.life.CompareAndSwap(life, life+oneGeneration) {
+			return r.op.result()
+		}
+	}
+}
+
+func spent(call string) error { return fmt.Errorf("%s: %w", call, errSpent) }
+
+// Wait waits for the operation and returns its result. The status of a send is zero.
+func (r Request) Wait() (Status, error) {
+	switch {
+	case r.op == nil:
+		return Status{}, nil
+	case !r.enter():
+		return Status{}, spent("Wait")
+	}
+	r.op.wait()
+	return r.take("Wait")
+}
+
+// Test is [Request.Wait], but reports false instead of waiting.
+func (r Request) Test() (Status, bool, error) {
+	switch {
+	case r.op == nil:
+		return Status{}, true, nil
+	case !r.enter():
+		return Status{}, true, spent("Test")
+	}
+	if c := r.op.comm; !r.op.Done() && !c.comm.Actor.Test(c.ctx, &r.op.Request) {
+		r.leave()
+		runtime.Gosched() // the peer may need this core
+		return Status{}, false, nil
+	}
+	status, err := r.take("Test")
+	return status, true, err
+}
+
+// Done returns a channel that is closed when the operation has completed, for
+// use in a select. Call Wait then for the result.
+func (r Request) Done() <-chan struct{} {
+	done := make(chan struct{})
+	if r.op == nil || !r.enter() {
+		close(done)
+		return done
+	}
+	defer r.leave()
+	switch {
+	case !r.op.done.CompareAndSwap(nil, &done):
+		return *r.op.done.Load()
+	case r.op.Done():
+		close(done)
+	default:
+		r.op.comm.comm.Actor.Notify(&r.op.Request, func() { close(done) })
+	}
+	return done
+}
+
+// Cancel withdraws the operation unless it has matched. Wait then gives
+// context.Canceled, or else the operation's result.
+func (r Request) Cancel() { r.cancel(context.Canceled) }
+
+func (r Request) cancel(cause error) {
+	if r.op == nil || !r.enter() {
+		return
+	}
+	if !r.op.Done() {
+		r.op.comm.comm.Actor.Cancel(&r.op.Request, cause)
+	}
+	r.leave()
+}

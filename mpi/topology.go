@@ -1,0 +1,45 @@
+package mpi
+
+import "slices"
+
+// A Rail is one way from a rank to a peer.
+type Rail struct {
+	Transport string // such as "self"
+	Weight    int    // its share of a large message, in percent
+	Device    string // the interface or port, if the transport has several
+	First     bool   // whether it also carries envelopes and small messages
+}
+
+// Route returns the rails that the wire-up chose for messages to peer, or nil
+// if there is no such rank.
+func (c *Comm) Route(peer int) []Rail {
+	if peer < 0 || peer >= c.Size() {
+		return nil
+	}
+	var rails []Rail
+	route := c.comm.Route(peer)
+	for _, rail := range route.Next {
+		rails = append(rails, Rail{rail.Module.Transport, rail.Weight, rail.Device, rail.Latency == route.First[0].Latency})
+	}
+	return rails
+}
+
+// A Subgroup is a set of a communicator's ranks that are close to each other.
+type Subgroup struct {
+	Name  string // of the component that selected it: "process", "basesmuma" or "p2p"
+	ID    int    // the same on all members; disjoint subgroups may share one
+	Ranks []int  // in rising order; the first leads
+}
+
+// Subgroups returns the subgroups that hold the caller, from the lowest level
+// up. Only a subgroup's leader is in one of the next level.
+func (c *Comm) Subgroups() []Subgroup {
+	if !c.exists() {
+		return nil
+	}
+	var groups []Subgroup
+	for _, g := range c.comm.Subgroups() {
+		groups = append(groups, Subgroup{g.Name, g.ID, slices.Clone(g.Ranks)})
+	}
+	return groups
+}

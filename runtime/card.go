@@ -1,0 +1,102 @@
+package runtime
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+const (
+	// wireVersion changes with the meaning of any card, header or payload.
+	wireVersion = 1
+	// A card is its wire version and its length, as 32 bits each, and then JSON.
+	cardPrefix = 8
+	maxCard    = 16 << 20
+)
+
+// A card is what a process publishes about itself and its ranks.
+type card struct {
+	Job        string
+	Host       string
+	Process    int
+	Arch       string
+	Params     uint64 // the hash of those that must agree
+	Ranks      []span
+	Cores      int                 // that the process may use
+	Transports map[string][][]byte // each module's address
+}
+
+// A span is a run of consecutive ranks.
+type span struct{ First, Count int }
+
+func spans(ranks []int) []span {
+	var runs []span
+	for i, rank := range ranks {
+		if i == 0 || rank != ranks[i-1]+1 {
+			runs = append(runs, span{First: rank})
+		}
+		runs[len(runs)-1].Count++
+	}
+	return runs
+}
+
+func (c *card) count() (ranks int) {
+	for _, run := range c.Ranks {
+		ranks += run.Count
+	}
+	return ranks
+}
+
+// architecture names what must agree for memory to be sent as it is.
+func architecture() string {
+	order := "big"
+	if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
+		order = "little"
+	}
+	return fmt.Sprintf("%d-bit %s-endian", strconv.IntSize, order)
+}
+
+func (c *card) marshal() ([]byte, error) {
+	body, err := json.Marshal(c)
+	data := binary.BigEndian.AppendUint32(nil, wireVersion)
+	data = binary.BigEndian.AppendUint32(data, uint32(len(body)))
+	return append(data, body...), err
+}
+
+func unmarshalCard(data []byte) (*card, error) {
+	if len(data) < cardPrefix || len(data) > maxCard {
+		return nil, fmt.Errorf("its card has %d bytes, not %d to %d", len(data), cardPrefix, maxCard)
+	}
+	version, length, body := binary.BigEndian.Uint32(data), binary.BigEndian.Uint32(data[4:]), data[cardPrefix:]
+	if version != wireVersion {
+		return nil, fmt.Errorf("it speaks wire version %d and this process %d; build both with one version of mpigo",
+			version, wireVersion)
+	}
+	if uint64(length) != uint64(len(body)) {
+		return nil, fmt.Errorf("its card has %d bytes but claims %d", len(body), length)
+	}
+	c := new(card)
+	if err := json.Unmarshal(body, c); err != nil {
+		return nil, fmt.Errorf("its card is malformed: %w", err)
+	}
+	return c, nil
+}
+
+// admits says why the card of process index cannot be in one job with c.
+func (c *card) admits(peer *card, index int) error {
+	switch {
+	case peer.Job != c.Job:
+		return fmt.Errorf("it belongs to job %q and this process to %q", peer.Job, c.Job)
+	case peer.Process != index:
+		return fmt.Errorf("it calls itself process %d", peer.Process)
+	case peer.Arch != c.Arch:
+		return fmt.Errorf("it is %s and this process %s", peer.Arch, c.Arch)
+	case peer.Params != c.Params:
+		return fmt.Errorf("its parameters differ from those of process %d; give all processes the same", c.Process)
+	case len(peer.Ranks) == 0:
+		return errors.New("it has no ranks")
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package runtime
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/sbgp"
+)
+
+// A group is the one copy of a communicator that its members in a process share.
+type group struct {
+	actors.Group
+	process *process
+
+	selected  sync.Once
+	hierarchy *sbgp.Hierarchy
+
+	// offspring holds what the leader has worked out in Dup or Split, by the id
+	// that it proposed, until every member has taken its part.
+	offspring sync.Map
+}
+
+func (p *process) newGroup(id pml.Context, size int, members []int32) *group {
+	return &group{Group: actors.Group{ID: id, Size: size, Members: members}, process: p}
+}
+
+// A Comm is one rank's end of a communicator.
+type Comm struct {
+	collectives.Team
+	group  *group
+	stdout *lineWriter
+}
+
+func newComm(g *group, actor *actors.Rank, rank int, stdout *lineWriter) *Comm {
+	return &Comm{
+		Team:  collectives.Team{Comm: actors.Comm{Group: &g.Group, Actor: actor, Rank: rank}, Engine: g.process.engine},
+		group: g, stdout: stdout,
+	}
+}
+
+// Context returns the context that ends with the job.
+func (c *Comm) Context() context.Context { return c.group.process.job.Context() }
+
+// Hostname returns the name of the rank's host.
+func (c *Comm) Hostname() string { return c.group.process.identity.Host }
+
+// Stdout returns the rank's output.
+func (c *Comm) Stdout() io.Writer { return c.stdout }
+
+// Route returns what add_procs chose for a rank of the communicator.
+func (c *Comm) Route(peer int) *pml.Route {
+	p := c.group.process
+	return p.routes.To(int(p.directory.owners[c.World(peer)]))
+}
+
+// Subgroups returns the subgroups that hold the rank. The caller must not change them.
+func (c *Comm) Subgroups() []*sbgp.Subgroup {
+	g, d := c.group, c.group.process.directory
+	g.selected.Do(func() {
+		g.hierarchy = sbgp.Select(g.process.Params.Sbgp, g.Size, func(rank int) sbgp.Place {
+			owner := int(d.owners[g.World(rank)])
+			return sbgp.Place{Host: d.hosts[owner], Process: owner}
+		})
+	})
+	return g.hierarchy.Of(c.Rank)
+}

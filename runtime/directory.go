@@ -1,0 +1,79 @@
+package runtime
+
+import (
+	"fmt"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// A directory is the checked cards of a whole job.
+type directory struct {
+	cards  []*card
+	owners []int32 // the process of each rank
+	hosts  []int   // the host of each process, as the index of its first process
+}
+
+// newDirectory checks the cards of all processes against own, and that each of
+// size ranks is on exactly one.
+func newDirectory(own *card, size int, published [][]byte) (*directory, error) {
+	d := &directory{owners: make([]int32, size)}
+	for rank := range d.owners {
+		d.owners[rank] = -1
+	}
+	hosts := make(map[string]int)
+	for index, data := range published {
+		peer, err := unmarshalCard(data)
+		if err != nil {
+			return nil, fmt.Errorf("process %d cannot join: %w", index, err)
+		}
+		if err = own.admits(peer, index); err == nil {
+			err = d.claim(peer)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("process %d on %s cannot join: %w", index, peer.Host, err)
+		}
+		if _, seen := hosts[peer.Host]; !seen {
+			hosts[peer.Host] = index
+		}
+		d.cards, d.hosts = append(d.cards, peer), append(d.hosts, hosts[peer.Host])
+	}
+	for rank, owner := range d.owners {
+		if owner < 0 {
+			return nil, fmt.Errorf("no process runs rank %d of %d", rank, size)
+		}
+	}
+	return d, nil
+}
+
+func (d *directory) claim(c *card) error {
+	for _, run := range c.Ranks {
+		if run.First < 0 || run.Count < 1 || run.Count > len(d.owners)-run.First {
+			return fmt.Errorf("it has %d ranks from %d on, in a job of %d", run.Count, run.First, len(d.owners))
+		}
+		for rank := run.First; rank < run.First+run.Count; rank++ {
+			if d.owners[rank] >= 0 {
+				return fmt.Errorf("it claims rank %d, as process %d does", rank, d.owners[rank])
+			}
+			d.owners[rank] = int32(c.Process)
+		}
+	}
+	return nil
+}
+
+// crowded reports whether some process has more ranks than cores.
+func (d *directory) crowded() bool {
+	for _, c := range d.cards {
+		if c.count() > c.Cores {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *directory) peers() []pml.Peer {
+	peers := make([]pml.Peer, len(d.cards))
+	for i, c := range d.cards {
+		peers[i] = pml.Peer{Index: i, Rank: c.Ranks[0].First, Host: c.Host, Cards: c.Transports}
+	}
+	return peers
+}

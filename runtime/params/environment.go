@@ -1,0 +1,24 @@
+package params
+
+import "strings"
+
+const prefix = "MPIGO_"
+
+// RanksVariable holds the number of ranks of a job in one process.
+const RanksVariable = prefix + "NP"
+
+// Variable returns the environment variable that sets a parameter.
+func Variable(name string) string { return prefix + strings.ToUpper(name) }
+
+// FromEnvironment returns the settings in a list of NAME=VALUE. An empty
+// variable counts as unset.
+func FromEnvironment(environ []string) []Setting {
+	var settings []Setting
+	for _, entry := range environ {
+		variable, value, _ := strings.Cut(entry, "=")
+		if name, ours := strings.CutPrefix(variable, prefix); ours && value != "" && variable != RanksVariable {
+			settings = append(settings, Setting{strings.ToLower(name), value, "environment variable " + variable})
+		}
+	}
+	return settings
+}

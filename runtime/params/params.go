@@ -1,0 +1,68 @@
+// Package params defines the job's parameters, in one table.
+//
+// The package is part of the engine and carries no promise of compatibility;
+// the names and values of the parameters do.
+package params
+
+import (
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/suggest"
+	"github.com/mpigo/mpigo/sbgp"
+)
+
+// Values holds a checked value for every parameter.
+type Values struct {
+	Transports      Selection
+	EagerLimit      int
+	UnexpectedLimit int64
+	Forced          collectives.Forced
+	Sbgp            []sbgp.Component
+	Check           bool
+}
+
+// A Setting is a name and a value as the user wrote them.
+type Setting struct {
+	Name, Value string
+	Origin      string // where, for error messages
+}
+
+// Resolve returns the defaults with settings applied. Of two for one parameter
+// the later wins, and the earlier is not looked at.
+func Resolve(settings []Setting) (*Values, error) {
+	chosen := make(map[string]Setting)
+	for _, p := range Table {
+		chosen[p.Name] = Setting{p.Name, p.Default, "default"}
+	}
+	for _, s := range settings {
+		if _, known := chosen[s.Name]; !known {
+			return nil, fmt.Errorf("%w: %s: there is no parameter %q; did you mean %q?",
+				fault.ErrArg, s.Origin, s.Name, suggest.Nearest(s.Name, slices.Sorted(maps.Keys(chosen))))
+		}
+		chosen[s.Name] = s
+	}
+	v := new(Values)
+	for _, p := range Table {
+		s := chosen[p.Name]
+		if err := p.set(v, strings.TrimSpace(s.Value)); err != nil {
+			return nil, fmt.Errorf("%w: %s: %s cannot be %q: %w", fault.ErrArg, s.Origin, s.Name, s.Value, err)
+		}
+	}
+	return v, nil
+}
+
+// Hash digests the values that all processes of a job must agree on.
+func (v *Values) Hash() uint64 {
+	h := fnv.New64a()
+	_, _ = fmt.Fprintln(h, v.EagerLimit, v.UnexpectedLimit, v.Forced, v.Check)
+	for _, component := range v.Sbgp {
+		_, _ = fmt.Fprintln(h, component.Name)
+	}
+	return h.Sum64()
+}

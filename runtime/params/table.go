@@ -1,0 +1,80 @@
+package params
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/sbgp"
+)
+
+// A Param is one row of the table.
+type Param struct {
+	Name    string
+	Type    string // the values that it takes
+	Default string
+	Help    string
+	set     func(v *Values, text string) error
+}
+
+// Table defines every parameter.
+var Table = slices.Concat(messaging, algorithms(), []Param{
+	{
+		"sbgp", "list of process, basesmuma, p2p", sbgp.Default,
+		"The components that select subgroups, lowest level first. p2p is always last.",
+		func(v *Values, text string) (err error) {
+			v.Sbgp, err = sbgp.Parse(list(text))
+			return err
+		},
+	},
+	{
+		"check", "on, off", "off",
+		"Compare call, type, length, root and operator on all ranks before each collective.",
+		func(v *Values, text string) (err error) {
+			v.Check, err = parseSwitch(text, "on", "off")
+			return err
+		},
+	},
+})
+
+var messaging = []Param{
+	{
+		"transports", "list, or ^list", "auto",
+		"The transports to use, or after ^ those to leave out. self is always on.",
+		func(v *Values, text string) (err error) {
+			v.Transports, err = parseSelection(text)
+			return err
+		},
+	},
+	{
+		"eager_limit", "bytes", "4KiB",
+		"The largest send that returns before its receive is posted. 0 makes every send wait.",
+		func(v *Values, text string) error {
+			n, err := parseBytes(text, pml.MaxEager)
+			v.EagerLimit = int(n)
+			return err
+		},
+	},
+	{
+		"unexpected_limit", "bytes", "64MiB",
+		"Memory in each process for messages that await their receive. Past it, sends wait.",
+		func(v *Values, text string) (err error) {
+			v.UnexpectedLimit, err = parseBytes(text, 1<<50)
+			return err
+		},
+	},
+}
+
+func algorithms() []Param {
+	var rows []Param
+	for _, collective := range collectives.Tunable {
+		rows = append(rows, Param{
+			"coll_" + strings.ToLower(collective.String()),
+			"auto, " + strings.Join(collectives.Algorithms(collective), ", "), "auto",
+			"The algorithm for " + collective.String() + ".",
+			func(v *Values, text string) error { return v.Forced.Set(collective, text) },
+		})
+	}
+	return rows
+}

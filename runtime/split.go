@@ -1,0 +1,121 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// A wish is one rank's arguments to Split.
+type wish struct {
+	color, key int
+	id         pml.Context // of the communicator, should this rank lead it
+}
+
+// A brood is the outcome of Dup or Split for all members of the parent.
+type brood struct {
+	seat    func(parentRank int) seat
+	pending atomic.Int32 // members that have not yet taken theirs
+}
+
+// A seat is a rank's place in a new communicator. Without a group it has none.
+type seat struct {
+	group *group
+	rank  int
+}
+
+// Dup returns a communicator with the same ranks and messages of its own. The
+// context may be nil.
+func (c *Comm) Dup(ctx context.Context) (*Comm, error) {
+	return c.derive(ctx, collectives.Dup, func(call *collectives.Call, id pml.Context) func(int) seat {
+		if call.Barrier(); c.Rank != 0 {
+			return nil
+		}
+		twin := c.group.process.newGroup(id, c.Size, c.Members)
+		return func(rank int) seat { return seat{twin, rank} }
+	})
+}
+
+// Split returns the communicator of the ranks that give the same color, in the
+// order of their keys, or nil for a negative color. The context may be nil.
+func (c *Comm) Split(ctx context.Context, color, key int) (*Comm, error) {
+	return c.derive(ctx, collectives.Split, func(call *collectives.Call, id pml.Context) func(int) seat {
+		var wishes []wish
+		if c.Rank == 0 {
+			wishes = make([]wish, c.Size)
+		}
+		call.Gather(memory.Bytes([]wish{{color, key, id}}), memory.Bytes(wishes), 0)
+		if c.Rank != 0 || call.Err() != nil {
+			return nil
+		}
+		seats := c.group.split(wishes)
+		return func(rank int) seat { return seats[rank] }
+	})
+}
+
+// derive makes communicators from c. All ranks run plan, which must hear from
+// each of them before it returns on rank 0, and there says who sits where. That
+// is worked out once and shared; the message down says where to find it.
+func (c *Comm) derive(ctx context.Context, name collectives.Name,
+	plan func(call *collectives.Call, id pml.Context) func(parentRank int) seat,
+) (*Comm, error) {
+	proposal, err := c.Actor.BeginComm()
+	if err != nil {
+		c.Revoke(err)
+		return nil, err
+	}
+	call := c.Begin(ctx, &collectives.Description{Name: name})
+	announced := []pml.Context{proposal}
+	if seats := plan(call, proposal); seats != nil {
+		b := &brood{seat: seats}
+		b.pending.Store(int32(c.Size))
+		c.group.offspring.Store(proposal, b)
+	}
+	call.Bcast(memory.Bytes(announced), 0)
+	var s seat
+	if err = call.End(); err == nil {
+		s = c.group.take(announced[0], c.Rank)
+	}
+	if s.group == nil {
+		c.Actor.EndComm(proposal, nil)
+		return nil, err
+	}
+	c.Actor.EndComm(proposal, &s.group.Group)
+	return newComm(s.group, c.Actor, s.rank, c.stdout), nil
+}
+
+func (g *group) take(announced pml.Context, rank int) seat {
+	value, _ := g.offspring.Load(announced)
+	b, _ := value.(*brood)
+	if b.pending.Add(-1) == 0 {
+		g.offspring.Delete(announced)
+	}
+	return b.seat(rank)
+}
+
+// split returns the seat that each rank's wish earns it.
+func (g *group) split(wishes []wish) []seat {
+	colors := make(map[int][]int32)
+	for rank, w := range wishes {
+		if w.color >= 0 {
+			colors[w.color] = append(colors[w.color], int32(rank))
+		}
+	}
+	seats := make([]seat, len(wishes))
+	for _, members := range colors {
+		slices.SortFunc(members, func(a, b int32) int {
+			return cmp.Or(cmp.Compare(wishes[a].key, wishes[b].key), cmp.Compare(a, b))
+		})
+		child := g.process.newGroup(wishes[members[0]].id, len(members), members)
+		for rank, parentRank := range members {
+			seats[parentRank] = seat{child, rank}
+			members[rank] = int32(g.World(int(parentRank)))
+		}
+	}
+	return seats
+}

@@ -1,0 +1,4 @@
+package sbgp
+
+// process groups the ranks that share an address space.
+var process = Component{"process", func(p Place) int { return p.Process }}

@@ -1,0 +1,59 @@
+// Package self is the transport between the ranks of one process: a frame is
+// delivered by the call that sends it.
+//
+// The package is part of the engine and carries no promise of compatibility.
+package self
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+// Transport reaches the process that opens it.
+type Transport struct{}
+
+// Name returns "self".
+func (Transport) Name() string { return "self" }
+
+// Open returns the one module.
+func (Transport) Open(config transports.Config) ([]transports.Module, error) {
+	return []transports.Module{&module{process: config.Process, sink: config.Sink}}, nil
+}
+
+// module is also its own, only endpoint.
+type module struct {
+	process int
+	sink    transports.Sink
+}
+
+var errOtherProcess = errors.New("the peer is another process")
+
+func (*module) Info() transports.Info {
+	return transports.Info{Exclusivity: transports.ExclusivitySelf, EagerLimit: math.MaxInt32}
+}
+
+func (*module) Card() []byte { return nil }
+
+func (m *module) AddProcs(_ context.Context, peers []transports.Proc) (transports.Reach, error) {
+	reach := transports.NewReach(len(peers))
+	for i, peer := range peers {
+		if peer.Index == m.process {
+			reach.Accept(i, m)
+		} else {
+			reach.Decline(i, errOtherProcess)
+		}
+	}
+	return reach, nil
+}
+
+func (*module) DelProcs([]transports.Endpoint) {}
+
+func (*module) Close() error { return nil }
+
+func (m *module) Send(h transports.Header, payload []byte) error {
+	m.sink.Deliver(m.process, h, payload)
+	return nil
+}

@@ -1,0 +1,105 @@
+// Package transports is the contract between the runtime and whatever moves
+// its bytes.
+//
+// A transport connects processes, not ranks, and carries frames: a fixed-size
+// [Header] and a payload. It never looks inside either. Matching, rendezvous
+// and flow control are the runtime's.
+//
+// At start-up each process opens its transports, publishes the card of every
+// [Module], and offers all the job's processes to each module. For every peer
+// it keeps the endpoints of the most exclusive modules that reach it.
+package transports
+
+import (
+	"context"
+
+	"github.com/bits-and-blooms/bitset"
+)
+
+// A Header is the runtime's part of a frame. A transport delivers it unchanged.
+type Header [4]uint64
+
+// A Transport is one way to move bytes, such as shared memory or TCP.
+type Transport interface {
+	// Name is the word that selects the transport in the parameter "transports".
+	Name() string
+	// Open returns one module for each interface or port that this process can
+	// use, or the reason why it can use none.
+	Open(Config) ([]Module, error)
+}
+
+// Config tells a transport about the process that opens it.
+type Config struct {
+	Process int  // this process's index in the job
+	Sink    Sink // takes what arrives
+}
+
+// A Module is a transport on one interface or port.
+type Module interface {
+	// Info describes the module. The answer never changes.
+	Info() Info
+	// Card returns what a peer needs to reach the module.
+	Card() []byte
+	// AddProcs says which of peers the module reaches. An error declines them all.
+	AddProcs(ctx context.Context, peers []Proc) (Reach, error)
+	// DelProcs releases endpoints that AddProcs returned, each exactly once.
+	DelProcs(endpoints []Endpoint)
+	// Close releases everything else. The Sink is not called after it returns.
+	Close() error
+}
+
+// Info is what add_procs knows of a module.
+type Info struct {
+	Device      string // the interface or port, if the transport has several
+	Exclusivity int    // for each peer, only the highest that reaches it is kept
+	Latency     int    // in microseconds; the lowest carries envelopes and small messages
+	Bandwidth   int    // in Mbit/s, or 0 if unknown; weights the stripes of large messages
+	EagerLimit  int    // the largest payload that Send takes, in bytes
+}
+
+// ExclusivitySelf is the highest exclusivity, that of the transport within a process.
+const ExclusivitySelf = 1 << 16
+
+// A Proc is a process of the job, as offered to a module.
+type Proc struct {
+	Index int      // its index in the job
+	Host  string   // equal for the processes of one host
+	Cards [][]byte // of its modules of the same transport; empty if it has none
+}
+
+// Reach is a module's answer to AddProcs. All three are indexed by position in
+// the list of peers.
+type Reach struct {
+	Reached   *bitset.BitSet
+	Endpoints []Endpoint // set where Reached is
+	Declined  []error    // the reason, where it is not
+}
+
+// NewReach returns an answer for n peers, to be filled in by Accept and Decline.
+func NewReach(n int) Reach {
+	return Reach{Reached: new(bitset.BitSet), Endpoints: make([]Endpoint, n), Declined: make([]error, n)}
+}
+
+// Accept records that the i'th peer is reached through e.
+func (r Reach) Accept(i int, e Endpoint) {
+	r.Reached.Set(uint(i))
+	r.Endpoints[i] = e
+}
+
+// Decline records why the i'th peer is not reached.
+func (r Reach) Decline(i int, reason error) { r.Declined[i] = reason }
+
+// An Endpoint leads from one module to one peer.
+type Endpoint interface {
+	// Send delivers a frame to the peer's Sink, after every frame for which an
+	// earlier Send has returned. It never waits for the peer and does not keep
+	// payload. Any goroutine may call it at any time, also from within Deliver.
+	Send(h Header, payload []byte) error
+}
+
+// A Sink is the runtime's end of a transport.
+type Sink interface {
+	// Deliver takes a frame from process from. It never waits for a peer and
+	// does not keep payload.
+	Deliver(from int, h Header, payload []byte)
+}
