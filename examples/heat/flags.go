@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+)
+
+const (
+	// A smaller grid cannot hold the shortest wave on the edges.
+	minSize = 8
+	// The residual to reach falls with the fourth power of the spacing, and on
+	// a much larger grid it would be lost in rounding.
+	maxSize = 2048
+
+	defaultSize    = 480
+	defaultMaxIter = 20000 // about twice what maxSize takes
+)
+
+type config struct {
+	size    int
+	maxIter int
+	png     string // empty for no picture
+}
+
+func usage() string {
+	return fmt.Sprintf(`usage: heat [-size N] [-max-iter N] [-png FILE]
+  -size N      grid points along a side, from %d to %d (default %d)
+  -max-iter N  fail if N iterations do not converge (default %d)
+  -png FILE    write a picture of the field, one pixel for each point
+`, minSize, maxSize, defaultSize, defaultMaxIter)
+}
+
+func parseFlags(args []string) (config, error) {
+	var cfg config
+	flags := flag.NewFlagSet("heat", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.IntVar(&cfg.size, "size", defaultSize, "")
+	flags.IntVar(&cfg.maxIter, "max-iter", defaultMaxIter, "")
+	flags.Func("png", "", func(path string) error {
+		if path == "" {
+			return errors.New("the file name is empty")
+		}
+		cfg.png = path
+		return nil
+	})
+	switch err := flags.Parse(args); {
+	case err != nil:
+		return config{}, err
+	case flags.NArg() > 0:
+		return config{}, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case cfg.size < minSize || cfg.size > maxSize:
+		return config{}, fmt.Errorf("-size is %d, but must be from %d to %d", cfg.size, minSize, maxSize)
+	case cfg.maxIter < 1:
+		return config{}, fmt.Errorf("-max-iter is %d, but must be at least 1", cfg.maxIter)
+	}
+	return cfg, nil
+}
