@@ -48,8 +48,12 @@ func (c *Comm) Err(ctx context.Context) error {
 	return c.Revoked()
 }
 
-// Freed reports whether Free has been called.
-func (c *Comm) Freed() bool { return c.freed.Load() }
+// Sound reports, for the price of a few loads, that Err without a context would
+// return nil. If it reports false, Err may still do so.
+func (c *Comm) Sound() bool {
+	job := c.Actor.job
+	return !job.cancellable && !job.aborted.Load() && !c.Actor.ended.Load() && !c.freed.Load() && c.revoked.Load() == nil
+}
 
 // Revoked returns the cause that some member gave to Revoke, or nil.
 func (c *Comm) Revoked() error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -39,16 +40,19 @@ type Config struct {
 // NewJob, Cards, then Run or Fail, and Stop.
 type Job struct {
 	// These never change once the ranks run.
-	ctx        context.Context
-	ranks      []*Rank // by rank in the world; nil for those of other processes
-	local      []*Rank
-	directory  Directory
-	store      *pml.Store
-	eagerLimit int
-	spins      bool
-	body       func(*Rank) error
-	waiters    *sync.Pool
-	pid        *actor.PID
+	ctx         context.Context
+	ranks       []*Rank // by rank in the world; nil for those of other processes
+	local       []*Rank
+	directory   Directory
+	store       *pml.Store
+	eagerLimit  int
+	spins       bool
+	yields      int  // how often a rank that does not spin gives way before it sleeps
+	cancellable bool // whether ctx can end before the job is aborted
+	aborted     atomic.Bool
+	body        func(*Rank) error
+	waiters     *sync.Pool
+	pid         *actor.PID
 
 	box     mailbox
 	cards   chan []int
@@ -87,6 +91,10 @@ func NewJob(ctx context.Context, config Config) *Job {
 	if j.eagerLimit == 0 {
 		j.eagerLimit = -1
 	}
+	if !config.Spin && len(config.Ranks) <= maxYielders {
+		j.yields = yieldsBeforeSleep
+	}
+	j.cancellable = ctx.Done() != nil
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	letters := new(sync.Pool)
 	j.box.init(0, false, j.store, letters)
@@ -201,6 +209,7 @@ func (j *Job) abort(cause error) {
 	if j.onFailure != nil {
 		j.onFailure(cause)
 	}
+	j.aborted.Store(true)
 	j.cancel()
 	for _, r := range j.local {
 		r.box.PostUserMessage(abortRank{})

@@ -53,7 +53,8 @@ type mailbox struct {
 
 	// The rest belongs to the token's holder.
 	invoker   actor.MessageInvoker
-	arrival   pml.Message   // the transient message that is being received
+	arrival   pml.Message // the transient message that is being received
+	taker     pml.Taker
 	transfers pml.Transfers // copies to make after releasing the token
 	suspended bool
 	deferred  []any // user messages that came while suspended
@@ -92,7 +93,9 @@ func (m *mailbox) post(body any, system bool) {
 		m.kick()
 		return
 	}
-	m.drain()
+	if m.ring != nil || m.queue.Load() != nil {
+		m.drain()
+	}
 	m.invoke(body, system)
 	m.release()
 }
@@ -118,6 +121,16 @@ func (m *mailbox) postReceive(r *pml.Request) {
 	}
 	m.invoke(r, false)
 	m.release()
+}
+
+// deliverEager is deliver, by the shortest way when that is the ring: nobody
+// relies on posters to drain, and no letter would be overtaken.
+func (m *mailbox) deliverEager(e *pml.Envelope, payload []byte) {
+	if m.watchers.Load()|m.queued.Load() != 0 || !m.ring.push(e, payload, nil) {
+		m.deliver(e, payload, nil)
+	} else if m.watchers.Load() > 0 {
+		m.kick()
+	}
 }
 
 // deliver posts an eager message, or the offer of send. It does not keep payload.
@@ -225,9 +238,6 @@ func (m *mailbox) receiveSlot() {
 
 // drain receives all that has been posted so far. The caller holds the token.
 func (m *mailbox) drain() {
-	if m.ring == nil && m.queue.Load() == nil {
-		return
-	}
 	var oldest *letter
 	var taken int32
 	if m.queue.Load() != nil {

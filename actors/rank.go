@@ -13,9 +13,10 @@ import (
 
 // A Rank is one rank's actor. Any goroutine may call its exported methods.
 type Rank struct {
-	box     mailbox
-	matcher pml.Matcher // Receive's
-	cards   *gathering  // Receive's, in the leader only
+	box      mailbox
+	matcher  pml.Matcher // Receive's
+	meetings meetings    // Receive's
+	cards    *gathering  // Receive's, in the leader only
 
 	job    *Job
 	pid    *actor.PID
@@ -24,8 +25,8 @@ type Rank struct {
 	ids    pml.IDs
 }
 
-// Besides receives (*pml.Request), arrivals (*pml.Message) and the wire-up, a
-// rank's actor takes these messages.
+// Besides receives, arrivals, visits and the wire-up, a rank's actor takes these
+// messages.
 type (
 	withdraw struct {
 		request *pml.Request
@@ -52,7 +53,7 @@ func (r *Rank) Err() error {
 	switch {
 	case r.ended.Load():
 		return errEnded
-	case r.job.ctx.Err() != nil:
+	case r.job.aborted.Load() || r.job.ctx.Err() != nil:
 		return fault.ErrAborted
 	}
 	return nil
@@ -61,10 +62,14 @@ func (r *Rank) Err() error {
 // Receive implements actor.Actor.
 func (r *Rank) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
+	case *pml.Taker:
+		r.matcher.Take(m)
 	case *pml.Message:
 		r.matcher.Arrive(m)
 	case *pml.Request:
 		r.matcher.Post(m)
+	case *Visit:
+		r.host(m)
 	case *actor.Stopped:
 		r.box.invoker = stopped{r}
 	default:
@@ -86,10 +91,12 @@ func (r *Rank) control(message any) bool {
 		r.matcher.Free(m.id)
 	case revokeComm:
 		r.matcher.Revoke(m.id, m.cause)
+		r.meetings.disband(m.cause, func(g *Group) bool { return g.ID == m.id })
 	case closeRank:
 		r.matcher.Close(context.Canceled, errEnded)
 	case abortRank:
 		r.matcher.Abort()
+		r.meetings.disband(fault.ErrAborted, func(*Group) bool { return true })
 	default:
 		return false
 	}
@@ -101,8 +108,10 @@ func (r *Rank) control(message any) bool {
 type stopped struct{ rank *Rank }
 
 func (s stopped) InvokeUserMessage(message any) {
-	s.rank.matcher.Abort()
+	s.rank.control(abortRank{})
 	switch m := message.(type) {
+	case *Visit:
+		m.Complete(fault.ErrAborted)
 	case *pml.Message:
 		s.rank.matcher.Arrive(m)
 	case *pml.Request:

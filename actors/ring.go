@@ -119,6 +119,9 @@ func (r *ring) ready() bool {
 	return r.slots[r.head.slot%ringSlots].stamp.Load() == r.head.slot+1
 }
 
+// offerIsNext reports whether the next message, which must be ready, is an offer.
+func (r *ring) offerIsNext() bool { return r.slots[r.head.slot%ringSlots].size < 0 }
+
 // pop makes m the next message, which must be ready. Its payload is valid until
 // done is called.
 func (r *ring) pop(m *pml.Message) {

@@ -14,11 +14,11 @@ import (
 func (r *Rank) SendEager(e *pml.Envelope, dest int, buf []byte, count int) (bool, error) {
 	j := r.job
 	route := j.directory.Route(dest)
-	if len(buf) > min(j.eagerLimit, route.EagerLimit) || !j.store.Admits(len(buf)) {
+	if len(buf) > min(j.eagerLimit, route.EagerLimit) || j.store.Tight() && !j.store.Admits(len(buf)) {
 		return false, nil
 	}
-	e.Address(pml.Eager, dest, count)
-	return true, route.Endpoint(dest).Send(transports.Header(*e), buf)
+	e.Address(pml.Eager, dest, min(count, len(buf))) // elements of no size do not count
+	return true, route.Endpoint(dest).Send(transports.Header{e[0], e[1], e[2], e[3]}, buf)
 }
 
 // StartSend starts a prepared send to a rank of the world. Retire must follow
@@ -75,16 +75,22 @@ func (r *Rank) Retire(req *pml.Request) {
 	}
 }
 
-// Deliver implements transports.Sink: it posts a frame to the rank that it is for.
-func (j *Job) Deliver(_ int, h transports.Header, payload []byte) {
+// From implements transports.Sink.
+func (j *Job) From(int) transports.Endpoint { return (*inbox)(j) }
+
+// An inbox posts each frame to the rank that it is for.
+type inbox Job
+
+func (in *inbox) Send(h transports.Header, payload []byte) error {
 	e := (*pml.Envelope)(&h)
-	box := &j.ranks[e.Dest()].box
+	box := &in.ranks[e.Dest()].box
 	if e.Kind() == pml.Eager {
-		box.deliver(e, payload, nil)
-		return
+		box.deliverEager(e, payload)
+	} else {
+		sender, index := readTicket(payload)
+		box.deliver(e, nil, in.ranks[sender].offers.at(index))
 	}
-	sender, index := readTicket(payload)
-	box.deliver(e, nil, j.ranks[sender].offers.at(index))
+	return nil
 }
 
 // offers holds a rank's rendezvous sends from their start until they are

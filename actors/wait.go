@@ -12,8 +12,18 @@ import (
 // that is a few times what it costs to wake a sleeping thread, so that two
 // ranks do not keep catching each other asleep.
 const (
-	spinPolls  = 4096
-	spinRounds = 16
+	spinPolls  = 1024
+	spinRounds = 48
+)
+
+// A rank without a core gives way a few times before it sleeps. Ranks in step
+// then each run once per turn, which is cheaper than a sleep and a wake-up and
+// keeps all threads awake. In a larger job what it waits for is rarely that near,
+// and after a larger message it gains more from running next, on a warm cache.
+const (
+	yieldsBeforeSleep = 4
+	maxYieldSize      = 16 << 10
+	maxYielders       = 1024
 )
 
 // Wait returns once req is done. If ctx ends first, which a nil one never
@@ -112,10 +122,14 @@ func (r *Rank) progress(reqs []*pml.Request) int {
 	return -1
 }
 
-// spin is progress, repeated for a while if the rank has a core to itself.
+// spin is progress, repeated for as long as that is cheaper than a sleep.
 func (r *Rank) spin(reqs []*pml.Request) int {
 	i := r.progress(reqs)
 	if !r.job.spins {
+		for yields := r.job.yields; i < 0 && yields > 0 && len(reqs[0].Buf) <= maxYieldSize; yields-- {
+			runtime.Gosched()
+			i = r.progress(reqs)
+		}
 		return i
 	}
 	for idle := 0; i < 0 && idle < spinRounds; i = r.progress(reqs) {

@@ -12,8 +12,7 @@ func allgatherBruck(c *Call, send, recv []byte) {
 	for held := 1; held < c.size; held *= 2 {
 		bytes := min(held, c.size-held) * n
 		c.send((c.rank-held+c.size)%c.size, rotated[:bytes])
-		c.recv((c.rank+held)%c.size, rotated[held*n:][:bytes])
-		c.wait()
+		c.get((c.rank+held)%c.size, rotated[held*n:][:bytes])
 	}
 	if c.err == nil {
 		wrap := (c.size - c.rank) * n

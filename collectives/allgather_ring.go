@@ -19,8 +19,7 @@ func allgatherRing(c *Call, send, recv []byte) {
 			// While the neighbour's offer is on its way.
 			move(block(recv, c.rank, n), send)
 		}
-		c.recv(left, incoming)
-		c.wait()
+		c.get(left, incoming)
 		outgoing = incoming
 	}
 }

@@ -8,14 +8,16 @@ package collectives
 // Cost: ⌊lg p⌋·(α + nβ + nγ), and 2α + 2nβ + nγ more unless p is a power of two.
 func allreduceDoubling(c *Call, send, recv []byte, op Operator) {
 	o := newOrder(c.size)
-	leaf, operand := o.pairUp(c, send, recv, op)
+	leaf, operand := c.rank, send
+	if o.extra > 0 {
+		leaf, operand = o.pairUp(c, send, recv, op)
+	}
 	if leaf >= 0 {
 		inbox := c.Scratch(len(send))
 		for distance := 1; distance < o.leaves; distance *= 2 {
 			peer := o.rank(leaf ^ distance)
 			c.send(peer, operand)
-			c.recv(peer, inbox)
-			if c.wait(); c.err != nil {
+			if c.get(peer, inbox); c.err != nil {
 				return
 			}
 			if leaf&distance == 0 {
@@ -25,7 +27,11 @@ func allreduceDoubling(c *Call, send, recv []byte, op Operator) {
 			}
 			operand = recv
 		}
-		move(recv, operand)
 	}
-	o.unpair(c, recv)
+	switch {
+	case c.size == 1:
+		move(recv, send)
+	case o.extra > 0:
+		o.unpair(c, recv)
+	}
 }

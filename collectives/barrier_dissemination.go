@@ -8,7 +8,6 @@ package collectives
 func barrierDissemination(c *Call) {
 	for distance := 1; distance < c.size; distance *= 2 {
 		c.send((c.rank+distance)%c.size, nil)
-		c.recv((c.rank-distance+c.size)%c.size, nil)
-		c.wait()
+		c.get((c.rank-distance+c.size)%c.size, nil)
 	}
 }

@@ -15,8 +15,12 @@ func bcastBinomial(c *Call, buf []byte, root int) { descend(c, pml.Receive, buf,
 // descend returns the message, which is not buf if mode allocates.
 func descend(c *Call, mode pml.Mode, buf []byte, root, radix int) []byte {
 	t := newTree((c.rank-root+c.size)%c.size, c.size, radix)
-	if t.member > 0 {
-		if got := c.arrived(c.post(mode, (t.parent()+root)%c.size, buf)); got != nil {
+	switch parent := (t.parent() + root) % c.size; {
+	case t.member == 0:
+	case mode == pml.Receive:
+		c.get(parent, buf)
+	default:
+		if got := c.arrived(c.post(mode, parent, buf)); got != nil {
 			buf = got[0].Buf
 		}
 	}

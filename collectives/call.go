@@ -2,11 +2,9 @@ package collectives
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
+	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // A Call is one rank's part in one collective. It may run several algorithms,
@@ -27,7 +25,9 @@ type Call struct {
 
 	requests []*pml.Request // the first active are in use
 	active   int
-	scratch  []byte // the first used bytes are taken
+	visits   []*actors.Visit // its own, by level
+	guests   []*actors.Visit // those that it has to complete
+	scratch  []byte          // the first used bytes are taken
 	used     int
 }
 
@@ -83,6 +83,17 @@ func (c *Call) send(to int, buf []byte) {
 // recv starts a receive, which the next wait finishes.
 func (c *Call) recv(from int, buf []byte) { c.post(pml.Receive, from, buf) }
 
+// get is recv and wait.
+func (c *Call) get(from int, buf []byte) {
+	if c.active == 0 && c.err == nil {
+		if c.envelope.Set(c.context(), c.signature, from, c.tag); c.team.Actor.Take(&c.envelope, buf) {
+			return
+		}
+	}
+	c.recv(from, buf)
+	c.wait()
+}
+
 // post starts a receive of any mode and returns its index in c.requests.
 func (c *Call) post(mode pml.Mode, from int, buf []byte) int {
 	if c.err == nil {
@@ -104,11 +115,7 @@ func (c *Call) arrived(first int) []*pml.Request {
 	}
 	for _, req := range reqs {
 		if req.Done() && req.Err != nil {
-			err := req.Err
-			if err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
-				err = c.mismatch(&req.Got)
-			}
-			c.fail(err)
+			c.failWith(req)
 			return nil
 		}
 	}
@@ -135,43 +142,4 @@ func (c *Call) retire() {
 		req.Buf = nil
 	}
 	c.active = 0
-}
-
-// fail ends the call with err, for every rank.
-func (c *Call) fail(err error) {
-	c.err = err
-	switch {
-	case errors.Is(err, fault.ErrAborted):
-	case errors.Is(err, fault.ErrMismatch):
-		c.team.Revoke(fmt.Errorf("%w: %w", fault.ErrRevoked, err))
-	default:
-		c.team.Revoke(fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.rank, c.description.Name, err.Error()))
-	}
-	// Receives go first: a peer may wait for its loan before it returns ours.
-	actor := c.team.Actor
-	for _, sends := range [...]bool{false, true} {
-		for _, req := range c.requests[:c.active] {
-			if (req.Mode == pml.Send) == sends {
-				actor.Cancel(req, err)
-				actor.Finish(req)
-				req.Return()
-			}
-		}
-	}
-	c.retire()
-}
-
-// Guard, when deferred, ends the job if an operator panics or exits its
-// goroutine, which it tells by *returned not being set. The other ranks could
-// not finish, and the panic is the cause that the user needs to see.
-func (c *Call) Guard(returned *bool) {
-	if *returned {
-		return
-	}
-	reason := recover()
-	c.team.Actor.Unwound(reason)
-	c.fail(fault.ErrAborted)
-	if reason != nil {
-		panic(reason)
-	}
 }

@@ -31,6 +31,7 @@ func always(situation) bool { return true }
 
 var (
 	barriers = []rule[func(c *Call)]{
+		{"combining", barrierCombining, situation.wantsTree},
 		{"tree", barrierTree, situation.wantsTree},
 		{"dissemination", barrierDissemination, always},
 	}
@@ -42,6 +43,7 @@ var (
 		{"tree", reduceTree, always},
 	}
 	allreduces = []rule[func(c *Call, send, recv []byte, op Operator)]{
+		{"combining", allreduceCombining, func(s situation) bool { return s.wantsTree() && s.bytes <= 8<<10 }},
 		{"tree", allreduceTree, func(s situation) bool { return s.wantsTree() && s.bytes <= 64<<10 }},
 		{"recursive_doubling", allreduceDoubling, func(s situation) bool { return s.bytes <= 8<<10 }},
 		{"rabenseifner", allreduceRabenseifner, always},
@@ -50,6 +52,7 @@ var (
 		{"linear", gatherLinear, always},
 	}
 	allgathers = []rule[func(c *Call, send, recv []byte)]{
+		{"combining", allgatherCombining, func(s situation) bool { return s.wantsTree() && s.bytes*s.ranks <= 16<<10 }},
 		{"tree", allgatherTree, situation.wantsTree},
 		{"bruck", allgatherBruck, func(s situation) bool { return s.ranks > 3 && s.bytes*s.ranks <= 80<<10 }},
 		{"ring", allgatherRing, always},

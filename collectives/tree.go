@@ -1,7 +1,10 @@
 package collectives
 
 // wide is the radix of the trees for crowded jobs.
-const wide = 64
+const (
+	wideBits = 6
+	wide     = 1 << wideBits
+)
 
 // A tree is the k-nomial tree on the members 0 to size-1, seen from one of
 // them. Every subtree is a run of consecutive members, led by its lowest.

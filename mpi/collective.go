@@ -16,7 +16,7 @@ func (c *Comm) Barrier() error {
 	}
 	call := c.comm.Begin(c.ctx, &collectives.Description{Name: collectives.Barrier})
 	call.Barrier()
-	return c.wrap("Barrier", call.End())
+	return c.end(call, collectives.Barrier)
 }
 
 // Bcast copies root's buf into every other rank's, which has the same length.
@@ -72,6 +72,13 @@ func (c *Comm) begin(name collectives.Name, t *datatype.Type, count, root int, o
 	return c.comm.Begin(c.ctx, &d)
 }
 
+func (c *Comm) end(call *collectives.Call, name collectives.Name) error {
+	if err := call.End(); err != nil {
+		return c.wrap(name.String(), err)
+	}
+	return nil
+}
+
 // checkRoot says why no collective with this root can start, or returns nil.
 func (c *Comm) checkRoot(root int) error {
 	if err := c.usable(); err != nil || uint(root) < uint(c.comm.Size) {
@@ -115,12 +122,16 @@ func (c *Comm) bcast(name collectives.Name, t *datatype.Type, buf buffer, root i
 }
 
 func (c *Comm) reduce(name collectives.Name, t *datatype.Type, send, recv buffer, op reducer, root int) error {
-	err, all := c.checkRoot(root), name != collectives.Reduce
+	var err error
+	if !c.sound() || uint(root) >= uint(c.comm.Size) {
+		err = c.checkRoot(root)
+	}
+	kernel, all := op.kernel(t), name != collectives.Reduce
 	switch {
 	case err != nil:
 	case t.Form != datatype.Raw:
 		err = errElement(t)
-	case op.apply == nil:
+	case kernel == nil:
 		err = errOp
 	case all || c.comm.Rank == root:
 		err = checkPair(send, recv)
@@ -130,13 +141,13 @@ func (c *Comm) reduce(name collectives.Name, t *datatype.Type, send, recv buffer
 	}
 	call, returned := c.begin(name, t, send.count, root, op), false
 	defer call.Guard(&returned)
-	if operator := (collectives.Operator{Apply: op.apply, Size: t.Size}); all {
+	if operator := (collectives.Operator{Apply: kernel, Size: t.Size}); all {
 		call.Allreduce(send.bytes, recv.bytes, operator)
 	} else {
 		call.Reduce(send.bytes, recv.bytes, operator, root)
 	}
 	returned = true
-	return c.wrap(name.String(), call.End())
+	return c.end(call, name)
 }
 
 func (c *Comm) gather(name collectives.Name, t *datatype.Type, send, recv buffer, root int) error {
@@ -153,7 +164,7 @@ func (c *Comm) gather(name collectives.Name, t *datatype.Type, send, recv buffer
 	} else {
 		call.Gather(send.bytes, recv.bytes, root)
 	}
-	return c.wrap(name.String(), call.End())
+	return c.end(call, name)
 }
 
 func (c *Comm) alltoall(name collectives.Name, t *datatype.Type, send, recv buffer) error {

@@ -31,7 +31,7 @@ func AllreduceValue[T any](c *Comm, v T, op Op[T]) (T, error) {
 	if t.Form == datatype.Raw {
 		return only(values, c.reduce(name, t, view(values), view(values), op.reducer(), 0))
 	}
-	if op.reducer().apply == nil {
+	if op.reducer().custom == nil {
 		return only[T](nil, c.wrap(name.String(), cmp.Or(c.usable(), errOp)))
 	}
 	var foldErr error

@@ -2,9 +2,9 @@ package mpi
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/mpigo/mpigo/collectives/kernels"
+	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
@@ -33,7 +33,6 @@ type Op[T any] func() Reduction[T]
 // A Reduction is what an [Op] stands for.
 type Reduction[T any] struct {
 	code   kernels.Op
-	kind   reflect.Kind // of the numbers, for a built-in operator
 	custom *custom[T]
 }
 
@@ -48,40 +47,35 @@ const (
 	commutativeCode
 )
 
-// builtin returns the operator on elements T whose numbers are of type N.
-func builtin[T, N any](code kernels.Op) Reduction[T] {
-	return Reduction[T]{code: code, kind: reflect.TypeFor[N]().Kind()}
-}
-
 // Sum adds. Integers wrap around.
-func Sum[T Number]() Reduction[T] { return builtin[T, T](kernels.Sum) }
+func Sum[T Number]() Reduction[T] { return Reduction[T]{code: kernels.Sum} }
 
 // Prod multiplies. Integers wrap around.
-func Prod[T Number]() Reduction[T] { return builtin[T, T](kernels.Prod) }
+func Prod[T Number]() Reduction[T] { return Reduction[T]{code: kernels.Prod} }
 
 // Min takes the least, as Go's min does: a NaN wins, and -0 is less than +0.
-func Min[T Real]() Reduction[T] { return builtin[T, T](kernels.Min) }
+func Min[T Real]() Reduction[T] { return Reduction[T]{code: kernels.Min} }
 
 // Max takes the greatest, as Go's max does: a NaN wins, and +0 is greater than -0.
-func Max[T Real]() Reduction[T] { return builtin[T, T](kernels.Max) }
+func Max[T Real]() Reduction[T] { return Reduction[T]{code: kernels.Max} }
 
 // And is true if all are.
-func And[T ~bool]() Reduction[T] { return builtin[T, T](kernels.And) }
+func And[T ~bool]() Reduction[T] { return Reduction[T]{code: kernels.And} }
 
 // Or is true if any is.
-func Or[T ~bool]() Reduction[T] { return builtin[T, T](kernels.Or) }
+func Or[T ~bool]() Reduction[T] { return Reduction[T]{code: kernels.Or} }
 
 // Xor is true if an odd number are.
-func Xor[T ~bool]() Reduction[T] { return builtin[T, T](kernels.Xor) }
+func Xor[T ~bool]() Reduction[T] { return Reduction[T]{code: kernels.Xor} }
 
 // BitAnd is Go's &.
-func BitAnd[T Integer]() Reduction[T] { return builtin[T, T](kernels.BitAnd) }
+func BitAnd[T Integer]() Reduction[T] { return Reduction[T]{code: kernels.BitAnd} }
 
 // BitOr is Go's |.
-func BitOr[T Integer]() Reduction[T] { return builtin[T, T](kernels.BitOr) }
+func BitOr[T Integer]() Reduction[T] { return Reduction[T]{code: kernels.BitOr} }
 
 // BitXor is Go's ^.
-func BitXor[T Integer]() Reduction[T] { return builtin[T, T](kernels.BitXor) }
+func BitXor[T Integer]() Reduction[T] { return Reduction[T]{code: kernels.BitXor} }
 
 // A Loc is a value and where it was found, for [MinLoc] and [MaxLoc].
 type Loc[T Real] struct {
@@ -90,10 +84,10 @@ type Loc[T Real] struct {
 }
 
 // MinLoc takes the least Value, and of equals the lowest Index. A NaN wins.
-func MinLoc[T Real]() Reduction[Loc[T]] { return builtin[Loc[T], T](kernels.MinLoc) }
+func MinLoc[T Real]() Reduction[Loc[T]] { return Reduction[Loc[T]]{code: kernels.MinLoc} }
 
 // MaxLoc takes the greatest Value, and of equals the lowest Index. A NaN wins.
-func MaxLoc[T Real]() Reduction[Loc[T]] { return builtin[Loc[T], T](kernels.MaxLoc) }
+func MaxLoc[T Real]() Reduction[Loc[T]] { return Reduction[Loc[T]]{code: kernels.MaxLoc} }
 
 // NewOp returns an operator that applies combine, which must be associative, in
 // rank order: a always comes from lower ranks than b. It runs on the goroutine
@@ -118,10 +112,10 @@ func newOp[T any](code kernels.Op, combine func(a, b T) T) Op[T] {
 
 var errOp = fmt.Errorf("%w: op is neither a built-in operator nor made by NewOp from a function", ErrArg)
 
-// A reducer is an operator without its type. It is invalid if apply is nil.
+// A reducer is an operator without its type.
 type reducer struct {
-	code  kernels.Op
-	apply kernels.Func
+	code   kernels.Op
+	custom kernels.Func
 }
 
 func (op Op[T]) reducer() reducer {
@@ -132,5 +126,13 @@ func (op Op[T]) reducer() reducer {
 	if r.custom != nil {
 		return reducer{r.code, r.custom.apply}
 	}
-	return reducer{r.code, kernels.For(r.code, r.kind)}
+	return reducer{code: r.code}
+}
+
+// kernel returns the operator's function for elements of type t, or nil if it is invalid.
+func (r reducer) kernel(t *datatype.Type) kernels.Func {
+	if r.custom != nil {
+		return r.custom
+	}
+	return kernels.For(r.code, t.Number)
 }

@@ -146,9 +146,6 @@ func (op *operation) result() (Status, error) {
 		return Status{}, op.comm.wrap(op.call, op.Err)
 	}
 	status, err := Status{op.Got.Source(), op.Got.Tag(), op.Count}, op.Err
-	if op.Size == 0 {
-		status.Count = 0
-	}
 	if err == nil && op.decode != nil {
 		err = op.decode(op)
 	}
@@ -164,11 +161,7 @@ func (op *operation) explain(status Status, err error) (Status, error) {
 	switch err { //nolint:errorlint // wrapped ones are explained already
 	case ErrType:
 		status.Count = 0
-		want := datatype.Describe(op.element.Plain)
-		if op.Mode == pml.Allocate {
-			want = op.element.String()
-		}
-		err = fmt.Errorf("%w: %s holds %s, not %s", err, from, datatype.Describe(op.Got.Signature()), want)
+		err = fmt.Errorf("%w: %s holds %s, not %v", err, from, datatype.Describe(op.Got.Signature()), op.element.Type)
 	case ErrTruncate:
 		room := 1
 		if op.Mode != pml.Allocate {

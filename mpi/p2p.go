@@ -40,7 +40,7 @@ func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
 // fills buf and gives [ErrTruncate]; one of another type leaves buf alone and
 // gives [ErrType]. Both are consumed.
 func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
-	return c.receive("Recv", datatype.For[T](), memory.Bytes(buf), source, tag).finish()
+	return c.recv(datatype.For[T](), memory.Bytes(buf), source, tag)
 }
 
 // Irecv starts a [Recv]. The caller must not use buf until it completes.
@@ -83,19 +83,32 @@ func (c *Comm) send(call string, mode pml.Mode, t *datatype.Type, buf []byte, co
 	if err := c.checkSend(dest, tag); err != nil || t.Form != datatype.Raw {
 		return c.wrap(call, cmp.Or(err, checkElement(t)))
 	}
-	return c.sendMessage(call, mode, &message{buf, count, t.Plain}, dest, tag)
-}
-
-func (c *Comm) sendMessage(call string, mode pml.Mode, m *message, dest, tag int) error {
+	m := message{buf, count, t.Plain}
 	if mode == pml.Send {
-		if sent, err := c.sendEager(m, dest, tag); sent && err == nil {
-			return nil
-		} else if sent {
+		if sent, err := c.sendEager(&m, dest, tag); err != nil {
 			return c.wrap(call, err)
+		} else if sent {
+			return nil
 		}
 	}
-	_, err := c.startSend(call, mode, m, dest, tag).finish()
+	_, err := c.startSend(call, mode, &m, dest, tag).finish()
 	return err
+}
+
+func (c *Comm) recv(t *datatype.Type, buf []byte, source, tag int) (Status, error) {
+	if err := c.checkReceive(source, tag); err != nil || t.Form != datatype.Raw {
+		return Status{}, c.wrap("Recv", cmp.Or(err, checkElement(t)))
+	}
+	return c.recvBytes("Recv", t, buf, source, tag)
+}
+
+// recvBytes is a blocking receive whose arguments have been checked.
+func (c *Comm) recvBytes(call string, t *datatype.Type, buf []byte, source, tag int) (Status, error) {
+	var e pml.Envelope
+	if e.Set(c.comm.ID, t.Plain, source, tag); source != ProcNull && t.Size > 0 && c.comm.Actor.Take(&e, buf) {
+		return Status{e.Source(), e.Tag(), e.Count()}, nil
+	}
+	return c.startReceive(call, pml.Receive, buf, t, source, tag).finish()
 }
 
 func (c *Comm) isend(call string, mode pml.Mode, t *datatype.Type, buf []byte, count, dest, tag int) Request {
@@ -125,7 +138,7 @@ func (c *Comm) sendrecv(t *datatype.Type, m *message, dest, sendTag int, buf []b
 	case err != nil:
 		return Status{}, c.wrap(call, err)
 	case sent:
-		return c.startReceive(call, pml.Receive, buf, t, source, recvTag).finish()
+		return c.recvBytes(call, t, buf, source, recvTag)
 	}
 
 	if replace {

@@ -15,7 +15,8 @@ func SendValue[T any](c *Comm, v T, dest, tag int) error {
 	if err = cmp.Or(c.checkSend(dest, tag), err); err != nil {
 		return c.wrap("SendValue", err)
 	}
-	return c.sendMessage("SendValue", pml.Send, &m, dest, tag)
+	_, err = c.startSend("SendValue", pml.Send, &m, dest, tag).finish()
+	return err
 }
 
 // IsendValue starts a [SendValue]. It copies v before it returns.

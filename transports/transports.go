@@ -93,13 +93,13 @@ func (r Reach) Decline(i int, reason error) { r.Declined[i] = reason }
 type Endpoint interface {
 	// Send delivers a frame to the peer's Sink, after every frame for which an
 	// earlier Send has returned. It never waits for the peer and does not keep
-	// payload. Any goroutine may call it at any time, also from within Deliver.
+	// payload. Any goroutine may call it at any time, also from within a Send to the Sink.
 	Send(h Header, payload []byte) error
 }
 
 // A Sink is the runtime's end of a transport.
 type Sink interface {
-	// Deliver takes a frame from process from. It never waits for a peer and
-	// does not keep payload.
-	Deliver(from int, h Header, payload []byte)
+	// From returns where the frames of a process go. A transport passes on each
+	// that arrives by sending it there.
+	From(process int) Endpoint
 }

@@ -75,7 +75,8 @@ func (e *Envelope) Dest() int { return int(uint32(e[3]) >> 8) }
 // Kind returns the kind of frame.
 func (e *Envelope) Kind() Kind { return Kind(e[3]) }
 
-func (e *Envelope) count() int { return int(e[3] >> 32) }
+// Count returns the number of elements in an eager message.
+func (e *Envelope) Count() int { return int(e[3] >> 32) }
 
 func (e *Envelope) key() key { return key{e[0], e[2]} }
 

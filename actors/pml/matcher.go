@@ -178,9 +178,9 @@ func (m *Matcher) refuse(msg *Message, cause error) {
 func describe(r *Request, msg *Message) {
 	r.Got = msg.Envelope
 	if msg.Send != nil {
-		r.Size, r.Count = len(msg.Send.Buf), msg.Send.Count
+		r.Size, r.Count = len(msg.Send.Buf), min(msg.Send.Count, len(msg.Send.Buf))
 	} else {
-		r.Size, r.Count = len(msg.Payload), msg.Envelope.count()
+		r.Size, r.Count = len(msg.Payload), msg.Envelope.Count()
 	}
 }
 

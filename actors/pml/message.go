@@ -63,13 +63,11 @@ func capacity(size int) int {
 
 func cost(capacity int) int64 { return int64(capacity) + messageOverhead }
 
-// Admits reports whether the budget has room for an eager message of size bytes.
-func (s *Store) Admits(size int) bool {
-	return !s.tight.Load() || s.used.Load()+cost(capacity(size)) <= s.limit
-}
+// Tight reports whether the budget may lack room for an eager message.
+func (s *Store) Tight() bool { return s.tight.Load() }
 
-// Used returns the bytes that eager messages take.
-func (s *Store) Used() int64 { return s.used.Load() }
+// Admits reports whether the budget has room for an eager message of size bytes.
+func (s *Store) Admits(size int) bool { return s.used.Load()+cost(capacity(size)) <= s.limit }
 
 // Keep returns m if it is lasting, and otherwise a lasting copy.
 func (s *Store) Keep(m *Message) *Message {

@@ -33,6 +33,8 @@ type Type struct {
 	Form Form
 	// Size is that of an element in the raw forms.
 	Size int
+	// Number is the kind of a Raw type, or of the first field of one that is a struct.
+	Number reflect.Kind
 	// Plain is the signature of a Raw type in the slice forms: its layout alone.
 	Plain Signature
 	// Value is the signature in the value forms. For the raw forms it has the
@@ -40,8 +42,9 @@ type Type struct {
 	// in a slice.
 	Value Signature
 
-	unsendable error // why gob would spoil every value
-	indirect   bool  // it would spoil some
+	address    uintptr // of the runtime's descriptor of a pointer to the type
+	unsendable error   // why gob would spoil every value
+	indirect   bool    // it would spoil some
 }
 
 // Err says why the value forms can send no value of t, or returns nil.
@@ -52,39 +55,8 @@ func (t *Type) Err() error {
 	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Type, t.unsendable)
 }
 
-var (
-	types      sync.Map // by reflect.Type
-	signatures sync.Map // a description for each, for error messages
-
-	// numbers holds the types that For gives for each kind of number.
-	numbers = func() (table [reflect.Complex128 + 1]*Type) {
-		for _, zero := range []any{
-			false, int8(0), int16(0), int32(0), int64(0), 0, uint8(0), uint16(0), uint32(0), uint64(0), uint(0),
-			uintptr(0), float32(0), float64(0), complex64(0), complex128(0),
-		} {
-			t := reflect.TypeOf(zero)
-			table[t.Kind()] = of(t)
-		}
-		return table
-	}()
-)
-
-// For returns what is known about T. A named number is taken for its underlying type.
-func For[T any]() *Type {
-	t := reflect.TypeFor[T]()
-	if kind := t.Kind(); int(kind) < len(numbers) {
-		return numbers[kind]
-	}
-	return of(t)
-}
-
-func of(t reflect.Type) *Type {
-	known, found := types.Load(t)
-	if !found {
-		known, _ = types.LoadOrStore(t, analyse(t))
-	}
-	return known.(*Type) //nolint:errcheck,forcetypeassert // nothing else is stored
-}
+// signatures holds a description of each, for error messages.
+var signatures sync.Map
 
 func analyse(t reflect.Type) *Type {
 	d := &Type{Type: t}
@@ -103,7 +75,10 @@ func analyse(t reflect.Type) *Type {
 		signatures.LoadOrStore(d.Value, t.String())
 		return d
 	}
-	d.Size = int(element.Size())
+	d.Size, d.Number = int(element.Size()), t.Kind()
+	if t.Kind() == reflect.Struct && t.NumField() > 0 {
+		d.Number = t.Field(0).Type.Kind()
+	}
 	d.Plain = digest(func(w io.Writer) { writeLayout(w, element) }) & Layout
 	d.Value = d.Plain | digest(func(w io.Writer) { writeNames(w, t) })&^Layout | 1
 	signatures.LoadOrStore(d.Plain, "elements of "+element.String())

@@ -1,5 +1,5 @@
-// Package self is the transport between the ranks of one process: a frame is
-// delivered by the call that sends it.
+// Package self is the transport between the ranks of one process: its one
+// endpoint is the process's own sink, so sending a frame delivers it.
 //
 // The package is part of the engine and carries no promise of compatibility.
 package self
@@ -23,7 +23,6 @@ func (Transport) Open(config transports.Config) ([]transports.Module, error) {
 	return []transports.Module{&module{process: config.Process, sink: config.Sink}}, nil
 }
 
-// module is also its own, only endpoint.
 type module struct {
 	process int
 	sink    transports.Sink
@@ -41,7 +40,7 @@ func (m *module) AddProcs(_ context.Context, peers []transports.Proc) (transport
 	reach := transports.NewReach(len(peers))
 	for i, peer := range peers {
 		if peer.Index == m.process {
-			reach.Accept(i, m)
+			reach.Accept(i, m.sink.From(m.process))
 		} else {
 			reach.Decline(i, errOtherProcess)
 		}
@@ -52,8 +51,3 @@ func (m *module) AddProcs(_ context.Context, peers []transports.Proc) (transport
 func (*module) DelProcs([]transports.Endpoint) {}
 
 func (*module) Close() error { return nil }
-
-func (m *module) Send(h transports.Header, payload []byte) error {
-	m.sink.Deliver(m.process, h, payload)
-	return nil
-}

@@ -1,0 +1,107 @@
+package actors
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Visit is a message that lends a rank's buffers to a meeting: a set of ranks
+// of one process, counted by the actor of one of them, the host. The last to
+// arrive gets the whole party, works on everyone's buffers and completes their
+// visits. So a collective costs each rank one message and at most one sleep.
+//
+// A visit is never withdrawn. Until the party is complete, revoking the
+// communicator or aborting the job fails it; after that it is the last guest's
+// to complete, whatever happens.
+type Visit struct {
+	// The envelope names the meeting and the guest, and has the signature that
+	// all guests must share. After ErrMismatch, Got is another guest's.
+	pml.Request
+
+	Level  int // tells apart the meetings of one collective
+	Guests int
+	Seat   int // 0 to Guests-1
+	In     []byte
+	Out    []byte
+
+	// Last says that the visit has completed the party. Earlier leads through
+	// the others.
+	Last    bool
+	Earlier *Visit
+
+	group   *Group
+	arrived int // guests up to this one
+}
+
+// Visit posts v to the actor of host, a rank of c in this process, and waits
+// until it is done. It reports false if ctx, which may be nil, ends first.
+func (c *Comm) Visit(ctx context.Context, host int, v *Visit) bool {
+	r := c.Actor
+	v.group, v.Last = c.Group, false
+	r.job.ranks[c.World(host)].box.post(v, false)
+	for range r.job.yields {
+		if v.Done() {
+			return true
+		}
+		runtime.Gosched() // from here, because every frame that a switch leaves is slow to return to
+	}
+	return r.WaitAny(ctx, []*pml.Request{&v.Request}) == 0
+}
+
+// meetings holds the latest visit to each meeting that a rank hosts.
+type meetings []*Visit
+
+func (r *Rank) host(v *Visit) {
+	if cause := v.group.revoked.Load(); cause != nil {
+		v.Complete(*cause)
+		return
+	}
+	if r.job.aborted.Load() {
+		v.Complete(fault.ErrAborted)
+		return
+	}
+	i := 0
+	for i < len(r.meetings) && !r.meetings[i].meets(v) {
+		i++
+	}
+	if i == len(r.meetings) {
+		r.meetings = append(r.meetings, nil)
+	}
+	v.Earlier, v.arrived = r.meetings[i], 1
+	if earlier := v.Earlier; earlier != nil {
+		if earlier.Envelope.Signature() != v.Envelope.Signature() {
+			v.Got = earlier.Envelope
+			v.Complete(fault.ErrMismatch)
+			return
+		}
+		v.arrived += earlier.arrived
+	}
+	if r.meetings[i] = v; v.arrived == v.Guests {
+		r.meetings = slices.Delete(r.meetings, i, i+1)
+		v.Last = true
+		v.Complete(nil)
+	}
+}
+
+func (v *Visit) meets(w *Visit) bool {
+	return v.group == w.group && v.Envelope.Tag() == w.Envelope.Tag() && v.Level == w.Level
+}
+
+// disband fails the visits to the meetings that are doomed.
+func (m *meetings) disband(cause error, doomed func(*Group) bool) {
+	*m = slices.DeleteFunc(*m, func(v *Visit) bool {
+		if !doomed(v.group) {
+			return false
+		}
+		for v != nil {
+			guest := v
+			v = v.Earlier
+			guest.Complete(cause)
+		}
+		return true
+	})
+}

@@ -1,0 +1,37 @@
+package actors
+
+import "github.com/mpigo/mpigo/actors/pml"
+
+// Take is the short way through a blocking receive: it polls for one round, and
+// has Receive give buf the next message if that is an eager one for it. Then
+// *pattern is the message's envelope. If it reports false, nothing has been
+// received and the caller goes the long way, by StartReceive.
+func (r *Rank) Take(pattern *pml.Envelope, buf []byte) bool {
+	box := &r.box
+	ring := box.ring
+	if ring == nil || len(buf) > r.job.eagerLimit || !box.acquire() {
+		return false
+	}
+	taken := false
+	// A receive of this rank that waits in the queue would be overtaken.
+	if box.queue.Load() == nil && !r.matcher.Holds(pattern) {
+		t := &box.taker
+		t.Pattern, t.Buf, t.Taken = *pattern, buf, false
+		for polls := 0; !ring.ready() && polls < spinPolls && box.queue.Load() == nil; {
+			polls++
+		}
+		if ring.ready() && !ring.offerIsNext() && !box.suspended {
+			ring.pop(&t.Arrival)
+			box.invoke(t, false)
+			ring.done()
+			if taken = t.Taken; taken {
+				*pattern = t.Arrival.Envelope
+			}
+		}
+		t.Buf = nil
+	}
+	if !box.transfers.Empty() || !box.token.CompareAndSwap(held, free) {
+		box.release()
+	}
+	return taken
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const module = "github.com/mpigo/mpigo"
+
+// A system is an MPI at its best settings, with the benchmark built for it.
+type system struct {
+	name      string
+	launcher  []string
+	program   string
+	env       []string
+	needsCore bool // for each rank; otherwise a run takes minutes
+}
+
+func build(ctx context.Context, dir, openMPI, mpich string) ([]*system, error) {
+	_, err := output(ctx, nil, "go", "build", "-o", dir, module+"/cmd/mpirun-go", module+"/benchmarks/mpibench")
+	if err != nil {
+		return nil, err
+	}
+	root, err := output(ctx, nil, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	if err != nil {
+		return nil, err
+	}
+	systems := []*system{{name: "mpigo", launcher: []string{filepath.Join(dir, "mpirun-go")}, program: filepath.Join(dir, "mpibench")}}
+	for _, peer := range []struct {
+		prefix string
+		system
+	}{
+		{openMPI, system{name: "Open MPI", launcher: []string{
+			filepath.Join(openMPI, "bin", "mpirun"), "--allow-run-as-root", "--oversubscribe",
+			"--mca", "pml", "ob1", "--mca", "btl", "self,sm",
+		}}},
+		{mpich, system{
+			name: "MPICH", launcher: []string{filepath.Join(mpich, "bin", "mpiexec"), "-bind-to", "core"},
+			env: []string{"UCX_TLS=sm,self"}, needsCore: true,
+		}},
+	} {
+		if peer.prefix == "" {
+			continue
+		}
+		peer.program = filepath.Join(dir, "twin "+peer.name)
+		_, err := output(ctx, []string{"OMPI_CC=gcc", "MPICH_CC=gcc"}, filepath.Join(peer.prefix, "bin", "mpicc"), "-O2",
+			filepath.Join(root, "benchmarks", "twin", "twin.c"), "-o", peer.program, "-Wl,-rpath,"+filepath.Join(peer.prefix, "lib"))
+		if err != nil {
+			return nil, err
+		}
+		systems = append(systems, &peer.system)
+	}
+	return systems, nil
+}
+
+func (s *system) takes(c cell) bool { return !s.needsCore || c.ranks <= runtime.NumCPU() }
+
+// measure runs a cell once and returns microseconds.
+func (s *system) measure(ctx context.Context, c cell) (float64, error) {
+	start := time.Now()
+	report, err := output(ctx, s.env, slices.Concat(s.launcher, []string{
+		"-n", strconv.Itoa(c.ranks), s.program, c.test, strconv.Itoa(c.size), strconv.Itoa(c.iterations),
+	})...)
+	elapsed := time.Since(start)
+	if err != nil {
+		return 0, err
+	}
+	var micros float64
+	if _, err := fmt.Sscanf(report, fmt.Sprintf("%s %d ranks %d bytes %%f us", c.test, c.ranks, c.size), &micros); err != nil {
+		return 0, fmt.Errorf("%s printed %q: %w", s.name, report, err)
+	}
+	if c.iterations == launch {
+		return elapsed.Seconds() * 1e6, nil
+	}
+	return micros, nil
+}
+
+func output(ctx context.Context, env []string, command ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", strings.Join(command, " "), err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}

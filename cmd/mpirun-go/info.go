@@ -1,0 +1,41 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mpigo/mpigo/runtime"
+	"github.com/mpigo/mpigo/runtime/params"
+	"github.com/mpigo/mpigo/transports"
+)
+
+// info lists the parameters as a job would get them, and the transports as it
+// would find them on this host.
+func info(w io.Writer, o *options) error {
+	var out strings.Builder
+	fmt.Fprintf(&out, "mpirun-go %s\n\nParameters\n", version())
+	for _, p := range params.Table {
+		value := p.Default
+		for _, s := range o.settings {
+			if s.Name == p.Name {
+				value = fmt.Sprintf("%s (from %s; the default is %s)", s.Value, s.Origin, p.Default)
+			}
+		}
+		fmt.Fprintf(&out, "  %s = %s\n      %s\n      Values: %s\n", p.Name, value, p.Help, p.Type)
+	}
+
+	fmt.Fprint(&out, "\nTransports\n")
+	opened := runtime.OpenTransports(o.values.Transports, transports.Config{})
+	for _, t := range opened {
+		if t.Err != nil {
+			fmt.Fprintf(&out, "  %-6s unavailable: %v\n", t.Name, t.Err)
+		}
+		for _, module := range t.Modules {
+			fmt.Fprintf(&out, "  %-6s available\n", strings.TrimSpace(t.Name+" "+module.Info().Device))
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return errors.Join(err, opened.Close())
+}

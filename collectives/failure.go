@@ -1,0 +1,65 @@
+package collectives
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// failWith is fail with the error of a request.
+func (c *Call) failWith(req *pml.Request) {
+	if req.Err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
+		c.fail(c.mismatch(&req.Got))
+	} else {
+		c.fail(req.Err)
+	}
+}
+
+// cause returns the error of a failed call as the other ranks get it.
+func (c *Call) cause() error {
+	switch err := c.err; {
+	case errors.Is(err, fault.ErrAborted) || errors.Is(err, fault.ErrRevoked):
+		return err
+	case errors.Is(err, fault.ErrMismatch):
+		return fmt.Errorf("%w: %w", fault.ErrRevoked, err)
+	default:
+		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.rank, c.description.Name, err.Error())
+	}
+}
+
+// fail ends the call with err, for every rank.
+func (c *Call) fail(err error) {
+	if c.err = err; !errors.Is(err, fault.ErrAborted) {
+		c.team.Revoke(c.cause())
+	}
+	// Receives go first: a peer may wait for its loan before it returns ours.
+	actor := c.team.Actor
+	for _, sends := range [...]bool{false, true} {
+		for _, req := range c.requests[:c.active] {
+			if (req.Mode == pml.Send) == sends {
+				actor.Cancel(req, err)
+				actor.Finish(req)
+				req.Return()
+			}
+		}
+	}
+	c.retire()
+}
+
+// Guard, when deferred, ends the job if an operator panics or exits its
+// goroutine, which it tells by *returned not being set. The other ranks could
+// not finish, and the panic is the cause that the user needs to see.
+func (c *Call) Guard(returned *bool) {
+	if *returned {
+		return
+	}
+	reason := recover()
+	c.team.Actor.Unwound(reason)
+	c.fail(fault.ErrAborted)
+	c.dismiss(nil)
+	if reason != nil {
+		panic(reason)
+	}
+}

@@ -1,0 +1,71 @@
+package mpi_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// These are for profiling. The comparison with other MPIs is in ../benchmarks.
+
+func benchmark(b *testing.B, ranks, size int, step func(world *mpi.Comm, send, recv []float64) error) {
+	b.Run(fmt.Sprintf("ranks=%d/bytes=%d", ranks, size), func(b *testing.B) {
+		b.ReportAllocs()
+		require.NoError(b, mpi.Run(b.Context(), ranks, func(world *mpi.Comm) error {
+			send, recv := make([]float64, size/8), make([]float64, ranks*size/8)
+			for i := range send {
+				send[i] = float64(i)
+			}
+			for range b.N {
+				if err := step(world, send, recv); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+	})
+}
+
+func BenchmarkPingPong(b *testing.B) {
+	for _, size := range []int{8, 1 << 10, 64 << 10, 1 << 20} {
+		benchmark(b, 2, size, func(world *mpi.Comm, send, recv []float64) error {
+			if world.Rank() == 0 {
+				if err := mpi.Send(world, send, 1, 0); err != nil {
+					return err
+				}
+			}
+			if _, err := mpi.Recv(world, recv, 1-world.Rank(), 0); err != nil || world.Rank() == 0 {
+				return err
+			}
+			return mpi.Send(world, send, 0, 0)
+		})
+	}
+}
+
+// BenchmarkToSelf is the cost of a message when no cache line changes cores.
+func BenchmarkToSelf(b *testing.B) {
+	benchmark(b, 1, 8, func(world *mpi.Comm, send, recv []float64) error {
+		if err := mpi.Send(world, send, 0, 0); err != nil {
+			return err
+		}
+		_, err := mpi.Recv(world, recv, 0, 0)
+		return err
+	})
+}
+
+func BenchmarkAllreduce(b *testing.B) {
+	for _, c := range [][2]int{{2, 8}, {2, 1 << 20}, {5, 8}, {64, 8}} {
+		benchmark(b, c[0], c[1], func(world *mpi.Comm, send, recv []float64) error {
+			return mpi.Allreduce(world, send, recv[:len(send)], mpi.Sum)
+		})
+	}
+}
+
+func BenchmarkAllgather(b *testing.B) {
+	for _, c := range [][2]int{{2, 64 << 10}, {64, 8}} {
+		benchmark(b, c[0], c[1], mpi.Allgather[float64])
+	}
+}
