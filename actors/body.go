@@ -3,6 +3,7 @@ package actors
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -20,6 +21,7 @@ func (f *Failure) Unwrap() error { return f.Err }
 // run is the rank's goroutine. Protoactor does not supervise goroutines, so it
 // reports its own end to the job actor, however that comes.
 func (r *Rank) run() {
+	growStack()
 	returned := false
 	defer func() {
 		if !returned {
@@ -31,6 +33,16 @@ func (r *Rank) run() {
 		r.Fail(err)
 	}
 	returned = true
+}
+
+// growStack has the goroutine outgrow its first stack now, when there is no
+// frame to move. Any call that communicates would do so at its deepest.
+//
+//go:noinline
+func growStack() byte {
+	var frame [2 << 10]byte
+	runtime.KeepAlive(&frame)
+	return frame[0]
 }
 
 // Fail ends the job, with err as this rank's error unless there is an earlier cause.

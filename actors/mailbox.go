@@ -35,8 +35,8 @@ type letter struct {
 // that is about to sleep raises watchers and then kicks. All are sequentially
 // consistent atomics, so one of the two drains the message. A kick either takes
 // the token or marks it dirty, and a dirty token cannot be released undrained.
-// An offer always kicks, as its sender depends on it. An eager message that
-// nobody watches for stays until the rank next looks.
+// A message that nobody watches for stays until the rank next looks, or until
+// its sender, who may be waiting for it to match, kicks.
 type mailbox struct {
 	_ [cacheLine]byte
 
@@ -53,8 +53,7 @@ type mailbox struct {
 
 	// The rest belongs to the token's holder.
 	invoker   actor.MessageInvoker
-	arrival   pml.Message // the transient message that is being received
-	taker     pml.Taker
+	arrival   pml.Message   // the transient message that is being received
 	transfers pml.Transfers // copies to make after releasing the token
 	suspended bool
 	deferred  []any // user messages that came while suspended
@@ -102,6 +101,12 @@ func (m *mailbox) post(body any, system bool) {
 
 // ask posts a user message and returns once it has been received.
 func (m *mailbox) ask(body any) {
+	if m.acquire() {
+		m.drain()
+		m.invoke(body, false)
+		m.release()
+		return
+	}
 	read := make(chan struct{})
 	m.enqueue(body, false, read)
 	m.kick()
@@ -147,7 +152,7 @@ func (m *mailbox) deliver(e *pml.Envelope, payload []byte, send *pml.Request) {
 	if m.ring == nil || m.queued.Load() > 0 || !m.ring.push(e, payload, send) {
 		m.spill(e, payload, send)
 	}
-	if send != nil || m.watchers.Load() > 0 {
+	if m.watchers.Load() > 0 {
 		m.kick()
 	}
 }

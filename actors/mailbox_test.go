@@ -181,17 +181,6 @@ func TestMailboxLosesNoWakeUp(t *testing.T) {
 	})
 }
 
-func TestOfferIsReceivedWhileNobodyWatches(t *testing.T) {
-	var got []numbered
-	m, _ := newMailbox(true, func(message any) { got = append(got, read(message)) })
-	var e pml.Envelope
-	m.deliverEager(&e, make([]byte, 4))
-	require.Empty(t, got, "an eager message can wait")
-	e.Set(0, 0, 0, 1)
-	m.deliver(&e, nil, new(pml.Request))
-	require.Equal(t, []numbered{{0, 0}, {0, 1}}, got)
-}
-
 func TestMailboxEscalatesPanicsAndSuspends(t *testing.T) {
 	var got []any
 	m, r := newMailbox(false, func(message any) {

@@ -18,15 +18,14 @@ import (
 // communicator or aborting the job fails it; after that it is the last guest's
 // to complete, whatever happens.
 type Visit struct {
-	// The envelope names the meeting and the guest, and has the signature that
-	// all guests must share. After ErrMismatch, Got is another guest's.
-	pml.Request
-
-	Level  int // tells apart the meetings of one collective
-	Guests int
-	Seat   int // 0 to Guests-1
-	In     []byte
-	Out    []byte
+	// The envelope names the collective and the guest, and has the signature that
+	// all guests must share. After ErrMismatch it is that of a guest who differs.
+	Envelope pml.Envelope
+	Level    int // tells apart the meetings of one collective
+	Guests   int
+	Seat     int // 0 to Guests-1
+	Lowest   int // of the ranks that the guest stands for
+	In, Out  []byte
 
 	// Last says that the visit has completed the party. Earlier leads through
 	// the others.
@@ -35,21 +34,52 @@ type Visit struct {
 
 	group   *Group
 	arrived int // guests up to this one
+	outcome chan error
 }
 
-// Visit posts v to the actor of host, a rank of c in this process, and waits
-// until it is done. It reports false if ctx, which may be nil, ends first.
-func (c *Comm) Visit(ctx context.Context, host int, v *Visit) bool {
-	r := c.Actor
+// NewVisit returns a visit that can be made again and again.
+func NewVisit() *Visit { return &Visit{outcome: make(chan error, 1)} }
+
+// Complete lets the guest go, with err. The caller must not touch v again.
+func (v *Visit) Complete(err error) { v.outcome <- err }
+
+// A Patience says what a guest does before it sleeps.
+type Patience uint8
+
+// The degrees of patience.
+const (
+	Sleep Patience = iota
+	Yield          // give way a few times
+	Spin           // for a guest that has a core to itself
+)
+
+// Visit posts v to the actor of host, a rank of c in this process, and returns
+// its outcome. If ctx, which may be nil, ends first, it calls interrupt, which
+// must revoke c, and goes on waiting.
+func (c *Comm) Visit(ctx context.Context, host int, v *Visit, patience Patience, interrupt func()) error {
+	job := c.Actor.job
 	v.group, v.Last = c.Group, false
-	r.job.ranks[c.World(host)].box.post(v, false)
-	for range r.job.yields {
-		if v.Done() {
-			return true
+	job.ranks[c.World(host)].box.post(v, false)
+	switch patience {
+	case Yield:
+		for yields := job.yields; yields > 0 && len(v.outcome) == 0; yields-- {
+			runtime.Gosched()
 		}
-		runtime.Gosched() // from here, because every frame that a switch leaves is slow to return to
+	case Spin:
+		for polls := spinRounds * spinPolls; polls > 0 && len(v.outcome) == 0; {
+			polls--
+		}
+	case Sleep:
 	}
-	return r.WaitAny(ctx, []*pml.Request{&v.Request}) == 0
+	if ctx != nil {
+		select {
+		case err := <-v.outcome:
+			return err
+		case <-ctx.Done():
+			interrupt()
+		}
+	}
+	return <-v.outcome
 }
 
 // meetings holds the latest visit to each meeting that a rank hosts.
@@ -74,7 +104,7 @@ func (r *Rank) host(v *Visit) {
 	v.Earlier, v.arrived = r.meetings[i], 1
 	if earlier := v.Earlier; earlier != nil {
 		if earlier.Envelope.Signature() != v.Envelope.Signature() {
-			v.Got = earlier.Envelope
+			v.Envelope = earlier.Envelope
 			v.Complete(fault.ErrMismatch)
 			return
 		}

@@ -71,8 +71,9 @@ type ring struct {
 	freed atomic.Uint64
 	_     [2*cacheLine - 8]byte
 
-	head, published cursor // the consumer's own
-	_               [2*cacheLine - 16]byte
+	head, published cursor    // the consumer's own
+	taker           pml.Taker // likewise
+	_               [cacheLine]byte
 }
 
 func newRing() *ring {

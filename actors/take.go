@@ -15,7 +15,7 @@ func (r *Rank) Take(pattern *pml.Envelope, buf []byte) bool {
 	taken := false
 	// A receive of this rank that waits in the queue would be overtaken.
 	if box.queue.Load() == nil && !r.matcher.Holds(pattern) {
-		t := &box.taker
+		t := &ring.taker
 		t.Pattern, t.Buf, t.Taken = *pattern, buf, false
 		for polls := 0; !ring.ready() && polls < spinPolls && box.queue.Load() == nil; {
 			polls++

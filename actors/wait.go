@@ -94,6 +94,7 @@ func (r *Rank) WaitAll(ctx context.Context, reqs []*pml.Request) bool {
 // Test is Wait without the waiting. It reports whether req is done.
 func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
 	r.box.kick()
+	r.nudge(req)
 	req.Help(r.World())
 	if ctx != nil && ctx.Err() != nil {
 		r.Cancel(req, r.Interrupted(ctx))
@@ -105,10 +106,24 @@ func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
 // waits for it. The hook must not block.
 func (r *Rank) Notify(req *pml.Request, hook func()) {
 	r.box.watch()
+	r.nudge(req)
 	req.Notify(func() {
 		r.box.unwatch()
 		hook()
 	})
+}
+
+// nudge drains the mailboxes to which reqs have been offered. That makes
+// progress strong: a receiver that is computing does not hold up a send.
+func (r *Rank) nudge(reqs ...*pml.Request) {
+	if r.box.ring == nil {
+		return // then every post drains
+	}
+	for _, req := range reqs {
+		if req.Mode <= pml.Ssend && !req.Done() {
+			r.job.ranks[req.Envelope.Dest()].box.kick()
+		}
+	}
 }
 
 // progress helps with the copies of reqs, and returns the index of one that is
@@ -134,7 +149,9 @@ func (r *Rank) spin(reqs []*pml.Request) int {
 	}
 	for idle := 0; i < 0 && idle < spinRounds; i = r.progress(reqs) {
 		if !r.poll(reqs) {
-			idle++
+			if idle++; idle == 1 {
+				r.nudge(reqs...)
+			}
 			runtime.Gosched()
 		}
 	}
@@ -172,6 +189,7 @@ func (r *Rank) sleep(ctx context.Context, reqs []*pml.Request, need int) bool {
 		waiter = pml.NewWaiter()
 	}
 	r.box.watch()
+	r.nudge(reqs...)
 	woken := waiter.Sleep(reqs, need, stop)
 	r.box.unwatch()
 	r.job.waiters.Put(waiter)

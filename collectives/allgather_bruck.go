@@ -11,7 +11,7 @@ func allgatherBruck(c *Call, send, recv []byte) {
 	move(rotated[:n], send)
 	for held := 1; held < c.size; held *= 2 {
 		bytes := min(held, c.size-held) * n
-		c.send((c.rank-held+c.size)%c.size, rotated[:bytes])
+		c.trade((c.rank-held+c.size)%c.size, rotated[:bytes])
 		c.get((c.rank+held)%c.size, rotated[held*n:][:bytes])
 	}
 	if c.err == nil {

@@ -14,9 +14,9 @@ func allgatherRing(c *Call, send, recv []byte) {
 	outgoing := send
 	for step := 1; step < c.size; step++ {
 		incoming := block(recv, (c.rank-step+c.size)%c.size, n)
-		c.send(right, outgoing)
+		c.trade(right, outgoing)
 		if step == 1 {
-			// While the neighbour's offer is on its way.
+			// While the neighbour's message is on its way.
 			move(block(recv, c.rank, n), send)
 		}
 		c.get(left, incoming)

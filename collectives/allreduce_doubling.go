@@ -16,7 +16,7 @@ func allreduceDoubling(c *Call, send, recv []byte, op Operator) {
 		inbox := c.Scratch(len(send))
 		for distance := 1; distance < o.leaves; distance *= 2 {
 			peer := o.rank(leaf ^ distance)
-			c.send(peer, operand)
+			c.trade(peer, operand)
 			if c.get(peer, inbox); c.err != nil {
 				return
 			}

@@ -42,7 +42,7 @@ func (h *halving) reduce(operand, result []byte, distance int) {
 		kept, given, mine, theirs = given, kept, theirs, mine
 	}
 
-	c.send(peer, given)
+	c.trade(peer, given)
 	got := c.arrived(c.post(pml.Borrow, peer, h.inbox[:len(kept)]))
 	switch {
 	case got == nil:
@@ -57,6 +57,6 @@ func (h *halving) reduce(operand, result []byte, distance int) {
 	h.reduce(mine, mine, 2*distance)
 
 	c.recv(peer, theirs)
-	c.send(peer, mine)
+	c.trade(peer, mine)
 	c.wait()
 }

@@ -23,7 +23,7 @@ func alltoallScattered(c *Call, send, recv []byte) {
 		}
 		for i := first; i < end; i++ {
 			to := (c.rank + i) % c.size
-			c.send(to, block(send, to, n))
+			c.trade(to, block(send, to, n))
 		}
 		c.wait()
 	}

@@ -7,7 +7,7 @@ package collectives
 // Cost: ⌈lg p⌉·α.
 func barrierDissemination(c *Call) {
 	for distance := 1; distance < c.size; distance *= 2 {
-		c.send((c.rank+distance)%c.size, nil)
+		c.trade((c.rank+distance)%c.size, nil)
 		c.get((c.rank-distance+c.size)%c.size, nil)
 	}
 }

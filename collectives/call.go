@@ -67,14 +67,21 @@ func (c *Call) request(mode pml.Mode, buf []byte, source int) *pml.Request {
 }
 
 // send starts a send, which the next wait finishes.
-func (c *Call) send(to int, buf []byte) {
+func (c *Call) send(to int, buf []byte) { c.start(to, buf, false) }
+
+// trade is send for a rank that is about to receive as much.
+func (c *Call) trade(to int, buf []byte) { c.start(to, buf, true) }
+
+func (c *Call) start(to int, buf []byte, mutual bool) {
 	if c.err != nil {
 		return
 	}
 	actor, dest := c.team.Actor, c.team.World(to)
 	c.envelope.Set(c.context(), c.signature, c.rank, c.tag)
 	if sent, err := actor.SendEager(&c.envelope, dest, buf, 0); !sent {
-		actor.Offer(c.request(pml.Send, buf, c.rank), dest)
+		req := c.request(pml.Send, buf, c.rank)
+		req.Mutual = mutual
+		actor.Offer(req, dest)
 	} else if err != nil {
 		c.fail(err)
 	}
@@ -110,12 +117,12 @@ func (c *Call) arrived(first int) []*pml.Request {
 	}
 	actor, reqs := c.team.Actor, c.requests[first:c.active]
 	if !actor.WaitAll(c.ctx, reqs) {
-		c.fail(actor.Interrupted(c.ctx))
+		c.interrupt()
 		return nil
 	}
 	for _, req := range reqs {
 		if req.Done() && req.Err != nil {
-			c.failWith(req)
+			c.failWith(req.Err, &req.Got)
 			return nil
 		}
 	}

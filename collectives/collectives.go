@@ -27,6 +27,7 @@ type Engine struct {
 type Settings struct {
 	Forced  Forced
 	Crowded bool // some ranks have no core to themselves
+	Cores   int  // of this process; only for algorithms that stay within it
 	Check   bool // compare all arguments before each collective
 }
 
@@ -52,7 +53,7 @@ func (t *Team) Begin(ctx context.Context, d *Description) *Call {
 	c.tag = int(t.sequence.Add(1) & (1<<31 - 1))
 	c.signature = d.signature()
 	if ctx != nil && ctx.Err() != nil {
-		c.fail(t.Actor.Interrupted(ctx))
+		c.interrupt()
 	}
 	if t.Engine.Check {
 		c.compare()

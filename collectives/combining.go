@@ -1,12 +1,13 @@
 package collectives
 
 import (
+	"math/bits"
+
 	"github.com/mpigo/mpigo/actors"
-	"github.com/mpigo/mpigo/actors/pml"
 )
 
-// The combining algorithms pass references instead of data. Runs of 64 leaves
-// meet; the last to arrive merges the operands of its party where they are, and
+// The combining algorithms pass references instead of data. Runs of up to 64
+// leaves meet; the last to arrive merges the operands of its party where they are, and
 // goes on to the next level for all of them. The last at the top has the
 // result, which each level copies to its party on the way back.
 //
@@ -41,7 +42,7 @@ func allreduceCombining(c *Call, send, recv []byte, op Operator) {
 func allgatherCombining(c *Call, send, recv []byte) {
 	c.combine(send, recv, func(party []*actors.Visit, _ int) []byte {
 		all := party[0].Out
-		start := party[0].Count * len(send)
+		start := party[0].Lowest * len(send)
 		end := start
 		for _, v := range party {
 			move(all[end:][:len(v.In)], v.In)
@@ -51,55 +52,68 @@ func allgatherCombining(c *Call, send, recv []byte) {
 	})
 }
 
+// From 1<<minShareBits leaves for each core, each core gets a party of its own.
+// Its guests sleep at once, so that one goroutine wakes them all onto its own
+// processor and their memory stays in one cache.
+const minShareBits = 4
+
 // combine climbs the tree. merge is given a party in rank order, whose first
 // 2·pairs guests make up pairs in the order of reduction. It returns the
 // party's operand, and may use the Out of any guest.
 func (c *Call) combine(in, out []byte, merge func(party []*actors.Visit, pairs int) []byte) {
 	o := newOrder(c.size)
 	leaf, lowest := max(c.rank/2, c.rank-o.extra), c.rank
-	for level := 0; c.err == nil; level++ {
-		below := level * wideBits // each guest stands for 1<<below leaves
-		first := leaf &^ (wide<<below - 1)
-		end := min(first+wide<<below, o.leaves)
+	// A meeting has up to 1<<width guests, each of which stands for 1<<below leaves.
+	below, width, patience := 0, wideBits, actors.Yield
+	cores := c.team.Engine.Cores
+	if share := bits.Len(uint(o.leaves)) - bits.Len(uint(cores)); cores > 1 && share >= minShareBits {
+		width, patience = min(share, wideBits), actors.Sleep
+	}
+	for level := 0; c.err == nil; level, below, width = level+1, below+width, wideBits {
+		first := leaf &^ (1<<(below+width) - 1)
+		end := min(first+1<<(below+width), o.leaves)
 		guests, seat, pairs := (end-first)>>below, (leaf-first)>>below, 0
 		if level == 0 {
 			guests, seat = o.rank(end)-o.rank(first), c.rank-o.rank(first)
 			pairs = guests - (end - first)
+		} else if o.leaves>>below <= cores {
+			patience = actors.Spin
 		}
 
 		if level == len(c.visits) {
-			c.visits = append(c.visits, new(actors.Visit))
+			c.visits = append(c.visits, actors.NewVisit())
 		}
 		v := c.visits[level]
-		v.Prepare(pml.Send, nil)
 		v.Envelope.Set(c.context(), c.signature, c.rank, c.tag)
-		v.Level, v.Guests, v.Seat, v.Count, v.In, v.Out = level, guests, seat, lowest, in, out
-		party := c.attend(o.rank(first), v)
+		v.Level, v.Guests, v.Seat, v.Lowest, v.In, v.Out = level, guests, seat, lowest, in, out
+		err := c.team.Visit(c.ctx, o.rank(first), v, patience, c.interrupt)
+		if err == nil && !v.Last {
+			v.In, v.Out = nil, nil
+			break
+		}
+		party := c.seat(v, err)
 		if party == nil {
 			break
 		}
-		in, out, lowest = merge(party, pairs), party[0].Out, party[0].Count
+		in, out, lowest = merge(party, pairs), party[0].Out, party[0].Lowest
 		if end-first == o.leaves {
 			move(out, in)
 			break
 		}
 	}
-	c.dismiss(out)
+	if len(c.guests) > 0 {
+		c.dismiss(out)
+	}
 }
 
-// attend makes a visit. If that completes the party, it adds the guests to
-// c.guests and returns them by seat.
-func (c *Call) attend(host int, v *actors.Visit) []*actors.Visit {
-	actor := c.team.Actor
-	switch {
-	case !c.team.Visit(c.ctx, host, v):
-		c.fail(actor.Interrupted(c.ctx))
-		actor.Finish(&v.Request)
-	case v.Err != nil:
-		c.failWith(&v.Request)
-	}
-	if !v.Last {
-		v.In, v.Out = nil, nil
+// seat deals with a visit that has failed or has completed its party. In the
+// second case it adds the guests to c.guests and, unless the call has failed,
+// returns them by seat.
+func (c *Call) seat(v *actors.Visit, err error) []*actors.Visit {
+	if err != nil {
+		if v.In, v.Out = nil, nil; c.err == nil {
+			c.failWith(err, &v.Envelope)
+		}
 		return nil
 	}
 	held := len(c.guests)

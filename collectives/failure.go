@@ -8,14 +8,16 @@ import (
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
-// failWith is fail with the error of a request.
-func (c *Call) failWith(req *pml.Request) {
-	if req.Err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
-		c.fail(c.mismatch(&req.Got))
-	} else {
-		c.fail(req.Err)
+// failWith is fail with the outcome of a request or a visit, which has met got.
+func (c *Call) failWith(err error, got *pml.Envelope) {
+	if err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
+		err = c.mismatch(got)
 	}
+	c.fail(err)
 }
+
+// interrupt is fail for a call whose context has ended.
+func (c *Call) interrupt() { c.fail(c.team.Actor.Interrupted(c.ctx)) }
 
 // cause returns the error of a failed call as the other ranks get it.
 func (c *Call) cause() error {

@@ -95,7 +95,7 @@ func (p *process) wireUp(opened Transports) error {
 		return err
 	}
 	p.engine = collectives.NewEngine(collectives.Settings{
-		Forced: p.Params.Forced, Crowded: p.directory.crowded(), Check: p.Params.Check,
+		Forced: p.Params.Forced, Crowded: p.directory.crowded(), Cores: cores(), Check: p.Params.Check,
 	})
 	return p.routes.AddProcs(p.job.Context(), p.directory.peers())
 }

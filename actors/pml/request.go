@@ -16,7 +16,7 @@ const (
 	Peek                 // like Probe, but completes at once; Size is -1 if there is none
 )
 
-// A Request is one operation in flight. Its owner sets the first four fields
+// A Request is one operation in flight. Its owner sets the first five fields
 // and starts it. From then until Done, it belongs to the actor of the rank that
 // receives; afterwards the owner may read the outcome and use it again.
 type Request struct {
@@ -24,6 +24,10 @@ type Request struct {
 	Envelope Envelope
 	Buf      []byte
 	Count    int // elements in the message: the sender's to set, the receiver's to read
+
+	// Mutual marks a send whose owner receives as much at the same time. It
+	// does not help with the copy, which would only move lines between caches.
+	Mutual bool
 
 	Got  Envelope // of the message that matched
 	Size int      // of that message in bytes, which may exceed len(Buf)
@@ -45,7 +49,7 @@ type Request struct {
 
 // Prepare readies a new or finished request for another operation.
 func (r *Request) Prepare(mode Mode, buf []byte) {
-	r.Mode, r.Buf, r.Count, r.Size, r.Err = mode, buf, 0, 0, nil
+	r.Mode, r.Buf, r.Count, r.Mutual, r.Size, r.Err = mode, buf, 0, false, 0, nil
 	r.observers.Store(nil)
 }
 

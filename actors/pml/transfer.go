@@ -49,7 +49,9 @@ func (q *Transfers) add(r, send *Request, err error, running *sync.WaitGroup) {
 	t.claimed.Store(0)
 	t.copiers.Store(1)
 	r.copying.Store(r)
-	send.copying.Store(r)
+	if !send.Mutual {
+		send.copying.Store(r)
+	}
 	if t.size >= rouseSize {
 		r.rouse()
 		send.rouse()
