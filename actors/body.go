@@ -5,18 +5,9 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/mpigo/mpigo/internal/fault"
 )
-
-// A Failure is the error of one rank.
-type Failure struct {
-	Rank int
-	Err  error
-}
-
-func (f *Failure) Error() string { return fmt.Sprintf("rank %d: %v", f.Rank, f.Err) }
-
-// Unwrap returns the rank's error.
-func (f *Failure) Unwrap() error { return f.Err }
 
 // run is the rank's goroutine. Protoactor does not supervise goroutines, so it
 // reports its own end to the job actor, however that comes.
@@ -46,7 +37,7 @@ func growStack() byte {
 }
 
 // Fail ends the job, with err as this rank's error unless there is an earlier cause.
-func (r *Rank) Fail(err error) { r.job.Fail(&Failure{r.World(), err}) }
+func (r *Rank) Fail(err error) { r.job.Fail(&fault.Rank{Rank: r.World(), Err: err}) }
 
 // Unwound is Fail for a deferred function that has recovered reason, which is
 // nil after runtime.Goexit.

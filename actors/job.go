@@ -12,6 +12,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // system is shared by the jobs of a process, because making one is slow.
@@ -32,7 +33,7 @@ type Config struct {
 	Spin            bool  // whether there is a core for each
 	EagerLimit      int   // the largest send that need not wait for its receive; 0 for none
 	UnexpectedLimit int64 // the budget for messages that wait for theirs, in bytes
-	// OnFailure, if not nil, is told the first cause. It must not block.
+	// OnFailure is told the first cause. It must not block.
 	OnFailure func(cause error)
 }
 
@@ -141,8 +142,8 @@ func (j *Job) Run(directory *Directory, body func(*Rank) error) {
 // Fail aborts the job, which ends with cause unless it has an earlier one.
 func (j *Job) Fail(cause error) { j.box.ask(failJob{cause}) }
 
-// Cause returns why a job that has stopped was aborted, or nil.
-func (j *Job) Cause() error { return j.cause }
+// Abort is Fail without waiting for the job actor.
+func (j *Job) Abort(cause error) { j.tell(failJob{cause}) }
 
 // Stop stops the actors and ends the job's context.
 func (j *Job) Stop() {
@@ -177,7 +178,7 @@ func (j *Job) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, c
 	_ *actor.RestartStatistics, reason, message any,
 ) {
 	i := slices.IndexFunc(j.local, func(r *Rank) bool { return r.pid.Equal(child) })
-	j.abort(&Failure{j.local[i].World(), fmt.Errorf("its actor failed on a %T: %v", message, reason)})
+	j.abort(&fault.Rank{Rank: j.local[i].World(), Err: fmt.Errorf("its actor failed on a %T: %v", message, reason)})
 	supervisor.ResumeChildren(child)
 }
 
@@ -206,9 +207,7 @@ func (j *Job) abort(cause error) {
 		cause = err
 	}
 	j.cause = cause
-	if j.onFailure != nil {
-		j.onFailure(cause)
-	}
+	j.onFailure(cause)
 	j.aborted.Store(true)
 	j.cancel()
 	for _, r := range j.local {

@@ -76,10 +76,13 @@ func (r *Rank) Retire(req *pml.Request) {
 }
 
 // From implements transports.Sink.
-func (j *Job) From(int) transports.Endpoint { return (*inbox)(j) }
+func (j *Job) From(int) transports.Inbox { return &inbox{ranks: j.ranks} }
 
 // An inbox posts each frame to the rank that it is for.
-type inbox Job
+type inbox struct {
+	transports.Inbox
+	ranks []*Rank
+}
 
 func (in *inbox) Send(h transports.Header, payload []byte) error {
 	e := (*pml.Envelope)(&h)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/contexts"
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/runtime"
 )
 
@@ -114,7 +115,7 @@ func (c *Comm) Abort(code int) error {
 	if !c.exists() {
 		return c.wrap("Abort", errNilComm)
 	}
-	c.comm.Actor.Fail(&AbortError{code})
+	c.comm.Actor.Fail(&fault.Abort{Code: code})
 	return ErrAborted
 }
 

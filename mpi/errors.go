@@ -31,7 +31,7 @@ type RankError struct {
 	Err  error
 }
 
-func (e *RankError) Error() string { return fmt.Sprintf("rank %d: %v", e.Rank, e.Err) }
+func (e *RankError) Error() string { return (*fault.Rank)(e).Error() }
 
 // Unwrap returns e.Err.
 func (e *RankError) Unwrap() error { return e.Err }
@@ -41,7 +41,7 @@ type AbortError struct {
 	Code int
 }
 
-func (e *AbortError) Error() string { return fmt.Sprintf("Abort with code %d", e.Code) }
+func (e *AbortError) Error() string { return (*fault.Abort)(e).Error() }
 
 // errorf returns an error of the given class about a call on c.
 func (c *Comm) errorf(call string, class error, format string, args ...any) error {

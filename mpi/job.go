@@ -1,39 +1,19 @@
 package mpi
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/runtime"
+	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/runtime/params"
 )
-
-// An Option changes how a job runs.
-type Option func(*options)
-
-type options struct {
-	settings  []params.Setting
-	stdout    io.Writer
-	onFailure func(error)
-}
-
-// WithParam sets a parameter, over mpirun-go's --mca and the environment.
-// "mpirun-go info" lists the names.
-func WithParam(name, value string) Option {
-	return func(o *options) {
-		o.settings = append(o.settings, params.Setting{Name: name, Value: value, Origin: "WithParam"})
-	}
-}
-
-// WithStdout sends the output of [Comm.Stdout] to w instead of os.Stdout. Only
-// one goroutine at a time writes to w.
-func WithStdout(w io.Writer) Option { return func(o *options) { o.stdout = w } }
 
 // Run runs a whole job inside the caller's process: body, once for each of
 // ranks ranks, each on a goroutine of its own. It ignores the environment,
@@ -46,22 +26,51 @@ func WithStdout(w io.Writer) Option { return func(o *options) { o.stdout = w } }
 // as ctx.Err() if ctx ended first. Requests that are outstanding when a body
 // returns are cancelled.
 func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...Option) error {
-	bootstrap, err := runtime.Alone(ranks)
-	if err != nil {
+	o := gather(nil, opts)
+	processes, err := bootstrap.Local(ranks, o.hosts, o.processesPerHost)
+	if err = cmp.Or(o.check(ctx, body), err); err != nil {
 		return err
 	}
-	return run(ctx, bootstrap, options{}, body, opts)
+	return public(o.run(ctx, processes, body))
 }
 
 // Join runs this process's ranks of the job that launched it, and returns as
 // [Run] does. With no launcher it runs MPIGO_NP ranks, or one. It takes
 // parameters from the environment, as MPIGO_<NAME>.
 func Join(ctx context.Context, body func(world *Comm) error, opts ...Option) error {
-	bootstrap, err := runtime.Launched()
-	if err != nil {
-		return err
+	return public(join(ctx, body, opts, nil))
+}
+
+// join returns the engine's form of the first cause, and gives that to onFailure
+// as soon as it is known, with whether a launcher prints it.
+func join(ctx context.Context, body func(*Comm) error, opts []Option, onFailure func(cause error, reported bool)) error {
+	o := gather(params.FromEnvironment(os.Environ()), opts)
+	if o.layout {
+		o.reject("WithLayout is for Run; with Main and Join the launcher places the ranks")
 	}
-	return run(ctx, bootstrap, options{settings: params.FromEnvironment(os.Environ())}, body, opts)
+	invalid := o.check(ctx, body)
+	if ctx == nil {
+		return invalid
+	}
+	process, reported, err := runtime.Launched(ctx)
+	if err != nil {
+		return cmp.Or(invalid, err)
+	}
+	o.OnFailure = func(cause error) {
+		if onFailure != nil {
+			onFailure(cause, reported)
+		}
+	}
+	if invalid != nil {
+		process.Fail(invalid)
+		err = process.Finish()
+	} else {
+		err = o.run(ctx, []bootstrap.Bootstrap{process}, body)
+	}
+	if err != nil {
+		o.OnFailure(err)
+	}
+	return err
 }
 
 // grace is how long Main gives the ranks of a failed job to return.
@@ -73,60 +82,53 @@ const grace = time.Second
 // failure is not waited for.
 func Main(body func(world *Comm) error, opts ...Option) {
 	var once sync.Once
+	var silent atomic.Bool
 	exit := func(cause error) {
 		once.Do(func() {
-			fmt.Fprintln(os.Stderr, "mpi:", cause)
-			os.Exit(exitStatus(cause))
+			if !silent.Load() {
+				fmt.Fprintln(os.Stderr, "mpi:", cause)
+			}
+			os.Exit(fault.ExitStatus(cause))
 		})
 	}
-	impatient := func(o *options) {
-		o.onFailure = func(cause error) { time.AfterFunc(grace, func() { exit(public(cause)) }) }
-	}
-	if err := Join(context.Background(), body, append([]Option{impatient}, opts...)...); err != nil {
+	err := join(context.Background(), body, opts, func(cause error, reported bool) {
+		silent.Store(reported)
+		time.AfterFunc(grace, func() { exit(cause) })
+	})
+	if err != nil {
 		exit(err)
 	}
 }
 
-func exitStatus(cause error) int {
-	if abort, ok := errors.AsType[*AbortError](cause); ok {
-		return max(int(uint8(abort.Code)), 1)
+// check resolves the parameters, or says why no job can run.
+func (o *options) check(ctx context.Context, body func(*Comm) error) (err error) {
+	if ctx == nil {
+		o.reject("the job's context is nil")
 	}
-	if _, ok := errors.AsType[*RankError](cause); !ok && errors.Is(cause, ErrArg) {
-		return 2
+	if body == nil {
+		o.reject("the job's body is nil")
 	}
-	return 1
+	o.Params, err = params.Resolve(o.settings)
+	return cmp.Or(o.err, err)
 }
 
-func run(ctx context.Context, bootstrap runtime.Bootstrap, o options, body func(*Comm) error, opts []Option) error {
-	o.stdout = os.Stdout
-	for _, opt := range opts {
-		if opt != nil {
-			opt(&o)
-		}
-	}
-	switch {
-	case ctx == nil:
-		return fmt.Errorf("%w: the job's context is nil", ErrArg)
-	case body == nil:
-		return fmt.Errorf("%w: the job's body is nil", ErrArg)
-	case o.stdout == nil:
-		return fmt.Errorf("%w: the writer of WithStdout is nil; io.Discard drops output", ErrArg)
-	}
-	values, err := params.Resolve(o.settings)
-	if err != nil {
-		return err
-	}
+func (o *options) run(ctx context.Context, processes []bootstrap.Bootstrap, body func(*Comm) error) error {
 	shared := new(pools)
-	config := runtime.Config{Bootstrap: bootstrap, Params: values, Stdout: o.stdout, OnFailure: o.onFailure}
-	return public(runtime.Run(ctx, config, func(world *runtime.Comm) error {
+	return runtime.Run(ctx, processes, o.Config, func(world *runtime.Comm) error {
 		return body(&Comm{comm: world, pools: shared})
-	}))
+	})
 }
 
 // public turns the engine's cause of failure into the one that users see.
+//
+//nolint:errorlint // the engine wraps neither, and what a body has wrapped stays as it is
 func public(cause error) error {
-	if failure, ok := cause.(*actors.Failure); ok { //nolint:errorlint // the engine does not wrap it
-		return &RankError{failure.Rank, failure.Err}
+	failure, ok := cause.(*fault.Rank)
+	if !ok {
+		return cause
 	}
-	return cause
+	if abort, ok := failure.Err.(*fault.Abort); ok {
+		return &RankError{failure.Rank, &AbortError{abort.Code}}
+	}
+	return &RankError{failure.Rank, failure.Err}
 }

@@ -24,7 +24,7 @@ type card struct {
 	Arch       string
 	Params     uint64 // the hash of those that must agree
 	Ranks      []span
-	Cores      int                 // that the process may use
+	Crowded    bool                // its ranks do not each have a core
 	Transports map[string][][]byte // each module's address
 }
 
@@ -40,13 +40,6 @@ func spans(ranks []int) []span {
 		runs[len(runs)-1].Count++
 	}
 	return runs
-}
-
-func (c *card) count() (ranks int) {
-	for _, run := range c.Ranks {
-		ranks += run.Count
-	}
-	return ranks
 }
 
 // architecture names what must agree for memory to be sent as it is.

@@ -63,7 +63,7 @@ func (d *directory) claim(c *card) error {
 // crowded reports whether some process has more ranks than cores.
 func (d *directory) crowded() bool {
 	for _, c := range d.cards {
-		if c.count() > c.Cores {
+		if c.Crowded {
 			return true
 		}
 	}

@@ -8,86 +8,114 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"runtime"
+	"os"
+	"sync"
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/runtime/params"
 	"github.com/mpigo/mpigo/transports"
 )
 
-// Config says how a process takes part in its job.
+// Config says how processes take part in their job.
 type Config struct {
-	Bootstrap Bootstrap
-	Params    *params.Values
-	Stdout    io.Writer
-	// OnFailure, if not nil, is told the first cause at once, when bodies may
-	// still be running. It must not block.
+	Params     *params.Values
+	Transports []transports.Transport // the user's own
+	Stdout     io.Writer              // nil leaves it to the bootstrap
+	// OnFailure, if not nil, is told a process's first cause at once, when bodies
+	// may still be running. It must not block.
 	OnFailure func(cause error)
 }
 
 // A process is what the ranks of one process share.
 type process struct {
 	Config
-	identity  Identity
+	bootstrap bootstrap.Bootstrap
+	identity  bootstrap.Identity
 	job       *actors.Job
 	directory *directory
 	routes    *pml.Routes
 	engine    *collectives.Engine
-	stdout    sharedWriter
+	stdout    *sharedWriter
 }
 
-// Run runs body on each rank of this process, and returns the job's first
-// cause of failure once all have returned.
-func Run(ctx context.Context, config Config, body func(world *Comm) error) error {
-	if err := cmp.Or(ctx.Err(), CheckSelection(config.Params.Transports)); err != nil {
-		return err
+// Run runs body on each rank of the given processes of one job, all inside this
+// real process. It returns the job's first cause of failure once all have returned.
+func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, body func(world *Comm) error) error {
+	stdout := &sharedWriter{w: cmp.Or(config.Stdout, io.Writer(os.Stdout))}
+	errs := make([]error, len(processes))
+	run := func(i int) {
+		p := &process{Config: config, bootstrap: processes[i], identity: processes[i].Identity(), stdout: stdout}
+		errs[i] = p.run(ctx, body)
 	}
-	p := &process{Config: config, identity: config.Bootstrap.Identity(), stdout: sharedWriter{w: config.Stdout}}
-	p.job = actors.NewJob(ctx, actors.Config{
-		Size:            p.identity.Size,
-		Ranks:           p.identity.Ranks,
-		Spin:            cores() > 1 && len(p.identity.Ranks) <= cores(),
-		EagerLimit:      config.Params.EagerLimit,
-		UnexpectedLimit: config.Params.UnexpectedLimit,
-		OnFailure:       config.OnFailure,
-	})
-	opened := OpenTransports(config.Params.Transports, transports.Config{Process: p.identity.Process, Sink: p.job})
-	p.routes = opened.routes(p.identity.Ranks[0])
+	var others sync.WaitGroup
+	for i := 1; i < len(processes); i++ {
+		others.Go(func() { run(i) })
+	}
+	run(0)
+	others.Wait()
+	return cmp.Or(errs...)
+}
 
-	if err := p.wireUp(opened); err != nil {
+func (p *process) run(ctx context.Context, body func(*Comm) error) error {
+	id := &p.identity
+	p.job = actors.NewJob(ctx, actors.Config{
+		Size: id.Size, Ranks: id.Ranks, Spin: p.spins(),
+		EagerLimit: p.Params.EagerLimit, UnexpectedLimit: p.Params.UnexpectedLimit,
+		OnFailure: p.failed,
+	})
+	p.bootstrap.Notify(p.job.Abort)
+	opened, err := OpenTransports(p.Params, p.Transports, transports.Config{
+		Process: id.Process, Processes: id.Processes, Host: id.Host, OneMachine: id.OneMachine,
+		Secret: id.Secret, Timeout: p.Params.PeerTimeout, Sink: p.job,
+	})
+	p.routes = opened.routes(id.Ranks[0])
+
+	if err = cmp.Or(ctx.Err(), err); err == nil {
+		err = p.wireUp(opened)
+	}
+	if err != nil {
 		p.job.Fail(err)
 	} else {
-		world := p.newGroup(pml.World, p.identity.Size, nil)
+		world := p.newGroup(pml.World, id.Size, nil)
 		p.job.Run(&actors.Directory{Owners: p.directory.owners, Routes: p.routes}, func(actor *actors.Rank) error {
 			return p.runRank(actor, world, body)
 		})
 	}
 
-	p.job.Stop()
+	cause := p.bootstrap.Finish()
 	if p.directory != nil {
 		p.routes.DelProcs(p.directory.peers())
 	}
-	return cmp.Or(p.job.Cause(), opened.Close())
+	err = opened.Close()
+	p.job.Stop()
+	return cmp.Or(cause, err)
 }
 
-// cores returns how many goroutines can run at once. GOMAXPROCS follows the
-// cgroup's quota, and NumCPU the affinity mask.
-func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
+// spins reports whether each rank of the process has a core to itself.
+func (p *process) spins() bool { return p.identity.Roomy && len(p.identity.Ranks) <= bootstrap.Cores() }
+
+func (p *process) failed(cause error) {
+	p.bootstrap.Fail(cause)
+	if p.OnFailure != nil {
+		p.OnFailure(cause)
+	}
+}
 
 // wireUp exchanges cards with the other processes and adds them as peers.
 func (p *process) wireUp(opened Transports) error {
 	own := &card{
 		Job: p.identity.Job, Host: p.identity.Host, Process: p.identity.Process,
-		Arch: architecture(), Params: p.Params.Hash(), Cores: cores(),
+		Arch: architecture(), Params: p.Params.Hash(), Crowded: !p.spins(),
 		Ranks: spans(p.job.Cards()), Transports: opened.cards(),
 	}
 	data, err := own.marshal()
 	if err = cmp.Or(opened.satisfy(p.Params.Transports), err); err != nil {
 		return err
 	}
-	published, err := p.Bootstrap.Exchange(p.job.Context(), data)
+	published, err := p.bootstrap.Exchange(p.job.Context(), data)
 	if err != nil {
 		return err
 	}
@@ -95,13 +123,16 @@ func (p *process) wireUp(opened Transports) error {
 		return err
 	}
 	p.engine = collectives.NewEngine(collectives.Settings{
-		Forced: p.Params.Forced, Crowded: p.directory.crowded(), Cores: cores(), Check: p.Params.Check,
+		Forced: p.Params.Forced, Crowded: p.directory.crowded(), Cores: bootstrap.Cores(), Check: p.Params.Check,
 	})
 	return p.routes.AddProcs(p.job.Context(), p.directory.peers())
 }
 
 func (p *process) runRank(actor *actors.Rank, world *group, body func(*Comm) error) (err error) {
-	stdout := &lineWriter{to: &p.stdout}
+	stdout := &lineWriter{to: p.stdout}
+	if tagged := p.bootstrap.Stdout(actor.World()); tagged != nil && p.Stdout == nil {
+		stdout.to = &sharedWriter{w: tagged}
+	}
 	defer func() { err = cmp.Or(err, stdout.flush()) }()
 	return body(newComm(world, actor, actor.World(), stdout))
 }

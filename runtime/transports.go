@@ -14,8 +14,8 @@ import (
 	"github.com/mpigo/mpigo/transports/self"
 )
 
-// known lists the transports that the parameter "transports" can name.
-func known() []transports.Transport {
+// builtIn returns the transports that every job knows.
+func builtIn(*params.Values) []transports.Transport {
 	return []transports.Transport{self.Transport{}, absent("shm"), absent("tcp"), absent("verbs"), absent("sctp")}
 }
 
@@ -25,7 +25,7 @@ type absent string
 func (a absent) Name() string { return string(a) }
 
 func (absent) Open(transports.Config) ([]transports.Module, error) {
-	return nil, errors.New("this version of mpigo runs a job in one process and does not include it")
+	return nil, errors.New("this version of mpigo does not include it")
 }
 
 // An Opened is the outcome of opening one transport.
@@ -38,10 +38,13 @@ type Opened struct {
 // Transports is the outcome for every known one.
 type Transports []Opened
 
-// CheckSelection rejects a selection that names an unknown transport.
-func CheckSelection(selection params.Selection) error {
+// checkNames rejects two transports of one name, and a selection that names none of known.
+func checkNames(known []transports.Transport, selection params.Selection) error {
 	var names []string
-	for _, t := range known() {
+	for _, t := range known {
+		if slices.Contains(names, t.Name()) {
+			return fmt.Errorf("%w: there are two transports called %q", fault.ErrArg, t.Name())
+		}
 		names = append(names, t.Name())
 	}
 	for _, name := range selection.Names {
@@ -53,25 +56,39 @@ func CheckSelection(selection params.Selection) error {
 	return nil
 }
 
-var errDeselected = errors.New(`the parameter "transports" leaves it out`)
+var (
+	errDeselected = errors.New(`the parameter "transports" leaves it out`)
+	errNeedless   = errors.New("the job has one process")
+)
 
-// OpenTransports opens the selected transports, and self in any case.
-func OpenTransports(selection params.Selection, config transports.Config) Transports {
-	var all Transports
-	for _, t := range known() {
-		opened := Opened{Name: t.Name(), Err: errDeselected}
-		if _, always := t.(self.Transport); always || selection.Wants(t.Name()) {
+// OpenTransports opens self and, if there are other processes, those of the
+// built-in and the user's own transports that values select.
+func OpenTransports(values *params.Values, own []transports.Transport, config transports.Config) (Transports, error) {
+	known := append(builtIn(values), own...)
+	if err := checkNames(known, values.Transports); err != nil {
+		return nil, err
+	}
+	all := make(Transports, len(known))
+	for i, t := range known {
+		opened := &all[i]
+		_, isSelf := t.(self.Transport)
+		_, isAbsent := t.(absent)
+		switch opened.Name = t.Name(); {
+		case !isSelf && !values.Transports.Wants(t.Name()):
+			opened.Err = errDeselected
+		case !isSelf && !isAbsent && config.Processes == 1:
+			opened.Err = errNeedless
+		default:
 			opened.Modules, opened.Err = t.Open(config)
 		}
-		all = append(all, opened)
 	}
-	return all
+	return all, nil
 }
 
 // satisfy says which transport was asked for by name and could not be opened.
 func (all Transports) satisfy(selection params.Selection) error {
 	for _, t := range all {
-		if t.Err != nil && selection.Demands(t.Name) {
+		if t.Err != nil && !errors.Is(t.Err, errNeedless) && selection.Demands(t.Name) {
 			return fmt.Errorf("%w: transport %s was asked for but is unavailable: %w", fault.ErrArg, t.Name, t.Err)
 		}
 	}

@@ -8,10 +8,14 @@
 // At start-up each process opens its transports, publishes the card of every
 // [Module], and offers all the job's processes to each module. For every peer
 // it keeps the endpoints of the most exclusive modules that reach it.
+//
+// Give a transport of your own to mpi.WithTransport, and test it with package
+// transporttest.
 package transports
 
 import (
 	"context"
+	"time"
 
 	"github.com/bits-and-blooms/bitset"
 )
@@ -30,7 +34,18 @@ type Transport interface {
 
 // Config tells a transport about the process that opens it.
 type Config struct {
-	Process int  // this process's index in the job
+	Process   int    // this process's index in the job
+	Processes int    // how many the job has
+	Host      string // equal for the processes of one host, which may be a virtual one
+	// OneMachine says that the whole job is on this machine, so nothing may
+	// listen beyond it.
+	OneMachine bool
+	// Secret is known to the job's processes alone. A peer must prove that it
+	// knows it before any of its bytes are trusted, and it must never be sent.
+	Secret []byte
+	// Timeout is how long a peer's process may be silent, or a handshake take,
+	// before the peer is lost. A peer whose ranks only compute is not silent.
+	Timeout time.Duration
 	Sink    Sink // takes what arrives
 }
 
@@ -40,11 +55,15 @@ type Module interface {
 	Info() Info
 	// Card returns what a peer needs to reach the module.
 	Card() []byte
-	// AddProcs says which of peers the module reaches. An error declines them all.
+	// AddProcs says which of peers the module reaches. An error declines them
+	// all. Peers include this process, and all processes call it at about the
+	// same time. If a module reaches a peer, one of the peer's must reach it.
 	AddProcs(ctx context.Context, peers []Proc) (Reach, error)
 	// DelProcs releases endpoints that AddProcs returned, each exactly once.
 	DelProcs(endpoints []Endpoint)
-	// Close releases everything else. The Sink is not called after it returns.
+	// Close releases everything else, and need not deliver what is still queued.
+	// Before it returns, every Stream is done and every Place is Placed; after
+	// it, the Sink is not called and no goroutine is left.
 	Close() error
 }
 
@@ -54,11 +73,21 @@ type Info struct {
 	Exclusivity int    // for each peer, only the highest that reaches it is kept
 	Latency     int    // in microseconds; the lowest carries envelopes and small messages
 	Bandwidth   int    // in Mbit/s, or 0 if unknown; weights the stripes of large messages
-	EagerLimit  int    // the largest payload that Send takes, in bytes
+	EagerLimit  int    // the largest payload that Send takes, at least MinEagerLimit
 }
 
-// ExclusivitySelf is the highest exclusivity, that of the transport within a process.
-const ExclusivitySelf = 1 << 16
+// The exclusivities of the built-in transports.
+const (
+	ExclusivitySelf = 1 << 16
+	ExclusivityShm  = ExclusivitySelf - 1
+	ExclusivityTCP  = 100
+)
+
+// Limits on payloads, in bytes.
+const (
+	MinEagerLimit = 4 << 10 // what every Send must take
+	MaxStream     = 4 << 20 // the most that Stream is given; the runtime cuts longer messages
+)
 
 // A Proc is a process of the job, as offered to a module.
 type Proc struct {
@@ -88,18 +117,3 @@ func (r Reach) Accept(i int, e Endpoint) {
 
 // Decline records why the i'th peer is not reached.
 func (r Reach) Decline(i int, reason error) { r.Declined[i] = reason }
-
-// An Endpoint leads from one module to one peer.
-type Endpoint interface {
-	// Send delivers a frame to the peer's Sink, after every frame for which an
-	// earlier Send has returned. It never waits for the peer and does not keep
-	// payload. Any goroutine may call it at any time, also from within a Send to the Sink.
-	Send(h Header, payload []byte) error
-}
-
-// A Sink is the runtime's end of a transport.
-type Sink interface {
-	// From returns where the frames of a process go. A transport passes on each
-	// that arrives by sending it there.
-	From(process int) Endpoint
-}

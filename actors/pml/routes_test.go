@@ -14,6 +14,7 @@ import (
 // A fakeModule reaches every peer unless told otherwise, and counts its endpoints.
 type fakeModule struct {
 	transports.Module
+	transports.Endpoint
 	info             transports.Info
 	failure, decline error
 	made, released   int
@@ -39,8 +40,6 @@ func (m *fakeModule) AddProcs(_ context.Context, peers []transports.Proc) (trans
 }
 
 func (m *fakeModule) DelProcs(endpoints []transports.Endpoint) { m.released += len(endpoints) }
-
-func (*fakeModule) Send(transports.Header, []byte) error { return nil }
 
 func routesOver(fakes ...*fakeModule) *Routes {
 	var modules []*Module

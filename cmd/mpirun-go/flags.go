@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/mpigo/mpigo/internal/suggest"
-	"github.com/mpigo/mpigo/runtime"
+	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/runtime/params"
 )
 
@@ -47,8 +47,8 @@ var flags = []flag{
 }
 
 func setRanks(o *options, v []string) (err error) {
-	if o.ranks, err = strconv.Atoi(v[0]); err != nil || o.ranks < 1 || o.ranks > runtime.MaxRanks {
-		return fmt.Errorf("%q is not a number of ranks from 1 to %d", v[0], runtime.MaxRanks)
+	if o.ranks, err = strconv.Atoi(v[0]); err != nil || o.ranks < 1 || o.ranks > bootstrap.MaxRanks {
+		return fmt.Errorf("%q is not a number of ranks from 1 to %d", v[0], bootstrap.MaxRanks)
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func parse(args, environ []string) (*options, error) {
 	for _, s := range o.mca {
 		o.env = append(o.env, params.Variable(s.Name)+"="+s.Value)
 	}
-	return o, runtime.CheckSelection(o.values.Transports)
+	return o, nil
 }
 
 // parseFlags returns what follows the flags.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,12 @@ func info(w io.Writer, o *options) error {
 	}
 
 	fmt.Fprint(&out, "\nTransports\n")
-	opened := runtime.OpenTransports(o.values.Transports, transports.Config{})
+	opened, err := runtime.OpenTransports(o.values, nil, transports.Config{
+		Processes: 2, OneMachine: true, Secret: []byte(rand.Text()), Timeout: o.values.PeerTimeout,
+	})
+	if err != nil {
+		return err
+	}
 	for _, t := range opened {
 		if t.Err != nil {
 			fmt.Fprintf(&out, "  %-6s unavailable: %v\n", t.Name, t.Err)
@@ -36,6 +42,6 @@ func info(w io.Writer, o *options) error {
 			fmt.Fprintf(&out, "  %-6s available\n", strings.TrimSpace(t.Name+" "+module.Info().Device))
 		}
 	}
-	_, err := io.WriteString(w, out.String())
+	_, err = io.WriteString(w, out.String())
 	return errors.Join(err, opened.Close())
 }

@@ -7,8 +7,15 @@ const prefix = "MPIGO_"
 // RanksVariable holds the number of ranks of a job in one process.
 const RanksVariable = prefix + "NP"
 
+// JobPrefix starts the variables by which mpirun-go tells a process its place.
+const JobPrefix = prefix + "JOB_"
+
+func reserved(variable string) bool {
+	return variable == RanksVariable || strings.HasPrefix(variable, JobPrefix)
+}
+
 // Variable returns the environment variable that sets a parameter.
-func Variable(name string) string { return prefix + strings.ToUpper(name) }
+func Variable(name string) string { return prefix + strings.ToUpper(Canonical(name)) }
 
 // FromEnvironment returns the settings in a list of NAME=VALUE. An empty
 // variable counts as unset.
@@ -16,7 +23,7 @@ func FromEnvironment(environ []string) []Setting {
 	var settings []Setting
 	for _, entry := range environ {
 		variable, value, _ := strings.Cut(entry, "=")
-		if name, ours := strings.CutPrefix(variable, prefix); ours && value != "" && variable != RanksVariable {
+		if name, ours := strings.CutPrefix(variable, prefix); ours && value != "" && !reserved(variable) {
 			settings = append(settings, Setting{strings.ToLower(name), value, "environment variable " + variable})
 		}
 	}

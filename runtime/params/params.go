@@ -5,11 +5,13 @@
 package params
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/fault"
@@ -19,12 +21,15 @@ import (
 
 // Values holds a checked value for every parameter.
 type Values struct {
-	Transports      Selection
-	EagerLimit      int
-	UnexpectedLimit int64
-	Forced          collectives.Forced
-	Sbgp            []sbgp.Component
-	Check           bool
+	Transports             Selection
+	EagerLimit             int
+	UnexpectedLimit        int64
+	Forced                 collectives.Forced
+	Sbgp                   []sbgp.Component
+	Check                  bool
+	PeerTimeout            time.Duration
+	SingleCopy             bool
+	TCPInclude, TCPExclude []string // interface names and CIDR blocks
 }
 
 // A Setting is a name and a value as the user wrote them.
@@ -32,6 +37,14 @@ type Setting struct {
 	Name, Value string
 	Origin      string // where, for error messages
 }
+
+// openMPI maps Open MPI's names of parameters to ours.
+var openMPI = map[string]string{
+	"btl": "transports", "btl_tcp_if_include": "tcp_if_include", "btl_tcp_if_exclude": "tcp_if_exclude",
+}
+
+// Canonical returns the name that a parameter has in the table.
+func Canonical(name string) string { return cmp.Or(openMPI[name], name) }
 
 // Resolve returns the defaults with settings applied. Of two for one parameter
 // the later wins, and the earlier is not looked at.
@@ -41,6 +54,7 @@ func Resolve(settings []Setting) (*Values, error) {
 		chosen[p.Name] = Setting{p.Name, p.Default, "default"}
 	}
 	for _, s := range settings {
+		s.Name = Canonical(s.Name)
 		if _, known := chosen[s.Name]; !known {
 			return nil, fmt.Errorf("%w: %s: there is no parameter %q; did you mean %q?",
 				fault.ErrArg, s.Origin, s.Name, suggest.Nearest(s.Name, slices.Sorted(maps.Keys(chosen))))
@@ -54,13 +68,16 @@ func Resolve(settings []Setting) (*Values, error) {
 			return nil, fmt.Errorf("%w: %s: %s cannot be %q: %w", fault.ErrArg, s.Origin, s.Name, s.Value, err)
 		}
 	}
+	if len(v.TCPInclude) > 0 && len(v.TCPExclude) > 0 {
+		return nil, fmt.Errorf("%w: tcp_if_include and tcp_if_exclude cannot both be set", fault.ErrArg)
+	}
 	return v, nil
 }
 
 // Hash digests the values that all processes of a job must agree on.
 func (v *Values) Hash() uint64 {
 	h := fnv.New64a()
-	_, _ = fmt.Fprintln(h, v.EagerLimit, v.UnexpectedLimit, v.Forced, v.Check)
+	_, _ = fmt.Fprintln(h, v.EagerLimit, v.UnexpectedLimit, v.Forced, v.Check, v.PeerTimeout)
 	for _, component := range v.Sbgp {
 		_, _ = fmt.Fprintln(h, component.Name)
 	}

@@ -1,11 +1,14 @@
 package params
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mpigo/mpigo/internal/suggest"
 )
@@ -39,6 +42,43 @@ func parseBytes(text string, most int64) (int64, error) {
 	return n << shift, nil
 }
 
+// ParseDuration reads a duration as Go writes it, or a number of seconds.
+func ParseDuration(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, errors.New("not a duration, such as 30, 30s or 5m")
+	}
+	return d, nil
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	const least = 100 * time.Millisecond
+	d, err := ParseDuration(text)
+	if err == nil && d < least {
+		err = fmt.Errorf("the least is %v", least)
+	}
+	return d, err
+}
+
+func parseInterfaces(text string) ([]string, error) {
+	entries := list(text)
+	for _, entry := range entries {
+		if _, err := netip.ParsePrefix(entry); err != nil && strings.Contains(entry, "/") {
+			return nil, fmt.Errorf("%q is not a CIDR block, such as 10.0.0.0/8", entry)
+		}
+		if _, err := netip.ParseAddr(entry); err == nil {
+			return nil, fmt.Errorf("%q is an address; add the length of its prefix, as in 10.0.0.0/8", entry)
+		}
+	}
+	return entries, nil
+}
+
+// openMPITransports maps Open MPI's names of transports to ours.
+var openMPITransports = map[string]string{"sm": "shm", "vader": "shm", "openib": "verbs"}
+
 // A Selection is the value of the parameter "transports".
 type Selection struct {
 	Names   []string
@@ -56,6 +96,9 @@ func parseSelection(text string) (Selection, error) {
 		return Selection{}, errors.New("it names no transport")
 	case strings.Contains(text, "^"):
 		return Selection{}, errors.New("^ goes once, before the whole list")
+	}
+	for i, name := range names {
+		names[i] = cmp.Or(openMPITransports[name], name)
 	}
 	return Selection{names, exclude}, nil
 }

@@ -48,6 +48,38 @@ var messaging = []Param{
 		},
 	},
 	{
+		"tcp_if_include", "list of interface names or CIDR blocks", "",
+		"The only interfaces that TCP uses.",
+		func(v *Values, text string) (err error) {
+			v.TCPInclude, err = parseInterfaces(text)
+			return err
+		},
+	},
+	{
+		"tcp_if_exclude", "list of interface names or CIDR blocks", "",
+		"Interfaces that TCP does not use.",
+		func(v *Values, text string) (err error) {
+			v.TCPExclude, err = parseInterfaces(text)
+			return err
+		},
+	},
+	{
+		"shm_single_copy", "auto, off", "auto",
+		"Whether a large message may be read straight from the sender's process.",
+		func(v *Values, text string) (err error) {
+			v.SingleCopy, err = parseSwitch(text, "auto", "off")
+			return err
+		},
+	},
+	{
+		"peer_timeout", "duration, or seconds", "30s",
+		"How long another process may be silent before the job fails. One that only computes is not silent.",
+		func(v *Values, text string) (err error) {
+			v.PeerTimeout, err = parseTimeout(text)
+			return err
+		},
+	},
+	{
 		"eager_limit", "bytes", "4KiB",
 		"The largest send that returns before its receive is posted. 0 makes every send wait.",
 		func(v *Values, text string) error {

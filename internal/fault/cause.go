@@ -1,0 +1,48 @@
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The causes with which a job ends. Package mpi publishes Rank and Abort as its
+// RankError and AbortError.
+
+// A Rank is the failure of one rank of the world.
+type Rank struct {
+	Rank int
+	Err  error
+}
+
+func (e *Rank) Error() string { return fmt.Sprintf("rank %d: %v", e.Rank, e.Err) }
+
+// Unwrap returns the rank's error.
+func (e *Rank) Unwrap() error { return e.Err }
+
+// An Abort is the error of a rank that has ended the job with a code.
+type Abort struct{ Code int }
+
+func (e *Abort) Error() string { return fmt.Sprintf("Abort with code %d", e.Code) }
+
+// A Lost says that a transport can no longer reach a process. It is often only
+// a sign of that process's own failure.
+type Lost struct {
+	Process int
+	Err     error // names the ranks and the host
+}
+
+func (e *Lost) Error() string { return e.Err.Error() }
+
+// Unwrap returns the description.
+func (e *Lost) Unwrap() error { return e.Err }
+
+// ExitStatus returns the status, never 0, of a job that has ended with cause.
+func ExitStatus(cause error) int {
+	if abort, ok := errors.AsType[*Abort](cause); ok {
+		return max(int(uint8(abort.Code)), 1)
+	}
+	if _, ok := errors.AsType[*Rank](cause); !ok && errors.Is(cause, ErrArg) {
+		return 2
+	}
+	return 1
+}
