@@ -14,6 +14,7 @@ type Group struct {
 	ID      pml.Context
 	Size    int
 	Members []int32 // their ranks in the world; nil if those are their ranks here
+	Local   bool    // all are in this process
 
 	revoked atomic.Pointer[error]
 }
@@ -71,7 +72,11 @@ func (c *Comm) Revoke(cause error) {
 	}
 	var message any = revokeComm{c.ID, cause}
 	for rank := range c.Size {
-		c.Actor.job.ranks[c.World(rank)].box.PostUserMessage(message)
+		if job, member := c.Actor.job, c.World(rank); job.ranks[member] != nil {
+			job.ranks[member].box.PostUserMessage(message)
+		} else {
+			job.link(member).SendRevoke(member, c.ID, cause)
+		}
 	}
 }
 
@@ -100,12 +105,8 @@ func (r *Rank) BeginComm() (proposal pml.Context, err error) {
 // EndComm creates the matching state for group, which is nil if the rank has
 // got no communicator.
 func (r *Rank) EndComm(proposal pml.Context, group *Group) {
-	id := pml.World
-	if group != nil {
-		id = group.ID
-	}
-	if id != proposal {
+	if group == nil || group.ID != proposal {
 		r.ids.Release(proposal)
 	}
-	r.box.PostUserMessage(openComm{id})
+	r.box.PostUserMessage(openComm{group})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/transports"
 )
 
 // system is shared by the jobs of a process, because making one is slow.
@@ -28,11 +29,12 @@ const ringBudget = 4 << 20
 
 // Config describes one process's part of a job.
 type Config struct {
-	Size            int   // ranks in the job
-	Ranks           []int // those of this process, in rising order
-	Spin            bool  // whether there is a core for each
-	EagerLimit      int   // the largest send that need not wait for its receive; 0 for none
-	UnexpectedLimit int64 // the budget for messages that wait for theirs, in bytes
+	Process, Processes int
+	Size               int   // ranks in the job
+	Ranks              []int // those of this process, in rising order
+	Spin               bool  // whether there is a core for each
+	EagerLimit         int   // the largest send that need not wait for its receive; 0 for none
+	UnexpectedLimit    int64 // the budget for messages that wait for theirs, in bytes
 	// OnFailure is told the first cause. It must not block.
 	OnFailure func(cause error)
 }
@@ -44,7 +46,13 @@ type Job struct {
 	ctx         context.Context
 	ranks       []*Rank // by rank in the world; nil for those of other processes
 	local       []*Rank
-	directory   Directory
+	world       *Group
+	owners      []int32 // the process of each rank
+	self        transports.Endpoint
+	links       []*pml.Link // by process; nil for this one
+	inboxes     []peerInbox
+	pollers     []transports.Poller // the modules in use that a waiting rank can drive
+	pollCost    int                 // of looking at them and the mailbox, in polls of the mailbox
 	store       *pml.Store
 	eagerLimit  int
 	spins       bool
@@ -80,7 +88,8 @@ func NewJob(ctx context.Context, config Config) *Job {
 		parent:     ctx,
 		ranks:      make([]*Rank, config.Size),
 		local:      make([]*Rank, len(config.Ranks)),
-		store:      pml.NewStore(config.UnexpectedLimit, config.EagerLimit),
+		links:      make([]*pml.Link, config.Processes),
+		inboxes:    make([]peerInbox, config.Processes),
 		eagerLimit: config.EagerLimit,
 		spins:      config.Spin,
 		waiters:    new(sync.Pool),
@@ -88,6 +97,15 @@ func NewJob(ctx context.Context, config Config) *Job {
 		onFailure:  config.OnFailure,
 		stopped:    make(chan struct{}),
 		running:    len(config.Ranks),
+	}
+	// Every process, this one included, gets an equal share of the budget.
+	share := config.UnexpectedLimit / int64(config.Processes)
+	j.store = pml.NewStore(share, config.EagerLimit, j.links)
+	for process := range j.links {
+		if process != config.Process {
+			j.links[process] = pml.NewLink(process, host{j}, share)
+			j.inboxes[process] = peerInbox{j.links[process], j.ranks}
+		}
 	}
 	if j.eagerLimit == 0 {
 		j.eagerLimit = -1
@@ -132,7 +150,11 @@ func (j *Job) Run(directory *Directory, body func(*Rank) error) {
 		j.Fail(j.parent.Err())
 		close(cancelled)
 	})
-	system().Root.Send(j.local[0].pid, announce{directory})
+	j.local[0].box.ask(announce{directory})
+	if !j.spins {
+		j.watch()
+		defer j.unwatch()
+	}
 	j.bodies.Wait()
 	if !stop() {
 		<-cancelled

@@ -34,7 +34,7 @@ func (r *recorder) EscalateFailure(reason, _ any)   { r.escalated = append(r.esc
 
 func newMailbox(polled bool, user func(any)) (*mailbox, *recorder) {
 	m, r := new(mailbox), &recorder{user: user}
-	m.init(0, polled, pml.NewStore(math.MaxInt64/2, 0), new(sync.Pool))
+	m.init(0, polled, pml.NewStore(math.MaxInt64/2, 0, nil), new(sync.Pool))
 	m.RegisterHandlers(r, nil)
 	return m, r
 }

@@ -33,7 +33,7 @@ type (
 		cause   error
 	}
 	expectComm struct{}
-	openComm   struct{ id pml.Context }
+	openComm   struct{ group *Group } // nil if the rank has got none
 	freeComm   struct{ id pml.Context }
 	revokeComm struct {
 		id    pml.Context
@@ -86,7 +86,12 @@ func (r *Rank) control(message any) bool {
 	case expectComm:
 		r.matcher.Expect()
 	case openComm:
-		r.matcher.Open(m.id)
+		if m.group == nil {
+			r.matcher.Open(pml.World)
+			break
+		}
+		r.matcher.Open(m.group.ID)
+		r.matcher.Alarm(m.group.ID, &m.group.revoked)
 	case freeComm:
 		r.matcher.Free(m.id)
 	case revokeComm:

@@ -17,8 +17,8 @@ func (r *Rank) Take(pattern *pml.Envelope, buf []byte) bool {
 	if box.queue.Load() == nil && !r.matcher.Holds(pattern) {
 		t := &ring.taker
 		t.Pattern, t.Buf, t.Taken = *pattern, buf, false
-		for polls := 0; !ring.ready() && polls < spinPolls && box.queue.Load() == nil; {
-			polls++
+		for polls := 0; !ring.ready() && polls < spinPolls && box.queue.Load() == nil; polls += r.job.pollCost {
+			r.job.poll()
 		}
 		if ring.ready() && !ring.offerIsNext() && !box.suspended {
 			ring.pop(&t.Arrival)

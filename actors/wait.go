@@ -61,7 +61,7 @@ func (r *Rank) Interrupted(ctx context.Context) error {
 // WaitAny returns the index of a request that is done, or -1 if ctx ends first.
 func (r *Rank) WaitAny(ctx context.Context, reqs []*pml.Request) int {
 	for {
-		if i := r.spin(reqs); i >= 0 || !r.sleep(ctx, reqs, 1) {
+		if i := r.spin(ctx, reqs); i >= 0 || !r.sleep(ctx, reqs, 1) {
 			return i
 		}
 	}
@@ -72,7 +72,7 @@ func (r *Rank) WaitAny(ctx context.Context, reqs []*pml.Request) int {
 // for each request.
 func (r *Rank) WaitAll(ctx context.Context, reqs []*pml.Request) bool {
 	for len(reqs) > 0 {
-		if r.spin(reqs[:1]) == 0 {
+		if r.spin(ctx, reqs[:1]) == 0 {
 			if reqs[0].Err != nil {
 				return true
 			}
@@ -93,6 +93,7 @@ func (r *Rank) WaitAll(ctx context.Context, reqs []*pml.Request) bool {
 
 // Test is Wait without the waiting. It reports whether req is done.
 func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
+	r.job.poll()
 	r.box.kick()
 	r.nudge(req)
 	req.Help(r.World())
@@ -105,10 +106,10 @@ func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
 // Notify arranges for hook to be called when req completes, even if nobody
 // waits for it. The hook must not block.
 func (r *Rank) Notify(req *pml.Request, hook func()) {
-	r.box.watch()
+	r.watch()
 	r.nudge(req)
 	req.Notify(func() {
-		r.box.unwatch()
+		r.unwatch()
 		hook()
 	})
 }
@@ -120,8 +121,11 @@ func (r *Rank) nudge(reqs ...*pml.Request) {
 		return // then every post drains
 	}
 	for _, req := range reqs {
-		if req.Mode <= pml.Ssend && !req.Done() {
-			r.job.ranks[req.Envelope.Dest()].box.kick()
+		if req.Mode > pml.Ssend || req.Done() {
+			continue
+		}
+		if receiver := r.job.ranks[req.Envelope.Dest()]; receiver != nil {
+			receiver.box.kick()
 		}
 	}
 }
@@ -138,7 +142,7 @@ func (r *Rank) progress(reqs []*pml.Request) int {
 }
 
 // spin is progress, repeated for as long as that is cheaper than a sleep.
-func (r *Rank) spin(reqs []*pml.Request) int {
+func (r *Rank) spin(ctx context.Context, reqs []*pml.Request) int {
 	i := r.progress(reqs)
 	if !r.job.spins {
 		for yields := r.job.yields; i < 0 && yields > 0 && len(reqs[0].Buf) <= maxYieldSize; yields-- {
@@ -148,24 +152,33 @@ func (r *Rank) spin(reqs []*pml.Request) int {
 		return i
 	}
 	for idle := 0; i < 0 && idle < spinRounds; i = r.progress(reqs) {
-		if !r.poll(reqs) {
-			if idle++; idle == 1 {
-				r.nudge(reqs...)
-			}
-			runtime.Gosched()
+		switch found, busy := r.poll(reqs); {
+		case found:
+			continue
+		case !busy:
+			idle++
+		}
+		if idle <= 1 {
+			r.nudge(reqs...)
+		}
+		if runtime.Gosched(); ctx != nil && ctx.Err() != nil {
+			break
 		}
 	}
 	return i
 }
 
 // poll is one round of spinning. It drains the mailbox unless another goroutine
-// does, and reports true as soon as there is something to do for reqs.
-func (r *Rank) poll(reqs []*pml.Request) bool {
-	box, draining, found := &r.box, false, false
-	for polls := 0; polls < spinPolls && !found; polls += len(reqs) {
+// does, and ends as soon as there is something to do for reqs. It reports
+// whether there is, and whether a transport has had work.
+func (r *Rank) poll(reqs []*pml.Request) (found, busy bool) {
+	box, draining := &r.box, false
+	for polls := 0; polls < spinPolls && !found; polls += len(reqs) - 1 + r.job.pollCost {
 		draining = draining || box.token.Load() == free && box.acquire()
 		if draining && box.poll() {
 			found = !box.transfers.Empty()
+		} else if r.job.poll() {
+			busy = true
 		}
 		for _, req := range reqs {
 			found = found || req.Done() || req.NeedsHelp()
@@ -174,7 +187,7 @@ func (r *Rank) poll(reqs []*pml.Request) bool {
 	if draining {
 		box.release()
 	}
-	return found
+	return found, busy
 }
 
 // sleep parks the goroutine as pml.Waiter.Sleep does, and has posters drain the
@@ -188,10 +201,10 @@ func (r *Rank) sleep(ctx context.Context, reqs []*pml.Request, need int) bool {
 	if waiter == nil {
 		waiter = pml.NewWaiter()
 	}
-	r.box.watch()
+	r.watch()
 	r.nudge(reqs...)
 	woken := waiter.Sleep(reqs, need, stop)
-	r.box.unwatch()
+	r.unwatch()
 	r.job.waiters.Put(waiter)
 	return woken
 }

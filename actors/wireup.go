@@ -4,17 +4,39 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/transports"
 )
 
 // A Directory says where every rank of the job is and how to reach it. The
 // ranks of a process share one, which never changes.
 type Directory struct {
+	World  *Group
 	Owners []int32 // the process of each rank of the world
 	Routes *pml.Routes
+	Name   func(process int) string // for errors
 }
 
-// Route returns the route to a rank of the world.
-func (d *Directory) Route(rank int) *pml.Route { return d.Routes.To(int(d.Owners[rank])) }
+// connect makes the directory the job's.
+func (j *Job) connect(d *Directory) {
+	j.world, j.owners = d.World, d.Owners
+	for process, link := range j.links {
+		if route := d.Routes.To(process); link == nil {
+			j.self = route.Endpoint(0)
+		} else {
+			link.Connect(*route, j.eagerLimit, d.Name(process))
+		}
+	}
+	j.pollCost = 1
+	for _, module := range d.Routes.InUse() {
+		if poller, can := module.Module.(transports.Poller); can {
+			j.pollers = append(j.pollers, poller)
+			j.pollCost += min(module.Info().Latency, maxPollCost)
+		}
+	}
+}
+
+// link returns the link to the process of a rank that is not in this one.
+func (j *Job) link(rank int) *pml.Link { return j.links[j.owners[rank]] }
 
 // The messages of the wire-up, in the order in which they are sent.
 type (
@@ -44,11 +66,12 @@ func (r *Rank) wireUp(ctx actor.Context, message any) {
 			r.cards = nil
 		}
 	case announce:
-		r.job.directory = *m.directory
+		r.job.connect(m.directory)
 		for _, rank := range r.job.local {
 			ctx.Send(rank.pid, start{})
 		}
 	case start:
+		r.matcher.Alarm(pml.World, &r.job.world.revoked)
 		go r.run()
 	}
 }

@@ -2,6 +2,7 @@ package collectives
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -16,7 +17,8 @@ import (
 type Call struct {
 	team        *Team
 	ctx         context.Context
-	rank, size  int
+	rank, size  int   // among those that take part
+	members     []int // their ranks in the team, or nil if all do
 	tag         int
 	description Description
 	signature   pml.Signature
@@ -31,8 +33,24 @@ type Call struct {
 	used     int
 }
 
-// Rank returns the caller's rank in the communicator.
-func (c *Call) Rank() int { return c.rank }
+// Among runs step as if the communicator held only ranks, which are in rising
+// order and include the caller. Nil stands for all.
+func (c *Call) Among(ranks []int, step func()) {
+	if ranks != nil {
+		c.rank, _ = slices.BinarySearch(ranks, c.team.Rank)
+		c.size, c.members = len(ranks), ranks
+	}
+	step()
+	c.rank, c.size, c.members = c.team.Rank, c.team.Size, nil
+}
+
+// member translates a rank among those that take part into one of the team.
+func (c *Call) member(rank int) int {
+	if c.members == nil {
+		return rank
+	}
+	return c.members[rank]
+}
 
 // Err returns the error that the call has met, if any.
 func (c *Call) Err() error { return c.err }
@@ -62,7 +80,7 @@ func (c *Call) request(mode pml.Mode, buf []byte, source int) *pml.Request {
 	req := c.requests[c.active]
 	c.active++
 	req.Prepare(mode, buf)
-	req.Envelope.Set(c.context(), c.signature, source, c.tag)
+	req.Envelope.Set(c.context(), c.signature, c.member(source), c.tag)
 	return req
 }
 
@@ -76,11 +94,11 @@ func (c *Call) start(to int, buf []byte, mutual bool) {
 	if c.err != nil {
 		return
 	}
-	actor, dest := c.team.Actor, c.team.World(to)
-	c.envelope.Set(c.context(), c.signature, c.rank, c.tag)
+	actor, dest := c.team.Actor, c.team.World(c.member(to))
+	c.envelope.Set(c.context(), c.signature, c.team.Rank, c.tag)
 	if sent, err := actor.SendEager(&c.envelope, dest, buf, 0); !sent {
 		req := c.request(pml.Send, buf, c.rank)
-		req.Mutual = mutual
+		req.Mutual, req.Attended = mutual, true
 		actor.Offer(req, dest)
 	} else if err != nil {
 		c.fail(err)
@@ -93,7 +111,7 @@ func (c *Call) recv(from int, buf []byte) { c.post(pml.Receive, from, buf) }
 // get is recv and wait.
 func (c *Call) get(from int, buf []byte) {
 	if c.active == 0 && c.err == nil {
-		if c.envelope.Set(c.context(), c.signature, from, c.tag); c.team.Actor.Take(&c.envelope, buf) {
+		if c.envelope.Set(c.context(), c.signature, c.member(from), c.tag); c.team.Actor.Take(&c.envelope, buf) {
 			return
 		}
 	}

@@ -75,12 +75,12 @@ func (c *Call) mismatch(got *pml.Envelope) error {
 	mine, theirs := c.description.Name, Name(got.Signature())
 	if mine != theirs {
 		return fmt.Errorf("%w: rank %d called %v and rank %d called %v",
-			fault.ErrMismatch, c.rank, mine, got.Source(), theirs)
+			fault.ErrMismatch, c.team.Rank, mine, got.Source(), theirs)
 	}
 	arguments := "types or lengths"
 	if c.team.Engine.Check {
 		arguments = "types, lengths, roots or operators"
 	}
 	return fmt.Errorf("%w: ranks %d and %d called %v with different %s",
-		fault.ErrMismatch, c.rank, got.Source(), mine, arguments)
+		fault.ErrMismatch, c.team.Rank, got.Source(), mine, arguments)
 }

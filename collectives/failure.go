@@ -27,7 +27,7 @@ func (c *Call) cause() error {
 	case errors.Is(err, fault.ErrMismatch):
 		return fmt.Errorf("%w: %w", fault.ErrRevoked, err)
 	default:
-		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.rank, c.description.Name, err.Error())
+		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.team.Rank, c.description.Name, err.Error())
 	}
 }
 

@@ -27,11 +27,15 @@ type situation struct {
 // to sleep, and a wide tree has each sleep once. Two ranks gain nothing from it.
 func (s situation) wantsTree() bool { return s.crowded && s.ranks > 2 }
 
+// combining passes references, so it is passed over, even when forced, unless
+// all ranks are in one process. It is the first row of its tables.
+const combining = "combining"
+
 func always(situation) bool { return true }
 
 var (
 	barriers = []rule[func(c *Call)]{
-		{"combining", barrierCombining, situation.wantsTree},
+		{combining, barrierCombining, situation.wantsTree},
 		{"tree", barrierTree, situation.wantsTree},
 		{"dissemination", barrierDissemination, always},
 	}
@@ -43,7 +47,7 @@ var (
 		{"tree", reduceTree, always},
 	}
 	allreduces = []rule[func(c *Call, send, recv []byte, op Operator)]{
-		{"combining", allreduceCombining, func(s situation) bool { return s.wantsTree() && s.bytes <= 8<<10 }},
+		{combining, allreduceCombining, func(s situation) bool { return s.wantsTree() && s.bytes <= 8<<10 }},
 		{"tree", allreduceTree, func(s situation) bool { return s.wantsTree() && s.bytes <= 64<<10 }},
 		{"recursive_doubling", allreduceDoubling, func(s situation) bool { return s.bytes <= 8<<10 }},
 		{"rabenseifner", allreduceRabenseifner, always},
@@ -52,7 +56,7 @@ var (
 		{"linear", gatherLinear, always},
 	}
 	allgathers = []rule[func(c *Call, send, recv []byte)]{
-		{"combining", allgatherCombining, func(s situation) bool { return s.wantsTree() && s.bytes*s.ranks <= 16<<10 }},
+		{combining, allgatherCombining, func(s situation) bool { return s.wantsTree() && s.bytes*s.ranks <= 16<<10 }},
 		{"tree", allgatherTree, situation.wantsTree},
 		{"bruck", allgatherBruck, func(s situation) bool { return s.ranks > 3 && s.bytes*s.ranks <= 80<<10 }},
 		{"ring", allgatherRing, always},
@@ -98,11 +102,14 @@ func (f *Forced) Set(collective Name, algorithm string) error {
 }
 
 func choose[F any](c *Call, collective Name, rules []rule[F], bytes int) F {
-	engine := c.team.Engine
-	if row := engine.Forced[collective]; row > 0 {
-		return rules[row-1].run
+	engine, first := c.team.Engine, 0
+	if rules[0].name == combining && (!c.team.Local || c.members != nil) {
+		first = 1
 	}
-	row := 0
+	if row := int(engine.Forced[collective]) - 1; row >= first {
+		return rules[row].run
+	}
+	row := first
 	for !rules[row].applies(situation{c.size, bytes, engine.Crowded}) {
 		row++
 	}

@@ -83,6 +83,7 @@ type message struct {
 	bytes     []byte
 	count     int
 	signature pml.Signature
+	attended  bool // the call is a blocking one
 }
 
 // startSend starts a send whose arguments have been checked.
@@ -91,7 +92,7 @@ func (c *Comm) startSend(call string, mode pml.Mode, m *message, dest, tag int) 
 		return c.completed(call, nil)
 	}
 	op := c.newOperation(call, mode, m.bytes)
-	op.Count = m.count
+	op.Count, op.Attended = m.count, m.attended
 	op.Envelope.Set(c.comm.ID, m.signature, c.comm.Rank, tag)
 	c.comm.Actor.StartSend(&op.Request, c.comm.World(dest))
 	return op

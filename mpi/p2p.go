@@ -52,7 +52,7 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 // Given the same slice twice, it replaces the contents.
 func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, recvTag int) (Status, error) {
 	t := datatype.For[T]()
-	return c.sendrecv(t, &message{memory.Bytes(send), len(send), t.Plain}, dest, sendTag, memory.Bytes(recv), source, recvTag)
+	return c.sendrecv(t, &message{memory.Bytes(send), len(send), t.Plain, true}, dest, sendTag, memory.Bytes(recv), source, recvTag)
 }
 
 // Probe waits for a message that [Recv] would match, and describes it without
@@ -83,7 +83,7 @@ func (c *Comm) send(call string, mode pml.Mode, t *datatype.Type, buf []byte, co
 	if err := c.checkSend(dest, tag); err != nil || t.Form != datatype.Raw {
 		return c.wrap(call, cmp.Or(err, checkElement(t)))
 	}
-	m := message{buf, count, t.Plain}
+	m := message{buf, count, t.Plain, true}
 	if mode == pml.Send {
 		if sent, err := c.sendEager(&m, dest, tag); err != nil {
 			return c.wrap(call, err)
@@ -115,7 +115,7 @@ func (c *Comm) isend(call string, mode pml.Mode, t *datatype.Type, buf []byte, c
 	if err := c.checkSend(dest, tag); err != nil || t.Form != datatype.Raw {
 		return c.completed(call, cmp.Or(err, checkElement(t))).request()
 	}
-	return c.startSend(call, mode, &message{buf, count, t.Plain}, dest, tag).request()
+	return c.startSend(call, mode, &message{buf, count, t.Plain, false}, dest, tag).request()
 }
 
 func (c *Comm) receive(call string, t *datatype.Type, buf []byte, source, tag int) *operation {
@@ -145,7 +145,7 @@ func (c *Comm) sendrecv(t *datatype.Type, m *message, dest, sendTag int, buf []b
 		spare := c.pools.takeSpare()
 		defer c.pools.spares.Put(spare)
 		spare.bytes = append(spare.bytes[:0], m.bytes...)
-		m = &message{spare.bytes, m.count, m.signature}
+		m = &message{spare.bytes, m.count, m.signature, true}
 	}
 	receive := c.startReceive(call, pml.Receive, buf, t, source, recvTag)
 	send := c.startSend(call, pml.Send, m, dest, sendTag)

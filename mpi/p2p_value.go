@@ -15,6 +15,7 @@ func SendValue[T any](c *Comm, v T, dest, tag int) error {
 	if err = cmp.Or(c.checkSend(dest, tag), err); err != nil {
 		return c.wrap("SendValue", err)
 	}
+	m.attended = true
 	_, err = c.startSend("SendValue", pml.Send, &m, dest, tag).finish()
 	return err
 }
@@ -49,7 +50,7 @@ func IrecvValue[T any](c *Comm, dst *T, source, tag int) Request {
 func encode[T any](v *T) (message, error) {
 	t := datatype.For[T]()
 	data, count, err := datatype.Encode(t, v)
-	return message{data, count, t.Value}, err
+	return message{bytes: data, count: count, signature: t.Value}, err
 }
 
 var errNilDst = fmt.Errorf("%w: dst is nil", ErrArg)

@@ -19,13 +19,44 @@ type group struct {
 	selected  sync.Once
 	hierarchy *sbgp.Hierarchy
 
-	// offspring holds what the leader has worked out in Dup or Split, by the id
+	divided             sync.Once
+	neighbours, leaders []int
+
+	// offspring holds what the leader in this process has worked out in Dup or Split, by the id
 	// that it proposed, until every member has taken its part.
 	offspring sync.Map
 }
 
 func (p *process) newGroup(id pml.Context, size int, members []int32) *group {
-	return &group{Group: actors.Group{ID: id, Size: size, Members: members}, process: p}
+	g := &group{Group: actors.Group{ID: id, Size: size, Members: members, Local: true}, process: p}
+	for rank := 0; rank < size && g.Local && p.identity.Processes > 1; rank++ {
+		g.Local = g.place(rank).Process == p.identity.Process
+	}
+	return g
+}
+
+func (g *group) place(rank int) sbgp.Place {
+	d := g.process.directory
+	owner := int(d.owners[g.World(rank)])
+	return sbgp.Place{Host: d.hosts[owner], Process: owner}
+}
+
+// byProcess returns the members in this process, and the lowest member in each
+// process. Both are nil if all are in this one.
+func (g *group) byProcess() (neighbours, leaders []int) {
+	g.divided.Do(func() {
+		seen := make(map[int]bool)
+		for rank := 0; rank < g.Size && !g.Local; rank++ {
+			process := g.place(rank).Process
+			if process == g.process.identity.Process {
+				g.neighbours = append(g.neighbours, rank)
+			}
+			if !seen[process] {
+				seen[process], g.leaders = true, append(g.leaders, rank)
+			}
+		}
+	})
+	return g.neighbours, g.leaders
 }
 
 // A Comm is one rank's end of a communicator.
@@ -59,12 +90,7 @@ func (c *Comm) Route(peer int) *pml.Route {
 
 // Subgroups returns the subgroups that hold the rank. The caller must not change them.
 func (c *Comm) Subgroups() []*sbgp.Subgroup {
-	g, d := c.group, c.group.process.directory
-	g.selected.Do(func() {
-		g.hierarchy = sbgp.Select(g.process.Params.Sbgp, g.Size, func(rank int) sbgp.Place {
-			owner := int(d.owners[g.World(rank)])
-			return sbgp.Place{Host: d.hosts[owner], Process: owner}
-		})
-	})
+	g := c.group
+	g.selected.Do(func() { g.hierarchy = sbgp.Select(g.process.Params.Sbgp, g.Size, g.place) })
 	return g.hierarchy.Of(c.Rank)
 }

@@ -2,6 +2,8 @@ package runtime
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/mpigo/mpigo/actors/pml"
 )
@@ -76,4 +78,22 @@ func (d *directory) peers() []pml.Peer {
 		peers[i] = pml.Peer{Index: i, Rank: c.Ranks[0].First, Host: c.Host, Cards: c.Transports}
 	}
 	return peers
+}
+
+// name says which ranks a process has, and where.
+func (d *directory) name(process int) string {
+	c := d.cards[process]
+	var runs []string
+	for _, run := range c.Ranks {
+		text := strconv.Itoa(run.First)
+		if run.Count > 1 {
+			text += "-" + strconv.Itoa(run.First+run.Count-1)
+		}
+		runs = append(runs, text)
+	}
+	noun := "ranks"
+	if len(runs) == 1 && c.Ranks[0].Count == 1 {
+		noun = "rank"
+	}
+	return fmt.Sprintf("%s %s on %s", noun, strings.Join(runs, ","), c.Host)
 }

@@ -62,7 +62,7 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 func (p *process) run(ctx context.Context, body func(*Comm) error) error {
 	id := &p.identity
 	p.job = actors.NewJob(ctx, actors.Config{
-		Size: id.Size, Ranks: id.Ranks, Spin: p.spins(),
+		Process: id.Process, Processes: id.Processes, Size: id.Size, Ranks: id.Ranks, Spin: p.spins(),
 		EagerLimit: p.Params.EagerLimit, UnexpectedLimit: p.Params.UnexpectedLimit,
 		OnFailure: p.failed,
 	})
@@ -80,9 +80,8 @@ func (p *process) run(ctx context.Context, body func(*Comm) error) error {
 		p.job.Fail(err)
 	} else {
 		world := p.newGroup(pml.World, id.Size, nil)
-		p.job.Run(&actors.Directory{Owners: p.directory.owners, Routes: p.routes}, func(actor *actors.Rank) error {
-			return p.runRank(actor, world, body)
-		})
+		directory := &actors.Directory{World: &world.Group, Owners: p.directory.owners, Routes: p.routes, Name: p.directory.name}
+		p.job.Run(directory, func(actor *actors.Rank) error { return p.runRank(actor, world, body) })
 	}
 
 	cause := p.bootstrap.Finish()

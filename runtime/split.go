@@ -17,7 +17,7 @@ type wish struct {
 	id         pml.Context // of the communicator, should this rank lead it
 }
 
-// A brood is the outcome of Dup or Split for all members of the parent.
+// A brood is the outcome of Dup or Split for the parent's members in one process.
 type brood struct {
 	seat    func(parentRank int) seat
 	pending atomic.Int32 // members that have not yet taken theirs
@@ -32,11 +32,12 @@ type seat struct {
 // Dup returns a communicator with the same ranks and messages of its own. The
 // context may be nil.
 func (c *Comm) Dup(ctx context.Context) (*Comm, error) {
-	return c.derive(ctx, collectives.Dup, func(call *collectives.Call, id pml.Context) func(int) seat {
-		if call.Barrier(); c.Rank != 0 {
-			return nil
-		}
-		twin := c.group.process.newGroup(id, c.Size, c.Members)
+	collect := func(call *collectives.Call, id pml.Context, _ bool) []wish {
+		call.Barrier()
+		return []wish{{id: id}}
+	}
+	return c.derive(ctx, collectives.Dup, collect, func(wishes []wish) func(int) seat {
+		twin := c.group.process.newGroup(wishes[0].id, c.Size, c.Members)
 		return func(rank int) seat { return seat{twin, rank} }
 	})
 }
@@ -44,39 +45,46 @@ func (c *Comm) Dup(ctx context.Context) (*Comm, error) {
 // Split returns the communicator of the ranks that give the same color, in the
 // order of their keys, or nil for a negative color. The context may be nil.
 func (c *Comm) Split(ctx context.Context, color, key int) (*Comm, error) {
-	return c.derive(ctx, collectives.Split, func(call *collectives.Call, id pml.Context) func(int) seat {
-		var wishes []wish
-		if c.Rank == 0 {
+	collect := func(call *collectives.Call, id pml.Context, leads bool) (wishes []wish) {
+		if leads {
 			wishes = make([]wish, c.Size)
 		}
 		call.Gather(memory.Bytes([]wish{{color, key, id}}), memory.Bytes(wishes), 0)
-		if c.Rank != 0 || call.Err() != nil {
-			return nil
-		}
+		return wishes
+	}
+	return c.derive(ctx, collectives.Split, collect, func(wishes []wish) func(int) seat {
 		seats := c.group.split(wishes)
 		return func(rank int) seat { return seats[rank] }
 	})
 }
 
-// derive makes communicators from c. All ranks run plan, which must hear from
-// each of them before it returns on rank 0, and there says who sits where. That
-// is worked out once and shared; the message down says where to find it.
+// derive makes communicators from c. All ranks run collect, which gives rank 0
+// the wishes once it has heard from every rank, and the leader in each other
+// process room for them. Each leader then works out who sits where, once for
+// its process, and tells the ranks there where to find that.
 func (c *Comm) derive(ctx context.Context, name collectives.Name,
-	plan func(call *collectives.Call, id pml.Context) func(parentRank int) seat,
+	collect func(call *collectives.Call, id pml.Context, leads bool) []wish,
+	arrange func([]wish) func(parentRank int) seat,
 ) (*Comm, error) {
 	proposal, err := c.Actor.BeginComm()
 	if err != nil {
 		c.Revoke(err)
 		return nil, err
 	}
+	neighbours, leaders := c.group.byProcess()
+	leads := c.Rank == 0 || neighbours != nil && neighbours[0] == c.Rank
 	call := c.Begin(ctx, &collectives.Description{Name: name})
-	announced := []pml.Context{proposal}
-	if seats := plan(call, proposal); seats != nil {
-		b := &brood{seat: seats}
-		b.pending.Store(int32(c.Size))
+	wishes := collect(call, proposal, leads)
+	if leads && leaders != nil {
+		call.Among(leaders, func() { call.Bcast(memory.Bytes(wishes), 0) })
+	}
+	if leads && call.Err() == nil {
+		b := &brood{seat: arrange(wishes)}
+		b.pending.Store(int32(cmp.Or(len(neighbours), c.Size)))
 		c.group.offspring.Store(proposal, b)
 	}
-	call.Bcast(memory.Bytes(announced), 0)
+	announced := []pml.Context{proposal}
+	call.Among(neighbours, func() { call.Bcast(memory.Bytes(announced), 0) })
 	var s seat
 	if err = call.End(); err == nil {
 		s = c.group.take(announced[0], c.Rank)

@@ -15,8 +15,13 @@ import (
 )
 
 // builtIn returns the transports that every job knows.
-func builtIn(*params.Values) []transports.Transport {
-	return []transports.Transport{self.Transport{}, absent("shm"), absent("tcp"), absent("verbs"), absent("sctp")}
+func builtIn(values *params.Values) []transports.Transport {
+	return []transports.Transport{
+		self.Transport{},
+		absent("shm"),
+		absent("tcp"),
+		absent("verbs"), absent("sctp"),
+	}
 }
 
 // absent is the name of a transport that this build does not have.

@@ -3,15 +3,17 @@ package pml
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // A channel is a rank's matching state for one communicator.
 type channel struct {
-	open        bool     // false while the rank has yet to learn the id
-	revoked     error    // why nothing more is matched
-	first, last *Message // the unexpected, in order of arrival
+	open        bool                   // false while the rank has yet to learn the id
+	revoked     error                  // why nothing more is matched
+	alarm       *atomic.Pointer[error] // tells the rank's calls of that
+	first, last *Message               // the unexpected, in order of arrival
 }
 
 var (
@@ -106,6 +108,21 @@ func (m *Matcher) Open(id Context) {
 	m.early = m.early[:0]
 }
 
+// Alarm has the cause put in alarm, unless that has one, when a communicator is
+// revoked or if it has been.
+func (m *Matcher) Alarm(id Context, alarm *atomic.Pointer[error]) {
+	if ch := m.channel(id); ch != nil {
+		ch.alarm = alarm
+		ch.raise()
+	}
+}
+
+func (ch *channel) raise() {
+	if cause := ch.revoked; cause != nil && ch.alarm != nil {
+		ch.alarm.CompareAndSwap(nil, &cause)
+	}
+}
+
 // Free drops a communicator with its unexpected messages. Receives that are
 // already posted still match.
 func (m *Matcher) Free(id Context) {
@@ -120,6 +137,7 @@ func (m *Matcher) Free(id Context) {
 func (m *Matcher) Revoke(id Context, cause error) {
 	if ch, err := m.admit(id); err == nil {
 		ch.revoked = cause
+		ch.raise()
 		m.purge(ch, cause)
 	}
 	m.withdrawIf(cause, func(r *Request) bool { return r.Envelope.Context().id() == id })

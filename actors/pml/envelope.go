@@ -25,10 +25,17 @@ const (
 // A Kind says what a frame is.
 type Kind uint8
 
-// The kinds of frame.
+// The kinds of frame. Link describes those that only pass between processes.
 const (
 	Eager Kind = iota // the payload is the message
-	Offer             // the payload is a Ticket; the message stays in the sender's buffer
+	Offer             // the message stays in the sender's buffer until it has matched
+	withdrawal
+	pull
+	piece
+	finish
+	credit
+	revocation
+	relayed // not a frame: an eager message whose destination has given way to its process of origin
 )
 
 // A Signature is a digest of what a message holds. A point-to-point message

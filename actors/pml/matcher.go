@@ -171,14 +171,14 @@ func (m *Matcher) refuse(msg *Message, cause error) {
 	send := msg.Send
 	m.store.discard(msg)
 	if send != nil {
-		send.Complete(cause)
+		send.settle(cause)
 	}
 }
 
 func describe(r *Request, msg *Message) {
 	r.Got = msg.Envelope
 	if msg.Send != nil {
-		r.Size, r.Count = len(msg.Send.Buf), min(msg.Send.Count, len(msg.Send.Buf))
+		r.Size, r.Count = msg.Send.length(), min(msg.Send.Count, msg.Send.length())
 	} else {
 		r.Size, r.Count = len(msg.Payload), msg.Envelope.Count()
 	}
@@ -204,26 +204,28 @@ func verdict(r *Request) error {
 func (m *Matcher) deliver(r *Request, msg *Message) {
 	describe(r, msg)
 	err, send, data := verdict(r), msg.Send, msg.Payload
-	if send != nil {
+	local := send != nil && send.remote == nil
+	if local {
 		data = send.Buf
 	}
+	size := min(r.Size, len(r.Buf))
 	switch {
 	case err != nil && err != fault.ErrTruncate: //nolint:errorlint // verdict wraps nothing
-		data = nil
+		size = 0
 	case r.Mode == Allocate:
-		r.Buf = make([]byte, len(data))
-	case r.Mode == Borrow && send != nil:
-		r.Buf, r.peer, send, data = data, send, nil, nil
+		r.Buf, size = make([]byte, r.Size), r.Size
+	case r.Mode == Borrow && local:
+		r.Buf, r.peer, send, size = data, send, nil, 0
 	}
-	if send != nil && min(len(data), len(r.Buf)) > inlineCopy {
+	if send != nil && (size > inlineCopy || size > 0 && !local) {
 		m.store.discard(msg)
-		m.transfers.add(r, send, err, &m.copying)
+		m.transfers.add(r, send, size, err, &m.copying)
 		return
 	}
-	copy(r.Buf, data)
+	copy(r.Buf[:size], data)
 	m.store.discard(msg)
 	if send != nil {
-		send.Complete(nil)
+		send.settle(nil)
 	}
 	r.Complete(err)
 }

@@ -40,14 +40,16 @@ type Store struct {
 	slack int64 // the flag is up while more than this is used
 	tight atomic.Bool
 	pools *[classes]sync.Pool
+	links []*Link // by process; each has a budget of its own
 	_     [64]byte
 	used  atomic.Int64
 	_     [64]byte
 }
 
-// NewStore returns a store of limit bytes for payloads of up to largest bytes.
-func NewStore(limit int64, largest int) *Store {
-	s := &Store{limit: limit, slack: limit - cost(capacity(largest)), pools: new([classes]sync.Pool)}
+// NewStore returns a store for payloads of up to largest bytes, with limit bytes
+// for the messages of this process.
+func NewStore(limit int64, largest int, links []*Link) *Store {
+	s := &Store{limit: limit, slack: limit - cost(capacity(largest)), pools: new([classes]sync.Pool), links: links}
 	s.tight.Store(s.slack < 0)
 	return s
 }
@@ -88,7 +90,7 @@ func (s *Store) Copy(e *Envelope, payload []byte, send *Request) *Message {
 	}
 	m.Envelope, m.Payload, m.Send = *e, append(m.Payload[:0], payload...), send
 	if send == nil {
-		s.charge(cost(cap(m.Payload)))
+		s.charge(e, cost(cap(m.Payload)))
 	}
 	return m
 }
@@ -99,7 +101,7 @@ func (s *Store) discard(m *Message) {
 		return
 	}
 	if m.Send == nil {
-		s.charge(-cost(cap(m.Payload)))
+		s.charge(&m.Envelope, -cost(cap(m.Payload)))
 	}
 	m.Send = nil
 	if c := class(cap(m.Payload)); c < classes {
@@ -107,8 +109,10 @@ func (s *Store) discard(m *Message) {
 	}
 }
 
-func (s *Store) charge(bytes int64) {
-	if tight := s.used.Add(bytes) > s.slack; tight != s.tight.Load() {
+func (s *Store) charge(e *Envelope, bytes int64) {
+	if e.Kind() == relayed {
+		s.links[e.Dest()].hold(bytes)
+	} else if tight := s.used.Add(bytes) > s.slack; tight != s.tight.Load() {
 		s.tight.Store(tight)
 	}
 }

@@ -16,7 +16,7 @@ const (
 	Peek                 // like Probe, but completes at once; Size is -1 if there is none
 )
 
-// A Request is one operation in flight. Its owner sets the first five fields
+// A Request is one operation in flight. Its owner sets the fields above Got
 // and starts it. From then until Done, it belongs to the actor of the rank that
 // receives; afterwards the owner may read the outcome and use it again.
 type Request struct {
@@ -28,6 +28,8 @@ type Request struct {
 	// Mutual marks a send whose owner receives as much at the same time. It
 	// does not help with the copy, which would only move lines between caches.
 	Mutual bool
+	// Attended marks a send whose owner will wait for it at once.
+	Attended bool
 
 	Got  Envelope // of the message that matched
 	Size int      // of that message in bytes, which may exceed len(Buf)
@@ -38,10 +40,12 @@ type Request struct {
 
 	observers atomic.Pointer[observer] // completed, once done
 
-	node  node[Request] // a receive's place among the posted
-	order uint64        // and when it was posted
-	filed *Message      // a send's offer, while no receive has matched it
-	peer  *Request      // the send whose buffer a receive is copying or has borrowed
+	node   node[Request] // a receive's place among the posted
+	order  uint64        // and when it was posted
+	filed  *Message      // a send's offer, while no receive has matched it
+	serial uint64        // of a send's offer to another process
+	remote *incoming     // if the request stands in for a send of another process
+	peer   *Request      // the send whose buffer a receive is copying or has borrowed
 
 	transfer transfer                // of a receive
 	copying  atomic.Pointer[Request] // the receive whose transfer could use help
@@ -49,7 +53,7 @@ type Request struct {
 
 // Prepare readies a new or finished request for another operation.
 func (r *Request) Prepare(mode Mode, buf []byte) {
-	r.Mode, r.Buf, r.Count, r.Mutual, r.Size, r.Err = mode, buf, 0, false, 0, nil
+	r.Mode, r.Buf, r.Count, r.Mutual, r.Attended, r.Size, r.Err = mode, buf, 0, false, false, 0, nil
 	r.observers.Store(nil)
 }
 
@@ -69,6 +73,23 @@ func (r *Request) Complete(err error) {
 	}
 }
 
+// settle completes a send that a matcher has finished with.
+func (r *Request) settle(err error) {
+	if r.remote != nil {
+		r.remote.finish(err)
+	} else {
+		r.Complete(err)
+	}
+}
+
+// length returns the size of a send's message.
+func (r *Request) length() int {
+	if r.remote != nil {
+		return r.Size
+	}
+	return len(r.Buf)
+}
+
 // Return ends the loan of a completed Borrow, if it took one, which completes
 // the send.
 func (r *Request) Return() {
@@ -78,5 +99,5 @@ func (r *Request) Return() {
 	}
 }
 
-// A Ticket is the payload of an Offer: where the sending process finds the send.
+// A Ticket is the payload of an Offer within a process: where the sending process finds the send.
 type Ticket [8]byte

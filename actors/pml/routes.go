@@ -49,6 +49,14 @@ func (r *Route) Endpoint(dest int) transports.Endpoint {
 	return r.First[dest%len(r.First)].Endpoint
 }
 
+// reader returns the first rail if it can read the peer's memory, or nil.
+func (r *Route) reader() transports.MemoryReader {
+	if reader, can := r.First[0].Endpoint.(transports.MemoryReader); can && reader.ReadsMemory() {
+		return reader
+	}
+	return nil
+}
+
 // Routes holds a process's route to each process of the job.
 type Routes struct {
 	self    int // this process's lowest rank
@@ -69,6 +77,15 @@ func NewRoutes(self int, modules []*Module, missing []error) *Routes {
 
 // To returns the route to an added process.
 func (t *Routes) To(process int) *Route { return &t.routes[process] }
+
+// InUse returns the modules that some route takes.
+func (t *Routes) InUse() []*Module {
+	return slices.DeleteFunc(slices.Clone(t.modules), func(module *Module) bool {
+		return !slices.ContainsFunc(t.routes, func(r Route) bool {
+			return slices.ContainsFunc(r.Next, func(rail Rail) bool { return rail.Module == module })
+		})
+	})
+}
 
 // AddProcs chooses the routes to those of peers that have none. It fails if no
 // module reaches one of them.

@@ -1,6 +1,7 @@
 package pml
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 )
@@ -39,13 +40,19 @@ type Transfers struct{ first, last *Request }
 // Empty reports whether there is nothing to copy.
 func (q *Transfers) Empty() bool { return q.first == nil }
 
-func (q *Transfers) add(r, send *Request, err error, running *sync.WaitGroup) {
+func (q *Transfers) add(r, send *Request, size int, err error, running *sync.WaitGroup) {
 	running.Add(1)
 	t := &r.transfer
-	r.peer = send
-	t.size = min(len(r.Buf), len(send.Buf))
+	r.peer, t.size, t.err, t.running, t.next = send, size, err, running, nil
+	if q.first == nil {
+		q.first = r
+	} else {
+		q.last.transfer.next = r
+	}
+	if q.last = r; send.remote != nil {
+		return
+	}
 	t.piece = min(max(t.size/16, minPiece), maxPiece)
-	t.err, t.running, t.next = err, running, nil
 	t.claimed.Store(0)
 	t.copiers.Store(1)
 	r.copying.Store(r)
@@ -56,20 +63,18 @@ func (q *Transfers) add(r, send *Request, err error, running *sync.WaitGroup) {
 		r.rouse()
 		send.rouse()
 	}
-	if q.first == nil {
-		q.first = r
-	} else {
-		q.last.transfer.next = r
-	}
-	q.last = r
 }
 
-// Run makes the copies. A helper may still be busy with its last piece when it
-// returns.
+// Run makes the copies, or starts those from other processes. A helper may still
+// be busy with its last piece when it returns.
 func (q Transfers) Run(rank int) {
 	for r := q.first; r != nil; {
 		next := r.transfer.next
-		r.copyPieces(rank)
+		if in := r.peer.remote; in != nil {
+			in.fetch(r, r.Buf[:r.transfer.size])
+		} else {
+			r.copyPieces(rank)
+		}
 		r = next
 	}
 }
@@ -122,11 +127,16 @@ func (r *Request) copyPieces(rank int) {
 	if t.copiers.Add(-1) > 0 {
 		return
 	}
-	running := t.running
-	r.peer = nil
 	r.copying.Store(nil)
 	send.copying.Store(nil)
 	send.Complete(nil)
-	r.Complete(t.err)
+	r.transferred(nil)
+}
+
+// transferred completes a receive whose transfer is over.
+func (r *Request) transferred(failure error) {
+	running := r.transfer.running
+	r.peer = nil
+	r.Complete(cmp.Or(failure, r.transfer.err))
 	running.Done()
 }

@@ -1,0 +1,145 @@
+package pml
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/transports"
+)
+
+// An incoming stands in for another process's rendezvous send, so that the
+// matcher can treat it as it does those of this process.
+type incoming struct {
+	Request
+	link    *Link
+	serial  uint64
+	address uint64
+
+	// The rest is guarded by the link's lock.
+	withdrawn bool     // a message to the actor refers to it, so it is never reused
+	recv      *Request // that it has matched
+	dst       []byte
+	missing   int // bytes
+	placed    int // pieces that a transport is filling
+	failed    bool
+}
+
+// ErrWithdrawn is the cause for a Host to give to Matcher.Withdraw.
+var ErrWithdrawn = errors.New("withdrawn")
+
+func (l *Link) receiveOffer(e *Envelope, payload []byte) error {
+	if len(payload) != offerSize || !l.host.Runs(e.Dest()) {
+		return ErrFrame
+	}
+	word := func(i int) uint64 { return binary.LittleEndian.Uint64(payload[8*i:]) }
+	if word(1) > math.MaxInt || word(2) > math.MaxInt {
+		return ErrFrame
+	}
+	in, _ := l.incomings.Get().(*incoming)
+	if in == nil {
+		in = &incoming{link: l}
+		in.remote = in
+	}
+	in.Envelope, in.serial, in.Size, in.Count, in.address = *e, word(0), int(word(1)), int(word(2)), word(3)
+	l.mu.Lock()
+	l.filed[in.serial] = in
+	l.mu.Unlock()
+	l.host.Offer(e.Dest(), &in.Request)
+	return nil
+}
+
+func (l *Link) receiveWithdrawal(serial uint64) {
+	l.mu.Lock()
+	in := l.filed[serial]
+	if in != nil {
+		in.withdrawn = true
+	}
+	l.mu.Unlock()
+	if in != nil {
+		l.host.Withdraw(in.Envelope.Dest(), &in.Request)
+	}
+}
+
+// finish answers the offer: the sender's buffer is not needed any more.
+func (in *incoming) finish(err error) {
+	l := in.link
+	l.mu.Lock()
+	delete(l.filed, in.serial)
+	l.mu.Unlock()
+	l.send(in.Envelope.Dest(), transports.Header{in.serial, 0, 0, uint64(finish)}, appendError(nil, err))
+	in.recycle()
+}
+
+func (in *incoming) recycle() {
+	if in.recv, in.dst = nil, nil; !in.withdrawn {
+		in.link.incomings.Put(in)
+	}
+}
+
+// fetch brings the message to dst, which is not empty, and completes recv.
+func (in *incoming) fetch(recv *Request, dst []byte) {
+	l := in.link
+	if reader := l.Route.reader(); in.address != 0 && reader != nil && reader.ReadMemory(dst, in.address) == nil {
+		in.finish(nil)
+		recv.transferred(nil)
+		return
+	}
+	rank, h := in.Envelope.Dest(), transports.Header{in.serial, 0, uint64(len(dst)), uint64(pull)}
+	l.mu.Lock()
+	delete(l.filed, in.serial)
+	l.serial++
+	h[1] = l.serial
+	lost := l.lost
+	if in.recv, in.dst, in.missing, in.failed = recv, dst, len(dst), lost; !lost {
+		l.pulled[h[1]] = in
+	}
+	l.mu.Unlock()
+	if lost {
+		in.complete()
+	} else {
+		l.send(rank, h, nil)
+	}
+}
+
+// Place is that of transports.Inbox.
+func (l *Link) Place(h transports.Header, size int) ([]byte, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	in, offset := l.pulled[h[0]], h[1]
+	if in == nil || in.failed || Kind(h[3]) != piece || size <= 0 || size > len(in.dst) || offset > uint64(len(in.dst)-size) {
+		return nil, ErrFrame
+	}
+	in.placed++
+	return in.dst[offset:][:size], nil
+}
+
+// Placed is that of transports.Inbox.
+func (l *Link) Placed(h transports.Header, size int, err error) {
+	if err != nil {
+		l.Lost(err)
+	}
+	l.mu.Lock()
+	in := l.pulled[h[0]]
+	in.placed--
+	in.missing -= size
+	last := in.placed == 0 && (in.failed || in.missing <= 0)
+	if last {
+		delete(l.pulled, h[0])
+	}
+	l.mu.Unlock()
+	if last {
+		in.complete()
+	}
+}
+
+// complete ends a pull that no transport is working on.
+func (in *incoming) complete() {
+	recv, failed := in.recv, in.failed
+	if in.recycle(); failed {
+		recv.transferred(fault.ErrAborted)
+	} else {
+		recv.transferred(nil)
+	}
+}

@@ -1,0 +1,213 @@
+package pml
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/transports"
+)
+
+// A Host is the process at this end of a link. None of its methods blocks.
+type Host interface {
+	// Runs reports whether a rank of the world is in this process.
+	Runs(rank int) bool
+	// Offer, Withdraw and Revoke pass on what the Matcher of such a rank must do.
+	Offer(rank int, send *Request)
+	Withdraw(rank int, send *Request)
+	Revoke(rank int, id Context, cause error)
+	// Abort ends the job.
+	Abort(cause error)
+}
+
+// A Link is the protocol between this process and one other.
+//
+//	sender                         receiver
+//	Eager                     ->
+//	                          <-   credit      as the budget is given back
+//
+//	Offer serial size address ->
+//	withdrawal serial         ->               if the send is cancelled
+//	                          <-   finish serial error    read from address, or refused
+//	                          <-   pull serial handle size    or else this, and then
+//	piece handle offset ...   ->
+//
+// Every offer gets exactly one answer, or the link is lost, and only then is its
+// buffer released. Frames about one rank all take the same first rail, which
+// keeps them in order; pieces take any rail and say where they belong.
+type Link struct {
+	// These are set by Connect, before any rank runs.
+	Route      Route
+	EagerLimit int
+
+	process int
+	host    Host
+	budget  budget
+
+	connected atomic.Bool
+	mu        sync.Mutex
+	name      string
+	backlog   []frame // answers from before Connect
+	lost      bool
+	serial    uint64               // the last that was given to an offer or a pull
+	offered   map[uint64]*outgoing // ours, without an answer
+	filed     map[uint64]*incoming // the peer's, unmatched
+	pulled    map[uint64]*incoming // by handle
+
+	outgoings, incomings, payloads sync.Pool
+}
+
+type frame struct {
+	rank    int
+	header  transports.Header
+	payload []byte
+}
+
+// NewLink returns the link to a process, which may have window bytes of eager
+// messages waiting here, as this one may there.
+func NewLink(process int, host Host, window int64) *Link {
+	return &Link{
+		process: process, host: host, name: fmt.Sprint("process ", process), budget: budget{window: window},
+		offered: make(map[uint64]*outgoing), filed: make(map[uint64]*incoming), pulled: make(map[uint64]*incoming),
+	}
+}
+
+// Connect gives the link its route. A peer that finishes its wire-up first may
+// have sent frames already. The name says who the peer is, in errors.
+func (l *Link) Connect(route Route, eagerLimit int, name string) {
+	l.mu.Lock()
+	l.Route, l.EagerLimit, l.name = route, min(eagerLimit, route.EagerLimit), name
+	l.connected.Store(true)
+	backlog := l.backlog
+	l.backlog = nil
+	l.mu.Unlock()
+	for _, f := range backlog {
+		l.send(f.rank, f.header, f.payload)
+	}
+}
+
+// send sends a frame about a rank of either process. If it fails, the link is
+// lost, which settles whatever depended on the frame.
+func (l *Link) send(rank int, h transports.Header, payload []byte) {
+	if !l.connected.Load() {
+		l.mu.Lock()
+		early := !l.connected.Load()
+		if early {
+			l.backlog = append(l.backlog, frame{rank, h, append([]byte(nil), payload...)})
+		}
+		l.mu.Unlock()
+		if early {
+			return
+		}
+	}
+	raceRelease()
+	if err := l.Route.Endpoint(rank).Send(h, payload); err != nil {
+		l.Lost(err)
+	}
+}
+
+// SendEager sends an addressed eager message if the peer's budget has room for
+// it, and reports whether it has.
+func (l *Link) SendEager(e *Envelope, payload []byte) (bool, error) {
+	if !l.budget.spend(cost(capacity(len(payload)))) {
+		return false, nil
+	}
+	raceRelease()
+	if err := l.Route.Endpoint(e.Dest()).Send(transports.Header(*e), payload); err != nil {
+		l.Lost(err)
+		return true, fault.ErrAborted
+	}
+	return true, nil
+}
+
+// SendRevoke has a rank of the peer revoke a communicator.
+func (l *Link) SendRevoke(rank int, id Context, cause error) {
+	e := Envelope{uint64(id)}
+	e.Address(revocation, rank, 0)
+	l.send(rank, transports.Header(e), appendError(nil, cause))
+}
+
+// Receive takes any frame from the peer but an eager message.
+func (l *Link) Receive(h transports.Header, payload []byte) error {
+	raceAcquire()
+	switch e := (*Envelope)(&h); e.Kind() {
+	case Offer:
+		return l.receiveOffer(e, payload)
+	case withdrawal:
+		l.receiveWithdrawal(h[0])
+	case pull:
+		return l.receivePull(h[0], h[1], h[2])
+	case finish:
+		return l.receiveFinish(h[0], readError(payload))
+	case credit:
+		l.budget.refund(int64(h[0]))
+	case revocation:
+		cause := readError(payload)
+		if cause == nil || !l.host.Runs(e.Dest()) {
+			return ErrFrame
+		}
+		l.host.Revoke(e.Dest(), e.Context(), cause)
+	default:
+		return ErrFrame
+	}
+	return nil
+}
+
+// ErrFrame says that a peer has broken the protocol.
+var ErrFrame = errors.New("a frame makes no sense")
+
+// Lost aborts the job and fails what waits for the peer.
+func (l *Link) Lost(reason error) {
+	l.mu.Lock()
+	name := l.name
+	l.mu.Unlock()
+	// The job's cause goes first, ahead of the errors that follow from it.
+	l.host.Abort(&fault.Lost{Process: l.process, Err: fmt.Errorf("lost %s: %w", name, reason)})
+
+	var sends []*outgoing
+	var pulls []*incoming
+	l.mu.Lock()
+	l.lost = true
+	for _, out := range l.offered {
+		sends = append(sends, out)
+	}
+	clear(l.offered)
+	for handle, in := range l.pulled {
+		if in.failed = true; in.placed == 0 {
+			pulls = append(pulls, in)
+			delete(l.pulled, handle)
+		}
+	}
+	l.mu.Unlock()
+	for _, out := range sends {
+		out.complete(fault.ErrAborted)
+	}
+	for _, in := range pulls {
+		in.complete()
+	}
+}
+
+// An error travels as its classes, in 32 bits, and then its text. nil is empty.
+
+func appendError(payload []byte, err error) []byte {
+	if err == nil {
+		return payload
+	}
+	p := fault.Port(err)
+	payload = binary.LittleEndian.AppendUint32(payload, p.Classes)
+	return append(payload, p.Text[:min(len(p.Text), transports.MinEagerLimit-4)]...)
+}
+
+func readError(payload []byte) error {
+	if len(payload) < 4 {
+		return nil
+	}
+	p := &fault.Portable{Classes: binary.LittleEndian.Uint32(payload), Text: string(payload[4:])}
+	if p.Is(fault.ErrAborted) {
+		return fault.ErrAborted
+	}
+	return p
+}

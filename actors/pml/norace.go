@@ -1,0 +1,7 @@
+//go:build !race
+
+package pml
+
+func raceRelease() {}
+
+func raceAcquire() {}
