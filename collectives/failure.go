@@ -50,7 +50,7 @@ func (c *Call) fail(err error) {
 	c.retire()
 }
 
-// Guard, when deferred, ends the job if an operator panics or exits its
+// Guard is deferred to end the job if an operator panics or exits its
 // goroutine, which it tells by *returned not being set. The other ranks could
 // not finish, and the panic is the cause that the user needs to see.
 func (c *Call) Guard(returned *bool) {

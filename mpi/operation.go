@@ -157,9 +157,11 @@ func (op *operation) result() (Status, error) {
 }
 
 // explain spells out the bare errors that say a message did not fit its receive.
+//
+//nolint:errorlint // wrapped ones are explained already
 func (op *operation) explain(status Status, err error) (Status, error) {
 	from := fmt.Sprintf("the message from rank %d with tag %d", status.Source, status.Tag)
-	switch err { //nolint:errorlint // wrapped ones are explained already
+	switch err {
 	case ErrType:
 		status.Count = 0
 		err = fmt.Errorf("%w: %s holds %s, not %v", err, from, datatype.Describe(op.Got.Signature()), op.element.Type)

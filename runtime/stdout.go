@@ -49,7 +49,7 @@ func (l *lineWriter) Write(text []byte) (int, error) {
 	if whole > 0 {
 		lines := text[:whole]
 		if len(l.partial) > 0 {
-			lines = append(l.partial, lines...) //nolint:gocritic // partial is emptied next
+			lines = append(l.partial, lines...)
 			l.partial = lines[:0]
 		}
 		if err := l.to.write(l, lines); err != nil {

@@ -38,7 +38,7 @@ func TestP2PTakesWhatRemains(t *testing.T) {
 
 func TestParseRejects(t *testing.T) {
 	for order, want := range map[string]string{
-		"proces":          `did you mean "process"?`,
+		"porcses":         `did you mean "process"?`,
 		"p2p,process":     "must be last",
 		"process,process": "listed twice",
 	} {

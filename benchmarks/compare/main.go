@@ -21,24 +21,39 @@ import (
 // A cell is one row of the table.
 type cell struct {
 	label                   string
+	way                     way
 	test                    string
 	ranks, size, iterations int
 }
+
+// A way is how our ranks are connected. The peers use TCP where we do, and
+// otherwise shared memory.
+type way string
+
+const (
+	goroutines way = "goroutines"
+	shm        way = "shm"
+	tcp        way = "tcp"
+)
 
 // launch, as a cell's iterations, times the whole command instead.
 const launch = 1
 
 var cells = []cell{
-	{"8 B ping-pong, one way", "latency", 2, 8, 500_000},
-	{"1 MiB ping-pong, one way", "latency", 2, 1 << 20, 1000},
-	{"8 B stream, per message", "stream", 2, 8, 10_000},
-	{"1 MiB stream, per message", "stream", 2, 1 << 20, 20},
-	{"8 B allreduce", "allreduce", 2, 8, 500_000},
-	{"1 MiB allreduce", "allreduce", 2, 1 << 20, 1000},
-	{"64 KiB allgather", "allgather", 2, 64 << 10, 20_000},
-	{"8 B allreduce", "allreduce", 64, 8, 1000},
-	{"8 B allgather", "allgather", 64, 8, 1000},
-	{"launch, barrier and exit", "barrier", 64, 0, launch},
+	{"8 B ping-pong, one way", goroutines, "latency", 2, 8, 500_000},
+	{"1 MiB ping-pong, one way", goroutines, "latency", 2, 1 << 20, 1000},
+	{"8 B stream, per message", goroutines, "stream", 2, 8, 10_000},
+	{"1 MiB stream, per message", goroutines, "stream", 2, 1 << 20, 20},
+	{"8 B allreduce", goroutines, "allreduce", 2, 8, 500_000},
+	{"1 MiB allreduce", goroutines, "allreduce", 2, 1 << 20, 1000},
+	{"64 KiB allgather", goroutines, "allgather", 2, 64 << 10, 20_000},
+	{"8 B allreduce", goroutines, "allreduce", 64, 8, 1000},
+	{"8 B allgather", goroutines, "allgather", 64, 8, 1000},
+	{"launch, barrier and exit", goroutines, "barrier", 64, 0, launch},
+	{"8 B ping-pong, one way", shm, "latency", 2, 8, 500_000},
+	{"1 MiB ping-pong, one way", shm, "latency", 2, 1 << 20, 1000},
+	{"8 B ping-pong, one way", tcp, "latency", 2, 8, 20_000},
+	{"1 MiB ping-pong, one way", tcp, "latency", 2, 1 << 20, 500},
 }
 
 type settings struct {
@@ -51,7 +66,7 @@ func main() {
 	var s settings
 	flag.StringVar(&s.openMPI, "openmpi", "", "the `prefix` of Open MPI")
 	flag.StringVar(&s.mpich, "mpich", "", "the `prefix` of MPICH")
-	flag.StringVar(&s.only, "only", "", "run only the rows whose label contains this `text`")
+	flag.StringVar(&s.only, "only", "", "run only the rows whose work or way contains this `text`")
 	flag.IntVar(&s.rounds, "rounds", 7, "how often to run each program; the table has the medians")
 	flag.BoolVar(&s.brief, "brief", false, "run a hundredth of the iterations, to check the data and not the time")
 	flag.Parse()
@@ -67,9 +82,9 @@ func main() {
 }
 
 func (s settings) run() (err error) {
-	chosen := slices.DeleteFunc(slices.Clone(cells), func(c cell) bool { return !strings.Contains(c.label, s.only) })
+	chosen := slices.DeleteFunc(slices.Clone(cells), func(c cell) bool { return !strings.Contains(c.label+" "+string(c.way), s.only) })
 	if len(chosen) == 0 {
-		return fmt.Errorf("no row's label contains %q", s.only)
+		return fmt.Errorf("no row contains %q", s.only)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()

@@ -18,11 +18,29 @@ const module = "github.com/mpigo/mpigo"
 // A system is an MPI at its best settings, with the benchmark built for it.
 type system struct {
 	name      string
-	launcher  []string
+	launcher  string
+	flags     map[way]string
 	program   string
-	env       []string
 	needsCore bool // for each rank; otherwise a run takes minutes
 }
+
+const (
+	ourProcesses = "--ranks-per-process 1 --bind-to core "
+	openMPIBase  = "--allow-run-as-root --oversubscribe --mca pml ob1 "
+	openMPIShm   = openMPIBase + "--mca btl self,sm"
+	mpichShm     = "-bind-to core -genv UCX_TLS sm,self"
+)
+
+var (
+	ourFlags     = map[way]string{shm: ourProcesses + "--mca transports shm", tcp: ourProcesses + "--mca transports tcp"}
+	openMPIFlags = map[way]string{
+		goroutines: openMPIShm, shm: openMPIShm, tcp: openMPIBase + "--mca btl self,tcp --mca btl_tcp_if_include lo",
+	}
+	mpichFlags = map[way]string{
+		goroutines: mpichShm, shm: mpichShm,
+		tcp: "-bind-to core -genv MPIR_CVAR_NOLOCAL 1 -genv UCX_TLS tcp,self -genv UCX_NET_DEVICES lo",
+	}
+)
 
 func build(ctx context.Context, dir, openMPI, mpich string) ([]*system, error) {
 	_, err := output(ctx, nil, "go", "build", "-o", dir, module+"/cmd/mpirun-go", module+"/benchmarks/mpibench")
@@ -33,19 +51,13 @@ func build(ctx context.Context, dir, openMPI, mpich string) ([]*system, error) {
 	if err != nil {
 		return nil, err
 	}
-	systems := []*system{{name: "mpigo", launcher: []string{filepath.Join(dir, "mpirun-go")}, program: filepath.Join(dir, "mpibench")}}
+	systems := []*system{{"mpigo", filepath.Join(dir, "mpirun-go"), ourFlags, filepath.Join(dir, "mpibench"), false}}
 	for _, peer := range []struct {
 		prefix string
 		system
 	}{
-		{openMPI, system{name: "Open MPI", launcher: []string{
-			filepath.Join(openMPI, "bin", "mpirun"), "--allow-run-as-root", "--oversubscribe",
-			"--mca", "pml", "ob1", "--mca", "btl", "self,sm",
-		}}},
-		{mpich, system{
-			name: "MPICH", launcher: []string{filepath.Join(mpich, "bin", "mpiexec"), "-bind-to", "core"},
-			env: []string{"UCX_TLS=sm,self"}, needsCore: true,
-		}},
+		{openMPI, system{name: "Open MPI", launcher: filepath.Join(openMPI, "bin", "mpirun"), flags: openMPIFlags}},
+		{mpich, system{name: "MPICH", launcher: filepath.Join(mpich, "bin", "mpiexec"), flags: mpichFlags, needsCore: true}},
 	} {
 		if peer.prefix == "" {
 			continue
@@ -66,7 +78,7 @@ func (s *system) takes(c cell) bool { return !s.needsCore || c.ranks <= runtime.
 // measure runs a cell once and returns microseconds.
 func (s *system) measure(ctx context.Context, c cell) (float64, error) {
 	start := time.Now()
-	report, err := output(ctx, s.env, slices.Concat(s.launcher, []string{
+	report, err := output(ctx, nil, slices.Concat([]string{s.launcher}, strings.Fields(s.flags[c.way]), []string{
 		"-n", strconv.Itoa(c.ranks), s.program, c.test, strconv.Itoa(c.size), strconv.Itoa(c.iterations),
 	})...)
 	elapsed := time.Since(start)

@@ -8,7 +8,7 @@ import (
 )
 
 func header(systems []*system) string {
-	names := []string{"work", "ranks"}
+	names := []string{"work", "way", "ranks"}
 	for _, s := range systems {
 		names = append(names, s.name+", µs")
 	}
@@ -18,7 +18,7 @@ func header(systems []*system) string {
 
 // row formats the times of each system, ours first. A system may have none.
 func row(c cell, times [][]float64) string {
-	fields, fastestPeer := []string{c.label, fmt.Sprint(c.ranks)}, math.Inf(1)
+	fields, fastestPeer := []string{c.label, string(c.way), fmt.Sprint(c.ranks)}, math.Inf(1)
 	for i, samples := range times {
 		if len(samples) == 0 {
 			fields = append(fields, "")

@@ -33,7 +33,7 @@ func (p *Portable) Error() string { return p.Text }
 // Is reports whether the original error was of the class target.
 func (p *Portable) Is(target error) bool {
 	for i, class := range classes {
-		if class == target { //nolint:errorlint // this is errors.Is's own step
+		if class == target {
 			return p.Classes&(1<<i) != 0
 		}
 	}

@@ -1,0 +1,47 @@
+package actors
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/self"
+)
+
+func TestSupervisorEndsTheJobWhenAnActorPanics(t *testing.T) {
+	var cause error
+	job := NewJob(t.Context(), Config{
+		Processes: 1, Size: 3, Ranks: []int{0, 1, 2}, OnFailure: func(err error) { cause = err },
+	})
+	require.Equal(t, []int{0, 1, 2}, job.Cards())
+	modules, err := self.Transport{}.Open(transports.Config{Sink: job})
+	require.NoError(t, err)
+	routes := pml.NewRoutes(0, []*pml.Module{{Module: modules[0]}}, nil)
+	require.NoError(t, routes.AddProcs(t.Context(), []pml.Peer{{}}))
+
+	outcomes := make([]error, 3)
+	job.Run(&Directory{World: new(Group), Owners: make([]int32, 3), Routes: routes}, func(r *Rank) error {
+		var recv pml.Request
+		recv.Prepare(pml.Receive, nil)
+		r.StartReceive(&recv)
+		if r.World() == 1 {
+			system().Root.Send(r.pid, (*pml.Message)(nil))
+		}
+		r.Finish(&recv)
+		outcomes[r.World()] = recv.Err
+		return recv.Err
+	})
+	job.Stop()
+
+	failure, ok := errors.AsType[*fault.Rank](cause)
+	require.True(t, ok)
+	require.Equal(t, 1, failure.Rank)
+	require.ErrorContains(t, failure, "its actor failed on a *pml.Message")
+	require.Equal(t, []error{fault.ErrAborted, fault.ErrAborted, fault.ErrAborted}, outcomes)
+	_, registered := system().ProcessRegistry.Get(job.local[1].pid)
+	require.False(t, registered)
+}

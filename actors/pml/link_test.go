@@ -1,0 +1,221 @@
+package pml
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/transports"
+)
+
+const testWindow = 16 << 10
+
+// An end is a process of one rank, number 0, whose frames wait on wires until a
+// test lets them through.
+type end struct {
+	*bench
+	link  *Link
+	wires []*wire
+	cause error
+}
+
+func (*end) Runs(rank int) bool                      { return rank == 0 }
+func (e *end) Offer(_ int, send *Request)            { e.Arrive(&Message{Envelope: send.Envelope, Send: send}) }
+func (e *end) Withdraw(_ int, send *Request)         { e.Matcher.Withdraw(send, ErrWithdrawn) }
+func (e *end) Revoke(_ int, id Context, cause error) { e.Matcher.Revoke(id, cause) }
+func (e *end) Abort(cause error)                     { e.cause = cause }
+
+func (e *end) take(h transports.Header, payload []byte) error {
+	defer e.settle()
+	m := Message{Envelope: Envelope(h), Payload: payload}
+	if m.Envelope.Kind() != Eager {
+		return e.link.Receive(h, payload)
+	}
+	e.link.Relay(&m.Envelope)
+	e.Arrive(&m)
+	e.link.Arrived(len(payload))
+	return nil
+}
+
+type wire struct {
+	to       *end
+	queue    []func() error
+	streamed int
+}
+
+func (w *wire) Send(h transports.Header, payload []byte) error {
+	payload = bytes.Clone(payload)
+	w.queue = append(w.queue, func() error { return w.to.take(h, payload) })
+	return nil
+}
+
+func (w *wire) Stream(h transports.Header, payload []byte, done func(error)) {
+	w.streamed += len(payload)
+	w.queue = append(w.queue, func() error {
+		dst, err := w.to.link.Place(h, len(payload))
+		if err == nil {
+			w.to.link.Placed(h, copy(dst, payload), nil)
+		}
+		done(err)
+		return err
+	})
+}
+
+func (w *wire) step(t require.TestingT) {
+	next := w.queue[0]
+	w.queue = w.queue[1:]
+	require.NoError(t, next())
+}
+
+// linked returns two ends with rails of weight 25 and 75 each way.
+func linked() (a, b *end) {
+	a, b = &end{bench: new(bench)}, &end{bench: new(bench)}
+	for e, peer := range map[*end]*end{a: b, b: a} {
+		e.link, e.wires = NewLink(1, e, testWindow), []*wire{{to: peer}, {to: peer}}
+		e.Init(NewStore(0, 0, []*Link{nil, e.link}), &e.queue)
+		rails := []Rail{{Endpoint: e.wires[0], Weight: 25}, {Endpoint: e.wires[1], Weight: 75}}
+		e.link.Connect(Route{First: rails[:1], Next: rails, EagerLimit: 4096}, 4096, "rank 1 on far")
+	}
+	return a, b
+}
+
+func busy(ends ...*end) (wires []*wire) {
+	for _, e := range ends {
+		for _, w := range e.wires {
+			if len(w.queue) > 0 {
+				wires = append(wires, w)
+			}
+		}
+	}
+	return wires
+}
+
+func flush(t require.TestingT, ends ...*end) {
+	for wires := busy(ends...); wires != nil; wires = busy(ends...) {
+		wires[0].step(t)
+	}
+}
+
+// send is eager if it can be.
+func (e *end) send(payload []byte) *Request {
+	r := new(Request)
+	r.Prepare(Send, payload)
+	r.Envelope.Set(World, 0, 0, 0)
+	if r.Envelope.Address(Eager, 0, len(payload)); len(payload) <= e.link.EagerLimit {
+		if sent, err := e.link.SendEager(&r.Envelope, payload); sent {
+			r.Complete(err)
+			return r
+		}
+	}
+	r.Envelope.Address(Offer, 0, 0)
+	e.link.Offer(r, true)
+	return r
+}
+
+// However the frames on four wires interleave with sends, cancellations and
+// receives, the sends that succeed arrive, whole and in order, and no other.
+func TestLinkDeliversExactlyTheSendsThatSucceed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const longest = 2 * minStriped
+		a, b := linked()
+		var sends, receives []*Request
+		receive := func(*rapid.T) { receives = append(receives, b.receive(Receive, World, 0, 0, longest)) }
+		t.Repeat(map[string]func(*rapid.T){
+			"receive": receive,
+			"send": func(t *rapid.T) {
+				size := rapid.SampledFrom([]int{0, 8, 4096, 4097, longest}).Draw(t, "size")
+				sends = append(sends, a.send(bytes.Repeat([]byte{byte(len(sends) + 1)}, size)))
+			},
+			"cancel": func(t *rapid.T) {
+				if i := rapid.IntRange(-1, len(sends)-1).Draw(t, "send"); i >= 0 && !sends[i].Done() {
+					a.link.Withdraw(sends[i], context.DeadlineExceeded)
+				}
+			},
+			"step": func(t *rapid.T) {
+				if wires := busy(a, b); wires != nil {
+					wires[rapid.IntRange(0, len(wires)-1).Draw(t, "wire")].step(t)
+				}
+			},
+			"": func(t *rapid.T) { require.LessOrEqual(t, b.link.budget.held.Load(), int64(testWindow)) },
+		})
+		for range sends {
+			receive(t)
+		}
+		flush(t, a, b)
+
+		for _, send := range sends {
+			require.True(t, send.Done())
+			if send.Err != nil {
+				require.Equal(t, context.DeadlineExceeded, send.Err)
+				continue
+			}
+			require.True(t, receives[0].Done())
+			require.True(t, bytes.Equal(send.Buf, receives[0].Buf[:receives[0].Size]))
+			receives = receives[1:]
+		}
+		require.False(t, len(receives) > 0 && receives[0].Done(), "a withdrawn send arrived")
+		require.Zero(t, len(a.link.offered)+len(b.link.filed)+len(b.link.pulled))
+		require.True(t, a.send(make([]byte, 4096)).Done(), "the budget has come back")
+	})
+}
+
+func TestLargeMessageIsStripedByWeight(t *testing.T) {
+	a, b := linked()
+	const size = 100 * transports.MaxStream / 32
+	send, recv := a.send(make([]byte, size)), b.receive(Receive, World, 0, 0, size)
+	flush(t, a, b)
+	require.True(t, send.Done() && recv.Done())
+	require.Equal(t, [2]int{size / 4, 3 * size / 4}, [2]int{a.wires[0].streamed, a.wires[1].streamed})
+}
+
+func TestLostLinkWaitsOnlyForPiecesBeingPlaced(t *testing.T) {
+	a, b := linked()
+	a.send(make([]byte, 5000))
+	unanswered, recv := b.send(make([]byte, 5000)), b.receive(Receive, World, 0, 0, 5000)
+	a.wires[0].step(t)
+	h := transports.Header{b.link.serial, 0, 0, uint64(piece)}
+	_, err := b.link.Place(h, 100)
+	require.NoError(t, err)
+
+	b.link.Lost(errors.New("silence"))
+	require.EqualError(t, b.cause, "lost rank 1 on far: silence")
+	require.ErrorIs(t, unanswered.Err, fault.ErrAborted)
+	require.ErrorIs(t, b.send(make([]byte, 5000)).Err, fault.ErrAborted)
+	require.False(t, recv.Done(), "the transport may still write to its buffer")
+	b.link.Placed(h, 100, nil)
+	require.ErrorIs(t, recv.Err, fault.ErrAborted)
+}
+
+// A link with an offer and a pull outstanding survives any frame, and gives no
+// place outside the receive's buffer.
+func FuzzLink(f *testing.F) {
+	for kind := range relayed + 1 {
+		for serial := range uint64(3) {
+			f.Add(serial, uint64(1), uint64(10), uint64(kind), binary.LittleEndian.AppendUint64(make([]byte, 24), 1))
+		}
+	}
+	f.Fuzz(func(t *testing.T, w0, w1, w2, w3 uint64, payload []byte) {
+		a, b := linked()
+		a.send(make([]byte, 5000))
+		b.send(make([]byte, 5000))
+		recv := b.receive(Receive, World, AnySource, AnyTag, 5001)
+		b.receive(Receive, World, AnySource, AnyTag, 10)
+		a.wires[0].step(t)
+
+		h := transports.Header{w0, w1, w2, w3}
+		if err := b.take(h, payload); err != nil {
+			require.ErrorIs(t, err, ErrFrame)
+		}
+		if dst, err := b.link.Place(h, len(payload)); err == nil {
+			copy(dst, bytes.Repeat([]byte{1}, len(payload)))
+			b.link.Placed(h, len(payload), nil)
+		}
+		require.Zero(t, recv.Buf[5000])
+	})
+}

@@ -1,0 +1,66 @@
+package runtime
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func testCard(t testing.TB, process int, change func(*card)) (*card, []byte) {
+	c := &card{Job: "job", Host: "near", Process: process, Arch: architecture(), Params: 1, Ranks: spans([]int{process, process + 2})}
+	if change != nil {
+		change(c)
+	}
+	data, err := c.marshal()
+	require.NoError(t, err)
+	return c, data
+}
+
+func TestDirectoryPlacesEveryRank(t *testing.T) {
+	own, first := testCard(t, 0, nil)
+	_, second := testCard(t, 1, func(c *card) { c.Host, c.Ranks = "far", spans([]int{1, 3, 4, 5}) })
+	d, err := newDirectory(own, 6, [][]byte{first, second})
+	require.NoError(t, err)
+	require.Equal(t, []int32{0, 1, 0, 1, 1, 1}, d.owners)
+	require.Equal(t, []int{0, 1}, d.hosts)
+	require.Equal(t, "ranks 1,3-5 on far", d.name(1))
+}
+
+func TestWrongCardNamesThePeerAndTheDifference(t *testing.T) {
+	own, first := testCard(t, 0, nil)
+	changed := func(change func(*card)) []byte {
+		_, data := testCard(t, 1, change)
+		return data
+	}
+	good := changed(nil)
+	newer := bytes.Clone(good)
+	newer[3]++
+	for want, data := range map[string][]byte{
+		"process 1 cannot join: its card has 3 bytes":           good[:3],
+		"bytes but claims":                                      good[:len(good)-1],
+		"process 1 cannot join: it speaks wire version 2":       newer,
+		`process 1 on near cannot join: it belongs to job "b"`:  changed(func(c *card) { c.Job = "b" }),
+		"process 1 on near cannot join: it is 16-bit":           changed(func(c *card) { c.Arch = "16-bit" }),
+		"process 1 on near cannot join: its parameters differ":  changed(func(c *card) { c.Params++ }),
+		"process 1 on near cannot join: it calls itself":        changed(func(c *card) { c.Process = 7 }),
+		"process 1 on near cannot join: it claims rank 2":       changed(func(c *card) { c.Ranks = []span{{1, 3}} }),
+		"process 1 on near cannot join: it has 9 ranks from 3 ": changed(func(c *card) { c.Ranks = []span{{3, 9}} }),
+		"no process runs rank 3 of 4":                           changed(func(c *card) { c.Ranks = []span{{1, 1}} }),
+	} {
+		_, err := newDirectory(own, 4, [][]byte{first, data})
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzCard(f *testing.F) {
+	own, first := testCard(f, 0, nil)
+	_, second := testCard(f, 1, nil)
+	f.Add(second)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if d, err := newDirectory(own, 4, [][]byte{first, data}); err == nil {
+			require.Equal(t, []int32{0, 1, 0, 1}, d.owners)
+			require.Len(t, d.peers(), 2)
+		}
+	})
+}
