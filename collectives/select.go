@@ -11,58 +11,54 @@ import (
 // A rule is one row of the selection table: an algorithm, and where it is the
 // best. The first row that applies wins, and the last applies everywhere.
 type rule[F any] struct {
-	name    string
-	run     F
-	applies func(situation) bool
+	name string
+	run  F
+	when condition
 }
 
-// A situation holds only what all ranks agree on.
-type situation struct {
-	ranks   int
-	bytes   int // of each rank's contribution
-	crowded bool
+// A condition asks only about what all ranks agree on. Zero fields ask nothing.
+type condition struct {
+	// local is a need, so the row is passed over even when forced: all ranks are
+	// in one process.
+	local bool
+	// With more ranks than cores the cost is the number of times that a rank
+	// goes to sleep, and wide trees have each sleep once.
+	crowded  bool
+	minRanks int
+	maxBytes int // of each rank's contribution
+	maxTotal int // of all ranks'
 }
-
-// With more ranks than cores the cost is the number of times that a rank goes
-// to sleep, and a wide tree has each sleep once. Two ranks gain nothing from it.
-func (s situation) wantsTree() bool { return s.crowded && s.ranks > 2 }
-
-// combining passes references, so it is passed over, even when forced, unless
-// all ranks are in one process. It is the first row of its tables.
-const combining = "combining"
-
-func always(situation) bool { return true }
 
 var (
 	barriers = []rule[func(c *Call)]{
-		{combining, barrierCombining, situation.wantsTree},
-		{"tree", barrierTree, situation.wantsTree},
-		{"dissemination", barrierDissemination, always},
+		{"combining", barrierCombining, condition{local: true, crowded: true, minRanks: 3}},
+		{"tree", barrierTree, condition{crowded: true, minRanks: 3}},
+		{"dissemination", barrierDissemination, condition{}},
 	}
 	bcasts = []rule[func(c *Call, buf []byte, root int)]{
-		{"tree", bcastTree, func(s situation) bool { return s.wantsTree() && s.bytes <= 16<<10 }},
-		{"binomial", bcastBinomial, always},
+		{"tree", bcastTree, condition{crowded: true, maxBytes: 16 << 10}},
+		{"binomial", bcastBinomial, condition{}},
 	}
 	reduces = []rule[func(c *Call, send, recv []byte, op Operator, root int)]{
-		{"tree", reduceTree, always},
+		{"tree", reduceTree, condition{}},
 	}
 	allreduces = []rule[func(c *Call, send, recv []byte, op Operator)]{
-		{combining, allreduceCombining, func(s situation) bool { return s.wantsTree() && s.bytes <= 8<<10 }},
-		{"tree", allreduceTree, func(s situation) bool { return s.wantsTree() && s.bytes <= 64<<10 }},
-		{"recursive_doubling", allreduceDoubling, func(s situation) bool { return s.bytes <= 8<<10 }},
-		{"rabenseifner", allreduceRabenseifner, always},
+		{"combining", allreduceCombining, condition{local: true, crowded: true, minRanks: 3, maxBytes: 8 << 10}},
+		{"tree", allreduceTree, condition{crowded: true, minRanks: 3, maxBytes: 64 << 10}},
+		{"recursive_doubling", allreduceDoubling, condition{maxBytes: 8 << 10}},
+		{"rabenseifner", allreduceRabenseifner, condition{}},
 	}
 	gathers = []rule[func(c *Call, send, recv []byte, root int)]{
-		{"linear", gatherLinear, always},
+		{"linear", gatherLinear, condition{}},
 	}
 	allgathers = []rule[func(c *Call, send, recv []byte)]{
-		{combining, allgatherCombining, func(s situation) bool { return s.wantsTree() && s.bytes*s.ranks <= 16<<10 }},
-		{"tree", allgatherTree, situation.wantsTree},
-		{"bruck", allgatherBruck, func(s situation) bool { return s.ranks > 3 && s.bytes*s.ranks <= 80<<10 }},
-		{"ring", allgatherRing, always},
+		{"combining", allgatherCombining, condition{local: true, crowded: true, minRanks: 3, maxTotal: 16 << 10}},
+		{"tree", allgatherTree, condition{crowded: true, minRanks: 3}},
+		{"bruck", allgatherBruck, condition{minRanks: 4, maxTotal: 80 << 10}},
+		{"ring", allgatherRing, condition{}},
 	}
 	alltoalls = []rule[func(c *Call, send, recv []byte)]{
-		{"scattered", alltoallScattered, always},
+		{"scattered", alltoallScattered, condition{}},
 	}
 )
 
@@ -102,18 +98,16 @@ func (f *Forced) Set(collective Name, algorithm string) error {
 }
 
 func choose[F any](c *Call, collective Name, rules []rule[F], bytes int) F {
-	engine, first := c.team.Engine, 0
-	if rules[0].name == combining && (!c.team.Local || c.members != nil) {
-		first = 1
+	engine, local := c.team.Engine, c.team.Local && c.members == nil
+	if row := engine.Forced[collective]; row > 0 && (local || !rules[row-1].when.local) {
+		return rules[row-1].run
 	}
-	if row := int(engine.Forced[collective]) - 1; row >= first {
-		return rules[row].run
+	for row := 0; ; row++ {
+		if when := &rules[row].when; (local || !when.local) && (engine.Crowded || !when.crowded) && c.size >= when.minRanks &&
+			(when.maxBytes == 0 || bytes <= when.maxBytes) && (when.maxTotal == 0 || bytes*c.size <= when.maxTotal) {
+			return rules[row].run
+		}
 	}
-	row := first
-	for !rules[row].applies(situation{c.size, bytes, engine.Crowded}) {
-		row++
-	}
-	return rules[row].run
 }
 
 // Barrier returns once every rank has entered it.

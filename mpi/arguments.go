@@ -31,7 +31,7 @@ func (c *Comm) checkSend(dest, tag int) error {
 		return fmt.Errorf("%w: dest is %d, not 0 to %d or ProcNull", ErrRank, dest, c.comm.Size-1)
 	case uint(tag) > maxTag:
 		return fmt.Errorf("%w: tag is %d, not 0 to %d", ErrTag, tag, maxTag)
-	case c.sound():
+	case c.ctx == nil && c.comm.Sound():
 		return nil
 	}
 	return c.comm.Err(c.ctx)
@@ -46,7 +46,7 @@ func (c *Comm) checkReceive(source, tag int) error {
 		return fmt.Errorf("%w: source is %d, not 0 to %d, AnySource or ProcNull", ErrRank, source, c.comm.Size-1)
 	case uint(tag) > maxTag && tag != AnyTag:
 		return fmt.Errorf("%w: tag is %d, not 0 to %d or AnyTag", ErrTag, tag, maxTag)
-	case c.sound():
+	case c.ctx == nil && c.comm.Sound():
 		return nil
 	}
 	return c.comm.Err(c.ctx)

@@ -69,3 +69,22 @@ func BenchmarkAllgather(b *testing.B) {
 		benchmark(b, c[0], c[1], mpi.Allgather[float64])
 	}
 }
+
+func BenchmarkStream(b *testing.B) {
+	const window = 64
+	var requests [2][window]mpi.Request
+	benchmark(b, 2, window*8, func(world *mpi.Comm, send, recv []float64) error {
+		reqs := requests[world.Rank()][:]
+		for i := range reqs {
+			if world.Rank() == 0 {
+				reqs[i] = mpi.Isend(world, send[i:i+1], 1, 0)
+			} else {
+				reqs[i] = mpi.Irecv(world, recv[i:i+1], 0, 0)
+			}
+		}
+		if err := mpi.WaitAll(reqs...); err != nil {
+			return err
+		}
+		return world.Barrier()
+	})
+}

@@ -123,7 +123,7 @@ func (c *Comm) bcast(name collectives.Name, t *datatype.Type, buf buffer, root i
 
 func (c *Comm) reduce(name collectives.Name, t *datatype.Type, send, recv buffer, op reducer, root int) error {
 	var err error
-	if !c.sound() || uint(root) >= uint(c.comm.Size) {
+	if !c.exists() || !c.comm.Sound() || uint(root) >= uint(c.comm.Size) {
 		err = c.checkRoot(root)
 	}
 	kernel, all := op.kernel(t), name != collectives.Reduce
@@ -133,21 +133,26 @@ func (c *Comm) reduce(name collectives.Name, t *datatype.Type, send, recv buffer
 		err = errElement(t)
 	case kernel == nil:
 		err = errOp
-	case all || c.comm.Rank == root:
+	case (all || c.comm.Rank == root) && (send.count != recv.count || memory.Overlap(send.bytes, recv.bytes)):
 		err = checkPair(send, recv)
 	}
 	if err != nil {
 		return c.wrap(name.String(), err)
 	}
 	call, returned := c.begin(name, t, send.count, root, op), false
-	defer call.Guard(&returned)
+	if op.custom != nil {
+		defer call.Guard(&returned)
+	}
 	if operator := (collectives.Operator{Apply: kernel, Size: t.Size}); all {
 		call.Allreduce(send.bytes, recv.bytes, operator)
 	} else {
 		call.Reduce(send.bytes, recv.bytes, operator, root)
 	}
 	returned = true
-	return c.end(call, name)
+	if err := call.End(); err != nil {
+		return c.wrap(name.String(), err)
+	}
+	return nil
 }
 
 func (c *Comm) gather(name collectives.Name, t *datatype.Type, send, recv buffer, root int) error {

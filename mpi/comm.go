@@ -27,12 +27,12 @@ type Comm struct {
 	pools *pools
 }
 
+// endless is the context of a call that has none. It is nil, which costs nothing.
+var endless context.Context
+
 var errNilComm = fmt.Errorf("%w: it is nil", ErrComm)
 
 func (c *Comm) exists() bool { return c != nil && c.comm != nil }
-
-// sound reports that c takes calls. If it reports false, c may still do so.
-func (c *Comm) sound() bool { return c.exists() && c.ctx == nil && c.comm.Sound() }
 
 // usable says why c takes no calls, whatever its context, or returns nil.
 func (c *Comm) usable() error {
@@ -42,7 +42,6 @@ func (c *Comm) usable() error {
 	if c.comm.Sound() {
 		return nil
 	}
-	var endless context.Context
 	return c.comm.Err(endless)
 }
 

@@ -73,6 +73,9 @@ func (c *Comm) completed(call string, err error) *operation {
 func (op *operation) recycle() {
 	if c := op.comm; c.exists() {
 		c.comm.Actor.Retire(&op.Request)
+		if op.done.Load() != nil {
+			op.done.Store(nil)
+		}
 		op.comm, op.decode, op.Buf = nil, nil, nil
 		c.pools.operations.Put(op)
 	}
@@ -143,6 +146,9 @@ func (op *operation) finish() (Status, error) {
 
 // result returns the outcome of an operation that is done.
 func (op *operation) result() (Status, error) {
+	if op.Mode <= pml.Ssend && op.Err == nil {
+		return Status{}, nil
+	}
 	if op.Mode <= pml.Ssend {
 		return Status{}, op.comm.wrap(op.call, op.Err)
 	}

@@ -47,25 +47,25 @@ func (r Request) enter() bool {
 }
 
 func (r Request) leave() {
-	life := r.op.life.Add(^uint64(0))
-	if uint32(life) == 0 && uint32(life>>32) != r.generation {
-		if r.op.done.Load() != nil {
-			r.op.done.Store(nil)
-		}
+	if life := r.op.life.Add(^uint64(0)); uint32(life) == 0 && uint32(life>>32) != r.generation {
 		r.op.recycle()
 	}
 }
 
 // take is leave for an operation that is done. Its first caller gets the result.
 func (r Request) take(call string) (Status, error) {
+	op, alone := r.op, uint64(r.generation)<<32|1
+	if op.life.CompareAndSwap(alone, alone+oneGeneration-1) {
+		return op.finish()
+	}
 	defer r.leave()
 	for {
-		life := r.op.life.Load()
+		life := op.life.Load()
 		if uint32(life>>32) != r.generation {
 			return Status{}, spent(call)
 		}
-		if r.op.life.CompareAndSwap(life, life+oneGeneration) {
-			return r.op.result()
+		if op.life.CompareAndSwap(life, life+oneGeneration) {
+			return op.result()
 		}
 	}
 }

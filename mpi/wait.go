@@ -2,18 +2,28 @@ package mpi
 
 import (
 	"cmp"
-	"context"
 	"slices"
 )
 
 // WaitAll waits for all of reqs, even after an error, and returns the first error.
-func WaitAll(reqs ...Request) error {
+func WaitAll(reqs ...Request) (first error) {
+	var entered []int
 	if c := firstPending(reqs); c != nil {
-		c.await(reqs, true)
+		s := c.pools.takeSpare()
+		defer c.pools.spares.Put(s)
+		s.enter(c, reqs)
+		c.comm.Actor.WaitAll(endless, s.requests)
+		entered = s.indices
 	}
-	var first error
-	for _, r := range reqs {
-		_, err := r.Wait()
+	for i, r := range reqs {
+		var err error
+		if len(entered) > 0 && entered[0] == i {
+			entered = entered[1:]
+			r.op.wait()
+			_, err = r.take("WaitAll")
+		} else {
+			_, err = r.Wait()
+		}
 		first = cmp.Or(first, err)
 	}
 	return first
@@ -31,7 +41,7 @@ func WaitAny(reqs []Request) (int, Status, error) {
 			}
 		}
 		if c := firstPending(reqs); c != nil {
-			c.await(reqs, false)
+			c.awaitAny(reqs)
 		} else if !slices.ContainsFunc(reqs, func(r Request) bool { return r.op != nil }) {
 			return Undefined, Status{}, nil
 		}
@@ -59,33 +69,34 @@ func firstPending(reqs []Request) *Comm {
 	return nil
 }
 
-// await has c's rank wait for all of reqs, or for one, so that it goes to sleep
-// at most once. It may return early, and takes no result.
-func (c *Comm) await(reqs []Request, all bool) {
-	s, actor, spentSeen := c.pools.takeSpare(), c.comm.Actor, false
-	s.requests, s.indices = s.requests[:0], s.indices[:0]
-	for i, r := range reqs {
-		switch {
-		case r.op == nil:
-		case !r.enter():
-			spentSeen = true
-		default:
-			s.requests, s.indices = append(s.requests, &r.op.Request), append(s.indices, i)
-			if !r.op.Done() && r.op.comm.comm.Actor != actor {
-				r.Done() // this goroutine will not drain that rank's mailbox
-			}
-		}
-	}
-	// Each request's own context cancels it, so the wait needs none.
-	var endless context.Context
-	switch {
-	case all:
-		actor.WaitAll(endless, s.requests)
-	case !spentSeen:
-		actor.WaitAny(endless, s.requests)
+// awaitAny has c's rank wait until one of reqs is done or spent.
+func (c *Comm) awaitAny(reqs []Request) {
+	s := c.pools.takeSpare()
+	if s.enter(c, reqs) {
+		c.comm.Actor.WaitAny(endless, s.requests)
 	}
 	for _, i := range s.indices {
 		reqs[i].leave()
 	}
 	c.pools.spares.Put(s)
+}
+
+// enter enters reqs and lists them, so that c's rank can wait for them together
+// and go to sleep at most once. It reports whether none was spent. Each
+// request's own context cancels it, so that wait needs none.
+func (s *spare) enter(c *Comm, reqs []Request) (all bool) {
+	s.requests, s.indices, all = s.requests[:0], s.indices[:0], true
+	for i, r := range reqs {
+		switch {
+		case r.op == nil:
+		case !r.enter():
+			all = false
+		default:
+			s.requests, s.indices = append(s.requests, &r.op.Request), append(s.indices, i)
+			if !r.op.Done() && r.op.comm.comm.Actor != c.comm.Actor {
+				r.Done() // this goroutine will not drain that rank's mailbox
+			}
+		}
+	}
+	return all
 }
