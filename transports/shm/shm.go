@@ -1,0 +1,28 @@
+// Package shm is the transport between the processes of one host. It is part of
+// the engine: programs select it by its name, "shm", and do not import it.
+//
+// Each process owns a segment of memory with one FIFO for every sender. A Unix
+// socket to each peer carries what memory cannot: the proof of the job's secret,
+// descriptors, heartbeats and the news of the peer's end.
+package shm
+
+import "github.com/mpigo/mpigo/transports"
+
+// Transport is shared memory, on Linux.
+type Transport struct {
+	// SingleCopy lets this process and its peers read each other's memory with
+	// process_vm_readv, where the system allows it.
+	SingleCopy bool
+}
+
+// Name returns "shm".
+func (Transport) Name() string { return "shm" }
+
+// Open returns the process's one module.
+func (t Transport) Open(config transports.Config) ([]transports.Module, error) {
+	m, err := open(config, t.SingleCopy)
+	if err != nil {
+		return nil, err
+	}
+	return []transports.Module{m}, nil
+}
