@@ -1,0 +1,155 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+const eagerLimit = 64 << 10
+
+// unixTransport connects each pair of processes on a host by two sockets, one
+// for each direction.
+type unixTransport struct{}
+
+func (unixTransport) Name() string { return "unix" }
+
+func (unixTransport) Open(config transports.Config) ([]transports.Module, error) {
+	dir, err := os.MkdirTemp("", "unix")
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("unix", filepath.Join(dir, "socket"))
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	m := &module{Config: config, dir: dir, listener: listener}
+	m.open, m.close = context.WithCancel(context.Background())
+	m.goroutines.Go(m.accept)
+	return []transports.Module{m}, nil
+}
+
+type module struct {
+	transports.Config
+	dir        string
+	listener   net.Listener
+	open       context.Context // ends with Close, and closes every connection
+	close      context.CancelFunc
+	goroutines sync.WaitGroup
+}
+
+func (*module) Info() transports.Info {
+	return transports.Info{Exclusivity: transports.ExclusivityTCP + 1, Latency: 50, EagerLimit: eagerLimit}
+}
+
+func (m *module) Card() []byte { return []byte(m.listener.Addr().String()) }
+
+func (m *module) AddProcs(_ context.Context, peers []transports.Proc) (transports.Reach, error) {
+	reach := transports.NewReach(len(peers))
+	for i, peer := range peers {
+		if peer.Index == m.Process || peer.Host != m.Host || len(peer.Cards) == 0 {
+			reach.Decline(i, errors.New("not another process of this host with this transport"))
+		} else if conn, err := m.dial(string(peer.Cards[0])); err != nil {
+			reach.Decline(i, err)
+		} else {
+			reach.Accept(i, newEndpoint(m, peer.Index, conn))
+		}
+	}
+	return reach, nil
+}
+
+// DelProcs leaves the connections to Close, which follows it.
+func (*module) DelProcs([]transports.Endpoint) {}
+
+func (m *module) Close() error {
+	m.close()
+	err := m.listener.Close()
+	m.goroutines.Wait()
+	return errors.Join(err, os.RemoveAll(m.dir))
+}
+
+// own has conn closed with the module, and gives its handshake a deadline.
+func (m *module) own(conn net.Conn) error {
+	m.goroutines.Go(func() {
+		<-m.open.Done()
+		_ = conn.Close()
+	})
+	return conn.SetDeadline(time.Now().Add(m.Timeout))
+}
+
+// An answer is what a dialler says to the listener's challenge.
+type answer struct {
+	Process int64
+	Proof   [sha256.Size]byte
+}
+
+func (m *module) answer(challenge []byte, process int64) answer {
+	mac := hmac.New(sha256.New, m.Secret)
+	mac.Write(binary.LittleEndian.AppendUint64(challenge, uint64(process)))
+	return answer{process, [sha256.Size]byte(mac.Sum(nil))}
+}
+
+func (m *module) dial(path string) (net.Conn, error) {
+	conn, err := net.DialTimeout("unix", path, m.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	challenge := make([]byte, sha256.Size)
+	if err = m.own(conn); err == nil {
+		_, err = io.ReadFull(conn, challenge)
+	}
+	if err == nil {
+		err = binary.Write(conn, binary.LittleEndian, m.answer(challenge, int64(m.Process)))
+	}
+	return conn, errors.Join(err, conn.SetDeadline(time.Time{}))
+}
+
+func (m *module) accept() {
+	for {
+		conn, err := m.listener.Accept()
+		if err != nil {
+			return
+		}
+		m.goroutines.Go(func() {
+			if process, trusted := m.challenge(conn); trusted {
+				inbox := m.Sink.From(process)
+				m.lose(inbox, receive(bufio.NewReader(conn), inbox))
+			}
+			_ = conn.Close()
+		})
+	}
+}
+
+func (m *module) challenge(conn net.Conn) (process int, trusted bool) {
+	challenge := make([]byte, sha256.Size)
+	_, _ = rand.Read(challenge) // it never fails
+	err := m.own(conn)
+	if err == nil {
+		_, err = conn.Write(challenge)
+	}
+	var got answer
+	if err != nil || binary.Read(conn, binary.LittleEndian, &got) != nil || conn.SetDeadline(time.Time{}) != nil {
+		return 0, false
+	}
+	want := m.answer(challenge, got.Process)
+	return int(got.Process), hmac.Equal(got.Proof[:], want.Proof[:])
+}
+
+// lose reports a peer, unless this module's own Close is the reason.
+func (m *module) lose(inbox transports.Inbox, err error) {
+	if m.open.Err() == nil {
+		inbox.Lost(err)
+	}
+}
