@@ -1,0 +1,175 @@
+//go:build linux
+
+package shm
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// An offer is what each side sends after the handshake, along with the
+// descriptors of its segment and its doorbell. A verdict on the other's follows.
+type offer struct {
+	Senders, FIFO uint32 // how many FIFOs the segment has, and which is the peer's
+	Beacon, Nonce uint64 // or zero, without single copy
+}
+
+var errOffer = errors.New("the peer's offer makes no sense")
+
+func parseOffer(b []byte, processes int) (o offer, err error) {
+	_, err = binary.Decode(b, binary.NativeEndian, &o)
+	if err != nil || o.FIFO >= o.Senders || int64(o.Senders) >= int64(processes) {
+		return offer{}, errOffer
+	}
+	return o, nil
+}
+
+// attach makes a peer of a connection that has passed the handshake, and gives
+// it one of the FIFOs of our segment. It succeeds on both sides or on neither.
+func (m *module) attach(ctx context.Context, conn *net.UnixConn, fifo, senders int) (*peer, error) {
+	p := &peer{module: m, eagerLimit: m.eagerLimit(), conn: conn, bell: doorbell{fd: -1}}
+	err := during(ctx, conn, func() error {
+		pid, err := peerPID(conn)
+		if err != nil {
+			return err
+		}
+		ours := offer{Senders: uint32(senders), FIFO: uint32(fifo)}
+		if m.singleCopy {
+			yama.admit(pid)
+			ours.Beacon, ours.Nonce = p.beacon.light()
+		}
+		message, _ := binary.Append(nil, binary.NativeEndian, ours) // an offer has a fixed size
+		if _, _, err := conn.WriteMsgUnix(message, unix.UnixRights(int(m.segment), m.bell.fd), nil); err != nil {
+			return err
+		}
+		return exchangeVerdicts(conn, p.takeOffer(ours, pid))
+	})
+	if err != nil {
+		p.beacon.extinguish()
+		if p.bell.fd >= 0 {
+			p.bell.close()
+		}
+		for _, b := range p.mappings {
+			b.unmap()
+		}
+		return nil, err
+	}
+	return p, nil
+}
+
+// takeOffer reads the peer's offer and maps both directions.
+func (p *peer) takeOffer(ours offer, pid int) error {
+	m := p.module
+	message, fds, err := readRights(p.conn, binary.Size(offer{}), 2)
+	if err != nil {
+		return err
+	}
+	segment := segment(fds[0])
+	defer segment.close()
+	p.bell.fd = fds[1]
+	theirs, err := parseOffer(message, m.config.Processes)
+	if err != nil {
+		return err
+	}
+	if err := segment.check(int(theirs.Senders)); err != nil {
+		return err
+	}
+
+	flag, err := segment.mapFlag()
+	if err != nil {
+		return err
+	}
+	p.mappings, p.bell.armed = append(p.mappings, flag), flag.word()
+	if p.out.fifo, err = p.mapFIFO(segment, theirs); err != nil {
+		return err
+	}
+	if p.in.fifo, err = p.mapFIFO(m.segment, ours); err != nil {
+		return err
+	}
+	if m.singleCopy {
+		p.memory = remote{pid: pid, beacon: theirs.Beacon, nonce: theirs.Nonce}.probe()
+	}
+	return nil
+}
+
+func (p *peer) mapFIFO(s segment, o offer) (fifo, error) {
+	g := geometryFor(int(o.Senders))
+	b, err := s.mapFIFO(g, int(o.FIFO))
+	if err != nil {
+		return fifo{}, err
+	}
+	p.mappings = append(p.mappings, b)
+	return b.fifo(g), nil
+}
+
+// exchangeVerdicts returns ours, or else the peer's. A verdict is a length byte
+// and the reason for declining, which is empty to accept.
+func exchangeVerdicts(conn io.ReadWriter, ours error) error {
+	var reason string
+	if ours != nil {
+		reason = fmt.Sprintf("%.*s", math.MaxUint8/4, ours) // a rune takes up to four bytes
+	}
+	_, writeErr := conn.Write(append([]byte{byte(len(reason))}, reason...))
+	if ours != nil {
+		return ours
+	}
+	// A peer that has declined and hung up fails the write, but has left its reason.
+	var length [1]byte
+	if _, err := io.ReadFull(conn, length[:]); err != nil {
+		return fmt.Errorf("the peer has given no verdict: %w", err)
+	}
+	if length[0] == 0 {
+		return writeErr
+	}
+	theirs := make([]byte, length[0])
+	n, _ := io.ReadFull(conn, theirs)
+	return fmt.Errorf("the peer cannot attach: %s", theirs[:n])
+}
+
+// readRights reads a message of up to size bytes that carries count descriptors.
+func readRights(conn *net.UnixConn, size, count int) (message []byte, fds []int, err error) {
+	message, oob := make([]byte, size), make([]byte, unix.CmsgSpace(4*count))
+	n, oobn, _, _, err := conn.ReadMsgUnix(message, oob)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the peer has made no offer: %w", err)
+	}
+	// Whatever does not parse shows as a wrong count.
+	controls, _ := unix.ParseSocketControlMessage(oob[:oobn])
+	for i := range controls {
+		rights, _ := unix.ParseUnixRights(&controls[i])
+		fds = append(fds, rights...)
+	}
+	if len(fds) != count {
+		for _, fd := range fds {
+			_ = unix.Close(fd)
+		}
+		return nil, nil, fmt.Errorf("%d of the peer's %d descriptors have arrived", len(fds), count)
+	}
+	return message[:n], fds, nil
+}
+
+// peerPID returns the process at the other end, or 0 if our PID namespace does not hold it.
+func peerPID(conn *net.UnixConn) (int, error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	var credentials *unix.Ucred
+	if err := raw.Control(func(fd uintptr) {
+		credentials, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+	}); err != nil {
+		return 0, err
+	}
+	if err != nil {
+		return 0, os.NewSyscallError("getsockopt", err)
+	}
+	return int(credentials.Pid), nil
+}

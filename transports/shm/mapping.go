@@ -1,0 +1,53 @@
+//go:build linux
+
+package shm
+
+import (
+	"os"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A mapping is whole pages of a segment.
+type mapping []byte
+
+func mapPages(fd int, offset int64, size int) (mapping, error) {
+	b, err := unix.Mmap(fd, offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_POPULATE)
+	return b, os.NewSyscallError("mmap", err)
+}
+
+// unmap is for a mapping that no other goroutine has seen.
+func (b mapping) unmap() { _ = unix.Munmap(b) } // it fails only on a range that is not ours
+
+// retire lets go of the shared pages while Poll and Send, which take no lock,
+// may still touch them. Private zero pages take their place in one step, and
+// cost no memory. The addresses are given up once owner is unreachable, so
+// whoever touches a mapping keeps its module alive.
+func (b mapping) retire(owner *module) {
+	// If this fails, the shared pages stay until the cleanup.
+	_, _ = unix.MmapPtr(-1, 0, unsafe.Pointer(&b[0]), uintptr(len(b)),
+		unix.PROT_READ|unix.PROT_WRITE, unix.MAP_FIXED|unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	runtime.AddCleanup(owner, mapping.unmap, b)
+}
+
+// word views the start of the mapping.
+func (b mapping) word() *atomic.Uint32 { return (*atomic.Uint32)(unsafe.Pointer(&b[0])) }
+
+// fifo views a mapping of g.fifoSize bytes.
+func (b mapping) fifo(g geometry) fifo {
+	return fifo{
+		geometry: g,
+		control:  (*control)(unsafe.Pointer(&b[0])),
+		slots:    unsafe.Slice((*slot)(unsafe.Pointer(&b[controlSize])), g.slotCount),
+		arena:    b[controlSize+g.slotCount*cacheLine:][:g.arenaSize:g.arenaSize],
+	}
+}
+
+// pin keeps a word in place and returns its address.
+func pin(pinner *runtime.Pinner, word *atomic.Uint64) uint64 {
+	pinner.Pin(word)
+	return uint64(uintptr(unsafe.Pointer(word)))
+}

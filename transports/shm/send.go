@@ -1,0 +1,202 @@
+//go:build linux
+
+package shm
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+const (
+	// framesPerChunk is how many queued frames go ahead of a stream's next chunk.
+	framesPerChunk = 64
+	// chunksPerFlush bounds a flush, so that a process that streams also receives.
+	chunksPerFlush = 4
+)
+
+// An item is a frame or a stream that has not been pushed.
+type item struct {
+	header  transports.Header
+	payload []byte // what is left of it
+	done    func(error)
+	next    *item
+}
+
+type queue struct{ first, last *item }
+
+func (q *queue) add(it *item) {
+	if q.first == nil {
+		q.first = it
+	} else {
+		q.last.next = it
+	}
+	q.last = it
+}
+
+func (q *queue) remove() {
+	if q.first = q.first.next; q.first == nil {
+		q.last = nil
+	}
+}
+
+// A backlog is what waits for room in a peer's FIFO.
+type backlog struct {
+	// These are stored under mu.
+	diverted atomic.Bool // Send may not push: frames are queued, or err is set
+	pending  atomic.Bool // frames or streams are queued
+
+	mu              sync.Mutex
+	frames, streams queue
+	overtakes       int   // frames pushed since the last chunk
+	stalled         bool  // the FIFO has been full since the backlog was last empty
+	err             error // why nothing more is taken
+
+	unfinished sync.WaitGroup // streams whose done has not returned
+}
+
+// Send implements transports.Endpoint.
+func (p *peer) Send(h transports.Header, payload []byte) error {
+	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() || !p.out.push(&h, uint32(len(payload)), payload) {
+		return p.sendLater(&h, payload)
+	}
+	p.bell.wake()
+	runtime.KeepAlive(p)
+	return nil
+}
+
+func (p *peer) sendLater(h *transports.Header, payload []byte) error {
+	if len(payload) > p.eagerLimit {
+		return fmt.Errorf("shm: a frame of %d bytes is above the limit of %d", len(payload), p.eagerLimit)
+	}
+	it, b := &item{header: *h, payload: bytes.Clone(payload)}, &p.backlog
+	b.mu.Lock()
+	if err := b.err; err != nil {
+		b.mu.Unlock()
+		return err
+	}
+	b.frames.add(it)
+	p.flushAndUnlock()
+	return nil
+}
+
+// Stream implements transports.Endpoint.
+func (p *peer) Stream(h transports.Header, payload []byte, done func(error)) {
+	if len(payload) == 0 || len(payload) > transports.MaxStream {
+		done(fmt.Errorf("shm: a stream of %d bytes is not within 1 to %d", len(payload), transports.MaxStream))
+		return
+	}
+	it, b := &item{header: h, payload: payload, done: done}, &p.backlog
+	b.mu.Lock()
+	if err := b.err; err != nil {
+		b.mu.Unlock()
+		done(err)
+		return
+	}
+	b.unfinished.Add(1)
+	b.streams.add(it)
+	p.flushAndUnlock()
+}
+
+// flushAndUnlock pushes some of the backlog, which the caller has locked, and
+// reports whether it has. What it leaves behind is certain to be flushed: the
+// peer wakes this module when it makes room, and if there is room, this does.
+func (p *peer) flushAndUnlock() (moved bool) {
+	b := &p.backlog
+	var finished *item
+	full := false
+	for chunks, frames := 0, uint32(0); chunks < chunksPerFlush && frames < p.out.slotCount && finished == nil && !full; {
+		frame, stream := b.frames.first, b.streams.first
+		if frame == nil && stream == nil {
+			break
+		}
+		if frame != nil && (stream == nil || b.overtakes < framesPerChunk) {
+			if full = !p.push(&frame.header, uint32(len(frame.payload)), frame.payload); !full {
+				b.frames.remove()
+				b.overtakes = min(b.overtakes+1, framesPerChunk)
+				frames++
+			}
+		} else {
+			chunk := stream.payload[:min(len(stream.payload), int(p.out.chunkSize))]
+			if full = !p.push(&stream.header, chunkFlag|uint32(len(stream.payload)), chunk); !full {
+				if stream.payload = stream.payload[len(chunk):]; len(stream.payload) == 0 {
+					b.streams.remove()
+					finished = stream
+				}
+				b.overtakes = 0
+				chunks++
+			}
+		}
+		moved = moved || !full
+	}
+	left := p.announce()
+	b.mu.Unlock()
+
+	if left && !full {
+		p.module.bell.wake()
+	}
+	if finished != nil {
+		finished.done(nil)
+		b.unfinished.Done()
+	}
+	runtime.KeepAlive(p)
+	return moved
+}
+
+// push pushes a record of the backlog. If the FIFO is full it rings whether or
+// not the doorbell is armed, and asks to be woken. The peer may have made room
+// before it could see that request, hence the second attempt.
+func (p *peer) push(h *transports.Header, length uint32, payload []byte) bool {
+	pushed := p.out.push(h, length, payload)
+	if b := &p.backlog; !pushed && !b.stalled {
+		b.stalled = true
+		b.pending.Store(true)
+		p.out.wanted.Store(1)
+		p.bell.ring()
+		pushed = p.out.push(h, length, payload)
+	}
+	if pushed {
+		p.bell.wake()
+	}
+	return pushed
+}
+
+// announce brings the flags up to date with the backlog, and reports whether there is one.
+func (p *peer) announce() (pending bool) {
+	b := &p.backlog
+	pending = b.frames.first != nil || b.streams.first != nil
+	update(&b.diverted, b.frames.first != nil || b.err != nil)
+	update(&b.pending, pending)
+	if b.stalled && !pending {
+		b.stalled = false
+		p.out.wanted.Store(0)
+	}
+	return pending
+}
+
+// update spares a flag that other cores poll a store that changes nothing.
+func update(flag *atomic.Bool, value bool) {
+	if flag.Load() != value {
+		flag.Store(value)
+	}
+}
+
+// stopSending fails what is queued and what comes later. When it returns, every
+// stream that was taken is done.
+func (p *peer) stopSending(err error) {
+	b := &p.backlog
+	b.mu.Lock()
+	stream := b.streams.first
+	b.frames, b.streams, b.err = queue{}, queue{}, err
+	p.announce()
+	b.mu.Unlock()
+	for ; stream != nil; stream = stream.next {
+		stream.done(err)
+		b.unfinished.Done()
+	}
+	b.unfinished.Wait()
+}

@@ -1,0 +1,88 @@
+//go:build linux
+
+package shm
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// yama is shared by all modules, because a process can name only one ptracer.
+var yama = ptracer{restricted: sync.OnceValue(yamaRestricts), parent: parentOf, declare: setPtracer}
+
+// A ptracer is the process that, with its descendants, Yama lets read our
+// memory. It is the lowest whose tree holds every peer that has been admitted:
+// the peer itself if there is one, and otherwise usually their launcher. It is
+// never init, whose tree holds everything.
+type ptracer struct {
+	restricted func() bool
+	parent     func(pid int) int // 0 if unknown
+	declare    func(pid int)     // 0 for none
+
+	mu      sync.Mutex
+	pid     int
+	holders int
+}
+
+// hold keeps what admit declares in force until the matching release.
+func (t *ptracer) hold() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.holders++
+}
+
+func (t *ptracer) release() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.holders--; t.holders == 0 && t.pid != 0 {
+		t.pid = 0
+		t.declare(0)
+	}
+}
+
+// admit lets a peer read our memory if it can. The peer's probe finds out.
+func (t *ptracer) admit(peer int) {
+	if peer == os.Getpid() || !t.restricted() {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	current := t.lineage(t.pid)
+	for _, pid := range t.lineage(peer) {
+		if t.pid == 0 || slices.Contains(current, pid) {
+			if pid != t.pid {
+				t.pid = pid
+				t.declare(pid)
+			}
+			return
+		}
+	}
+}
+
+// lineage returns pid and its ancestors, short of init.
+func (t *ptracer) lineage(pid int) (pids []int) {
+	for ; pid > 1 && !slices.Contains(pids, pid); pid = t.parent(pid) {
+		pids = append(pids, pid)
+	}
+	return pids
+}
+
+// yamaRestricts reports whether Yama is in the one mode that heeds a ptracer.
+func yamaRestricts() bool {
+	scope, _ := os.ReadFile("/proc/sys/kernel/yama/ptrace_scope")
+	return string(bytes.TrimSpace(scope)) == "1"
+}
+
+func parentOf(pid int) (parent int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := bytes.Cut(status, []byte("\nPPid:"))
+	_, _ = fmt.Sscan(string(rest), &parent)
+	return parent
+}
+
+func setPtracer(pid int) { _ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(pid), 0, 0, 0) }
