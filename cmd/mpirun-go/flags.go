@@ -4,28 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	goruntime "runtime"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mpigo/mpigo/internal/suggest"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
+	"github.com/mpigo/mpigo/runtime/launch"
 	"github.com/mpigo/mpigo/runtime/params"
 )
-
-// options is a checked command line.
-type options struct {
-	help, version, info bool
-
-	ranks   int
-	command []string // the program and its arguments
-	env     []string // its environment, with the parameters
-
-	mca      []params.Setting
-	settings []params.Setting // from the environment and then from --mca
-	values   *params.Values
-}
 
 // A flag takes a fixed number of values. The standard library's parser cannot,
 // as --mca has two.
@@ -36,59 +24,87 @@ type flag struct {
 }
 
 var flags = []flag{
-	{[]string{"-n", "-np"}, "RANKS", setRanks},
+	{[]string{"-n", "-np"}, "RANKS", func(o *options, v []string) (err error) {
+		o.program().Ranks, err = parseRanks(v[0])
+		return err
+	}},
 	{[]string{"-x"}, "NAME[=VALUE]", export},
+	{[]string{"--wdir"}, "DIR", setDir},
+	{[]string{"--ranks-per-process"}, "RANKS", func(o *options, v []string) (err error) {
+		o.job.RanksPerProcess, err = parseRanks(v[0])
+		return err
+	}},
 	{[]string{"--mca"}, "NAME VALUE", func(o *options, v []string) error {
 		o.mca = append(o.mca, params.Setting{Name: v[0], Value: v[1], Origin: "--mca"})
 		return nil
 	}},
+	{[]string{"--stdin"}, "RANK|none", setStdin},
+	{[]string{"--timeout"}, "DURATION", setTimeout},
+	{[]string{"--bind-to"}, "none|core", setBinding},
+	{[]string{"--tag-output"}, "", func(o *options, _ []string) error { o.job.TagOutput = true; return nil }},
+	{[]string{"--display-map"}, "", func(o *options, _ []string) error { o.job.DisplayMap = true; return nil }},
 	{[]string{"--version", "-V"}, "", func(o *options, _ []string) error { o.version = true; return nil }},
 	{[]string{"--help", "-h"}, "", func(o *options, _ []string) error { o.help = true; return nil }},
 }
 
-func setRanks(o *options, v []string) (err error) {
-	if o.ranks, err = strconv.Atoi(v[0]); err != nil || o.ranks < 1 || o.ranks > bootstrap.MaxRanks {
-		return fmt.Errorf("%q is not a number of ranks from 1 to %d", v[0], bootstrap.MaxRanks)
+func parseRanks(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > bootstrap.MaxRanks {
+		return 0, fmt.Errorf("%q is not a number of ranks from 1 to %d", text, bootstrap.MaxRanks)
 	}
-	return nil
+	return n, nil
 }
 
 func export(o *options, v []string) error {
+	p := o.program()
 	switch name, _, assigns := strings.Cut(v[0], "="); {
 	case name == "":
 		return fmt.Errorf("%q has no name", v[0])
 	case assigns:
-		o.env = append(o.env, v[0])
-	case !slices.ContainsFunc(o.env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }):
+		p.Env = append(p.Env, v[0])
+	case !slices.ContainsFunc(p.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }):
 		fmt.Fprintf(os.Stderr, "mpirun-go: warning: -x %s: no such variable is set\n", name)
 	}
 	return nil
 }
 
-func parse(args, environ []string) (*options, error) {
-	o := &options{ranks: goruntime.GOMAXPROCS(0), env: environ}
-	args, err := o.parseFlags(args)
-	if err == nil && len(args) > 0 && args[0] == "info" {
-		o.info = true
-		if args, err = o.parseFlags(args[1:]); err == nil && len(args) > 0 {
-			err = fmt.Errorf("info takes no argument such as %q; to run a program of that name, write ./info", args[0])
-		}
+func setDir(o *options, v []string) error {
+	info, err := os.Stat(v[0])
+	switch {
+	case err != nil:
+		return fmt.Errorf("%q: %w", v[0], errors.Unwrap(err))
+	case !info.IsDir():
+		return fmt.Errorf("%q is not a directory", v[0])
 	}
-	switch o.command = args; {
-	case err != nil || o.help || o.version:
-		return o, err
-	case len(args) == 0 && !o.info:
-		return nil, errors.New("no program was given")
-	}
+	o.program().Dir, err = filepath.Abs(v[0])
+	return err
+}
 
-	o.settings = append(params.FromEnvironment(o.env), o.mca...)
-	if o.values, err = params.Resolve(o.settings); err != nil {
-		return nil, err
+func setStdin(o *options, v []string) (err error) {
+	if v[0] == "none" {
+		o.job.Stdin = launch.NoStdin
+	} else if o.job.Stdin, err = strconv.Atoi(v[0]); err != nil || o.job.Stdin < 0 {
+		return fmt.Errorf("%q is not a rank or none", v[0])
 	}
-	for _, s := range o.mca {
-		o.env = append(o.env, params.Variable(s.Name)+"="+s.Value)
+	return nil
+}
+
+func setTimeout(o *options, v []string) (err error) {
+	if o.job.Timeout, err = params.ParseDuration(v[0]); err != nil {
+		return fmt.Errorf("%q is %w", v[0], err)
 	}
-	return o, nil
+	if o.job.Timeout < 0 {
+		return fmt.Errorf("%q is negative", v[0])
+	}
+	return nil
+}
+
+func setBinding(o *options, v []string) error {
+	if v[0] != "none" && v[0] != "core" {
+		return fmt.Errorf("%q is not none or core", v[0])
+	}
+	o.job.BindToCores = v[0] == "core"
+	return nil
 }
 
 // parseFlags returns what follows the flags.

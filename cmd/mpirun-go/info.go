@@ -15,12 +15,17 @@ import (
 // info lists the parameters as a job would get them, and the transports as it
 // would find them on this host.
 func info(w io.Writer, o *options) error {
+	settings := o.settings(o.program())
+	values, err := params.Resolve(settings)
+	if err != nil {
+		return usage(err)
+	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "mpirun-go %s\n\nParameters\n", version())
 	for _, p := range params.Table {
 		value := p.Default
-		for _, s := range o.settings {
-			if s.Name == p.Name {
+		for _, s := range settings {
+			if params.Canonical(s.Name) == p.Name {
 				value = fmt.Sprintf("%s (from %s; the default is %s)", s.Value, s.Origin, p.Default)
 			}
 		}
@@ -28,11 +33,11 @@ func info(w io.Writer, o *options) error {
 	}
 
 	fmt.Fprint(&out, "\nTransports\n")
-	opened, err := runtime.OpenTransports(o.values, nil, transports.Config{
-		Processes: 2, OneMachine: true, Secret: []byte(rand.Text()), Timeout: o.values.PeerTimeout,
+	opened, err := runtime.OpenTransports(values, nil, transports.Config{
+		Processes: 2, OneMachine: true, Secret: []byte(rand.Text()), Timeout: values.PeerTimeout,
 	})
 	if err != nil {
-		return err
+		return usage(err)
 	}
 	for _, t := range opened {
 		if t.Err != nil {

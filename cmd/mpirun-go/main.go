@@ -2,15 +2,11 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	_ "embed"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/mpigo/mpigo/runtime/launch"
 )
@@ -37,7 +33,7 @@ func run(args []string) error {
 	o, err := parse(args, os.Environ())
 	switch {
 	case err != nil:
-		return &launch.Error{Status: launch.StatusUsage, Err: fmt.Errorf("%w\nSee mpirun-go --help.", err)} //nolint:revive,staticcheck // the last words of the program
+		return usage(err)
 	case o.help:
 		_, err = fmt.Print(help)
 	case o.version:
@@ -45,9 +41,13 @@ func run(args []string) error {
 	case o.info:
 		err = info(os.Stdout, o)
 	default:
-		err = start(o)
+		err = o.job.Run()
 	}
 	return err
+}
+
+func usage(err error) error {
+	return &launch.Error{Status: launch.StatusUsage, Err: fmt.Errorf("%w\nSee mpirun-go --help.", err)} //nolint:revive,staticcheck // the last words of the program
 }
 
 func version() string {
@@ -56,21 +56,4 @@ func version() string {
 		return "(unknown)"
 	}
 	return info.Main.Version + " " + info.GoVersion
-}
-
-func start(o *options) (err error) {
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, endings...)
-	building, built := signal.NotifyContext(context.Background(), endings...)
-	defer built()
-
-	builder := launch.Builder{Diagnostics: os.Stderr}
-	defer func() { err = cmp.Or(err, builder.Close()) }()
-	path, err := builder.Resolve(building, o.command[0])
-	if err != nil {
-		return err
-	}
-	job := launch.Job{Path: path, Args: o.command[1:], Env: o.env, Ranks: o.ranks}
-	return job.Run(signals)
 }

@@ -1,0 +1,95 @@
+package launch
+
+import (
+	"fmt"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func allowedCPUs() []int {
+	var set unix.CPUSet
+	if unix.SchedGetaffinity(0, &set) != nil {
+		return nil
+	}
+	var cpus []int
+	for cpu, count := 0, set.Count(); len(cpus) < count; cpu++ {
+		if set.IsSet(cpu) {
+			cpus = append(cpus, cpu)
+		}
+	}
+	return cpus
+}
+
+// spawn starts a child that dies with the calling thread, and its group with the launcher.
+func (p *process) spawn(cmd *exec.Cmd) (err error) {
+	cmd.SysProcAttr = p.attributes()
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+	if p.cpus != nil {
+		// A child inherits the mask of the thread that starts it, so it never runs unbound.
+		restore, err := bindThread(p.cpus)
+		if err != nil {
+			return fmt.Errorf("binding to CPUs %v: %w", p.cpus, err)
+		}
+		defer restore()
+	}
+	if !p.grouped {
+		return cmd.Start()
+	}
+	p.tether, err = startTethered(cmd)
+	return err
+}
+
+func bindThread(cpus []int) (restore func(), err error) {
+	var before, set unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &before); err != nil {
+		return nil, err
+	}
+	for _, cpu := range cpus {
+		set.Set(cpu)
+	}
+	return func() { _ = unix.SchedSetaffinity(0, &before) }, unix.SchedSetaffinity(0, &set)
+}
+
+// A tether has the kernel kill a process group when the launcher dies, which
+// Pdeathsig does for the child alone and not for what a wrapper starts.
+//
+// It is a pipe that nobody writes to. The group inherits the read end, set up
+// for signal-driven I/O with SIGKILL as the signal and the group as its target
+// (fcntl(2), F_SETOWN and F_SETSIG). Closing the write end raises that signal.
+type tether struct{ read, write int }
+
+// startTethered starts cmd, which must lead a group. No other child may be
+// started meanwhile. Where a sandbox refuses the set-up, the job runs without it.
+func startTethered(cmd *exec.Cmd) (*tether, error) {
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
+		return nil, err
+	}
+	t := &tether{ends[0], ends[1]}
+	t.set(unix.F_SETFD, 0)
+	if err := cmd.Start(); err != nil {
+		t.release(false)
+		return nil, err
+	}
+	t.set(unix.F_SETFD, unix.FD_CLOEXEC)
+	t.set(unix.F_SETOWN, -cmd.Process.Pid)
+	t.set(unix.F_SETSIG, int(unix.SIGKILL))
+	t.set(unix.F_SETFL, unix.O_ASYNC)
+	return t, nil
+}
+
+func (t *tether) set(command, value int) { _, _ = unix.FcntlInt(uintptr(t.read), command, value) }
+
+// release kills what is left of the group, or lets it be. A nil tether holds nothing.
+func (t *tether) release(kill bool) {
+	if t == nil {
+		return
+	}
+	if !kill {
+		t.set(unix.F_SETFL, 0)
+	}
+	_ = unix.Close(t.write)
+	_ = unix.Close(t.read)
+}

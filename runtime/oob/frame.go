@@ -1,0 +1,90 @@
+// Package oob is the control connection between mpirun-go and each process of
+// its job. It runs over TCP, out of band of the transports.
+//
+// After both ends have proved the job's secret, they trade frames:
+//
+//	launcher  welcome, or end to refuse the process
+//	process   card
+//	launcher  card, once for each process, when all are in
+//	process   output, any number of times
+//	process   finished, or failed at any time
+//	launcher  end, when all have finished or the job has failed
+//
+// The connection then stays open, so that each end sees the other one die.
+//
+// The package is part of the engine and carries no promise of compatibility.
+package oob
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/handshake"
+)
+
+const (
+	// version changes with the meaning of any frame.
+	version = 1
+	// A header is the kind as one byte, then the number and the body's length as 32 bits each.
+	headerSize = 9
+	// maxBody is the limit on a frame's body. The largest card fits.
+	maxBody = 16 << 20
+
+	handshakeTimeout = 30 * time.Second
+	launcherIndex    = -1
+)
+
+func credentials(secret string, index int) handshake.Credentials {
+	return handshake.Credentials{Secret: []byte(secret), Purpose: "oob", Index: index, Timeout: handshakeTimeout}
+}
+
+// ErrProtocol says that the other end has sent what it must not.
+var ErrProtocol = errors.New("bad frame on the control connection")
+
+type kind uint8
+
+const (
+	kindWelcome  kind = iota + 1 // number: the version; body: a Welcome
+	kindCard                     // body: a card
+	kindOutput                   // number: the rank; body: its text
+	kindFinished                 // no body
+	kindFailed                   // body: a cause
+	kindEnd                      // number: 1 if the cause is the receiver's own; body: a cause, or none
+)
+
+type frame struct {
+	kind   kind
+	number uint32
+	body   []byte
+}
+
+func (f frame) unexpected() error {
+	return fmt.Errorf("%w: kind %d is out of place", ErrProtocol, f.kind)
+}
+
+func (f frame) appendTo(data []byte) []byte {
+	data = append(data, byte(f.kind))
+	data = binary.BigEndian.AppendUint32(data, f.number)
+	data = binary.BigEndian.AppendUint32(data, uint32(len(f.body)))
+	return append(data, f.body...)
+}
+
+// readFrame allocates as the body arrives, never for the length that it claims.
+func readFrame(r io.Reader) (frame, error) {
+	var header [headerSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return frame{}, err
+	}
+	length := int64(binary.BigEndian.Uint32(header[5:]))
+	if length > maxBody {
+		return frame{}, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrProtocol, length, maxBody)
+	}
+	body, err := io.ReadAll(io.LimitReader(r, length))
+	if err == nil && int64(len(body)) < length {
+		err = io.ErrUnexpectedEOF
+	}
+	return frame{kind(header[0]), binary.BigEndian.Uint32(header[1:]), body}, err
+}

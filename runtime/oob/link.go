@@ -1,0 +1,111 @@
+package oob
+
+import (
+	"bufio"
+	"net"
+)
+
+// A Link is the launcher's end of the connection to one process.
+//
+// One goroutine may call Receive while another calls the other methods. Those
+// never block, so a process that has stopped cannot hold up the launcher. A
+// write that fails shows as an error of Receive.
+type Link struct {
+	conn    net.Conn
+	reader  *bufio.Reader
+	written chan struct{} // closed when all that was sent so far is written
+}
+
+func newLink(conn net.Conn) *Link {
+	l := &Link{conn: conn, reader: bufio.NewReader(conn), written: make(chan struct{})}
+	close(l.written)
+	return l
+}
+
+// A Report is what a process tells its launcher: a Card, an Output, a Finished
+// or a Failed.
+type Report interface{ report() }
+
+type (
+	// A Card is what the process publishes to the others.
+	Card []byte
+	// An Output is text from a rank's Stdout, which may end within a line.
+	Output struct {
+		Rank int
+		Text []byte
+	}
+	// Finished says that all ranks of the process have returned nil.
+	Finished struct{}
+	// Failed has the first cause that the process knows.
+	Failed struct{ Cause error }
+)
+
+func (Card) report()     {}
+func (Output) report()   {}
+func (Finished) report() {}
+func (Failed) report()   {}
+
+// Receive waits for the process's next report.
+func (l *Link) Receive() (Report, error) {
+	f, err := readFrame(l.reader)
+	if err != nil {
+		return nil, err
+	}
+	return parseReport(f)
+}
+
+func parseReport(f frame) (Report, error) {
+	switch f.kind {
+	case kindCard:
+		return Card(f.body), nil
+	case kindOutput:
+		return Output{int(f.number), f.body}, nil
+	case kindFinished:
+		return Finished{}, nil
+	case kindFailed:
+		cause, err := unmarshalCause(f.body)
+		return Failed{cause}, err
+	}
+	return nil, f.unexpected()
+}
+
+// Welcome admits the process.
+func (l *Link) Welcome(w Welcome) { l.send(w.frame().appendTo(nil)) }
+
+// Publish sends the cards of all processes, in order, on each of links.
+func Publish(cards []Card, links []*Link) {
+	var data []byte
+	for _, card := range cards {
+		data = frame{kind: kindCard, body: card}.appendTo(data)
+	}
+	for _, l := range links {
+		l.send(data)
+	}
+}
+
+// End says that the job is over, with a nil cause if it has succeeded, and
+// whether the cause is the one that this process reported. In place of Welcome
+// it refuses the process.
+func (l *Link) End(cause error, own bool) {
+	f := frame{kind: kindEnd}
+	if cause != nil {
+		f.body = marshalCause(cause)
+	}
+	if own {
+		f.number = 1
+	}
+	l.send(f.appendTo(nil))
+}
+
+func (l *Link) send(data []byte) {
+	earlier, written := l.written, make(chan struct{})
+	l.written = written
+	go func() {
+		defer close(written)
+		<-earlier
+		_, _ = l.conn.Write(data)
+	}()
+}
+
+// Close breaks the connection, upon which the process exits. Any goroutine may call it.
+func (l *Link) Close() { _ = l.conn.Close() }
