@@ -12,14 +12,16 @@ import (
 	"github.com/mpigo/mpigo/runtime/params"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/self"
+	"github.com/mpigo/mpigo/transports/shm"
+	"github.com/mpigo/mpigo/transports/tcp"
 )
 
 // builtIn returns the transports that every job knows.
 func builtIn(values *params.Values) []transports.Transport {
 	return []transports.Transport{
 		self.Transport{},
-		absent("shm"),
-		absent("tcp"),
+		shm.Transport{SingleCopy: values.SingleCopy},
+		tcp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude},
 		absent("verbs"), absent("sctp"),
 	}
 }

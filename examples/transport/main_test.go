@@ -8,7 +8,10 @@ import (
 
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpitest"
+	"github.com/mpigo/mpigo/transports/transporttest"
 )
+
+func TestConformance(t *testing.T) { transporttest.Run(t, unixTransport{}) }
 
 func TestRingRunsOverTheTransport(t *testing.T) {
 	var out strings.Builder
