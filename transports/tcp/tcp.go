@@ -1,26 +1,110 @@
 // Package tcp is the transport between processes that share a network.
 //
+// A process has a module for each interface. Pairing (pairing.go) decides from
+// the cards alone which of two processes' modules form rails. An endpoint is one
+// end of a rail: it queues what is sent (send.go), gets a connection on first use
+// (dial.go, accept.go) and decodes what arrives (frame.go). An engine moves the
+// bytes: on Linux the reactor, which ranks can poll, and elsewhere two goroutines
+// for each connection. Only network.go knows that the protocol is TCP.
+//
 // The package is part of the engine and carries no promise of compatibility:
 // programs select it by its name, "tcp", and do not import it.
 package tcp
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"net/netip"
 
+	"github.com/mpigo/mpigo/internal/handshake"
 	"github.com/mpigo/mpigo/transports"
 )
 
 // Transport is TCP, over IPv4 and IPv6.
 type Transport struct {
 	// Include, unless empty, names the only interfaces to use, and Exclude those
-	// to leave out. An entry is an interface's name or a CIDR block.
+	// to leave out. An entry is an interface's name or a CIDR block. A block in
+	// Include replaces the mask of the addresses in it.
 	Include, Exclude []string
 }
 
 // Name returns "tcp".
-func (Transport) Name() string { return "tcp" }
+func (Transport) Name() string { return protocol }
 
 // Open returns a module for each interface.
-func (Transport) Open(transports.Config) ([]transports.Module, error) {
-	return nil, errors.ErrUnsupported
+func (t Transport) Open(config transports.Config) ([]transports.Module, error) {
+	all, err := systemDevices()
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := t.choose(all, config.OneMachine)
+	if err != nil {
+		return nil, err
+	}
+	return open(config, locate(all), chosen, newEngine)
+}
+
+// A station is what the modules of one process share. It does not change once
+// they are open.
+type station struct {
+	transports.Config
+	credentials handshake.Credentials
+	modules     []*module
+	cards       []card // of the modules
+}
+
+// open makes a module of each device that has an address to listen on.
+func open(config transports.Config, here place, devices []device, newEngine func() (engine, error)) ([]transports.Module, error) {
+	if len(config.Secret) == 0 || config.Timeout < ticksPerTimeout {
+		return nil, errors.New("the job needs a secret and a timeout")
+	}
+	s := &station{Config: config, credentials: handshake.Credentials{
+		Secret: config.Secret, Purpose: protocol, Index: config.Process, Timeout: config.Timeout,
+	}}
+	var failures []error
+	for _, d := range devices {
+		if err := s.add(d, here, newEngine); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", d.name, err))
+		}
+	}
+	if len(s.modules) == 0 {
+		return nil, errors.Join(failures...)
+	}
+	modules := make([]transports.Module, len(s.modules))
+	for i, m := range s.modules {
+		m.start()
+		modules[i] = m
+		if poller, can := m.engine.(transports.Poller); can {
+			modules[i] = pollingModule{m, poller}
+		}
+	}
+	return modules, nil
+}
+
+// add leaves out the addresses that cannot be bound, such as tentative IPv6 ones.
+func (s *station) add(d device, here place, newEngine func() (engine, error)) error {
+	engine, err := newEngine()
+	if err != nil {
+		return err
+	}
+	m := &module{station: s, index: len(s.modules), info: d.info(), engine: engine, endpoints: make(map[int]*endpoint)}
+	c := card{place: here}
+	var failures []error
+	for _, prefix := range d.prefixes {
+		listener, port, err := listen(prefix.Addr())
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		m.listeners = append(m.listeners, listener)
+		c.addresses = append(c.addresses, address{netip.AddrPortFrom(prefix.Addr(), port), prefix.Bits()})
+	}
+	if len(m.listeners) == 0 {
+		engine.close()
+		return errors.Join(failures...)
+	}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	s.modules, s.cards = append(s.modules, m), append(s.cards, c)
+	return nil
 }

@@ -1,0 +1,50 @@
+package tcp
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"net"
+	"time"
+)
+
+// acceptPause follows a failed accept, which mostly means that the process is out
+// of descriptors until some handshake ends.
+const acceptPause = 10 * time.Millisecond
+
+func (m *module) serve(listener net.Listener) {
+	for m.ctx.Err() == nil {
+		conn, err := listener.Accept()
+		if err != nil {
+			select {
+			case <-m.ctx.Done():
+			case <-time.After(acceptPause):
+			}
+			continue
+		}
+		// A failure is the dialer's to report, if it is of this job at all.
+		m.goroutines.Go(func() {
+			_ = establish(m.ctx, conn, func() (*endpoint, error) { return m.identify(conn) })
+		})
+	}
+}
+
+// identify answers introduce, and returns the endpoint that the connection is for.
+func (s *station) identify(conn net.Conn) (*endpoint, error) {
+	peer, err := s.credentials.Accept(conn)
+	if err != nil {
+		return nil, err
+	}
+	var word [4]byte
+	if err := conn.SetReadDeadline(time.Now().Add(s.Timeout)); err != nil {
+		return nil, err
+	}
+	if _, err := io.ReadFull(conn, word[:]); err != nil {
+		return nil, err
+	}
+	module := binary.BigEndian.Uint32(word[:])
+	if peer < 0 || peer >= s.Processes || peer == s.Process || module >= uint32(len(s.modules)) {
+		return nil, fmt.Errorf("process %d asks for module %d", peer, module)
+	}
+	return s.modules[module].endpoint(peer)
+}

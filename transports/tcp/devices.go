@@ -1,0 +1,141 @@
+package tcp
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+// A device is a network interface.
+type device struct {
+	name     string
+	loopback bool
+	prefixes []netip.Prefix // its addresses, each with its mask
+}
+
+// systemDevices returns the interfaces that have a carrier. It leaves out
+// link-local addresses, whose one subnet says nothing about who shares a link.
+func systemDevices() ([]device, error) {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return nil, err
+	}
+	var devices []device
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp == 0 || i.Flags&net.FlagRunning == 0 {
+			continue
+		}
+		addrs, err := i.Addrs()
+		if err != nil {
+			return nil, err
+		}
+		d := device{name: i.Name, loopback: i.Flags&net.FlagLoopback != 0}
+		for _, a := range addrs {
+			p, err := netip.ParsePrefix(a.String())
+			if err == nil && (d.loopback && p.Addr().IsLoopback() || !d.loopback && p.Addr().IsGlobalUnicast()) {
+				d.prefixes = append(d.prefixes, p)
+			}
+		}
+		// IPv4 goes first on every system.
+		slices.SortStableFunc(d.prefixes, func(a, b netip.Prefix) int { return a.Addr().BitLen() - b.Addr().BitLen() })
+		devices = append(devices, d)
+	}
+	return devices, nil
+}
+
+// A filter is a parsed Include or Exclude.
+type filter struct {
+	names  []string
+	blocks []netip.Prefix
+}
+
+func parseFilter(entries []string) (filter, error) {
+	var f filter
+	for _, entry := range entries {
+		if !strings.Contains(entry, "/") {
+			f.names = append(f.names, entry)
+		} else if block, err := netip.ParsePrefix(entry); err == nil {
+			f.blocks = append(f.blocks, block)
+		} else {
+			return filter{}, fmt.Errorf("%q is not a CIDR block, such as 10.0.0.0/8", entry)
+		}
+	}
+	return f, nil
+}
+
+// match reports whether f covers an address of d, which it returns with the mask
+// of the first block that holds it.
+func (f filter) match(d device, p netip.Prefix) (netip.Prefix, bool) {
+	for _, block := range f.blocks {
+		if block.Contains(p.Addr()) {
+			return netip.PrefixFrom(p.Addr(), block.Bits()), true
+		}
+	}
+	return p, slices.Contains(f.names, d.name)
+}
+
+// choose returns the devices and addresses to listen on. A job on one machine
+// keeps loopback despite Exclude, which is often set for a whole cluster.
+func (t Transport) choose(all []device, oneMachine bool) ([]device, error) {
+	include, includeErr := parseFilter(t.Include)
+	exclude, excludeErr := parseFilter(t.Exclude)
+	if err := errors.Join(includeErr, excludeErr); err != nil {
+		return nil, err
+	}
+	var chosen []device
+	var seen []string
+	for _, d := range all {
+		var kept []netip.Prefix
+		for _, p := range d.prefixes {
+			seen = append(seen, fmt.Sprint(d.name, " ", p))
+			_, excluded := exclude.match(d, p)
+			p, wanted := include.match(d, p)
+			if len(t.Include) == 0 {
+				wanted, excluded = d.loopback || !oneMachine, excluded && !oneMachine
+			}
+			if wanted && !excluded {
+				kept = append(kept, p)
+			}
+		}
+		if d.prefixes = kept; kept != nil {
+			chosen = append(chosen, d)
+		}
+	}
+	if chosen == nil {
+		return nil, fmt.Errorf("including %q and excluding %q leaves none of the addresses %q", t.Include, t.Exclude, seen)
+	}
+	return chosen, nil
+}
+
+// info estimates the latency, only so that small messages take the fastest link.
+func (d device) info() transports.Info {
+	info := transports.Info{Device: d.name, Exclusivity: transports.ExclusivityTCP, Latency: 100, EagerLimit: maxFrame}
+	if d.loopback {
+		info.Latency = 10
+	} else if info.Bandwidth = linkSpeed(d.name); info.Bandwidth > 0 {
+		info.Latency = 25 + 50_000/info.Bandwidth
+	}
+	return info
+}
+
+// A place is equal for processes that share a loopback interface.
+type place [16]byte
+
+// locate returns this process's place. Where the system does not name its network
+// stack, the host's name and addresses stand for it.
+func locate(all []device) place {
+	name, err := networkStack()
+	if err != nil {
+		host, _ := os.Hostname() // the addresses will do without it
+		name = fmt.Sprint(host, all)
+	}
+	sum := sha256.Sum256([]byte(name))
+	return place(sum[:])
+}

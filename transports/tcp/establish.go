@@ -1,0 +1,71 @@
+package tcp
+
+import (
+	"context"
+	"io"
+	"net"
+	"time"
+)
+
+// Both processes may dial at once, and each at several addresses. So the lower
+// one decides: it keeps the first connection that it sees proved, and sends its
+// verdict on each. Neither writes a frame before that, so none can be overtaken.
+const (
+	verdictKept  = 'K'
+	verdictSpare = 'S'
+)
+
+// establish has prove find the endpoint for conn, and then attaches or closes
+// conn. It returns nil if the endpoint has a connection, or is about to.
+func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, error)) error {
+	// Nothing is lost by closing a connection that has carried no frame.
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	e, err := prove()
+	var kept bool
+	if err == nil && e.peer < e.module.Process {
+		kept, err = e.awaitVerdict(conn)
+	}
+	if !stop() {
+		err = ctx.Err()
+	}
+	if err == nil && e.peer > e.module.Process {
+		kept, err = e.giveVerdict(conn)
+	}
+	if err == nil && kept {
+		err = conn.SetDeadline(time.Time{})
+	}
+	if err == nil && kept {
+		e.attach(conn)
+		return nil
+	}
+	if _ = conn.Close(); kept {
+		e.lose(err)
+	}
+	return err
+}
+
+func (e *endpoint) awaitVerdict(conn net.Conn) (kept bool, err error) {
+	if err := conn.SetReadDeadline(time.Now().Add(e.module.Timeout)); err != nil {
+		return false, err
+	}
+	var verdict [1]byte
+	_, err = io.ReadFull(conn, verdict[:])
+	return verdict[0] == verdictKept, err
+}
+
+// giveVerdict does not wait: the connection's buffer is all but empty.
+func (e *endpoint) giveVerdict(conn net.Conn) (kept bool, err error) {
+	e.mu.Lock()
+	kept, err = !e.chosen, e.err
+	e.chosen = true
+	e.mu.Unlock()
+	if err != nil {
+		return false, err
+	}
+	verdict := []byte{verdictSpare}
+	if kept {
+		verdict[0] = verdictKept
+	}
+	_, err = conn.Write(verdict)
+	return kept, err
+}

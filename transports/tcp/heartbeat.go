@@ -1,0 +1,60 @@
+package tcp
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+// Silence is counted in this process's own ticks, so time for which it was
+// stopped itself does not count. It begins up to a tick before the first missed
+// one, and the last tick of the timeout is left for reporting the loss.
+const (
+	ticksPerTimeout = 10
+	maxMissed       = ticksPerTimeout - 2
+)
+
+func (m *module) keepTime() {
+	ticker := time.NewTicker(m.Timeout / ticksPerTimeout)
+	defer ticker.Stop()
+	var endpoints []*endpoint
+	for {
+		select {
+		case <-m.ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		m.mu.Lock()
+		endpoints = slices.AppendSeq(endpoints[:0], maps.Values(m.endpoints))
+		m.mu.Unlock()
+		for _, e := range endpoints {
+			e.tick()
+		}
+	}
+}
+
+// tick sends a heartbeat, or loses a peer that has been silent for too long.
+func (e *endpoint) tick() {
+	e.mu.Lock()
+	if e.err != nil || e.socket == nil && e.stopDial == nil {
+		e.mu.Unlock()
+		return
+	}
+	if e.missed++; e.socket != nil && (e.socket.behind() || e.heard.Swap(false)) {
+		e.missed = 0
+	}
+	switch {
+	case e.missed >= maxMissed && e.socket == nil:
+		e.unlock(fmt.Errorf("no connection to %v within the timeout of %v", e.rail.ways, e.module.Timeout))
+	case e.missed >= maxMissed:
+		e.unlock(fmt.Errorf("the peer is silent, with a timeout of %v", e.module.Timeout))
+	case e.socket != nil && e.queue.empty():
+		e.queue.frames = appendPrefix(e.queue.frames, heartbeat, transports.Header{}, 0)
+		e.pushAndUnlock()
+	default:
+		e.mu.Unlock()
+	}
+}

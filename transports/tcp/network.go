@@ -1,0 +1,34 @@
+package tcp
+
+import (
+	"context"
+	"net"
+	"net/netip"
+)
+
+// protocol names the transport, its sockets and the purpose of its handshakes.
+const protocol = "tcp"
+
+// Heartbeats take the place of keep-alive probes, and rails that of Multipath
+// TCP. Package net turns Nagle's algorithm off.
+
+// listen listens on a free port of addr.
+func listen(addr netip.Addr) (net.Listener, uint16, error) {
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	listener, err := config.Listen(context.Background(), protocol, netip.AddrPortFrom(addr, 0).String())
+	if err != nil {
+		return nil, 0, err
+	}
+	return listener, listener.Addr().(*net.TCPAddr).AddrPort().Port(), nil
+}
+
+func (w way) connect(ctx context.Context) (net.Conn, error) {
+	dialer := net.Dialer{KeepAlive: -1}
+	dialer.SetMultipathTCP(false)
+	// Binding takes a port for itself, of which a machine's processes would run out.
+	if w.from.IsValid() && !w.from.IsLoopback() {
+		dialer.LocalAddr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(w.from, 0))
+	}
+	return dialer.DialContext(ctx, protocol, w.to.String())
+}

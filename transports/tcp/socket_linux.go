@@ -1,0 +1,95 @@
+package tcp
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync/atomic"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A rawSocket is a non-blocking descriptor in a reactor.
+type rawSocket struct {
+	fd       int
+	reactor  *reactor
+	endpoint *endpoint
+	wanted   atomic.Bool // the endpoint has more to write
+}
+
+// adopt keeps a duplicate of conn's descriptor. Closing conn takes the socket
+// away from the netpoller, and leaves it non-blocking.
+func (r *reactor) adopt(conn net.Conn, e *endpoint) (socket, error) {
+	defer conn.Close() //nolint:errcheck // the duplicate keeps the socket open
+	raw, err := conn.(syscall.Conn).SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	s := &rawSocket{reactor: r, endpoint: e}
+	var dupErr error
+	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+	if err = errors.Join(err, os.NewSyscallError("fcntl", dupErr)); err != nil {
+		return nil, err
+	}
+	if err := r.add(s); err != nil {
+		return nil, errors.Join(err, unix.Close(s.fd))
+	}
+	return s, nil
+}
+
+// serve is safe on a closed socket, whose endpoint admits no reader or writer.
+func (s *rawSocket) serve(readable, writable bool) bool {
+	wrote := writable && s.endpoint.resume()
+	return readable && s.endpoint.receive(s) || wrote
+}
+
+func (*rawSocket) blocks() bool { return false }
+
+func (s *rawSocket) read(p []byte) (int, error) {
+	n, errno := recv(s.fd, p)
+	if n == 0 && errno == 0 {
+		return 0, io.EOF
+	}
+	return outcome("recv", n, errno)
+}
+
+func (s *rawSocket) write(head, body []byte) (int, error) {
+	n, errno := send(s.fd, head, body)
+	return outcome("send", n, errno)
+}
+
+func outcome(call string, n int, errno syscall.Errno) (int, error) {
+	switch errno {
+	case 0:
+		return n, nil
+	case unix.EAGAIN, unix.EINTR:
+		return 0, nil
+	}
+	return 0, os.NewSyscallError(call, errno)
+}
+
+func (s *rawSocket) wantResume(want bool) error {
+	if s.wanted.Swap(want) == want {
+		return nil
+	}
+	events := uint32(unix.EPOLLIN)
+	if want {
+		events |= unix.EPOLLOUT
+	}
+	return epollControl(s.reactor.epoll, unix.EPOLL_CTL_MOD, s.fd, events)
+}
+
+// behind must not use recv, which would take a pending error from the reader.
+func (s *rawSocket) behind() bool {
+	unread, err := unix.IoctlGetUint32(s.fd, unix.SIOCINQ)
+	return err == nil && unread > 0
+}
+
+func (*rawSocket) interrupt() {}
+
+func (s *rawSocket) close() {
+	s.reactor.remove(s)
+	_ = unix.Close(s.fd) // the endpoint has ended already
+}
