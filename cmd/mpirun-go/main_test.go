@@ -1,0 +1,67 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestMain puts mpirun-go, which is this binary, and testdata/probe on PATH.
+func TestMain(m *testing.M) {
+	testscript.Main(withProbe{m}, map[string]func(){"mpirun-go": main})
+}
+
+type withProbe struct{ *testing.M }
+
+func (m withProbe) Run() int {
+	launcher, err := exec.LookPath("mpirun-go")
+	if err == nil {
+		build := exec.Command("go", "build", "-o", filepath.Dir(launcher), "./testdata/probe")
+		build.Stderr = os.Stderr
+		err = errors.Join(build.Run(), os.Setenv("GORACE", "atexit_sleep_ms=0"))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build the probe:", err)
+		return 1
+	}
+	return m.M.Run()
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:  "testdata/scripts",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Setup: func(env *testscript.Env) error {
+			host, errHost := os.Hostname()
+			cache, errCache := exec.Command("go", "env", "GOCACHE").Output()
+			if err := errors.Join(errHost, errCache); err != nil {
+				return err
+			}
+			env.Setenv("HOST", host)
+			env.Setenv("GOCACHE", string(cache[:len(cache)-1]))
+			return nil
+		},
+	})
+}
+
+// exits is the script command "exits STATUS COMMAND...".
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("the status is %d, not %s", status, args[0])
+	}
+}

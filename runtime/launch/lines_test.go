@@ -1,0 +1,32 @@
+package launch
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestLinesAreWholeAndTagged(t *testing.T) {
+	var out strings.Builder
+	shared := &sink{w: &out}
+	a, b := &source{to: shared, tag: "a: "}, &source{to: shared, tag: "b: "}
+	for i, text := range []string{"on", "two\n\nthr", "e\nfour", "ee"} {
+		_, _ = []*source{a, b}[i%2].Write([]byte(text))
+	}
+	a.flush()
+	b.flush()
+	require.Equal(t, "b: two\nb: \na: one\na: four\nb: three\n", out.String())
+}
+
+func TestAnEndlessLineIsNotHeldBack(t *testing.T) {
+	var out bytes.Buffer
+	shared := &sink{w: &out}
+	a, b := &source{to: shared, tag: "a: "}, &source{to: shared, tag: "b: "}
+	_, _ = a.Write(make([]byte, maxLine+1))
+	require.Len(t, out.Next(2*maxLine), len("a: ")+maxLine+1)
+	_, _ = b.Write([]byte("between\n"))
+	_, _ = a.Write([]byte("rest\n"))
+	require.Equal(t, "\nb: between\na: rest\n", out.String())
+}

@@ -1,0 +1,87 @@
+package oob
+
+import (
+	"errors"
+	"io"
+	"net"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/runtime/bootstrap"
+)
+
+// serve welcomes each process as the one rank of a job, and hands over its link.
+func serve(t *testing.T) (*Listener, <-chan *Link) {
+	listener, err := Listen()
+	require.NoError(t, err)
+	t.Cleanup(listener.Close)
+	links := make(chan *Link, 1)
+	go func() {
+		_ = listener.Serve(func(_ int, link *Link) {
+			link.Welcome(Welcome{Job: "job", Processes: 1, Size: 1, Count: 1})
+			links <- link
+		})
+	}()
+	return listener, links
+}
+
+func join(t *testing.T, orphaned func(error)) (bootstrap.Bootstrap, *Link) {
+	listener, links := serve(t)
+	ticket, err := ParseTicket(listener.Ticket(0).Encode())
+	require.NoError(t, err)
+	process, err := Join(t.Context(), ticket, orphaned)
+	require.NoError(t, err)
+	link := <-links
+	t.Cleanup(link.Close)
+	return process, link
+}
+
+func TestFinishReturnsTheProcessesOwnError(t *testing.T) {
+	process, link := join(t, func(error) {})
+	own := errors.New("boom")
+	process.Fail(own)
+	process.Fail(errors.New("later"))
+	report, err := link.Receive()
+	require.NoError(t, err)
+	require.EqualError(t, report.(Failed).Cause, "boom")
+	link.End(report.(Failed).Cause, true)
+	require.Same(t, own, process.Finish())
+}
+
+func TestABrokenLinkAbortsTheJob(t *testing.T) {
+	orphaned, aborted := make(chan error, 1), make(chan error, 1)
+	process, link := join(t, func(err error) { orphaned <- err })
+	link.Close()
+	_, err := process.Exchange(t.Context(), []byte("card"))
+	require.ErrorContains(t, err, "lost the connection to mpirun-go")
+	process.Notify(func(cause error) { aborted <- cause })
+	require.Equal(t, []error{err, err, err}, []error{<-orphaned, <-aborted, process.Finish()})
+}
+
+func TestStrangersAreDropped(t *testing.T) {
+	listener, links := serve(t)
+	ticket := listener.Ticket(0)
+	require.True(t, ticket.address.Addr().IsLoopback())
+
+	silent, err := net.Dial("tcp", ticket.address.String())
+	require.NoError(t, err)
+	defer func(c io.Closer) { _ = c.Close() }(silent)
+	other := ticket
+	other.secret = "another job's"
+	_, err = Join(t.Context(), other, nil)
+	require.ErrorContains(t, err, "not a process of this job")
+	require.Empty(t, links)
+
+	_, err = Join(t.Context(), ticket, func(error) {})
+	require.NoError(t, err)
+	(<-links).Close()
+}
+
+func TestABadTicketIsNotShown(t *testing.T) {
+	for _, text := range []string{"hush", "127.0.0.1:1,x,hush", "127.0.0.1:1,-1,hush", "nowhere,0,hush", "127.0.0.1:1,0,"} {
+		_, err := ParseTicket(text)
+		require.ErrorContains(t, err, TicketVariable)
+		require.NotContains(t, err.Error(), "hush")
+	}
+}
