@@ -115,11 +115,18 @@ func (c *consumer) next() *slot {
 // pop moves past s and returns its payload, which is valid until publish.
 // The caller has checked that size is at most a quarter of the arena.
 func (c *consumer) pop(s *slot, size uint32) []byte {
-	var offset uint32
-	if offset, c.head = c.after(c.head, size); size <= inlineSize {
-		return s.inline[:size:size]
+	if size <= inlineSize {
+		return c.popInline(s, size)
 	}
+	var offset uint32
+	offset, c.head = c.after(c.head, size)
 	return c.arena[offset:][:size:size]
+}
+
+// popInline is pop for a payload in the slot, and small enough to be inlined.
+func (c *consumer) popInline(s *slot, size uint32) []byte {
+	c.head.slot++
+	return s.inline[:size:size]
 }
 
 // publish gives the space of popped records back if they make up a batch, which

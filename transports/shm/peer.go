@@ -20,10 +20,11 @@ const (
 	farewell  // from DelProcs
 )
 
-// A peer is silent once maxMissed beats in a row have passed without a byte from it.
+// A peer is silent once maxMissed beats in a row have passed without a byte from
+// it. With the beat of its last byte, that leaves one to spare within the timeout.
 const (
 	beatsPerTimeout = 8
-	maxMissed       = beatsPerTimeout - 1
+	maxMissed       = beatsPerTimeout - 2
 )
 
 var (
@@ -111,8 +112,9 @@ func (p *peer) beat() time.Duration { return p.module.config.Timeout / beatsPerT
 // counts beats, not time: a job that is stopped and continued misses only one.
 func (p *peer) listen() error {
 	var buf [2 * beatsPerTimeout]byte
-	for missed := 0; missed < maxMissed; missed++ {
+	for missed := 0; missed < maxMissed; {
 		p.say(heartbeat)
+		missed++
 		for {
 			n, err := p.conn.Read(buf[:])
 			if errors.Is(err, os.ErrDeadlineExceeded) {

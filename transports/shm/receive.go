@@ -23,9 +23,12 @@ func (p *peer) receive() {
 	c := &p.in
 	for s := c.next(); s != nil; s = c.next() {
 		var err error
-		if length := s.length; length <= c.frameSize {
+		switch length := s.length; {
+		case length <= inlineSize:
+			err = p.inbox.Send(s.header, c.popInline(s, length))
+		case length <= c.frameSize:
 			err = p.inbox.Send(s.header, c.pop(s, length))
-		} else {
+		default:
 			err = p.receiveChunk(s, length)
 		}
 		if err != nil {

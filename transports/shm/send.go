@@ -64,7 +64,9 @@ func (p *peer) Send(h transports.Header, payload []byte) error {
 	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() || !p.out.push(&h, uint32(len(payload)), payload) {
 		return p.sendLater(&h, payload)
 	}
-	p.bell.wake()
+	if p.bell.armed.Load() != 0 { // wake, which is too large to be inlined
+		p.bell.answer()
+	}
 	runtime.KeepAlive(p)
 	return nil
 }

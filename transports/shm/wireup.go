@@ -53,6 +53,8 @@ func (m *module) AddProcs(ctx context.Context, procs []transports.Proc) (transpo
 			reach.Decline(i, errLate)
 		case o.err != nil:
 			reach.Decline(i, o.err)
+		case o.peer.released():
+			reach.Decline(i, errReleased)
 		default:
 			reach.Accept(i, o.peer)
 		}
