@@ -2,10 +2,10 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"io"
-	"net"
 	"sync"
 
 	"github.com/mpigo/mpigo/transports"
@@ -27,28 +27,17 @@ type frame struct {
 // An endpoint queues frames for a goroutine that writes them, so that neither
 // Send nor Stream waits for the peer.
 type endpoint struct {
+	alive  context.Context // its cause says why nothing more is taken
+	end    context.CancelCauseFunc
 	queued chan struct{} // holds a token when the queue may have grown
 
 	mu    sync.Mutex
 	queue []frame
-	err   error // why nothing more is taken
 }
 
-func newEndpoint(m *module, peer int, conn net.Conn) *endpoint {
+func newEndpoint(open context.Context) *endpoint {
 	e := &endpoint{queued: make(chan struct{}, 1)}
-	m.goroutines.Go(func() {
-		var err error
-		for err == nil {
-			select {
-			case <-e.queued:
-			case <-m.open.Done():
-				err = net.ErrClosed
-			}
-			err = e.write(conn, err)
-		}
-		_ = e.write(conn, err)
-		m.lose(m.Sink.From(peer), err)
-	})
+	e.alive, e.end = context.WithCancelCause(open)
 	return e
 }
 
@@ -65,33 +54,42 @@ func (e *endpoint) Stream(h transports.Header, payload []byte, done func(error))
 func (e *endpoint) push(f frame) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.err == nil {
-		e.queue = append(e.queue, f)
+	if err := context.Cause(e.alive); err != nil {
+		return err
 	}
+	e.queue = append(e.queue, f)
 	select {
 	case e.queued <- struct{}{}:
 	default:
 	}
-	return e.err
+	return nil
 }
 
-// write empties the queue: onto w, or if err is not nil by failing every frame,
-// now and later. It returns the first error.
-func (e *endpoint) write(w io.Writer, err error) error {
-	e.mu.Lock()
-	frames := e.queue
-	e.queue, e.err = nil, err
-	e.mu.Unlock()
-	for _, f := range frames {
-		if err == nil {
-			err = binary.Write(w, binary.LittleEndian, f.prefix)
+// transmit writes frames until the endpoint ends, and then fails those that are left.
+func (e *endpoint) transmit(w io.Writer) {
+	for ended := false; !ended; {
+		select {
+		case <-e.queued:
+		case <-e.alive.Done():
+			ended = true
 		}
-		if err == nil {
-			_, err = w.Write(f.payload)
+		e.mu.Lock()
+		frames := e.queue
+		e.queue = nil
+		e.mu.Unlock()
+		for _, f := range frames {
+			err := context.Cause(e.alive)
+			if err == nil {
+				err = binary.Write(w, binary.LittleEndian, f.prefix)
+			}
+			if err == nil {
+				_, err = w.Write(f.payload)
+			}
+			if f.done(err); err != nil {
+				e.end(err)
+			}
 		}
-		f.done(err)
 	}
-	return err
 }
 
 // receive passes frames to inbox until that or r fails.

@@ -37,6 +37,9 @@ func (unixTransport) Open(config transports.Config) ([]transports.Module, error)
 	}
 	m := &module{Config: config, dir: dir, listener: listener}
 	m.open, m.close = context.WithCancel(context.Background())
+	for range config.Processes {
+		m.endpoints = append(m.endpoints, newEndpoint(m.open))
+	}
 	m.goroutines.Go(m.accept)
 	return []transports.Module{m}, nil
 }
@@ -47,6 +50,7 @@ type module struct {
 	listener   net.Listener
 	open       context.Context // ends with Close, and closes every connection
 	close      context.CancelFunc
+	endpoints  []*endpoint // by process
 	goroutines sync.WaitGroup
 }
 
@@ -64,7 +68,8 @@ func (m *module) AddProcs(_ context.Context, peers []transports.Proc) (transport
 		} else if conn, err := m.dial(string(peer.Cards[0])); err != nil {
 			reach.Decline(i, err)
 		} else {
-			reach.Accept(i, newEndpoint(m, peer.Index, conn))
+			m.goroutines.Go(func() { m.serve(peer.Index, conn, func(e *endpoint) { e.transmit(conn) }) })
+			reach.Accept(i, m.endpoints[peer.Index])
 		}
 	}
 	return reach, nil
@@ -124,8 +129,7 @@ func (m *module) accept() {
 		}
 		m.goroutines.Go(func() {
 			if process, trusted := m.challenge(conn); trusted {
-				inbox := m.Sink.From(process)
-				m.lose(inbox, receive(bufio.NewReader(conn), inbox))
+				m.serve(process, conn, func(e *endpoint) { e.end(receive(bufio.NewReader(conn), m.Sink.From(process))) })
 			}
 			_ = conn.Close()
 		})
@@ -147,9 +151,15 @@ func (m *module) challenge(conn net.Conn) (process int, trusted bool) {
 	return int(got.Process), hmac.Equal(got.Proof[:], want.Proof[:])
 }
 
-// lose reports a peer, unless this module's own Close is the reason.
-func (m *module) lose(inbox transports.Inbox, err error) {
-	if m.open.Err() == nil {
-		inbox.Lost(err)
+// serve runs one direction of the traffic with a peer. The end of either ends
+// both and loses the peer, unless this module's own Close is the reason.
+func (m *module) serve(process int, conn net.Conn, direction func(*endpoint)) {
+	e := m.endpoints[process]
+	m.goroutines.Go(func() {
+		<-e.alive.Done()
+		_ = conn.Close()
+	})
+	if direction(e); m.open.Err() == nil {
+		m.Sink.From(process).Lost(context.Cause(e.alive))
 	}
 }
