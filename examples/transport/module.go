@@ -118,6 +118,9 @@ func (m *module) dial(path string) (net.Conn, error) {
 	if err == nil {
 		err = binary.Write(conn, binary.LittleEndian, m.answer(challenge, int64(m.Process)))
 	}
+	if err == nil {
+		_, err = io.ReadFull(conn, make([]byte, 1)) // the listener's welcome
+	}
 	return conn, errors.Join(err, conn.SetDeadline(time.Time{}))
 }
 
@@ -147,8 +150,11 @@ func (m *module) challenge(conn net.Conn) (process int, trusted bool) {
 	if err != nil || binary.Read(conn, binary.LittleEndian, &got) != nil || conn.SetDeadline(time.Time{}) != nil {
 		return 0, false
 	}
-	want := m.answer(challenge, got.Process)
-	return int(got.Process), hmac.Equal(got.Proof[:], want.Proof[:])
+	if want := m.answer(challenge, got.Process); !hmac.Equal(got.Proof[:], want.Proof[:]) {
+		return 0, false
+	}
+	_, err = conn.Write([]byte{1})
+	return int(got.Process), err == nil
 }
 
 // serve runs one direction of the traffic with a peer. The end of either ends
