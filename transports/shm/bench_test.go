@@ -4,8 +4,10 @@ package shm
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,12 +31,19 @@ func rally(b *testing.B, sizes []int, serve func(*peer, []byte)) {
 			require.Empty(b, spawn(b, "polling", nil).join(b, p).Declined)
 			b.SetBytes(2 * int64(size))
 			b.ReportAllocs()
-			for to, served := p.to(1), int64(0); b.Loop(); served++ {
-				for serve(to, payload); returned.Load() == served; {
+			// The median of short laps leaves out those in which a side had lost its core.
+			trips, laps, start := int64(max(1, 32<<10/max(size, 1<<10))), []time.Duration(nil), time.Now()
+			for to, served := p.to(1), int64(1); b.Loop(); served++ {
+				for serve(to, payload); returned.Load() < served; {
 					p.Poll()
 				}
+				if served%trips == 0 {
+					laps, start = append(laps, time.Since(start)), time.Now()
+				}
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(2*b.N), "ns/way")
+			if slices.Sort(laps); len(laps) > 0 {
+				b.ReportMetric(float64(laps[len(laps)/2])/float64(2*trips), "median-ns/way")
+			}
 		})
 	}
 }
