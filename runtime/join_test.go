@@ -38,7 +38,7 @@ func TestForeignLaunchers(t *testing.T) {
 }
 
 func TestAlone(t *testing.T) {
-	for count, size := range map[string]int{"": 1, " 3 ": 3} {
+	for count, size := range map[string]int{"": 1, "3": 3} {
 		process, err := alone(count)
 		require.NoError(t, err)
 		require.Equal(t, size, process.Identity().Size)

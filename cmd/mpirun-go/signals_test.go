@@ -50,9 +50,9 @@ func (r *running) line() string {
 	return strings.TrimSpace(line)
 }
 
-// processes reads n process ids, and returns a descriptor for each.
-func (r *running) processes(n int) (pidfds []int) {
-	for range n {
+// processes reads the process ids that a job of two ranks prints, and returns a descriptor for each.
+func (r *running) processes() (pidfds []int) {
+	for range 2 {
 		pid, err := strconv.Atoi(r.line())
 		require.NoError(r.t, err)
 		fd, err := unix.PidfdOpen(pid, 0)
@@ -88,7 +88,7 @@ func TestInterruptLetsRanksCleanUp(t *testing.T) {
 	t.Parallel()
 	for _, perProcess := range []string{"1", "2"} {
 		job := start(t, launcher(t, "-n", "2", "--ranks-per-process", perProcess, "probe", "cleanup"))
-		job.processes(2)
+		job.processes()
 		job.signal(os.Interrupt)
 		require.Equal(t, "cleaned\ncleaned\nmpirun-go: the job was ended by signal 2 (interrupt)\n", job.end(130))
 	}
@@ -100,7 +100,7 @@ func TestRanksThatIgnoreAnInterruptAreKilled(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			job := start(t, launcher(t, "-n", "2", "sh", "-c", "probe wait stubbornly; true"))
-			ranks := job.processes(2)
+			ranks := job.processes()
 			job.signal(os.Interrupt)
 			require.Equal(t, []string{"interrupted", "interrupted"}, []string{job.line(), job.line()})
 			if again {
@@ -115,7 +115,7 @@ func TestRanksThatIgnoreAnInterruptAreKilled(t *testing.T) {
 func TestOtherSignalsArePassedOn(t *testing.T) {
 	t.Parallel()
 	job := start(t, launcher(t, "-n", "2", "sh", "-c", `trap 'echo got; exit 0' USR1; (echo $$; exec sleep 1000) & wait`))
-	job.processes(2)
+	job.processes()
 	job.signal(syscall.SIGUSR1)
 	require.Equal(t, "got\ngot\n", job.end(0))
 }
@@ -131,7 +131,7 @@ func TestNothingOutlivesAKilledLauncher(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			job := start(t, launcher(t, "-n", "2", "sh", "-c", script))
-			processes := job.processes(2)
+			processes := job.processes()
 			job.signal(os.Kill)
 			job.end(-1)
 			requireGone(t, processes)
@@ -146,7 +146,7 @@ func TestAKilledJobLeavesNoFile(t *testing.T) {
 	cmd := launcher(t, "-n", "2", "--ranks-per-process", "1", "--mca", "transports", "shm", "./testdata/probe", "wait")
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+tmp)
 	job := start(t, cmd)
-	ranks := job.processes(2)
+	ranks := job.processes()
 	job.signal(os.Kill)
 	job.end(-1)
 	requireGone(t, ranks)
@@ -187,7 +187,7 @@ func TestTerminal(t *testing.T) {
 	}
 	for _, perProcess := range []string{"1", "2"} {
 		job, keyboard := startOnTerminal(t, "-n", "2", "--ranks-per-process", perProcess, "probe", "cleanup")
-		job.processes(2)
+		job.processes()
 		_, err := io.WriteString(keyboard, "\x03")
 		require.NoError(t, err)
 		require.Contains(t, job.end(130), "cleaned\ncleaned\n")
