@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"syscall"
 )
 
 // protocol names the transport, its sockets and the purpose of its handshakes.
@@ -14,7 +15,7 @@ const protocol = "tcp"
 
 // listen listens on a free port of addr.
 func listen(addr netip.Addr) (net.Listener, uint16, error) {
-	config := net.ListenConfig{KeepAlive: -1}
+	config := net.ListenConfig{KeepAlive: -1, Control: tuning(addr)}
 	config.SetMultipathTCP(false)
 	listener, err := config.Listen(context.Background(), protocol, netip.AddrPortFrom(addr, 0).String())
 	if err != nil {
@@ -24,11 +25,19 @@ func listen(addr netip.Addr) (net.Listener, uint16, error) {
 }
 
 func (w way) connect(ctx context.Context) (net.Conn, error) {
-	dialer := net.Dialer{KeepAlive: -1}
+	dialer := net.Dialer{KeepAlive: -1, Control: tuning(w.to.Addr())}
 	dialer.SetMultipathTCP(false)
 	// Binding takes a port for itself, of which a machine's processes would run out.
 	if w.from.IsValid() && !w.from.IsLoopback() {
 		dialer.LocalAddr = net.TCPAddrFromAddrPort(netip.AddrPortFrom(w.from, 0))
 	}
 	return dialer.DialContext(ctx, protocol, w.to.String())
+}
+
+// tuning returns what prepares a socket for addr, or nil.
+func tuning(addr netip.Addr) func(_, _ string, socket syscall.RawConn) error {
+	if !addr.IsLoopback() {
+		return nil
+	}
+	return func(_, _ string, socket syscall.RawConn) error { return socket.Control(stopPacing) }
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 func newEngine() (engine, error) { return newReactor() }
@@ -31,4 +33,11 @@ func linkSpeed(name string) int {
 		return 0
 	}
 	return max(int(speed), 0)
+}
+
+// stopPacing chooses Reno, which every kernel has, for a socket that has yet to
+// connect or listen. Loopback has no congestion, and the system's choice may be
+// BBR, which spaces packets out with timers.
+func stopPacing(fd uintptr) {
+	_ = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno") // only speed is at stake
 }
