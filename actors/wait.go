@@ -145,7 +145,7 @@ func (r *Rank) progress(reqs []*pml.Request) int {
 func (r *Rank) spin(ctx context.Context, reqs []*pml.Request) int {
 	i := r.progress(reqs)
 	if !r.job.spins {
-		for yields := r.job.yields; i < 0 && yields > 0 && len(reqs[0].Buf) <= maxYieldSize; yields-- {
+		for yields := r.job.yields; i < 0 && yields > 0 && reqs[0].Room() <= maxYieldSize; yields-- {
 			runtime.Gosched()
 			i = r.progress(reqs)
 		}

@@ -38,6 +38,7 @@ type Request struct {
 	// Ticket identifies a rendezvous send among its rank's.
 	Ticket Ticket
 
+	room      int
 	observers atomic.Pointer[observer] // completed, once done
 
 	node   node[Request] // a receive's place among the posted
@@ -54,8 +55,13 @@ type Request struct {
 // Prepare readies a new or finished request for another operation.
 func (r *Request) Prepare(mode Mode, buf []byte) {
 	r.Mode, r.Buf, r.Count, r.Mutual, r.Attended, r.Size, r.Err = mode, buf, 0, false, false, 0, nil
+	r.room = len(buf)
 	r.observers.Store(nil)
 }
+
+// Room returns the length that Buf was prepared with. Unlike Buf, it may be read
+// while the request is in flight.
+func (r *Request) Room() int { return r.room }
 
 // Done reports whether the request has completed.
 func (r *Request) Done() bool { return r.observers.Load() == completed }
