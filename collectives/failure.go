@@ -12,6 +12,9 @@ import (
 func (c *Call) failWith(err error, got *pml.Envelope) {
 	if err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
 		err = c.mismatch(got)
+	} else if errors.Is(err, fault.ErrComm) && !errors.Is(err, fault.ErrRevoked) {
+		// A peer has left the collective and freed its end; its revocation is on the way.
+		err = fmt.Errorf("%w: %w", fault.ErrRevoked, err)
 	}
 	c.fail(err)
 }

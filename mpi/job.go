@@ -3,6 +3,7 @@ package mpi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -58,7 +59,7 @@ func join(ctx context.Context, body func(*Comm) error, opts []Option, onFailure 
 	}
 	o.OnFailure = func(cause error) {
 		if onFailure != nil {
-			onFailure(cause, reported)
+			onFailure(cause, reported && !errors.Is(cause, runtime.ErrShutdown))
 		}
 	}
 	if invalid != nil {

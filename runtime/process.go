@@ -7,6 +7,8 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -28,6 +30,9 @@ type Config struct {
 	// may still be running. It must not block.
 	OnFailure func(cause error)
 }
+
+// ErrShutdown marks an error from after the job's end, which no bootstrap has heard of.
+var ErrShutdown = errors.New("closing the transports")
 
 // A process is what the ranks of one process share.
 type process struct {
@@ -88,7 +93,9 @@ func (p *process) run(ctx context.Context, body func(*Comm) error) error {
 	if p.directory != nil {
 		p.routes.DelProcs(p.directory.peers())
 	}
-	err = opened.Close()
+	if err = opened.Close(); err != nil {
+		err = fmt.Errorf("%w: %w", ErrShutdown, err)
+	}
 	p.job.Stop()
 	return cmp.Or(cause, err)
 }
