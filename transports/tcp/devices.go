@@ -20,6 +20,8 @@ type device struct {
 	prefixes []netip.Prefix // its addresses, each with its mask
 }
 
+func (d device) String() string { return fmt.Sprint(d.name, " ", d.prefixes) }
+
 // systemDevices returns the interfaces that have a carrier. It leaves out
 // link-local addresses, whose one subnet says nothing about who shares a link.
 func systemDevices() ([]device, error) {
@@ -90,11 +92,9 @@ func (t Transport) choose(all []device, oneMachine bool) ([]device, error) {
 		return nil, err
 	}
 	var chosen []device
-	var seen []string
 	for _, d := range all {
 		var kept []netip.Prefix
 		for _, p := range d.prefixes {
-			seen = append(seen, fmt.Sprint(d.name, " ", p))
 			_, excluded := exclude.match(d, p)
 			p, wanted := include.match(d, p)
 			if len(t.Include) == 0 {
@@ -109,7 +109,7 @@ func (t Transport) choose(all []device, oneMachine bool) ([]device, error) {
 		}
 	}
 	if chosen == nil {
-		return nil, fmt.Errorf("including %q and excluding %q leaves none of the addresses %q", t.Include, t.Exclude, seen)
+		return nil, fmt.Errorf("including %q and excluding %q leaves none of the addresses of %v", t.Include, t.Exclude, all)
 	}
 	return chosen, nil
 }

@@ -1,0 +1,138 @@
+package tcp
+
+import (
+	"encoding/binary"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/internal/handshake"
+)
+
+func TestOneMachineListensOnLoopbackOnly(t *testing.T) {
+	cards, err := unmarshalCards(openProcess(t, Transport{}, 0, patience).proc().Cards)
+	require.NoError(t, err)
+	for _, p := range addrs(cards) {
+		require.True(t, p.Addr().IsLoopback(), p)
+	}
+}
+
+func TestIPv6Loopback(t *testing.T) {
+	v6 := Transport{Include: []string{"::1/128"}}
+	all, err := systemDevices()
+	require.NoError(t, err)
+	if _, err := v6.choose(all, true); err != nil {
+		t.Skip(err)
+	}
+	a, b := openProcess(t, v6, 0, patience), openProcess(t, v6, 1, patience)
+	ping(t, a.add(t, b.proc()))
+	b.expect(t, 1)
+}
+
+func TestFramesMayPrecedeTheReceiversAddProcs(t *testing.T) {
+	for first := range 2 {
+		a, b := openProcess(t, Transport{}, first, patience), openProcess(t, Transport{}, 1-first, patience)
+		ping(t, a.add(t, b.proc()))
+		b.expect(t, 1)
+		back := b.add(t, a.proc())
+		ping(t, back)
+		a.expect(t, 1)
+		require.Nil(t, back.stopDial, "the answer has dialled")
+	}
+}
+
+func TestManyPeersShareAModule(t *testing.T) {
+	hub := openProcess(t, Transport{}, 0, patience)
+	for i := 1; i < 8; i++ {
+		spoke := openProcess(t, Transport{}, i, patience)
+		ping(t, spoke.add(t, hub.proc()))
+		hub.expect(t, int64(i))
+		out := hub.add(t, spoke.proc())
+		const streams = 16 // more than the socket holds
+		for range streams {
+			out.Stream([4]uint64{}, hub.room, func(error) {})
+		}
+		spoke.expect(t, streams)
+	}
+}
+
+// redirect returns p's cards with the first leading to another port.
+func redirect(t *testing.T, p *process, port uint16) [][]byte {
+	cards := p.proc().Cards
+	c, err := unmarshalCard(cards[0])
+	require.NoError(t, err)
+	c.addresses[0].AddrPort = netip.AddrPortFrom(c.addresses[0].Addr(), port)
+	cards[0] = c.marshal()
+	return cards
+}
+
+func TestRailFallsBackToAnotherAddress(t *testing.T) {
+	for name, serve := range map[string]func(net.Conn){
+		"hangs up":  func(net.Conn) {},
+		"is silent": func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) },
+		"is another job": func(conn net.Conn) {
+			_, _ = handshake.Credentials{Secret: []byte("other"), Purpose: protocol, Timeout: patience}.Accept(conn)
+		},
+		"is another process": func(conn net.Conn) {
+			_, _ = handshake.Credentials{Secret: []byte(testSecret), Purpose: protocol, Index: 5, Timeout: patience}.Accept(conn)
+			_, _ = io.Copy(io.Discard, conn)
+		},
+	} {
+		t.Run("the first "+name, func(t *testing.T) {
+			wrong, port, err := listen(netip.MustParseAddr("127.0.0.1"))
+			require.NoError(t, err)
+			t.Cleanup(func() { _ = wrong.Close() })
+			go func() {
+				if conn, err := wrong.Accept(); err == nil {
+					serve(conn)
+					_ = conn.Close()
+				}
+			}()
+			two := loopbacks{n: 2, newEngine: newEngine}
+			a, b := openProcess(t, two, 0, 3*time.Second), openProcess(t, two, 1, 3*time.Second)
+			peer := b.proc()
+			peer.Cards = redirect(t, b, port)
+			ping(t, a.add(t, peer))
+			b.expect(t, 1)
+
+			back := b.add(t, a.proc())
+			ping(t, back)
+			a.expect(t, 1)
+			require.Nil(t, back.stopDial, "the connection has gone to the listener's module, not the rail's")
+		})
+	}
+}
+
+func TestStrangersAreDroppedAndTheJobGoesOn(t *testing.T) {
+	a, b := openProcess(t, Transport{}, 0, time.Second), openProcess(t, Transport{}, 1, time.Second)
+	claim := func(secret string, index int, module uint32) func(net.Conn) {
+		return func(conn net.Conn) {
+			_, _ = handshake.Credentials{Secret: []byte(secret), Purpose: protocol, Index: index, Timeout: patience}.Dial(conn)
+			_, _ = conn.Write(append(binary.BigEndian.AppendUint32(nil, module), frame(sent, 0, "")...))
+		}
+	}
+	there := b.add(t, a.proc())
+	for name, act := range map[string]func(net.Conn){
+		"silence":         func(net.Conn) {},
+		"a frame":         func(conn net.Conn) { _, _ = conn.Write(frame(sent, 0, "")) },
+		"another job":     claim("other", 1, 0),
+		"no such process": claim(testSecret, 8, 0),
+		"no such module":  claim(testSecret, 1, 9),
+	} {
+		conn, err := there.rail.ways[0].connect(t.Context())
+		require.NoError(t, err)
+		act(conn)
+		require.NoError(t, conn.SetDeadline(time.Now().Add(patience)))
+		_, err = io.Copy(io.Discard, conn)
+		require.NotErrorIs(t, err, os.ErrDeadlineExceeded, name)
+		require.NoError(t, conn.Close())
+	}
+	ping(t, there)
+	a.expect(t, 1)
+	require.Empty(t, a.lost)
+}

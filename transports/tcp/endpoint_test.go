@@ -1,0 +1,85 @@
+package tcp
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+// A fakeSocket records writes, and always has a heartbeat to read.
+type fakeSocket struct {
+	full, unread bool
+	writes       []int
+}
+
+func (*fakeSocket) blocks() bool               { return false }
+func (*fakeSocket) read(p []byte) (int, error) { return copy(p, frame(heartbeat, 0, "")), nil }
+func (*fakeSocket) wantResume(bool) error      { return nil }
+func (s *fakeSocket) behind() bool             { return s.unread }
+func (*fakeSocket) interrupt()                 {}
+func (*fakeSocket) close()                     {}
+
+func (s *fakeSocket) write(head, body []byte) (int, error) {
+	if s.full {
+		return 0, nil
+	}
+	s.writes = append(s.writes, len(head)+len(body))
+	return len(head) + len(body), nil
+}
+
+func fakeEndpoint(s *fakeSocket) (*endpoint, *process) {
+	p := newProcess(0)
+	m := &module{station: &station{Config: transports.Config{Timeout: time.Minute, Sink: p}}}
+	e := &endpoint{module: m, socket: s, decoder: decoder{inbox: p}}
+	m.endpoints = map[int]*endpoint{0: e}
+	return e, p
+}
+
+func TestFramesGoAtOnceOrTogether(t *testing.T) {
+	s := new(fakeSocket)
+	e, _ := fakeEndpoint(s)
+	ping(t, e)
+	require.Equal(t, []int{prefixSize}, s.writes)
+
+	s.full, s.writes = true, nil
+	for range 100 {
+		ping(t, e)
+	}
+	s.full = false
+	require.True(t, e.resume())
+	require.Equal(t, []int{prefixSize, 99 * prefixSize}, s.writes)
+}
+
+func TestSilenceIsALossWithinTheTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(fakeSocket)
+		e, p := fakeEndpoint(s)
+		m := e.module
+		m.ctx, m.cancel = context.WithCancel(t.Context())
+		go m.keepTime()
+		time.Sleep(time.Nanosecond) // just after a tick is the worst time to fall silent
+		for range 5 {
+			time.Sleep(m.Timeout * 7 / 10)
+			require.True(t, e.receive(s))
+		}
+		require.Empty(t, p.lost)
+		time.Sleep(m.Timeout)
+		require.Len(t, p.lost, 1)
+		require.ErrorContains(t, <-p.lost, "silent")
+	})
+}
+
+func TestUnreadBytesAreNotSilence(t *testing.T) {
+	s := &fakeSocket{unread: true}
+	e, _ := fakeEndpoint(s)
+	for range 3 * ticksPerTimeout {
+		e.tick()
+	}
+	require.NoError(t, e.err)
+	require.Len(t, s.writes, 3*ticksPerTimeout, "a heartbeat for each tick")
+}

@@ -1,0 +1,87 @@
+package tcp
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+// pingPong returns a round trip between two connected processes, which the
+// caller's goroutine polls in turn.
+func pingPong(t testing.TB, size int) func() {
+	a, b := openProcess(t, Transport{}, 0, patience), openProcess(t, Transport{}, 1, patience)
+	there, back := a.add(t, b.proc()), b.add(t, a.proc())
+	ping(t, there)
+	b.expect(t, 1)
+	payload, done := make([]byte, size), func(error) {}
+	pollers := []transports.Poller{a.modules[0].(transports.Poller), b.modules[0].(transports.Poller)}
+	pass := func(e *endpoint, to *process) {
+		before := to.arrived.Load()
+		if size > maxFrame {
+			e.Stream(transports.Header{}, payload, done)
+		} else if err := e.Send(transports.Header{}, payload); err != nil {
+			t.Fatal(err)
+		}
+		for to.arrived.Load() == before {
+			if busy := pollers[0].Poll(); !pollers[1].Poll() && !busy {
+				runtime.Gosched()
+			}
+		}
+	}
+	return func() {
+		pass(there, b)
+		pass(back, a)
+	}
+}
+
+func TestMessagesAllocateNothing(t *testing.T) {
+	for _, size := range []int{8, 1 << 20} {
+		require.Zero(t, testing.AllocsPerRun(50, pingPong(t, size)), size)
+	}
+}
+
+// One goroutine does the work of both ends, so this is the processor time of a
+// round trip, not the latency between two cores.
+func BenchmarkPingPong(b *testing.B) {
+	for _, size := range []int{8, 4 << 10, 1 << 20} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			roundTrip := pingPong(b, size)
+			b.SetBytes(2 * int64(size))
+			b.ReportAllocs()
+			for b.Loop() {
+				roundTrip()
+			}
+		})
+	}
+}
+
+func TestDiallingAtOnceLeavesOneConnection(t *testing.T) {
+	for range 30 {
+		a, b := openProcess(t, Transport{}, 0, patience), openProcess(t, Transport{}, 1, patience)
+		there, back := a.add(t, b.proc()), b.add(t, a.proc())
+		ping(t, there)
+		ping(t, back)
+		a.expect(t, 1)
+		b.expect(t, 1)
+		near, err := unix.Getsockname(there.socket.(*rawSocket).fd)
+		require.NoError(t, err)
+		far, err := unix.Getpeername(back.socket.(*rawSocket).fd)
+		require.NoError(t, err)
+		require.Equal(t, near, far)
+	}
+}
+
+func TestDriverSleepsOncePollingEnds(t *testing.T) {
+	p := openProcess(t, Transport{}, 0, patience)
+	peer := openProcess(t, Transport{}, 1, patience)
+	r := p.modules[0].(pollingModule).engine.(*reactor)
+	r.Poll()
+	ping(t, peer.add(t, p.proc()))
+	p.expect(t, 1)
+	require.Eventually(t, func() bool { return r.gate.waiting.Load() && !r.polled.Load() }, patience, napTime)
+}
