@@ -20,6 +20,7 @@ const (
 
 	maxSlots = 1024
 	maxFrame = 64 << 10
+	// The receiver starts sooner on smaller chunks, and larger ones copy faster.
 	maxChunk = 32 << 10
 )
 
