@@ -59,7 +59,10 @@ type Module interface {
 	// all. Peers include this process, and all processes call it at about the
 	// same time. If a module reaches a peer, one of the peer's must reach it.
 	AddProcs(ctx context.Context, peers []Proc) (Reach, error)
-	// DelProcs releases endpoints that AddProcs returned, each exactly once.
+	// DelProcs releases endpoints that AddProcs returned, each exactly once. Where
+	// a more exclusive module wins, both sides release theirs, and the slower must
+	// not take that for a lost peer. Neither DelProcs nor Close is called from
+	// within a call to an Inbox or a done function.
 	DelProcs(endpoints []Endpoint)
 	// Close releases everything else, and need not deliver what is still queued.
 	// Before it returns, every Stream is done and every Place is Placed; after
