@@ -60,6 +60,12 @@ func BenchmarkPingPong(b *testing.B) {
 	}
 }
 
+func descriptor(e *endpoint) int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.socket.(*rawSocket).fd
+}
+
 func TestDiallingAtOnceLeavesOneConnection(t *testing.T) {
 	for range 30 {
 		a, b := openProcess(t, Transport{}, 0, patience), openProcess(t, Transport{}, 1, patience)
@@ -68,9 +74,9 @@ func TestDiallingAtOnceLeavesOneConnection(t *testing.T) {
 		ping(t, back)
 		a.expect(t, 1)
 		b.expect(t, 1)
-		near, err := unix.Getsockname(there.socket.(*rawSocket).fd)
+		near, err := unix.Getsockname(descriptor(there))
 		require.NoError(t, err)
-		far, err := unix.Getpeername(back.socket.(*rawSocket).fd)
+		far, err := unix.Getpeername(descriptor(back))
 		require.NoError(t, err)
 		require.Equal(t, near, far)
 	}
