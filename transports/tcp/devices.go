@@ -31,7 +31,7 @@ func systemDevices() ([]device, error) {
 	}
 	var devices []device
 	for _, i := range interfaces {
-		if i.Flags&net.FlagUp == 0 || i.Flags&net.FlagRunning == 0 {
+		if i.Flags&net.FlagUp == 0 || !hasCarrier(i) {
 			continue
 		}
 		addrs, err := i.Addrs()

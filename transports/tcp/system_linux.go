@@ -1,6 +1,7 @@
 package tcp
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,16 +24,25 @@ func networkStack() (string, error) {
 
 // linkSpeed returns an interface's speed in Mbit/s, or 0. A driver that does not
 // know it gives -1 or an error.
-func linkSpeed(name string) int {
-	text, err := os.ReadFile(filepath.Join("/sys/class/net", name, "speed"))
+func linkSpeed(name string) int { return max(attribute(name, "speed"), 0) }
+
+// hasCarrier does not rely on FlagRunning, which the kernel sets up to a second
+// after the carrier comes: long enough for a job to start in a new container.
+func hasCarrier(i net.Interface) bool {
+	return i.Flags&net.FlagRunning != 0 || attribute(i.Name, "carrier") == 1
+}
+
+// attribute returns a number from an interface's directory in sysfs, or 0.
+func attribute(device, name string) int {
+	text, err := os.ReadFile(filepath.Join("/sys/class/net", device, name))
 	if err != nil {
 		return 0
 	}
-	speed, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 32)
+	n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 32)
 	if err != nil {
 		return 0
 	}
-	return max(int(speed), 0)
+	return int(n)
 }
 
 // stopPacing chooses Reno, which every kernel has, for a socket that has yet to
