@@ -3,7 +3,8 @@ package transports
 // An Endpoint leads from one module to one peer. Any goroutine may call its
 // methods at any time, also from within a call to an [Inbox] or a done function,
 // so a module holds no lock that they need while it makes such a call. Neither
-// method ever waits for the peer: what cannot go at once is queued.
+// method ever waits for the peer: what cannot go at once is queued. Either may
+// call the done function of an earlier Stream, or the Inbox's Lost.
 type Endpoint interface {
 	// Send passes a frame to the Send of the peer's Inbox, after every frame for
 	// which an earlier Send has returned. It does not keep payload. An error
@@ -24,10 +25,11 @@ type Sink interface {
 
 // An Inbox takes what arrives from one peer. Its methods never wait for a peer.
 // They may be called as soon as the module is open, from any goroutine, but one
-// endpoint's frames must reach Send one at a time.
+// endpoint's frames must reach Send one at a time. A process's inbox for itself
+// is the exception, which lets it be the endpoint of the transport self.
 type Inbox interface {
 	// The Endpoint's Send takes a frame. An error means that the frame makes no
-	// sense, and the peer must be treated as lost. Only a transport that has
+	// sense, and Lost must follow. Only a transport that has
 	// the payload whole has a use for Stream, which is Place, a copy and Placed.
 	Endpoint
 	// Place returns size bytes for the payload of a streamed frame, or an error
@@ -47,7 +49,8 @@ type Inbox interface {
 type Poller interface {
 	// Poll delivers some of what has arrived and sends some of what is queued, on
 	// the caller's goroutine and without waiting. It reports whether it did any.
-	// Many goroutines may call it at once, but none from within a call to an Inbox.
+	// Many goroutines may call it at once, even during Close, but none from within
+	// a call to an Inbox.
 	Poll() bool
 	// Watch says that a goroutine is about to sleep until something arrives.
 	// While there have been more calls of it than of Unwatch, the module makes

@@ -44,7 +44,8 @@ type Config struct {
 	// knows it before any of its bytes are trusted, and it must never be sent.
 	Secret []byte
 	// Timeout is how long a peer's process may be silent, or a handshake take,
-	// before the peer is lost. A peer whose ranks only compute is not silent.
+	// before the peer is lost. A peer whose ranks only compute is not silent,
+	// and one with which nothing has been exchanged need not be watched.
 	Timeout time.Duration
 	Sink    Sink // takes what arrives
 }
