@@ -1,0 +1,68 @@
+//go:build !race
+
+package mpi_test
+
+import (
+	"cmp"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// The race detector makes sync.Pool drop items, so this cannot hold under it.
+func TestReusedBuffersAllocateNothing(t *testing.T) {
+	steps := map[string]func(c *mpi.Comm, out, in []int32, n int) error{
+		"Send and Recv": func(c *mpi.Comm, out, in []int32, n int) error {
+			left, right := neighbours(c)
+			if c.Rank() == 0 {
+				return cmp.Or(mpi.Send(c, out[:n], right, 0), errorOf(mpi.Recv(c, in[:n], left, 0)))
+			}
+			return cmp.Or(errorOf(mpi.Recv(c, in[:n], left, 0)), mpi.Send(c, out[:n], right, 0))
+		},
+		"Isend and Irecv": func(c *mpi.Comm, out, in []int32, n int) error {
+			left, right := neighbours(c)
+			return mpi.WaitAll(mpi.Irecv(c, in[:n], left, 0), mpi.Isend(c, out[:n], right, 0))
+		},
+		"Sendrecv": func(c *mpi.Comm, out, _ []int32, n int) error {
+			left, right := neighbours(c)
+			return errorOf(mpi.Sendrecv(c, out[:n], right, 0, out[:n], left, 0))
+		},
+		"Allreduce": sliceCalls["Allreduce"],
+		"Allgather": sliceCalls["Allgather"],
+		"Alltoall":  sliceCalls["Alltoall"],
+	}
+	for name, step := range steps {
+		t.Run(name, func(t *testing.T) {
+			everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
+				for _, n := range []int{2, 500, 5000} {
+					out, in := make([]int32, n*world.Size()), make([]int32, n*world.Size())
+					requireNoAllocations(t, world, n, func() error { return step(world, out, in, n) })
+				}
+			})
+		})
+	}
+}
+
+// requireNoAllocations counts the whole process's allocations. Pools still grow
+// now and then, so it rounds the number for each step down, as testing.AllocsPerRun does.
+func requireNoAllocations(t testing.TB, world *mpi.Comm, n int, step func() error) {
+	const steps = 100
+	repeat := func() uint64 {
+		for range steps {
+			if err := step(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var stats runtime.MemStats
+		if require.NoError(t, world.Barrier()); world.Rank() == 0 {
+			runtime.ReadMemStats(&stats)
+		}
+		require.NoError(t, world.Barrier())
+		return stats.Mallocs
+	}
+	before := repeat()
+	require.Less(t, repeat()-before, uint64(steps), "allocations in %d steps of %d elements", steps, n)
+}

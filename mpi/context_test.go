@@ -1,0 +1,195 @@
+package mpi_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// blockers are calls that wait for a peer that does nothing.
+var blockers = map[string]func(c *mpi.Comm, peer int) error{
+	"Send":      func(c *mpi.Comm, peer int) error { return mpi.Send(c, make([]int32, 2000), peer, 1) },
+	"Ssend":     func(c *mpi.Comm, peer int) error { return mpi.Ssend(c, []int32{1}, peer, 1) },
+	"SendValue": func(c *mpi.Comm, peer int) error { return mpi.SendValue(c, strings.Repeat("x", 8000), peer, 1) },
+	"Recv":      func(c *mpi.Comm, peer int) error { return errorOf(mpi.Recv(c, []int32{0}, peer, 2)) },
+	"RecvValue": func(c *mpi.Comm, _ int) error { return errorOfBoth(mpi.RecvValue[string](c, mpi.AnySource, 2)) },
+	"Probe":     func(c *mpi.Comm, peer int) error { return errorOf(c.Probe(peer, 2)) },
+	"Sendrecv": func(c *mpi.Comm, peer int) error {
+		buf := make([]int32, 2000)
+		return errorOf(mpi.Sendrecv(c, buf, peer, 1, buf, peer, 2))
+	},
+	"WaitAll": func(c *mpi.Comm, peer int) error {
+		return mpi.WaitAll(mpi.Issend(c, []int32{1}, peer, 1), mpi.Irecv(c, []int32{0}, peer, 2))
+	},
+	"WaitAny": func(c *mpi.Comm, peer int) error {
+		return errorOf(completions["WaitAny"](mpi.Irecv(c, []int32{0}, peer, 2)))
+	},
+	"Done": func(c *mpi.Comm, peer int) error {
+		return errorOf(completions["Done"](mpi.Issend(c, []int32{1}, peer, 1)))
+	},
+	"Start": func(c *mpi.Comm, peer int) error {
+		return errorOf(mpi.RecvInit(c, []int32{0}, peer, 2).Start().Wait())
+	},
+}
+
+func TestEndOfAContextWithdrawsACallAndLeavesTheCommunicatorUsable(t *testing.T) {
+	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
+		for name, block := range blockers {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			require.ErrorIs(t, block(c.WithContext(ctx), 1), context.DeadlineExceeded, name)
+			cancel()
+
+			ctx, cancel = context.WithCancel(t.Context())
+			go cancel()
+			require.ErrorIs(t, block(c.WithContext(ctx), 1), context.Canceled, name)
+			require.ErrorIs(t, block(c.WithContext(ctx), 1), context.Canceled, name)
+		}
+		meet()
+		send(t, c, 1, short, 1, 1)
+		expect(t, c, 2, short, 1, 2)
+		exercise(t, c)
+	}, func(t testing.TB, c *mpi.Comm, meet func()) {
+		meet()
+		expect(t, c, 1, short, 0, 1)
+		send(t, c, 2, short, 0, 2)
+		exercise(t, c)
+	})
+}
+
+func TestMatchedTransferOutlastsItsContext(t *testing.T) {
+	pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
+		send(t, c, 1, 4*long, 1, 0)
+	}, func(t testing.TB, c *mpi.Comm, _ func()) {
+		require.NoError(t, errorOf(c.Probe(0, 0)))
+		ctx, cancel := context.WithCancel(t.Context())
+		buf := make([]int32, 4*long)
+		r := mpi.Irecv(c.WithContext(ctx), buf, 0, 0)
+		cancel()
+		wait(t, r)
+		requirePattern(t, buf, 1)
+	})
+}
+
+func TestReceivesThatTimeOutLoseNoMessage(t *testing.T) {
+	const messages = 200
+	length := func(i int) int { return []int{short, 3000}[i%2] }
+	pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
+		for i := range messages {
+			send(t, c, i, length(i), 1, 0)
+		}
+	}, func(t testing.TB, c *mpi.Comm, _ func()) {
+		buf := make([]int32, 3000)
+		for i, tries := 0, 0; i < messages; tries++ {
+			clear(buf)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Microsecond<<(tries%10))
+			_, err := mpi.Recv(c.WithContext(ctx), buf, 0, 0)
+			cancel()
+			if err != nil {
+				require.ErrorIs(t, err, context.DeadlineExceeded)
+				requireZeros(t, buf)
+				continue
+			}
+			requirePattern(t, buf[:length(i)], i)
+			i++
+		}
+	})
+}
+
+func TestWithContextIsTheSameCommunicator(t *testing.T) {
+	type key struct{}
+	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
+		ctx, cancel := context.WithCancel(context.WithValue(t.Context(), key{}, 1))
+		defer cancel()
+		bound := world.WithContext(ctx)
+		require.Equal(t, 1, bound.Context().Value(key{}))
+		exercise(t, []*mpi.Comm{world, bound}[world.Rank()%2])
+
+		twin, part, nested := dup(t, bound), split(t, bound, 0, 0), bound.WithContext(t.Context())
+		cancel()
+		for _, c := range []*mpi.Comm{bound, nested} {
+			<-c.Context().Done()
+			require.ErrorIs(t, blockers["Recv"](c, 0), context.Canceled)
+		}
+		for _, c := range []*mpi.Comm{world, twin, part} {
+			require.NoError(t, c.Context().Err())
+			exercise(t, c)
+		}
+	})
+}
+
+func TestCancellingACollectiveRevokesItsCommunicator(t *testing.T) {
+	for name, call := range collectiveCalls {
+		t.Run(name, func(t *testing.T) {
+			everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
+				for _, n := range []int{1, 5000} {
+					cancelInTheMiddle(t, world, func(c *mpi.Comm) error { return call(c, n) })
+				}
+			})
+		})
+	}
+}
+
+func TestEveryAlgorithmCanBeCancelled(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, name string, forced mpi.Option) {
+		everywhere(t, []int{crowd()}, func(t testing.TB, world *mpi.Comm) {
+			cancelInTheMiddle(t, world, func(c *mpi.Comm) error { return collectiveCalls[name](c, 5000) })
+		}, forced)
+	})
+}
+
+// cancelInTheMiddle has rank 0 give up on a call that the last rank stays out
+// of. The ranks between them have no context, and may finish their part.
+func cancelInTheMiddle(t testing.TB, world *mpi.Comm, call func(*mpi.Comm) error) {
+	c := dup(t, world)
+	require.NoError(t, world.Barrier())
+	switch c.Rank() {
+	case 0:
+		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		require.ErrorIs(t, call(c.WithContext(ctx)), context.DeadlineExceeded)
+	case c.Size() - 1:
+	default:
+		if err := call(c); err != nil {
+			require.ErrorIs(t, err, mpi.ErrRevoked)
+		}
+	}
+	requireError(t, blockers["Recv"](c, 0), mpi.ErrRevoked, "Recv", "rank 0")
+	require.ErrorIs(t, mpi.Send(c, []int{1}, 0, 0), mpi.ErrRevoked)
+	require.ErrorIs(t, call(c), mpi.ErrRevoked)
+	require.NoError(t, c.Free())
+	exercise(t, world)
+}
+
+// Under the race detector, the writes after the call find any peer that still
+// uses the buffers.
+func TestCancelledCollectiveLetsGoOfItsBuffers(t *testing.T) {
+	eachAlgorithm(t, func(t *testing.T, name string, forced mpi.Option) {
+		everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
+			const n = 3000
+			out, in := make([]int32, n*world.Size()), make([]int32, n*world.Size())
+			for round := range 4 {
+				ctx, cancel := context.WithTimeout(t.Context(), 100*time.Microsecond<<round)
+				c := dup(t, world)
+				require.NoError(t, world.Barrier())
+				var err error
+				for bound := c.WithContext(ctx); err == nil; {
+					err = sliceCalls[name](bound, out, in, n)
+				}
+				cancel()
+				fill(out, round)
+				fill(in, round)
+				if !errors.Is(err, mpi.ErrRevoked) {
+					require.ErrorIs(t, err, context.DeadlineExceeded)
+				}
+				require.NoError(t, world.Barrier())
+				requirePattern(t, in, round)
+			}
+		}, forced)
+	})
+}

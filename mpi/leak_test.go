@@ -1,0 +1,91 @@
+package mpi_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// outcomes are jobs that end in different ways, each with work left undone.
+var outcomes = map[string]func(world *mpi.Comm, cancel func()) error{
+	"success": func(*mpi.Comm, func()) error { return nil },
+	"error":   func(*mpi.Comm, func()) error { return errBoom },
+	"panic":   func(*mpi.Comm, func()) error { return explode("oh no") },
+	"cancel":  func(_ *mpi.Comm, cancel func()) error { cancel(); return nil },
+}
+
+func runUntidily(t *testing.T, j job, end func(*mpi.Comm, func()) error) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_ = j.run(ctx, t, func(world *mpi.Comm) error {
+		left, right := neighbours(world)
+		mpi.Irecv(world.WithContext(t.Context()), make([]int32, 1), left, 1).Done()
+		mpi.Isend(world, make([]int32, 5000), right, 2)
+		if err := collectiveCalls["Alltoall"](world, 5000); err != nil || world.Rank() != 1 {
+			return err
+		}
+		return end(world, cancel)
+	})
+}
+
+// held lists the process's descriptors, and its shared mappings.
+func held(t *testing.T) (resources []string) {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	entries, err := os.ReadDir("/proc/self/fd")
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if target, err := os.Readlink("/proc/self/fd/" + entry.Name()); err == nil {
+			resources = append(resources, entry.Name()+" "+target)
+		}
+	}
+	mappings, err := os.ReadFile("/proc/self/maps")
+	require.NoError(t, err)
+	for line := range strings.Lines(string(mappings)) {
+		if strings.HasSuffix(strings.Fields(line)[1], "s") {
+			resources = append(resources, line)
+		}
+	}
+	return resources
+}
+
+func TestRunLeavesNothingBehind(t *testing.T) {
+	// A finalizer must not close what a job has forgotten.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	// Go's poller opens its own descriptors on first use.
+	r, w, err := os.Pipe()
+	require.NoError(t, errors.Join(err, r.Close(), w.Close()))
+
+	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
+		for name, end := range outcomes {
+			goroutines, before := goleak.IgnoreCurrent(), held(t)
+			runUntidily(t, j, end)
+			require.Subset(t, before, held(t), name)
+			require.NoError(t, goleak.Find(goroutines), name)
+		}
+	})
+}
+
+func TestFinishedJobsHoldNoMemory(t *testing.T) {
+	eachJob(t, []int{crowd()}, func(t *testing.T, j job) {
+		const jobs = 20
+		runUntidily(t, j, outcomes["success"])
+		before := liveHeap()
+		for range jobs / len(outcomes) {
+			for _, end := range outcomes {
+				runUntidily(t, j, end)
+			}
+		}
+		require.Less(t, liveHeap()-before, int64(jobs*j.ranks*2<<10))
+	})
+}

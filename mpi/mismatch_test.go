@@ -1,0 +1,108 @@
+package mpi_test
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// A disagreement is a collective that one rank, the odd one, makes differently.
+type disagreement struct {
+	call       func(c *mpi.Comm, odd bool) error
+	words      []string
+	needsCheck bool // without check it is unnoticed, or waits for ever
+}
+
+func either[T any](odd bool, usual, unusual T) T {
+	if odd {
+		return unusual
+	}
+	return usual
+}
+
+func sumOf[T mpi.Number](c *mpi.Comm, n int) error {
+	return mpi.Allreduce(c, make([]T, n), make([]T, n), mpi.Sum)
+}
+
+var disagreements = map[string]disagreement{
+	"length":      {call: func(c *mpi.Comm, odd bool) error { return sumOf[int](c, either(odd, 2, 3)) }},
+	"long length": {call: func(c *mpi.Comm, odd bool) error { return sumOf[int](c, either(odd, 20_000, 20_001)) }},
+	"empty":       {call: func(c *mpi.Comm, odd bool) error { return sumOf[int](c, either(odd, 2, 0)) }},
+	"type": {call: func(c *mpi.Comm, odd bool) error {
+		return either(odd, sumOf[int64], sumOf[float64])(c, 2)
+	}},
+	"block":  {call: func(c *mpi.Comm, odd bool) error { return collectiveCalls["Allgather"](c, either(odd, 2, 3)) }},
+	"blocks": {call: func(c *mpi.Comm, odd bool) error { return collectiveCalls["Alltoall"](c, either(odd, 2, 3)) }},
+	"value type": {call: func(c *mpi.Comm, odd bool) error {
+		if odd {
+			return errorOf(mpi.AllgatherValue(c, []string{"a"}))
+		}
+		return errorOf(mpi.AllgatherValue(c, "a"))
+	}},
+	"call": {call: func(c *mpi.Comm, odd bool) error {
+		return collectiveCalls[either(odd, "Allreduce", "Barrier")](c, 1)
+	}, words: []string{"Allreduce", "Barrier"}},
+	"call with another pattern": {call: func(c *mpi.Comm, odd bool) error {
+		return collectiveCalls[either(odd, "Bcast", "Split")](c, 1)
+	}, words: []string{"Bcast", "Split"}, needsCheck: true},
+	"length with another algorithm": {call: func(c *mpi.Comm, odd bool) error {
+		return sumOf[int](c, either(odd, 1, 20_000))
+	}, needsCheck: true},
+	"root": {call: func(c *mpi.Comm, odd bool) error {
+		return mpi.Bcast(c, []int{1}, either(odd, 0, 1))
+	}, words: []string{"Bcast", "root"}, needsCheck: true},
+	"operator": {call: func(c *mpi.Comm, odd bool) error {
+		return errorOf(mpi.AllreduceValue(c, 1, either[mpi.Op[int]](odd, mpi.Sum, mpi.Max)))
+	}, words: []string{"AllreduceValue", "operator"}, needsCheck: true},
+}
+
+func TestEveryRankLearnsOfAMismatch(t *testing.T) {
+	for name, d := range disagreements {
+		for _, check := range either(d.needsCheck, []string{"on", "off"}, []string{"on"}) {
+			t.Run(name+"/check="+check, func(t *testing.T) {
+				everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
+					for _, odd := range []int{0, world.Size() - 1} {
+						c := dup(t, world)
+						require.NoError(t, world.Barrier())
+						requireError(t, d.call(c, c.Rank() == odd), mpi.ErrMismatch, d.words...)
+					}
+					exercise(t, world)
+				}, mpi.WithParam("check", check))
+			})
+		}
+	}
+}
+
+// Without check, two different collectives may wait for each other. The bubble's
+// clock then ends them. Rank 0 needs the rank that differs, so it cannot succeed.
+func TestMismatchNeverGivesWrongData(t *testing.T) {
+	names := slices.Sorted(maps.Keys(collectiveCalls))
+	for _, ranks := range fewAndMany() {
+		bubble(t, func(t *testing.T) {
+			alone(ranks).pass(t, func(t testing.TB, world *mpi.Comm) {
+				for _, usual := range names {
+					for _, unusual := range names {
+						if _, hasLength := checks[usual]; usual == unusual && !hasLength {
+							continue
+						}
+						c := dup(t, world)
+						require.NoError(t, world.Barrier())
+						ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+						odd := c.Rank() == ranks-1
+						err := collectiveCalls[either(odd, usual, unusual)](c.WithContext(ctx), either(odd && usual == unusual, 2, 3))
+						cancel()
+						if c.Rank() == 0 {
+							require.Error(t, err, "%s against %s", usual, unusual)
+						}
+					}
+				}
+			})
+		})
+	}
+}
