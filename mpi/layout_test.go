@@ -157,7 +157,7 @@ func TestUnreachableRanksAreNamedWithTheReasons(t *testing.T) {
 	}{
 		"self alone":        {placed(2, 1, 2, mpi.WithParam("transports", "self")), []string{"shm:", "tcp:", `"transports"`}},
 		"shm between hosts": {placed(2, 2, 1, mpi.WithParam("transports", "shm")), []string{"shm:", "host", "tcp:"}},
-		"no interface":      {placed(2, 2, 1, mpi.WithParam("btl_tcp_if_exclude", "0.0.0.0/0,::/0")), []string{"tcp:", "tcp_if_exclude"}},
+		"no interface":      {placed(2, 2, 1, mpi.WithParam("btl_tcp_if_include", "nosuch0")), []string{"tcp:", "nosuch0"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			err := test.job.run(t.Context(), t, func(*mpi.Comm) error { return errBoom })

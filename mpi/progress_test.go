@@ -193,6 +193,9 @@ func TestEnvelopesFlowPastTheBudget(t *testing.T) {
 	const messages = 100_000
 	data, got, reqs := pattern(1, messages), make([]int32, messages), make([]mpi.Request, messages)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
+		if j.name == "shm-copy" || j.name == "mixed" {
+			t.Skip("these envelopes take the same way as on the shm layout")
+		}
 		j.pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
 			for i := range reqs {
 				reqs[i] = mpi.Isend(c, data[i:i+1], 1, i)

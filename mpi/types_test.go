@@ -81,7 +81,7 @@ func TestElementTypesMatchByLayout(t *testing.T) {
 		transfer{plain(point{1, 2, 3}), fills([3]float64{1, 2, 3})},
 		transfer{plain([2][2]int8{{1, 2}, {3, 4}}), fills([4]int8{1, 2, 3, 4})},
 		transfer{plain(padded{true, 7}, padded{false, 8}), fills(renamed{true, 7}, renamed{false, 8})},
-		transfer{plain(struct{}{}, struct{}{}), fills(struct{}{}, struct{}{})},
+		transfer{plain(struct{}{}, struct{}{}), fills[struct{}]()}, // as in MPI, elements of no size count as 0
 		transfer{plain[float64](), fills[padded]()},
 		transfer{plain([]byte{}...), fills[int]()},
 		transfer{value([]int16{1, 2}), fills[int16](1, 2)},

@@ -38,7 +38,7 @@ func TestValuesArriveIntact(t *testing.T) {
 		intact(-7, 1),
 		intact(padded{true, 7}, 1),
 		intact([2000]int32(pattern(1, 2000)), 1),
-		intact(struct{}{}, 1),
+		intact(struct{}{}, 0),
 		intact([]point{{1, 2, 3}, {4, 5, 6}}, 2),
 		intact(pattern(1, long), long),
 		intact("", 1),
