@@ -58,6 +58,7 @@ func (r *Rank) finish() {
 	r.ended.Store(true)
 	r.box.ask(closeRank{})
 	r.withdrawOffers()
+	r.visits.end()
 	r.matcher.Quiesce()
 	r.job.tell(rankEnded{})
 	r.job.bodies.Done()

@@ -58,6 +58,9 @@ const (
 // must revoke c, and goes on waiting.
 func (c *Comm) Visit(ctx context.Context, host int, v *Visit, patience Patience, interrupt func()) error {
 	job := c.Actor.job
+	if c.Actor.visits.add(c); c.Actor.ended.Load() {
+		c.desert()
+	}
 	v.group, v.Last = c.Group, false
 	job.ranks[c.World(host)].box.post(v, false)
 	switch patience {
@@ -74,12 +77,14 @@ func (c *Comm) Visit(ctx context.Context, host int, v *Visit, patience Patience,
 	if ctx != nil {
 		select {
 		case err := <-v.outcome:
-			return err
+			v.outcome <- err
 		case <-ctx.Done():
 			interrupt()
 		}
 	}
-	return <-v.outcome
+	err := <-v.outcome
+	c.Actor.visits.remove(c)
+	return err
 }
 
 // meetings holds the latest visit to each meeting that a rank hosts.

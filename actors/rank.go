@@ -22,6 +22,7 @@ type Rank struct {
 	pid    *actor.PID
 	ended  atomic.Bool
 	offers offers
+	visits visits
 	ids    pml.IDs
 }
 

@@ -54,7 +54,12 @@ func (c *Comm) errorf(call string, class error, format string, args ...any) erro
 //nolint:errorlint // those are compared as they are on purpose
 func (c *Comm) wrap(call string, err error) error {
 	switch {
-	case err == nil || err == ErrAborted || err == context.Canceled || err == context.DeadlineExceeded:
+	case err == ErrAborted:
+		// A peer process can tell of the job's end before its cause is known here,
+		// and what the rank makes of this error must not be taken for that cause.
+		<-c.comm.Context().Done()
+		return err
+	case err == nil || err == context.Canceled || err == context.DeadlineExceeded:
 		return err
 	case !c.exists():
 		return fmt.Errorf("%s: %w", call, err)

@@ -27,7 +27,7 @@ type Number interface {
 // Allreduce(c, send, recv, mpi.Sum); the compiler checks that it suits T.
 //
 // A floating-point reduction gives the same bits on every rank, and on every
-// run with the same layout.
+// run with the same number of ranks.
 type Op[T any] func() Reduction[T]
 
 // A Reduction is what an [Op] stands for.

@@ -91,6 +91,8 @@ func (s *spare) enter(c *Comm, reqs []Request) (all bool) {
 		case r.op == nil:
 		case !r.enter():
 			all = false
+		case uint32(r.op.life.Load()) > 1 && slices.Contains(s.requests, &r.op.Request):
+			r.leave() // it is in reqs twice, and would complete only once
 		default:
 			s.requests, s.indices = append(s.requests, &r.op.Request), append(s.indices, i)
 			if !r.op.Done() && r.op.comm.comm.Actor != c.comm.Actor {

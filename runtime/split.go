@@ -119,10 +119,13 @@ func (g *group) split(wishes []wish) []seat {
 		slices.SortFunc(members, func(a, b int32) int {
 			return cmp.Or(cmp.Compare(wishes[a].key, wishes[b].key), cmp.Compare(a, b))
 		})
-		child := g.process.newGroup(wishes[members[0]].id, len(members), members)
+		world := make([]int32, len(members))
+		for rank, parentRank := range members {
+			world[rank] = int32(g.World(int(parentRank)))
+		}
+		child := g.process.newGroup(wishes[members[0]].id, len(world), world)
 		for rank, parentRank := range members {
 			seats[parentRank] = seat{child, rank}
-			members[rank] = int32(g.World(int(parentRank)))
 		}
 	}
 	return seats

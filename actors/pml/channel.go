@@ -124,12 +124,15 @@ func (ch *channel) raise() {
 }
 
 // Free drops a communicator with its unexpected messages. Receives that are
-// already posted still match.
+// already posted still match, but no probe can.
 func (m *Matcher) Free(id Context) {
 	if ch := m.channel(id); ch != nil {
 		m.purge(ch, errReceiverFreed)
 		ch.open = false
 		delete(m.channels, id)
+		if len(m.probes) > 0 {
+			m.withdrawIf(errFreed, func(r *Request) bool { return r.Mode == Probe && r.Envelope.Context() == id })
+		}
 	}
 }
 
@@ -143,12 +146,22 @@ func (m *Matcher) Revoke(id Context, cause error) {
 	m.withdrawIf(cause, func(r *Request) bool { return r.Envelope.Context().id() == id })
 }
 
-// Close fails the rank's unmatched receives with pending, and later ones with later.
+// Close fails the rank's unmatched receives with pending, and later ones with
+// later. Eager messages are dropped from now on, so as not to hold the budget.
 func (m *Matcher) Close(pending, later error) {
 	if m.closed == nil {
 		m.closed = later
 	}
 	m.withdrawIf(pending, func(*Request) bool { return true })
+	if m.unexpected.keys == 0 {
+		return
+	}
+	for _, msg := range slices.Collect(m.unexpected.all()) {
+		if msg.Send == nil {
+			m.unfile(m.channel(msg.Envelope.Context()), msg)
+			m.store.discard(msg)
+		}
+	}
 }
 
 // Abort fails every unmatched and every later operation.

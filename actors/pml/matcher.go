@@ -78,7 +78,7 @@ func (m *Matcher) Arrive(msg *Message) {
 		return
 	}
 	ch, err := m.admit(msg.Envelope.Context())
-	if err != nil {
+	if err != nil || m.closed != nil && msg.Send == nil {
 		m.refuse(msg, err)
 		return
 	}

@@ -175,3 +175,20 @@ func TestIDsTakeTheFirstClearBitInANewGeneration(t *testing.T) {
 	_, err := ids.Reserve(5)
 	require.ErrorContains(t, err, "at most 131072 communicators")
 }
+
+func TestFreeReleasesProbes(t *testing.T) {
+	b := newBench()
+	probe := b.receive(Probe, World, AnySource, AnyTag, 0)
+	b.Free(World)
+	require.ErrorIs(t, probe.Err, fault.ErrComm)
+}
+
+func TestRankThatHasReturnedHoldsNoBudget(t *testing.T) {
+	b := newBench()
+	b.eager(World, 0, 0, []byte("before"))
+	offer := b.offer(World, 0, 0, nil)
+	b.Close(fault.ErrComm, fault.ErrComm)
+	b.eager(World, 0, 0, []byte("after"))
+	require.Zero(t, b.store.used.Load())
+	require.False(t, offer.Done(), "it can still be cancelled")
+}

@@ -35,6 +35,9 @@ var flags = []flag{
 		return err
 	}},
 	{[]string{"--mca"}, "NAME VALUE", func(o *options, v []string) error {
+		if name, value, joined := strings.Cut(v[0], "="); joined {
+			return fmt.Errorf("the name and the value are two words: --mca %s %s", name, value)
+		}
 		o.mca = append(o.mca, params.Setting{Name: v[0], Value: v[1], Origin: "--mca"})
 		return nil
 	}},

@@ -64,6 +64,9 @@ func (o *options) complete() error {
 	for i := range o.job.Programs {
 		p := &o.job.Programs[i]
 		switch {
+		case len(p.Command) == 0 && alone && len(o.mca) > 0:
+			last := o.mca[len(o.mca)-1]
+			return fmt.Errorf("no program was given, and %q is the value of --mca %s", last.Value, last.Name)
 		case len(p.Command) == 0 && alone:
 			return errors.New("no program was given")
 		case len(p.Command) == 0:

@@ -102,6 +102,9 @@ func (t *Type) Accepts(signature Signature) bool {
 
 // Describe names a type that has the given signature, as far as this process knows one.
 func Describe(signature Signature) string {
+	for _, number := range []any{false, 0, int8(0), int16(0), int32(0), uint(0), uint8(0), uint16(0), uint32(0), float32(0), 0.0, 0i} {
+		of(reflect.TypeOf(number)) // another process may send one that this has not met
+	}
 	if name, found := signatures.Load(signature); found {
 		return fmt.Sprint(name)
 	}

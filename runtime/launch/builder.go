@@ -63,7 +63,7 @@ func (b *builder) build(ctx context.Context, name string, isDir bool) (string, e
 	case errors.Is(err, exec.ErrNotFound):
 		return "", &Error{statusMissing, fmt.Errorf("cannot build %s: the go command is not on PATH", name)}
 	case err != nil:
-		return "", fmt.Errorf("cannot build %s: %w", name, err)
+		return "", fmt.Errorf("cannot build %s: go build, in %s: %w", name, dir, err)
 	}
 	return out, nil
 }

@@ -93,17 +93,27 @@ func (p *peer) run() {
 	p.module.bell.ring()
 
 	if errors.Is(err, errFarewell) {
-		// When a more exclusive transport reaches the peer, both sides release
-		// their endpoints, and the slower must not take that for a loss.
-		select {
-		case <-p.ctx.Done():
-		case <-time.After(p.beat() * maxMissed):
-		}
+		p.awaitRelease()
 	}
 	if !p.released() {
 		p.inbox.Lost(err)
 	}
 	p.cancel(err)
+}
+
+// awaitRelease waits, after the peer's farewell, for this side to release its
+// endpoint too. Both do when a more exclusive transport reaches the peer, and
+// the slower must not take that for a loss. With an endpoint in use it is one.
+// A Send that began before the farewell may still be pushing, hence the looks.
+func (p *peer) awaitRelease() {
+	const look = 10 * time.Millisecond
+	for looks := p.beat() * maxMissed / look; looks > 0 && p.out.tail.Load() == 0 && p.in.head.slot == 0; looks-- {
+		select {
+		case <-p.ctx.Done():
+			return
+		case <-time.After(look):
+		}
+	}
 }
 
 func (p *peer) beat() time.Duration { return p.module.config.Timeout / beatsPerTimeout }

@@ -52,6 +52,7 @@ type backlog struct {
 
 	mu              sync.Mutex
 	frames, streams queue
+	spare           *item // a list of finished streams' items
 	overtakes       int   // frames pushed since the last chunk
 	stalled         bool  // the FIFO has been full since the backlog was last empty
 	err             error // why nothing more is taken
@@ -92,13 +93,19 @@ func (p *peer) Stream(h transports.Header, payload []byte, done func(error)) {
 		done(fmt.Errorf("shm: a stream of %d bytes is not within 1 to %d", len(payload), transports.MaxStream))
 		return
 	}
-	it, b := &item{header: h, payload: payload, done: done}, &p.backlog
+	b := &p.backlog
 	b.mu.Lock()
 	if err := b.err; err != nil {
 		b.mu.Unlock()
 		done(err)
 		return
 	}
+	it := b.spare
+	if it == nil {
+		it = new(item)
+	}
+	b.spare = it.next
+	*it = item{header: h, payload: payload, done: done}
 	b.unfinished.Add(1)
 	b.streams.add(it)
 	p.flushAndUnlock()
@@ -109,7 +116,7 @@ func (p *peer) Stream(h transports.Header, payload []byte, done func(error)) {
 // peer wakes this module when it makes room, and if there is room, this does.
 func (p *peer) flushAndUnlock() (moved bool) {
 	b := &p.backlog
-	var finished *item
+	var finished func(error)
 	full := false
 	for chunks, frames := 0, uint32(0); chunks < chunksPerFlush && frames < p.out.slotCount && finished == nil && !full; {
 		frame, stream := b.frames.first, b.streams.first
@@ -127,7 +134,8 @@ func (p *peer) flushAndUnlock() (moved bool) {
 			if full = !p.push(&stream.header, chunkFlag|uint32(len(stream.payload)), chunk); !full {
 				if stream.payload = stream.payload[len(chunk):]; len(stream.payload) == 0 {
 					b.streams.remove()
-					finished = stream
+					finished = stream.done
+					*stream, b.spare = item{next: b.spare}, stream
 				}
 				b.overtakes = 0
 				chunks++
@@ -142,7 +150,7 @@ func (p *peer) flushAndUnlock() (moved bool) {
 		p.module.bell.wake()
 	}
 	if finished != nil {
-		finished.done(nil)
+		finished(nil)
 		b.unfinished.Done()
 	}
 	runtime.KeepAlive(p)
