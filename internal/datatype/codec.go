@@ -35,19 +35,15 @@ func encode(t *Type, pointer reflect.Value) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if endsInNil(pointer) {
-		return nil, errors.New("it is a nil pointer")
+	// Gob mishandles more than one pointer to a type that encodes itself.
+	for pointer.Elem().Kind() == reflect.Pointer {
+		if pointer = pointer.Elem(); pointer.IsNil() {
+			return nil, errors.New("it is a nil pointer")
+		}
 	}
 	var out bytes.Buffer
 	err := gob.NewEncoder(&out).EncodeValue(pointer)
 	return out.Bytes(), err
-}
-
-func endsInNil(v reflect.Value) bool {
-	for v.Kind() == reflect.Pointer && !v.IsNil() {
-		v = v.Elem()
-	}
-	return v.Kind() == reflect.Pointer
 }
 
 // Decode sets *v, of type t, to the value in a message, whose memory it may

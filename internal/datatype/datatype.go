@@ -81,6 +81,9 @@ func analyse(t reflect.Type) *Type {
 	}
 	d.Plain = digest(func(w io.Writer) { writeLayout(w, element) }) & Layout
 	d.Value = d.Plain | digest(func(w io.Writer) { writeNames(w, t) })&^Layout | 1
+	if element.Kind() <= reflect.Complex128 {
+		signatures.Store(d.Plain, "elements of "+number(element))
+	}
 	signatures.LoadOrStore(d.Plain, "elements of "+element.String())
 	signatures.LoadOrStore(d.Value, t.String())
 	return d

@@ -115,10 +115,19 @@ func TestLastFramesComeBeforeTheLoss(t *testing.T) {
 func TestReleaseOnBothSidesIsNoLoss(t *testing.T) {
 	a, b := pair(t)
 	a.DelProcs(a.reach.Endpoints[1:])
-	eventually(t, func() bool { return b.to(0).Send(transports.Header{}, nil) != nil })
+	eventually(t, func() bool { return len(*b.live.Load()) == 0 })
 	b.DelProcs(b.reach.Endpoints[:1])
 	require.Empty(t, a.lost)
 	require.Empty(t, b.lost)
+}
+
+func TestReleaseOfAnEndpointInUseIsALossAtOnce(t *testing.T) {
+	job, procs := openJob(t, 2, time.Hour)
+	connect(t, job, procs)
+	a, b := job[0], job[1]
+	require.NoError(t, b.to(0).Send(transports.Header{}, nil))
+	a.DelProcs(a.reach.Endpoints[1:])
+	require.ErrorIs(t, <-b.lost, errFarewell)
 }
 
 func TestReleaseOnOneSideIsALoss(t *testing.T) {
