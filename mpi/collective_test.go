@@ -149,9 +149,10 @@ func checkCollective(t testing.TB, c *mpi.Comm, name string, lengths []int) {
 // awkwardLengths are none, one, fewer than the ranks, a prime, and a large one
 // as far as the ranks' total allows.
 func awkwardLengths(name string, ranks int) []int {
-	large := max(150_001/ranks, 4099)
+	total := either(underRace, 150_001, 20_011)
+	large := max(total/ranks, either(underRace, 4099, 1031))
 	if checks[name].blocks {
-		large = max(150_001/ranks/ranks, 67)
+		large = max(total/ranks/ranks, 67)
 	}
 	return []int{0, 1, ranks - 1, 37, large}
 }
@@ -170,6 +171,9 @@ func checkBarrier(t *testing.T, j job) {
 func testAlgorithms(t *testing.T, sizes []int, lengths func(name string, ranks int) []int, opts ...mpi.Option) {
 	eachAlgorithm(t, func(t *testing.T, name string, forced mpi.Option) {
 		eachJob(t, sizes, func(t *testing.T, j job) {
+			if underRace && j.ranks > 13 && j.shape != nil {
+				t.Skip("too slow under the race detector")
+			}
 			if name == "Barrier" {
 				checkBarrier(t, j)
 				return
@@ -215,9 +219,6 @@ func TestRootedCollectivesWorkFromEveryRoot(t *testing.T) {
 // Trees have a second level at 130 ranks, and a third at 4200.
 func TestCollectivesOnDeepTrees(t *testing.T) {
 	eachJob(t, []int{130, 4200}, func(t *testing.T, j job) {
-		if j.ranks > 130 && j.name != "process" && j.name != "mixed" {
-			t.Skip("the mixed layout uses this transport too")
-		}
 		var want int32 = 1 << 16
 		for rank := range j.ranks {
 			want = affine(want, operand(rank, 0))

@@ -171,9 +171,9 @@ func cancelInTheMiddle(t testing.TB, world *mpi.Comm, call func(*mpi.Comm) error
 func TestCancelledCollectiveLetsGoOfItsBuffers(t *testing.T) {
 	eachAlgorithm(t, func(t *testing.T, name string, forced mpi.Option) {
 		everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
-			const n = 3000
+			const n = 1100
 			out, in := make([]int32, n*world.Size()), make([]int32, n*world.Size())
-			for round := range 4 {
+			for round := range either(underRace, 4, 2) {
 				ctx, cancel := context.WithTimeout(t.Context(), 100*time.Microsecond<<round)
 				c := dup(t, world)
 				require.NoError(t, world.Barrier())

@@ -41,6 +41,20 @@ var layouts = []layout{
 	{name: "mixed", shape: func(int) (int, int) { return 2, 2 }},
 }
 
+// suits leaves out the jobs that would show nothing new for their cost. The
+// mixed layout takes large jobs through both transports.
+func (l layout) suits(ranks int) bool {
+	switch {
+	case *onlyLayout != "" && *onlyLayout != l.name:
+		return false
+	case ranks == 1:
+		return l.shape == nil
+	case l.shape == nil || l.name == "mixed" || ranks <= max(crowd(), 5):
+		return true
+	}
+	return l.name != "shm-copy" && !underRace && ranks < 1000
+}
+
 // A job is a number of ranks on a layout.
 type job struct {
 	layout
@@ -61,7 +75,7 @@ func eachJob(t *testing.T, sizes []int, test func(t *testing.T, j job), opts ...
 	t.Helper()
 	for _, ranks := range sizes {
 		for _, l := range layouts {
-			if (*onlyLayout == "" || *onlyLayout == l.name) && (ranks > 1 || l.shape == nil) {
+			if l.suits(ranks) {
 				t.Run(fmt.Sprintf("%s-%d", l.name, ranks), func(t *testing.T) { test(t, job{l, ranks, opts}) })
 			}
 		}

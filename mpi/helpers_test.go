@@ -82,6 +82,14 @@ func requirePending(t testing.TB, r mpi.Request) {
 	require.False(t, done, "the request has completed")
 }
 
+// either returns unusual if odd is set, and otherwise usual.
+func either[T any](odd bool, usual, unusual T) T {
+	if odd {
+		return unusual
+	}
+	return usual
+}
+
 // errorOf drops the result of a call.
 func errorOf[T any](_ T, err error) error { return err }
 

@@ -19,13 +19,6 @@ type disagreement struct {
 	needsCheck bool // without check it is unnoticed, or waits for ever
 }
 
-func either[T any](odd bool, usual, unusual T) T {
-	if odd {
-		return unusual
-	}
-	return usual
-}
-
 func sumOf[T mpi.Number](c *mpi.Comm, n int) error {
 	return mpi.Allreduce(c, make([]T, n), make([]T, n), mpi.Sum)
 }
