@@ -53,6 +53,9 @@ func (q *Transfers) add(r, send *Request, size int, err error, running *sync.Wai
 		return
 	}
 	t.piece = min(max(t.size/16, minPiece), maxPiece)
+	if send.Mutual {
+		t.piece = maxPiece
+	}
 	t.claimed.Store(0)
 	t.copiers.Store(1)
 	r.copying.Store(r)
