@@ -3,8 +3,11 @@
 package shm
 
 import (
+	"errors"
 	"runtime"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // tick is how often the background goroutine checks that ranks still poll.
@@ -51,7 +54,13 @@ func (m *module) Unwatch() { m.watchers.Add(-1) }
 // the doorbell alone, so that senders make no system call, and looks every tick.
 // Otherwise it arms the doorbell and sleeps.
 func (m *module) background() {
+	// File.Read would allocate an error at every tick.
+	rings, _ := m.rings.SyscallConn() // it fails only for a nil file
 	var count [8]byte
+	rung := func(fd uintptr) bool {
+		_, err := unix.Read(int(fd), count[:])
+		return !errors.Is(err, unix.EAGAIN)
+	}
 	for m.ctx.Err() == nil {
 		if m.sweep() {
 			continue
@@ -64,7 +73,7 @@ func (m *module) background() {
 		}
 		// A ring, the deadline and Close all mean the same: look again.
 		_ = m.rings.SetReadDeadline(deadline)
-		_, _ = m.rings.Read(count[:])
+		_ = rings.Read(rung)
 	}
 }
 

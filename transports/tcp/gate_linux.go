@@ -17,8 +17,9 @@ type gate struct {
 	file      *os.File
 	conn      syscall.RawConn
 	inner     int
-	admitting bool        // only for the goroutine that waits
-	waiting   atomic.Bool // and not yet interrupted
+	modify    func(fd uintptr) // modifyEntry, without allocating
+	admitting bool             // only for the goroutine that waits
+	waiting   atomic.Bool      // and not yet interrupted
 }
 
 func newGate(inner int) (*gate, error) {
@@ -29,6 +30,7 @@ func newGate(inner int) (*gate, error) {
 	// NewFile gives a descriptor to the netpoller only if it is non-blocking.
 	err = errors.Join(unix.SetNonblock(fd, true), epollControl(fd, unix.EPOLL_CTL_ADD, inner, 0))
 	g := &gate{file: os.NewFile(uintptr(fd), "epoll"), inner: inner}
+	g.modify = g.modifyEntry
 	if err == nil {
 		err = g.file.SetReadDeadline(time.Time{}) // fails if the netpoller has refused it
 	}
@@ -47,12 +49,17 @@ func (g *gate) admit(on bool) error {
 	if on == g.admitting {
 		return nil
 	}
+	g.admitting = on
+	return g.conn.Control(g.modify)
+}
+
+func (g *gate) modifyEntry(fd uintptr) {
 	var events uint32
-	if g.admitting = on; on {
+	if g.admitting {
 		events = unix.EPOLLIN
 	}
-	// Changing an entry that exists allocates nothing, and cannot fail.
-	return g.conn.Control(func(fd uintptr) { _ = epollControl(int(fd), unix.EPOLL_CTL_MOD, g.inner, events) })
+	// The kernel allocates nothing to change an entry that exists, so it cannot fail.
+	_ = epollControl(int(fd), unix.EPOLL_CTL_MOD, g.inner, events)
 }
 
 // wait returns when the inner set has an event, or after interrupt. It fails once
