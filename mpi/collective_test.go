@@ -159,7 +159,7 @@ func awkwardLengths(name string, ranks int) []int {
 
 func checkBarrier(t *testing.T, j job) {
 	var entered atomic.Int64
-	j.pass(t, func(t testing.TB, world *mpi.Comm) {
+	j.sharingMemory().pass(t, func(t testing.TB, world *mpi.Comm) {
 		for round := range 5 {
 			entered.Add(1)
 			require.NoError(t, world.Barrier())

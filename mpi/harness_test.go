@@ -45,6 +45,8 @@ var layouts = []layout{
 // mixed layout takes large jobs through both transports.
 func (l layout) suits(ranks int) bool {
 	switch {
+	case *launcher != "" && l.name != "shm" && l.name != "tcp":
+		return false
 	case *onlyLayout != "" && *onlyLayout != l.name:
 		return false
 	case ranks == 1:
@@ -96,6 +98,10 @@ type body = func(t testing.TB, world *mpi.Comm)
 // pass runs a job that must succeed. Its parameters have their defaults.
 func (j job) pass(t *testing.T, b body) {
 	t.Helper()
+	if j.isLaunched() {
+		j.passLaunched(t, b)
+		return
+	}
 	defer watchdog(t)()
 	mpitest.Run(t, j.ranks, b, append([]mpi.Option{mpi.WithParam("check", "off")}, j.options()...)...)
 }
@@ -139,6 +145,10 @@ func (j job) pair(t *testing.T, zero, one side) {
 		code, in, out := zero, meeting, chan struct{}(nil)
 		if c.Rank() == 1 {
 			code, in, out = one, nil, meeting
+		}
+		if *relay != "" {
+			code(t, c, meetByRelay(t))
+			return
 		}
 		code(t, c, func() {
 			select {

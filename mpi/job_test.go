@@ -23,7 +23,7 @@ func TestRunGivesEveryRankItsNumber(t *testing.T) {
 	eachJob(t, awkwardSizes, func(t *testing.T, j job) {
 		runs := make([]int, j.ranks)
 		var contexts sync.Map
-		j.pass(t, func(t testing.TB, world *mpi.Comm) {
+		j.sharingMemory().pass(t, func(t testing.TB, world *mpi.Comm) {
 			require.Equal(t, j.ranks, world.Size())
 			require.NoError(t, world.Context().Err())
 			runs[world.Rank()]++
@@ -153,7 +153,7 @@ func TestStdoutPassesOnWholeLines(t *testing.T) {
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		var out bytes.Buffer
 		j.opts = []mpi.Option{mpi.WithStdout(&out)}
-		j.pass(t, func(t testing.TB, world *mpi.Comm) {
+		j.sharingMemory().pass(t, func(t testing.TB, world *mpi.Comm) {
 			twin := dup(t, world)
 			for i, piece := range []string{"a%d", "b%d\nc", "%d\n", "unfinished %d"} {
 				require.NoError(t, errorOf(fmt.Fprintf(either(i == 1, world, twin).Stdout(), piece, world.Rank())))

@@ -120,7 +120,7 @@ func TestAcceptedSendOutlivesItsSender(t *testing.T) {
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		var senders sync.WaitGroup
 		senders.Add(j.ranks - 1)
-		j.pass(t, func(t testing.TB, world *mpi.Comm) {
+		j.sharingMemory().pass(t, func(t testing.TB, world *mpi.Comm) {
 			if world.Rank() > 0 {
 				defer senders.Done()
 				for i := range messages {
