@@ -9,15 +9,75 @@ import (
 )
 
 // Join returns a context that ends with the first of a and b to end, and has
-// the values of both, a's first. It holds on to neither until Done is called.
+// the values of both, a's first.
+//
+// It needs no cancelling. All joins of one pair of Done channels share a single
+// registration with a and b, which the first call of Done makes and which lasts
+// until either ends.
 func Join(a, b context.Context) context.Context { return &joined{a: a, b: b} }
 
 type joined struct {
 	a, b context.Context
 
-	once  sync.Once
-	ended context.Context // ends with the two, with their error as its cause
-	end   context.CancelCauseFunc
+	once sync.Once
+	signal
+}
+
+// A signal ends with the first of two contexts.
+type signal struct {
+	ended context.Context
+	end   context.CancelCauseFunc // with that one's error; nil if ended is itself one of the two
+}
+
+// signals holds those that have not ended, by the two Done channels.
+var signals sync.Map
+
+func signalOf(a, b context.Context) (s signal) {
+	key := [...]<-chan struct{}{a.Done(), b.Done()}
+	switch {
+	case key[0] == nil || key[0] == key[1]:
+		return signal{ended: b}
+	case key[1] == nil:
+		return signal{ended: a}
+	}
+	s.ended, s.end = context.WithCancelCause(context.Background())
+	if earlier, found := signals.LoadOrStore(key, s); found {
+		return earlier.(signal)
+	}
+	stopA := context.AfterFunc(a, func() { s.end(a.Err()) })
+	stopB := context.AfterFunc(b, func() { s.end(b.Err()) })
+	context.AfterFunc(s.ended, func() {
+		stopA()
+		stopB()
+		signals.Delete(key)
+	})
+	return s
+}
+
+func (j *joined) lifetime() context.Context {
+	j.once.Do(func() { j.signal = signalOf(j.a, j.b) })
+	return j.ended
+}
+
+func (j *joined) Done() <-chan struct{} {
+	_ = j.Err() // which closes the channel at once, where the signal's goroutine may be late
+	return j.lifetime().Done()
+}
+
+// AfterFunc saves package context a goroutine for each context that derives from j.
+func (j *joined) AfterFunc(f func()) (stop func() bool) { return context.AfterFunc(j.lifetime(), f) }
+
+func (j *joined) Err() error {
+	err := cmp.Or(j.a.Err(), j.b.Err())
+	if err == nil {
+		return nil
+	}
+	lifetime := j.lifetime()
+	if j.end == nil {
+		return err
+	}
+	j.end(err)
+	return context.Cause(lifetime) // the first error stands
 }
 
 func (j *joined) Deadline() (time.Time, bool) {
@@ -33,26 +93,4 @@ func (j *joined) Value(key any) any {
 		return value
 	}
 	return j.b.Value(key)
-}
-
-func (j *joined) Done() <-chan struct{} {
-	j.once.Do(func() {
-		j.ended, j.end = context.WithCancelCause(context.Background())
-		for _, parent := range [...]context.Context{j.a, j.b} {
-			stop := context.AfterFunc(parent, func() { j.end(parent.Err()) })
-			context.AfterFunc(j.ended, func() { stop() })
-		}
-	})
-	if err := cmp.Or(j.a.Err(), j.b.Err()); err != nil {
-		j.end(err)
-	}
-	return j.ended.Done()
-}
-
-func (j *joined) Err() error {
-	if j.a.Err() == nil && j.b.Err() == nil {
-		return nil
-	}
-	j.Done()
-	return context.Cause(j.ended)
 }
