@@ -77,22 +77,14 @@ func (c *Call) vet() {
 		c.fail(err)
 	}
 	if c.team.Engine.Check {
-		c.compare()
+		// The pattern of these messages depends on no argument, so they meet whatever differs.
+		barrierTree(c)
 	}
-}
-
-// compare finds any difference between the ranks' descriptions. The pattern of
-// its messages depends on none of them, so it cannot hang on one.
-func (c *Call) compare() {
-	plain := c.signature
-	c.signature = c.description.fullSignature()
-	barrierTree(c)
-	c.signature = plain
 }
 
 // Identity returns what tells the call from all others on its communicator.
 func (c *Call) Identity() pml.Collective {
-	return pml.Collective{Sequence: c.tag, Digest: c.description.fullSignature()}
+	return pml.Collective{Sequence: c.tag, Digest: c.signature}
 }
 
 // Purpose implements pml.Owner.

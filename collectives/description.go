@@ -18,14 +18,9 @@ type Description struct {
 	Op    uint8
 }
 
-// signature has the name in its low byte and a hash of type and count above.
+// signature has the name in its low byte and a hash of the rest above.
 func (d *Description) signature() pml.Signature {
-	return pml.Signature(mix(uint64(d.Type), uint64(d.Count))<<8 | uint64(d.Name))
-}
-
-// fullSignature covers the root and the operator too.
-func (d *Description) fullSignature() pml.Signature {
-	return pml.Signature(mix(uint64(d.signature()), uint64(d.Root)<<8|uint64(d.Op))<<8 | uint64(d.Name))
+	return pml.Signature(mix(uint64(d.Type)^uint64(d.Root)<<8^uint64(d.Op), uint64(d.Count))<<8 | uint64(d.Name))
 }
 
 // Digest adds n to a digest of numbers, which starts as 0.
@@ -49,7 +44,6 @@ func (c *Call) mismatch(got *pml.Envelope) error {
 	switch {
 	case mine.makesCommunicators():
 		arguments = "arguments"
-	case !c.team.Engine.Check:
 	case mine.hasRoot() && mine.hasOperator():
 		arguments = "types, lengths, roots or operators"
 	case mine.hasRoot():

@@ -66,7 +66,7 @@ var disagreements = map[string]disagreement{
 	}, words: []string{"Bcast", "has 1 elements of int64 and root "}, needsCheck: true},
 	"operator": {call: func(c *mpi.Comm, odd bool) error {
 		return errorOf(mpi.AllreduceValue(c, 1, either[mpi.Op[int]](odd, mpi.Sum, mpi.Max)))
-	}, words: []string{"AllreduceValue", "operator"}, needsCheck: true},
+	}, words: []string{"AllreduceValue", "operator"}},
 }
 
 func TestEveryRankLearnsOfAMismatch(t *testing.T) {
