@@ -56,9 +56,7 @@ func (r *Rank) park(state uint32) *berth {
 	if b == nil || !b.state.CompareAndSwap(vacant, state) {
 		b = r.berths.another(state)
 	}
-	if !r.job.stirred.Load() {
-		r.job.stir()
-	}
+	r.job.stir()
 	return b
 }
 
@@ -78,6 +76,7 @@ func (bs *berths) another(state uint32) (b *berth) {
 }
 
 func (r *Rank) leave(b *berth) {
+	r.job.stir()
 	if b.state.Swap(vacant)&summoned != 0 {
 		r.job.inquiry.pending.Done()
 	}

@@ -31,7 +31,7 @@ func TestBerthsAreNeverSharedAndAnswerEachInquiryOnce(t *testing.T) {
 		})
 	}
 	for range 20_000 {
-		job.RollCall()
+		job.Inquire()
 		runtime.Gosched()
 	}
 	done.Store(true)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/pprof"
+	"strconv"
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
@@ -15,7 +16,8 @@ import (
 // reports its own end to the job actor, however that comes.
 func (r *Rank) run() {
 	growStack[[2 << 10]byte]()
-	pprof.SetGoroutineLabels(r.job.ctx)
+	r.ctx = pprof.WithLabels(r.job.ctx, pprof.Labels(stacks.RankLabel, strconv.Itoa(r.World())))
+	pprof.SetGoroutineLabels(r.ctx)
 	returned := false
 	defer func() {
 		if !returned {
@@ -64,9 +66,7 @@ func (r *Rank) collapse(err error) {
 	if r.job.ctx.Err() != nil {
 		return // the job does not go on
 	}
-	if r.job.onRankFailure != nil {
-		r.job.onRankFailure(&fault.Rank{Rank: r.World(), Err: err})
-	}
+	r.job.onRankFailure(&fault.Rank{Rank: r.World(), Err: err})
 	// The failure stops its tasks. One that met the rank's end instead would revoke.
 	r.tasks.end()
 }

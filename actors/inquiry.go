@@ -17,6 +17,7 @@ type Parked struct {
 	Waits      []Wait // the first maxWaits of them
 	More       int    // how many others
 	Any        bool   // one would do
+	Body       bool   // it is on the goroutine of the rank's body
 	Background bool   // it runs a non-blocking collective, for the user
 	Mortal     bool   // a context other than the job's can end it
 }
@@ -44,7 +45,7 @@ type Testimony struct {
 	Parked   []Parked
 	Members  map[pml.Context]ranks.Set // of the communicators that they wait on
 	Returned []int
-	Running  []int // all others
+	Live     []int // all others
 }
 
 // An inquiry has each parked call describe itself, on its own goroutine, where it
@@ -52,24 +53,16 @@ type Testimony struct {
 type inquiry struct {
 	one     sync.Mutex // at a time
 	pending sync.WaitGroup
-	brief   bool
 
 	mu        sync.Mutex
 	testimony Testimony
 }
 
 // Inquire wakes every parked call, and returns once each has answered or returned.
-func (j *Job) Inquire() Testimony { return j.inquire(false) }
-
-// RollCall is Inquire at a fraction of the cost. Of each call it has only Rank,
-// Background and Mortal.
-func (j *Job) RollCall() Testimony { return j.inquire(true) }
-
-func (j *Job) inquire(brief bool) Testimony {
+func (j *Job) Inquire() Testimony {
 	q := &j.inquiry
 	q.one.Lock()
 	defer q.one.Unlock()
-	q.brief = brief
 	q.testimony = Testimony{Parked: make([]Parked, 0, len(j.local)), Members: make(map[pml.Context]ranks.Set)}
 	for _, r := range j.local {
 		for b, state := range r.berths.occupied() {
@@ -82,18 +75,13 @@ func (j *Job) inquire(brief bool) Testimony {
 	}
 	q.pending.Wait()
 
-	t, waits := q.testimony, make(map[int]bool, len(j.local))
+	t := q.testimony
 	q.testimony = Testimony{}
-	for _, p := range t.Parked {
-		if !p.Background {
-			waits[p.Rank] = true
-		}
-	}
 	for _, r := range j.local {
 		if r.ended.Load() {
 			t.Returned = append(t.Returned, r.World())
-		} else if !waits[r.World()] {
-			t.Running = append(t.Running, r.World())
+		} else {
+			t.Live = append(t.Live, r.World())
 		}
 	}
 	return t
@@ -138,7 +126,7 @@ func (r *Rank) testifyOfVisit(ctx context.Context, b *berth, v *Visit) {
 func (r *Rank) addWait(p *Parked, w *Wait, purpose *pml.Purpose) {
 	q := &r.job.inquiry
 	p.Background, p.Mortal = purpose.Background, p.Mortal || r.job.isMortal(purpose.Context)
-	if q.brief || len(p.Waits) == maxWaits {
+	if len(p.Waits) == maxWaits {
 		p.More++
 		return
 	}
@@ -152,9 +140,8 @@ func (r *Rank) addWait(p *Parked, w *Wait, purpose *pml.Purpose) {
 // depose hands p in.
 func (r *Rank) depose(p *Parked) {
 	q := &r.job.inquiry
-	if p.Rank = r.World(); !q.brief {
-		p.Call, p.Site = stacks.Caller()
-	}
+	p.Rank, p.Body = r.World(), stacks.Outermost() == bodyFunction()
+	p.Call, p.Site = stacks.Caller()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.testimony.Parked = append(q.testimony.Parked, *p)

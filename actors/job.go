@@ -47,8 +47,8 @@ type Config struct {
 	UnexpectedLimit    int64 // the budget for messages that wait for theirs, in bytes
 	// OnFailure is told the first cause. It must not block.
 	OnFailure func(cause error)
-	// Under Recovery the job outlives a rank's body that fails. OnRankFailure, if not
-	// nil, is told of one in this process, on its goroutine. The job actor tells OnEnd
+	// Under Recovery the job outlives a rank's body that fails. OnRankFailure
+	// is told of one in this process, on its goroutine. The job actor tells OnEnd
 	// of each rank that has ended in whichever way, and OnDeath of a buried process.
 	// OnLoss is told of a process that cannot be reached. It must not block.
 	Recovery      bool
@@ -95,15 +95,17 @@ type Job struct {
 	body       func(*Rank) error
 	pid        *actor.PID
 
-	box     mailbox
-	cards   chan []int
-	bodies  sync.WaitGroup
-	stopped chan struct{}
-	stirs   chan struct{}
-	inquiry inquiry
-	bursts  bursts
-	slack   slack
-	dead    []atomic.Bool // by process
+	box       mailbox
+	cards     chan []int
+	bodies    sync.WaitGroup
+	stopped   chan struct{}
+	stirs     chan struct{}
+	suspicion atomic.Pointer[string] // the report on a job that seems to hang
+	inquiry   inquiry
+	bursts    bursts
+	dropped   pml.Dropped
+	slack     slack
+	dead      []atomic.Bool // by process
 
 	// These are Receive's.
 	parent        context.Context
@@ -169,13 +171,13 @@ func NewJob(ctx context.Context, config Config) *Job {
 	}
 	j.wary = ctx.Done() != nil || config.Recovery
 	j.stirred.Store(true)
-	j.ctx, j.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.LabelKey, j.label)))
+	j.ctx, j.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.JobLabel, j.label)))
 	letters := new(sync.Pool)
 	j.box.init(0, false, j.store, letters)
 	for i, world := range config.Ranks {
 		r := &Rank{job: j}
 		r.box.init(world, config.Spin && config.UnexpectedLimit >= ringBudget, j.store, letters)
-		r.matcher.Init(world, j.store, &r.box.transfers)
+		r.matcher.Init(world, j.store, &j.dropped, &r.box.transfers)
 		r.matcher.Recovery = config.Recovery
 		j.local[i], j.ranks[world] = r, r
 	}
@@ -306,7 +308,7 @@ func (j *Job) abort(cause error) {
 		return
 	}
 	if err := j.parent.Err(); err != nil {
-		cause = err
+		cause = j.withSuspicion(err)
 	}
 	j.cause = cause
 	j.onFailure(cause)

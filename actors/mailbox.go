@@ -243,6 +243,12 @@ func (m *mailbox) release() {
 	}
 }
 
+// isDrained reports whether all that was posted before the call is known to have been
+// received. A letter leaves the count only while the token is held, so the order of the loads matters.
+func (m *mailbox) isDrained() bool {
+	return !m.polled.Load() && m.queued.Load() == 0 && m.token.Load() == free
+}
+
 // poll receives the next message if there is one. The caller holds the token.
 func (m *mailbox) poll() bool {
 	switch {

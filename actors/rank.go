@@ -19,6 +19,7 @@ type Rank struct {
 	cards    *gathering  // Receive's, in the leader only
 
 	job    *Job
+	ctx    context.Context // the job's, with the labels of the rank's goroutines
 	pid    *actor.PID
 	ended  atomic.Bool
 	offers offers
@@ -52,6 +53,9 @@ var errEnded = fmt.Errorf("%w: the rank's body has returned", fault.ErrComm)
 
 // World returns the rank's number in the job.
 func (r *Rank) World() int { return r.box.rank }
+
+// Context returns one that ends with the job. The rank's body must have started.
+func (r *Rank) Context() context.Context { return r.ctx }
 
 // Err says why the rank can start nothing more, or returns nil.
 func (r *Rank) Err() error {

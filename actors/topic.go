@@ -18,6 +18,8 @@ const (
 	ReportTopic
 	FenceTopic
 	ReceiptTopic
+	LeftoverTopic
+	ExcuseTopic
 	TraceTopic
 	PingTopic
 	PongTopic

@@ -68,3 +68,17 @@ func (t *Tray[T]) Until(stop <-chan struct{}) iter.Seq2[int, T] {
 		}
 	}
 }
+
+// Gather returns the next count notes, or reports false if stop is closed first.
+func (t *Tray[T]) Gather(count int, stop <-chan struct{}) (notes []T, complete bool) {
+	if count == 0 {
+		return nil, true
+	}
+	for _, note := range t.Until(stop) {
+		notes = append(notes, note)
+		if len(notes) == count {
+			return notes, true
+		}
+	}
+	return nil, false
+}

@@ -1,36 +1,37 @@
 package actors
 
 import (
-	"sync"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/pml"
 )
 
-// Unreceived returns some of the messages that await a receive, and of those
-// that have been dropped.
-func (j *Job) Unreceived() (waiting, dropped []pml.Unreceived) {
+// Waiting returns some of the messages that await a receive.
+func (j *Job) Waiting() (waiting []pml.Unreceived) {
 	for _, r := range j.local {
-		r.box.ask(inspect(func() {
-			waiting, dropped = append(waiting, r.matcher.Waiting()...), append(dropped, r.matcher.Dropped()...)
-		}))
+		r.box.ask(inspect(func() { waiting = append(waiting, r.matcher.Waiting()...) }))
 	}
-	return waiting, dropped
+	return waiting
 }
 
-// Dropped is the second half of Unreceived for an actor, which cannot wait. It has
-// some rank's actor call done.
-func (j *Job) Dropped(done func([]pml.Unreceived)) {
-	var mu sync.Mutex
-	var dropped []pml.Unreceived
-	pending := len(j.local)
+// Dropped returns the record of the messages that the ranks have dropped.
+func (j *Job) Dropped() *pml.Dropped { return &j.dropped }
+
+// Drain calls done, which must not block, once every rank has received all that has been
+// posted to it so far. It does not wait for that, so an actor may call it.
+func (j *Job) Drain(done func()) {
+	var pending atomic.Int64
+	drained := inspect(func() {
+		if pending.Add(-1) == 0 {
+			done()
+		}
+	})
+	pending.Store(1)
 	for _, r := range j.local {
-		r.box.PostUserMessage(inspect(func() {
-			mu.Lock()
-			dropped, pending = append(dropped, r.matcher.Dropped()...), pending-1
-			last := pending == 0
-			if mu.Unlock(); last {
-				done(dropped)
-			}
-		}))
+		if !r.box.isDrained() {
+			pending.Add(1)
+			r.box.PostUserMessage(drained)
+		}
 	}
+	drained()
 }

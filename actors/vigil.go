@@ -1,9 +1,11 @@
 package actors
 
 import (
+	"fmt"
 	"reflect"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/mpigo/mpigo/internal/stacks"
 )
@@ -29,7 +31,7 @@ func (j *Job) AllReturned() bool {
 	return !slices.ContainsFunc(j.local, func(r *Rank) bool { return !r.ended.Load() })
 }
 
-// Calm starts to watch for a stir: a call that parks, or a rank or process that
+// Calm starts to watch for a stir: a call that parks or wakes, or a rank or process that
 // ends. The first makes Stirred true, and soon after signals Stirs.
 func (j *Job) Calm() {
 	select {
@@ -46,6 +48,12 @@ func (j *Job) Stirs() <-chan struct{} { return j.stirs }
 func (j *Job) Stirred() bool { return j.stirred.Load() }
 
 func (j *Job) stir() {
+	if !j.stirred.Load() {
+		j.firstStir()
+	}
+}
+
+func (j *Job) firstStir() {
 	if !j.stirred.Swap(true) {
 		select {
 		case j.stirs <- struct{}{}:
@@ -54,12 +62,49 @@ func (j *Job) stir() {
 	}
 }
 
+// Arrivals returns a number that changes whenever a message reaches a rank, which
+// ranks that never park do not show by a stir. It is not settled if one is being received.
+func (j *Job) Arrivals() (count uint64, settled bool) {
+	for _, r := range j.local {
+		if !r.box.acquire() {
+			return 0, false
+		}
+		count += r.matcher.Arrivals()
+		if r.box.ring != nil {
+			count += uint64(r.box.ring.claimed())
+		}
+		r.box.release()
+	}
+	return count, true
+}
+
+// Suspect sets the report that goes with the error of the caller's context, should that
+// end the job. Nil clears it. Once the context has ended, the ranks' waking changes nothing.
+func (j *Job) Suspect(report *string) {
+	if j.parent.Err() == nil {
+		j.suspicion.Store(report)
+	}
+}
+
+func (j *Job) withSuspicion(err error) error {
+	if report := j.suspicion.Load(); report != nil {
+		return fmt.Errorf("%w during a %s", err, *report)
+	}
+	return err
+}
+
+// bodyFunction is the outermost on the goroutine of a rank's body.
+var bodyFunction = sync.OnceValue(func() string { return functionName((*Rank).run) })
+
+func functionName(function any) string {
+	return runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name()
+}
+
 // Scope returns what tells the job's goroutines from others in a profile. The
 // function launch is the one that runs jobs.
 func (j *Job) Scope(everyone bool, launch any) *stacks.Scope {
-	name := func(function any) string { return runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name() }
 	return &stacks.Scope{
-		Label: j.label, Everyone: everyone, Body: name((*Rank).run), Launch: name(launch),
-		Parks: []string{name((*Rank).doze), name((*Comm).Visit)},
+		Label: j.label, Everyone: everyone, Body: bodyFunction(), Launch: functionName(launch),
+		Parks: []string{functionName((*Rank).doze), functionName((*Comm).Visit)},
 	}
 }

@@ -106,6 +106,7 @@ func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
 // Notify arranges for hook to be called when req completes, even if nobody
 // waits for it. The hook must not block.
 func (r *Rank) Notify(req *pml.Request, hook func()) {
+	r.job.stir()
 	r.EndBursts()
 	r.watch()
 	r.nudge(req)

@@ -53,6 +53,13 @@ func init() {
 			return get(c, 1, 0, 1)
 		})))
 	}
+	programs["Main: rank awaits input on a channel"] = func() {
+		input := make(chan error)
+		go func() { input <- readInput(ctx, nil) }()
+		mpi.Main(announced(rankZeroElsewhere(func(c *mpi.Comm) error {
+			return cmp.Or(<-input, c.Barrier()) // input
+		})))
+	}
 	programs["Main: others return"] = func() {
 		mpi.Main(announced(func(c *mpi.Comm) error {
 			if c.Rank() != 2 {
@@ -76,8 +83,8 @@ type reader struct {
 	last   int // the process of the last rank
 }
 
-// startReader runs one of programs, behind the given command line if there is one.
-func startReader(t *testing.T, program string, launch ...string) *reader {
+// newReader prepares one of programs, behind the given command line if there is one.
+func newReader(t *testing.T, program string, launch ...string) *reader {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
@@ -85,13 +92,24 @@ func startReader(t *testing.T, program string, launch ...string) *reader {
 	launch = append(launch, self)
 	r := &reader{cmd: exec.CommandContext(ctx, launch[0], launch[1:]...)}
 	r.cmd.Env = append(os.Environ(), programVariable+"="+program, "MPIGO_NP=4", "GORACE=atexit_sleep_ms=0", "GOCOVERDIR="+t.TempDir())
-	r.cmd.Stderr = &r.stderr
+	return r
+}
+
+func (r *reader) start(t *testing.T) {
+	var err error
 	r.input, err = r.cmd.StdinPipe()
 	require.NoError(t, err)
 	output, err := r.cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, r.cmd.Start())
 	require.NoError(t, errorOf(fmt.Fscanln(bufio.NewReader(output), &r.last)))
+}
+
+// startReader runs a program that any deadlock ends.
+func startReader(t *testing.T, program string, launch ...string) *reader {
+	r := newReader(t, program, launch...)
+	r.cmd.Env, r.cmd.Stderr = append(r.cmd.Env, "MPIGO_DEADLOCK=abort"), &r.stderr
+	r.start(t)
 	return r
 }
 
@@ -147,4 +165,38 @@ func stopAndContinue(t *testing.T, r *reader) {
 	outlastDetection(t)
 	require.NoError(t, syscall.Kill(r.last, syscall.SIGCONT))
 	r.requireReport(t, lastReport, 1)
+}
+
+// startTalking runs one of programs without a launcher, and returns its standard error.
+func startTalking(t *testing.T, program string) (*reader, *bufio.Scanner) {
+	stderr, w, err := os.Pipe()
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, stderr.Close()) })
+	r := newReader(t, program)
+	r.cmd.Stderr = w
+	r.start(t)
+	require.NoError(t, w.Close())
+	return r, bufio.NewScanner(stderr)
+}
+
+func nextLine(t *testing.T, lines *bufio.Scanner) string {
+	require.True(t, lines.Scan(), "the program has ended")
+	return markSites(t, lines.Text())
+}
+
+func TestMainLogsAHangAndAnswersASignalWithoutALauncher(t *testing.T) {
+	t.Parallel()
+	r, lines := startTalking(t, "Main: rank awaits input on a channel")
+	requireReport := func(title string) {
+		for !strings.HasPrefix(nextLine(t, lines), title) {
+			continue
+		}
+		require.Equal(t, "  ranks 1-3: Barrier, collective 2 on the world, at barrier", nextLine(t, lines))
+		require.Equal(t, "  rank 0: blocked receiving from a channel, at input", nextLine(t, lines))
+	}
+	requireReport("mpi: suspected deadlock: rank 1 waits in Barrier for rank 0, which is blocked outside the library")
+	require.NoError(t, r.cmd.Process.Signal(syscall.SIGUSR1))
+	requireReport("mpi: what the ranks are doing:")
+	require.NoError(t, r.input.Close())
+	require.NoError(t, r.cmd.Wait())
 }

@@ -31,7 +31,7 @@ func deadlock(c *mpi.Comm) error { return get(c, 1, mpi.AnySource, lastTag) }
 // takes longer than a detection, however slow the machine is.
 func outlastDetection(t *testing.T) {
 	for range 2 {
-		assert.ErrorIs(t, alone(1).run(t.Context(), t, deadlock), mpi.ErrDeadlock)
+		assert.ErrorIs(t, alone(1, abortOn).run(t.Context(), t, deadlock), mpi.ErrDeadlock)
 	}
 }
 
@@ -164,7 +164,10 @@ func TestNoAlarmUntilTheDeadlock(t *testing.T) {
 	inBatch(t, func(b *batch) {
 		defer end()
 		reported := func(body func(*mpi.Comm) error) func(*testing.T, job) {
-			return func(t *testing.T, j job) { requireError(t, j.run(t.Context(), t, body), mpi.ErrDeadlock, lastReport) }
+			return func(t *testing.T, j job) {
+				j.opts = []mpi.Option{abortOn}
+				requireError(t, j.run(t.Context(), t, body), mpi.ErrDeadlock, lastReport)
+			}
 		}
 		for name, l := range idleLulls {
 			b.eachLayout(name, reported(thenDeadlock(ctx, l)))
@@ -201,7 +204,7 @@ func TestDeadlockAfterALongLullIsReportedInABubble(t *testing.T) {
 				defer end()
 				soon, stop := context.WithTimeout(t.Context(), lullFor+5*time.Second)
 				defer stop()
-				requireError(t, mpi.Run(soon, 4, thenDeadlock(ctx, l)), mpi.ErrDeadlock, lastReport)
+				requireError(t, mpi.Run(soon, 4, thenDeadlock(ctx, l), abortOn), mpi.ErrDeadlock, lastReport)
 			})
 		})
 	}
@@ -219,7 +222,7 @@ func TestDeadlockAfterLongHealthIsReportedInABubble(t *testing.T) {
 					err = c.Barrier()
 				}
 				return cmp.Or(err, deadlock(c))
-			}), mpi.ErrDeadlock, lastReport)
+			}, abortOn), mpi.ErrDeadlock, lastReport)
 		})
 	}
 }
@@ -234,7 +237,10 @@ func TestTheWayOutThatTheReportNamesWorks(t *testing.T) {
 		})
 		return err
 	}
-	requireError(t, run(), mpi.ErrDeadlock, "time.AfterFunc", "deadlock to off")
+	requireError(t, run(abortOn), mpi.ErrDeadlock, "time.AfterFunc", "deadlock to off, or to report")
+	require.ErrorIs(t, run(checkOn), mpi.ErrDeadlock)
+	require.NoError(t, run())
+	require.NoError(t, run(checkOn, mpi.WithParam("deadlock", "report")))
 	require.NoError(t, run(mpi.WithParam("deadlock", "off")))
 }
 

@@ -3,11 +3,22 @@ package mpi
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/mpigo/mpigo/internal/datatype"
 )
 
 const maxTag = math.MaxInt32
+
+var specialNames = map[int]string{AnySource: "AnySource", AnyTag: "AnyTag", ProcNull: "ProcNull", Undefined: "Undefined"}
+
+// spell returns a rank, tag or color, with its name if it has one.
+func spell(n int) string {
+	if name, special := specialNames[n]; special {
+		return fmt.Sprintf("%d (%s)", n, name)
+	}
+	return strconv.Itoa(n)
+}
 
 // checkElement says why t cannot be the element of a slice form, or returns nil.
 func checkElement(t *datatype.Type) error {
@@ -32,9 +43,9 @@ func (c *Comm) checkSend(dest, tag int) error {
 	case !c.exists():
 		return errNilComm
 	case uint(dest) >= uint(c.comm.Size) && dest != ProcNull:
-		return fmt.Errorf("%w: dest is %d, not 0 to %d or ProcNull", ErrRank, dest, c.comm.Size-1)
+		return fmt.Errorf("%w: dest is %s, not 0 to %d or ProcNull", ErrRank, spell(dest), c.comm.Size-1)
 	case uint(tag) > maxTag:
-		return fmt.Errorf("%w: tag is %d, not 0 to %d", ErrTag, tag, maxTag)
+		return fmt.Errorf("%w: tag is %s, not 0 to %d", ErrTag, spell(tag), maxTag)
 	case c.ctx == nil && c.comm.Sound():
 		return nil
 	}
@@ -53,9 +64,9 @@ func (c *Comm) checkReceive(source, tag int) error {
 	case !c.exists():
 		return errNilComm
 	case uint(source) >= uint(c.comm.Size) && source != AnySource && source != ProcNull:
-		return fmt.Errorf("%w: source is %d, not 0 to %d, AnySource or ProcNull", ErrRank, source, c.comm.Size-1)
+		return fmt.Errorf("%w: source is %s, not 0 to %d, AnySource or ProcNull", ErrRank, spell(source), c.comm.Size-1)
 	case uint(tag) > maxTag && tag != AnyTag:
-		return fmt.Errorf("%w: tag is %d, not 0 to %d or AnyTag", ErrTag, tag, maxTag)
+		return fmt.Errorf("%w: tag is %s, not 0 to %d or AnyTag", ErrTag, spell(tag), maxTag)
 	case c.ctx == nil && c.comm.Sound():
 		return nil
 	}

@@ -69,7 +69,7 @@ func (c *Comm) checkRoot(root int) error {
 	if err := c.usable(); err != nil || uint(root) < uint(c.comm.Size) {
 		return err
 	}
-	return fmt.Errorf("%w: root is %d, not 0 to %d", ErrRank, root, c.comm.Size-1)
+	return fmt.Errorf("%w: root is %s, not 0 to %d", ErrRank, spell(root), c.comm.Size-1)
 }
 
 // checkPair checks buffers that have one length and may be the same.

@@ -11,12 +11,13 @@ import (
 	"github.com/mpigo/mpigo/runtime"
 )
 
-// Special ranks and tags.
+// Special ranks and tags. They lie far from every rank and from each other, so that
+// a slip such as rank-2 on rank 0 is an error and not a wildcard. Each fits an int32.
 const (
-	AnySource = pml.AnySource // as a source, matches every sender
-	AnyTag    = pml.AnyTag    // as the tag of a receive, matches every tag
-	ProcNull  = -4            // as a source or destination, makes the call do nothing
-	Undefined = -5            // no rank, index or color
+	AnySource = pml.AnySource  // as a source, matches every sender
+	AnyTag    = pml.AnyTag     // as the tag of a receive, matches every tag
+	ProcNull  = -1_333_333_333 // as a source or destination, makes the call do nothing
+	Undefined = -1_444_444_444 // no rank, index or color
 )
 
 // A Comm is one rank's handle on a communicator: an ordered set of ranks with a
@@ -53,6 +54,14 @@ func (c *Comm) Rank() int {
 		return Undefined
 	}
 	return c.comm.Rank
+}
+
+// worldRank is Rank in the world.
+func (c *Comm) worldRank() int {
+	if !c.exists() {
+		return Undefined
+	}
+	return c.comm.Actor.World()
 }
 
 // Size returns the number of ranks, or 0 if c is nil.
@@ -95,7 +104,7 @@ func (c *Comm) WithContext(ctx context.Context) *Comm {
 		return c
 	}
 	if c.ctx != nil {
-		ctx = contexts.Join(ctx, c.ctx)
+		ctx = contexts.Join(ctx, c.Context()) // so that the join ends with the job at the latest
 	}
 	return &Comm{c.comm, ctx, c.pools, c.instruments, c.grid}
 }
@@ -107,6 +116,23 @@ func (c *Comm) Stdout() io.Writer {
 		return io.Discard
 	}
 	return c.comm.Stdout()
+}
+
+// Report says what every rank of the job is doing now: each call that waits, with its
+// arguments, and the line of every other rank. It is not a collective, and disturbs no
+// rank. If ctx ends before every process has answered, it returns ctx's error, and a text
+// that names those which have not. The wording may change.
+func (c *Comm) Report(ctx context.Context) (string, error) {
+	err := c.intact()
+	if err == nil && ctx == nil {
+		err = fmt.Errorf("%w: ctx is nil", ErrArg)
+	}
+	if err != nil {
+		return "", c.wrap("Report", err)
+	}
+	defer c.span("Report").end()
+	text, err := c.comm.Report(contexts.Join(ctx, c.Context()))
+	return text, c.wrap("Report", err)
 }
 
 // Abort ends the job with an [*AbortError]. It returns [ErrAborted], for the

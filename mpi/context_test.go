@@ -197,3 +197,27 @@ func TestCancelledCollectiveLetsGoOfItsBuffers(t *testing.T) {
 		}, s.options...)
 	})
 }
+
+func TestDoneOfABoundContextLeavesNothingOnTheHeap(t *testing.T) {
+	type key struct{}
+	lasting, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	eachJob(t, []int{2}, func(t *testing.T, j job) {
+		j.sharingMemory().pass(t, func(t testing.TB, world *mpi.Comm) {
+			if world.Rank() > 0 {
+				return
+			}
+			const rounds = 10_000
+			before := liveHeap()
+			for i := range rounds {
+				for _, c := range []*mpi.Comm{
+					world.WithContext(lasting), world.WithContext(context.WithValue(lasting, key{}, i)),
+					world.WithContext(context.Background()), world.WithContext(t.Context()).WithContext(lasting),
+				} {
+					require.NotNil(t, c.Context().Done())
+				}
+			}
+			require.Less(t, liveHeap()-before, int64(16*rounds))
+		})
+	})
+}

@@ -36,7 +36,7 @@ func TestLargeDeadlockFitsOnAScreen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var lastCall, firstReturn atomic.Pointer[time.Time]
 			start := time.Now()
-			err := alone(ranks).run(t.Context(), t, func(c *mpi.Comm) error {
+			err := alone(ranks, abortOn).run(t.Context(), t, func(c *mpi.Comm) error {
 				lastCall.Store(new(time.Now()))
 				err := test.call(c)
 				if err != nil {

@@ -14,14 +14,15 @@ import (
 	"github.com/mpigo/mpigo/mpi"
 )
 
-var sitePattern = regexp.MustCompile(`at (\S+/deadlock_report_test\.go):(\d+)`)
+var sitePattern = regexp.MustCompile(`at \S+/mpi/(\w+_test\.go):(\d+)`)
 
-// markSites replaces each line number of this file by the comment on that line.
-func markSites(t *testing.T, report string) string {
+// markSites replaces each line number of these tests by the comment on that line.
+func markSites(t testing.TB, report string) string {
 	return sitePattern.ReplaceAllStringFunc(report, func(site string) string {
-		source, err := os.ReadFile("deadlock_report_test.go")
+		match := sitePattern.FindStringSubmatch(site)
+		source, err := os.ReadFile(match[1])
 		require.NoError(t, err)
-		line, err := strconv.Atoi(sitePattern.FindStringSubmatch(site)[2])
+		line, err := strconv.Atoi(match[2])
 		require.NoError(t, err)
 		_, mark, _ := strings.Cut(strings.Split(string(source), "\n")[line-1], "// ")
 		return "at " + mark
@@ -163,7 +164,7 @@ func TestDeadlockReports(t *testing.T) {
 				require.ErrorIs(t, err, mpi.ErrDeadlock)
 				text, _, _ := strings.Cut(markSites(t, err.Error()), "\nIf a time.AfterFunc")
 				require.Equal(t, "deadlock: "+want.text, text)
-			})
+			}, abortOn)
 		}
 	})
 }

@@ -27,7 +27,7 @@ func (c *Comm) Split(color, key int) (*Comm, error) {
 		return nil, c.wrap("Split", err)
 	}
 	if color < 0 && color != Undefined {
-		return nil, c.errorf("Split", ErrArg, "color is %d, not Undefined or at least 0", color)
+		return nil, c.errorf("Split", ErrArg, "color is %s, not Undefined or at least 0", spell(color))
 	}
 	return c.split(collectives.Description{Name: collectives.Split}, color, key, nil)
 }

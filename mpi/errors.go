@@ -23,7 +23,7 @@ var (
 	ErrAborted    = fault.ErrAborted    // the job is ending because of a failure elsewhere
 	ErrMismatch   = fault.ErrMismatch   // ranks disagree about a collective, or check has found a message unreceived
 	ErrRevoked    = fault.ErrRevoked    // a member has called Revoke, or a collective was cancelled or has failed
-	ErrDeadlock   = fault.ErrDeadlock   // ends a job in which no goroutine can make another call
+	ErrDeadlock   = fault.ErrDeadlock   // ends a job that cannot go on
 	ErrProcFailed = fault.ErrProcFailed // under WithRecovery, the call needs a rank that has failed
 )
 
@@ -65,20 +65,37 @@ func (c *Comm) wrap(call string, err error) error {
 	case err == nil || err == context.Canceled || err == context.DeadlineExceeded:
 		return err
 	case !c.exists():
-		return located(call, err)
+		return blameCaller(call, err)
 	case c.ctx != nil && c.ctx.Err() != nil && errors.Is(err, ErrRevoked):
 		// Another rank merely saw the same deadline first.
 		return c.ctx.Err()
-	case c.comm.Rank != c.comm.Actor.World():
-		return located(fmt.Sprintf("%s on rank %d (world rank %d)", call, c.comm.Rank, c.comm.Actor.World()), err)
 	}
-	return located(fmt.Sprintf("%s on rank %d", call, c.comm.Rank), err)
+	who := fmt.Sprintf("%s on rank %d", call, c.comm.Rank)
+	if c.comm.Rank != c.worldRank() {
+		who += fmt.Sprintf(" (world rank %d)", c.worldRank())
+	}
+	return blame(c.pools.misuses, who, err)
 }
 
-// located puts before err who has met it, and the user's line if this goroutine has one.
-func located(who string, err error) error {
-	if _, site := stacks.Caller(); site.File != "" {
-		return fmt.Errorf("%s, at %v: %w", who, site, err)
+// blame is locate, and logs a misuse unless log is nil.
+func blame(log *misuseLog, who string, err error) error {
+	site, err := locate(who, err)
+	log.add(site, err)
+	return err
+}
+
+// blameCaller is blame for a call whose arguments belong to no rank.
+func blameCaller(call string, err error) error {
+	site, err := locate(call, err)
+	logForCaller(site, err)
+	return err
+}
+
+// locate puts before err who has met it, and the user's line if this goroutine has one.
+func locate(who string, err error) (stacks.Site, error) {
+	_, site := stacks.Caller()
+	if site.File != "" {
+		who = fmt.Sprintf("%s, at %v", who, site)
 	}
-	return fmt.Errorf("%s: %w", who, err)
+	return site, fmt.Errorf("%s: %w", who, err)
 }

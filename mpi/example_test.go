@@ -54,7 +54,7 @@ func ExampleWithParam() {
 	// Without buffering, two ranks that both send first cannot go on.
 	err := mpi.Run(context.Background(), 2, func(world *mpi.Comm) error {
 		return mpi.SendValue(world, "hello", 1-world.Rank(), 0)
-	}, mpi.WithParam("eager_limit", "0"))
+	}, mpi.WithParam("eager_limit", "0"), mpi.WithParam("deadlock", "abort"))
 	fmt.Println(errors.Is(err, mpi.ErrDeadlock))
 	// Output: true
 }

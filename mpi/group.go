@@ -1,10 +1,6 @@
 package mpi
 
-import (
-	"fmt"
-
-	"github.com/mpigo/mpigo/internal/ranks"
-)
+import "github.com/mpigo/mpigo/internal/ranks"
 
 // A Group is an ordered set of a job's ranks, numbered from 0. It never changes,
 // and its methods are local. The zero value is the empty group.
@@ -29,7 +25,7 @@ func (g Group) Equal(h Group) bool { return g.set.Equal(h.set) }
 func (g Group) Incl(ranks ...int) (Group, error) {
 	set, err := g.set.Include(ranks)
 	if err != nil {
-		return Group{}, fmt.Errorf("Incl: %w", err)
+		return Group{}, blameCaller("Incl", err)
 	}
 	return Group{set}, nil
 }
@@ -38,7 +34,7 @@ func (g Group) Incl(ranks ...int) (Group, error) {
 func (g Group) Excl(ranks ...int) (Group, error) {
 	set, err := g.set.Include(ranks)
 	if err != nil {
-		return Group{}, fmt.Errorf("Excl: %w", err)
+		return Group{}, blameCaller("Excl", err)
 	}
 	return Group{g.set.Difference(set)}, nil
 }

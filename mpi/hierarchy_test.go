@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -115,29 +116,37 @@ func (i countingInbox) Send(h transports.Header, payload []byte) error {
 func crossings(t *testing.T, dealing, algorithm string) map[[2]int]int {
 	const ranks, hosts = 32, 4
 	counter := &census{frames: make(map[[2]int]int)}
-	// Once every rank has left Split, all its frames have been received.
-	var ready, counting sync.WaitGroup
-	ready.Add(ranks)
-	counting.Add(1)
-	placed(ranks, hosts, ranks/hosts, mpi.WithTransport(counter), mpi.WithParam("transports", "census"),
-		mpi.WithParam("coll_allreduce", algorithm),
-	).pass(t, func(t testing.TB, world *mpi.Comm) {
-		c, err := world.Split(0, dealings[dealing](world.Rank(), ranks, hosts))
-		if ready.Done(); world.Rank() == 0 {
-			ready.Wait()
+	// Once every rank has left a collective, all its frames have been received.
+	var counted map[[2]int]int
+	var meetings [2]struct{ ready, taken sync.WaitGroup }
+	for i := range meetings {
+		meetings[i].ready.Add(ranks)
+		meetings[i].taken.Add(1)
+	}
+	takeCount := func(c *mpi.Comm, meeting int) {
+		m := &meetings[meeting]
+		m.ready.Done()
+		if c.Rank() == 0 {
+			m.ready.Wait()
 			counter.mu.Lock()
-			clear(counter.frames)
+			counted, counter.frames = counter.frames, make(map[[2]int]int)
 			counter.mu.Unlock()
-			counting.Done()
+			m.taken.Done()
 		}
-		counting.Wait()
-		require.NoError(t, err)
+		m.taken.Wait()
+	}
+	placed(ranks, hosts, ranks/hosts, mpi.WithTransport(counter), mpi.WithParam("transports", "census"),
+		mpi.WithParam("coll_allreduce", algorithm), mpi.WithParam("deadlock", "off"),
+	).pass(t, func(t testing.TB, world *mpi.Comm) {
+		c, splitErr := world.Split(0, dealings[dealing](world.Rank(), ranks, hosts))
+		takeCount(world, 0)
 		sum, err := mpi.AllreduceValue(c, 0.5, mpi.Sum)
-		require.NoError(t, err)
+		takeCount(world, 1)
+		require.NoError(t, cmp.Or(splitErr, err))
 		require.Equal(t, 16.0, sum)
 	})
-	maps.DeleteFunc(counter.frames, func(pair [2]int, _ int) bool { return pair[0]/8 == pair[1]/8 })
-	return counter.frames
+	maps.DeleteFunc(counted, func(pair [2]int, _ int) bool { return pair[0]/8 == pair[1]/8 })
+	return counted
 }
 
 func TestAnAllreduceCrossesBetweenHostsOnlyAmongTheLeaders(t *testing.T) {

@@ -3,6 +3,7 @@ package mpi
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/runtime"
@@ -57,7 +58,8 @@ func (in *instruments) span(call string) *span {
 	if in.log == nil {
 		return nil
 	}
-	return &span{in.log, call, in.log.Now()}
+	function, _, _ := strings.Cut(call, " ") // as in "Start of SendInit"
+	return &span{in.log, function, in.log.Now()}
 }
 
 func (s *span) end() {

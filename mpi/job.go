@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/logs"
 	"github.com/mpigo/mpigo/runtime"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/runtime/params"
@@ -25,8 +27,9 @@ import (
 // A body that returns an error, panics or calls runtime.Goexit ends the job:
 // the other ranks' contexts are cancelled and their calls return [ErrAborted].
 // Run waits for all bodies and returns the first cause, as a [*RankError], or
-// as ctx.Err() if ctx ended first. Requests that are outstanding when a body
-// returns are cancelled.
+// as ctx.Err() if ctx ended first. If the job had hung by then, the error wraps
+// ctx.Err() and says where each rank was blocked. Requests that are outstanding
+// when a body returns are cancelled.
 func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...Option) error {
 	o := gather(nil, opts)
 	processes, err := bootstrap.Local(ranks, o.hosts, o.processesPerHost)
@@ -89,17 +92,19 @@ const grace = time.Second
 // Main is [Join] for a main function. It returns if the job succeeds. Otherwise
 // it prints the first cause and exits: with the code of [Comm.Abort], with 2 for
 // a bad parameter, or with 1. A rank that has not returned one second after the
-// failure is not waited for. Under [WithRecovery] it also prints each rank's failure.
+// failure is not waited for.
+//
+// Hang reports and warnings go to standard error, unless [WithLogger] says
+// otherwise. SIGUSR1 adds a report of what every rank is doing.
 func Main(body func(world *Comm) error, opts ...Option) {
 	var once sync.Once
 	var reporter atomic.Value
 	exit := func(cause error) {
 		once.Do(func() { os.Exit(fault.ExitStatus(reporter.Load().(runtime.Reporter)(cause))) })
 	}
-	opts = append(slices.Clip(opts), func(o *options) {
-		o.Exclusive = true
-		o.OnRankFailure = func(failure error) { _ = runtime.Print(fmt.Errorf("the job goes on without %w", failure)) }
-	})
+	opts = slices.Concat([]Option{func(o *options) {
+		o.Exclusive, o.Logger = true, slog.New(logs.Plain(func(text string) { fmt.Fprintln(os.Stderr, "mpi:", text) }))
+	}}, opts)
 	err := join(context.Background(), body, opts, func(cause error, report runtime.Reporter, patience time.Duration) {
 		reporter.Store(report)
 		time.AfterFunc(patience, func() { exit(cause) })
@@ -123,6 +128,10 @@ func (o *options) check(ctx context.Context, body func(*Comm) error) (err error)
 
 func (o *options) run(ctx context.Context, processes []bootstrap.Bootstrap, body func(*Comm) error) error {
 	shared := new(commons)
+	if o.Params.Check {
+		ctx, shared.misuses = openMisuseLog(ctx, o.Logger)
+		defer shared.misuses.close()
+	}
 	return runtime.Run(ctx, processes, o.Config, func(world *runtime.Comm) error {
 		return runBody(world, shared, body)
 	})

@@ -14,8 +14,10 @@ type Status struct {
 	Count       int // elements received, or 1 for an encoded value
 }
 
-// noMessage is the status of a receive from ProcNull.
-var noMessage = Status{Source: ProcNull, Tag: AnyTag}
+var (
+	noMessage = Status{Source: ProcNull, Tag: AnyTag}  // of a receive from ProcNull
+	noRequest = Status{Source: AnySource, Tag: AnyTag} // MPI's empty status
+)
 
 // An operation is one send, receive, probe or non-blocking collective.
 type operation struct {
@@ -28,8 +30,11 @@ type operation struct {
 	next        *operation             // in a rank's stock
 	task        *task                  // in use if the mode is Task
 
-	burst        bool // it is an eager send, whose result ends a burst
-	instrumented bool // as all of its job are; it never changes
+	burst bool // it is an eager send, whose result ends a burst
+
+	// These are its job's and never change, so a spent Request may read them.
+	instrumented bool
+	misuses      *misuseLog
 
 	// life counts in its high half the results that Requests have taken, and
 	// in its low half the goroutines that are using the operation through one.
@@ -46,6 +51,9 @@ func (c *Comm) newOperation(call string, mode pml.Mode, buf []byte) *operation {
 	if op == nil {
 		op = &operation{instrumented: c.isInstrumented()}
 		op.Owner = op
+		if op.instrumented {
+			op.misuses = c.pools.misuses
+		}
 	}
 	op.comm, op.call = c, call
 	op.Prepare(mode, buf)
@@ -152,15 +160,18 @@ func (op *operation) wait() {
 }
 
 // finish is the rest of a blocking call.
-func (op *operation) finish() (Status, error) {
+func (op *operation) finish() (Status, error) { return op.finishIn("") }
+
+// finishIn is finish for the call, such as Wait, that takes a request's result.
+func (op *operation) finishIn(taker string) (Status, error) {
 	op.wait()
-	status, err := op.result()
+	status, err := op.result(taker)
 	op.recycle()
 	return status, err
 }
 
 // result returns the outcome of an operation that is done.
-func (op *operation) result() (Status, error) {
+func (op *operation) result(taker string) (Status, error) {
 	err := op.Err
 	if op.burst {
 		op.comm.comm.Actor.EndBursts()
@@ -168,22 +179,33 @@ func (op *operation) result() (Status, error) {
 	if op.observation != nil {
 		err = op.conclude(err)
 	}
-	switch {
-	case (op.Mode <= pml.Ssend || op.Mode == pml.Task) && err == nil:
-		return Status{}, nil
-	case op.Mode <= pml.Ssend:
-		return Status{}, op.comm.wrap(op.call, err)
-	case op.Mode == pml.Task:
-		return Status{}, op.comm.wrap(op.task.name.String(), err)
+	if op.Mode <= pml.Ssend || op.Mode == pml.Task {
+		if err != nil {
+			err = op.wrap(taker, err)
+		}
+		return Status{}, err
 	}
 	status := Status{op.Got.Source(), op.Got.Tag(), op.Count}
 	if err == nil && op.decode != nil {
 		err = op.decode(op)
 	}
 	if err != nil {
-		return op.explain(status, err)
+		status, err = op.explain(status, err)
+		return status, op.wrap(taker, err)
 	}
 	return status, nil
+}
+
+// wrap names the call that started the operation, after the taker of its result if any.
+func (op *operation) wrap(taker string, err error) error {
+	call := op.call
+	if op.Mode == pml.Task {
+		call = op.task.name.String()
+	}
+	if taker != "" {
+		call = taker + " for " + call
+	}
+	return op.comm.wrap(call, err)
 }
 
 // explain spells out the bare errors that say a message did not fit its receive.
@@ -205,5 +227,5 @@ func (op *operation) explain(status Status, err error) (Status, error) {
 	default:
 		status = Status{}
 	}
-	return status, op.comm.wrap(op.call, err)
+	return status, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"log/slog"
 
 	"github.com/mpigo/mpigo/runtime"
 	"github.com/mpigo/mpigo/runtime/params"
@@ -23,6 +24,7 @@ type options struct {
 
 func gather(settings []params.Setting, opts []Option) *options {
 	o := &options{settings: settings, hosts: 1, processesPerHost: 1}
+	o.Logger = slog.New(slog.DiscardHandler)
 	for _, opt := range opts {
 		if opt != nil {
 			opt(o)
@@ -48,6 +50,19 @@ func WithStdout(w io.Writer) Option {
 		if o.Stdout = w; w == nil {
 			o.reject("the writer of WithStdout is nil; io.Discard drops output")
 		}
+	}
+}
+
+// WithLogger sends hang reports and warnings to l, each as the message of one
+// record at level Warn. By default [Main] prints them on standard error, and [Run]
+// and [Join] drop them.
+func WithLogger(l *slog.Logger) Option {
+	return func(o *options) {
+		if l == nil {
+			o.reject("the logger of WithLogger is nil; slog.DiscardHandler drops records")
+			return
+		}
+		o.Logger = l
 	}
 }
 

@@ -22,7 +22,7 @@ type Persistent struct {
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
 	t, bytes := datatype.For[T](), memory.Bytes(buf)
 	return &Persistent{comm: c, start: func() Request {
-		return c.isend("SendInit", pml.Send, t, bytes, len(buf), dest, tag)
+		return c.isend("Start of SendInit", pml.Send, t, bytes, len(buf), dest, tag)
 	}}
 }
 
@@ -30,7 +30,7 @@ func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
 func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
 	t, bytes := datatype.For[T](), memory.Bytes(buf)
 	return &Persistent{comm: c, start: func() Request {
-		return c.irecv("RecvInit", t, bytes, source, tag)
+		return c.irecv("Start of RecvInit", t, bytes, source, tag)
 	}}
 }
 

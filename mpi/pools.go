@@ -8,8 +8,11 @@ import (
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-// commons holds what the calls of one job reuse.
-type commons struct{ operations, spares sync.Pool }
+// commons holds what the calls of one job share.
+type commons struct {
+	operations, spares sync.Pool
+	misuses            *misuseLog // nil without the parameter check
+}
 
 // pools is one rank's way to the commons. It keeps a stock of operations in front
 // of them, because a sync.Pool takes several calls for each of a batch.

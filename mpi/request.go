@@ -18,13 +18,16 @@ import (
 type Request struct {
 	op         *operation
 	generation uint32
+	rank       int32 // in the world, for the error of a spent one, whose operation may be another rank's by then
 }
 
-var errSpent = fmt.Errorf("%w: Wait or Test has already returned its result", ErrRequest)
+var errSpent = fmt.Errorf("%w: an earlier call has already returned its result", ErrRequest)
 
 const oneGeneration = 1 << 32
 
-func (op *operation) handle() Request { return Request{op, uint32(op.life.Load() >> 32)} }
+func (op *operation) handle() Request {
+	return Request{op, uint32(op.life.Load() >> 32), int32(op.comm.worldRank())}
+}
 
 // request returns the handle of an operation that has just been started, after
 // telling the instruments and the context of it.
@@ -64,47 +67,53 @@ func (r Request) leave() {
 func (r Request) take(call string) (Status, error) {
 	op, alone := r.op, uint64(r.generation)<<32|1
 	if op.life.CompareAndSwap(alone, alone+oneGeneration-1) {
-		return op.finish()
+		return op.finishIn(call)
 	}
 	defer r.leave()
 	for {
 		life := op.life.Load()
 		if uint32(life>>32) != r.generation {
-			return Status{}, spent(call)
+			return Status{}, r.spent(call)
 		}
 		if op.life.CompareAndSwap(life, life+oneGeneration) {
-			return op.result()
+			return op.result(call)
 		}
 	}
 }
 
-func spent(call string) error { return fmt.Errorf("%s: %w", call, errSpent) }
+func (r Request) spent(call string) error {
+	if r.rank == Undefined {
+		return blameCaller(call, errSpent)
+	}
+	return blame(r.op.misuses, fmt.Sprintf("%s on rank %d", call, r.rank), errSpent)
+}
 
 // Wait waits for the operation and returns its result. The status of a send or a
-// collective is zero.
-func (r Request) Wait() (Status, error) { return r.wait(true) }
+// collective is zero, and that of the zero Request has AnySource and AnyTag.
+func (r Request) Wait() (Status, error) { return r.wait("Wait", true) }
 
-func (r Request) wait(timed bool) (Status, error) {
+// wait is Wait for any call. One for several requests times itself.
+func (r Request) wait(call string, timed bool) (Status, error) {
 	switch {
 	case r.op == nil:
-		return Status{}, nil
+		return noRequest, nil
 	case !r.enter():
-		return Status{}, spent("Wait")
+		return Status{}, r.spent(call)
 	}
 	if r.op.comm.isInstrumented() && timed {
-		defer r.op.comm.span("Wait").end()
+		defer r.op.comm.span(call).end()
 	}
 	r.op.wait()
-	return r.take("Wait")
+	return r.take(call)
 }
 
 // Test is [Request.Wait], but reports false instead of waiting.
 func (r Request) Test() (Status, bool, error) {
 	switch {
 	case r.op == nil:
-		return Status{}, true, nil
+		return noRequest, true, nil
 	case !r.enter():
-		return Status{}, true, spent("Test")
+		return Status{}, true, r.spent("Test")
 	}
 	if r.op.comm.isInstrumented() {
 		defer r.op.comm.span("Test").end()

@@ -15,16 +15,19 @@ func TestZeroRequestIsComplete(t *testing.T) {
 	var r mpi.Request
 	r.Cancel()
 	<-r.Done()
-	require.Zero(t, wait(t, r))
-	_, done, err := r.Test()
+	empty := mpi.Status{Source: mpi.AnySource, Tag: mpi.AnyTag}
+	require.Equal(t, empty, wait(t, r))
+	status, done, err := r.Test()
+	require.Equal(t, empty, status)
 	require.NoError(t, err)
 	require.True(t, done)
 	require.NoError(t, mpi.WaitAll())
 	require.NoError(t, mpi.WaitAll(r, r))
 	for _, reqs := range [][]mpi.Request{nil, {r, r}} {
-		i, _, err := mpi.WaitAny(reqs)
+		i, status, err := mpi.WaitAny(reqs)
 		require.NoError(t, err)
 		require.Equal(t, mpi.Undefined, i)
+		require.Equal(t, empty, status)
 	}
 }
 

@@ -150,3 +150,15 @@ func TestStatsCountCallsAndTheBytesOfEachTransport(t *testing.T) {
 	require.Regexp(t, `(?m)^Recv +3 `, out.String())
 	require.Contains(t, out.String(), fmt.Sprintf("self       40\nshm        %d\ntcp        400\n", 4*long))
 }
+
+func TestStatsCountStartAsStart(t *testing.T) {
+	var out bytes.Buffer
+	alone(1, mpi.WithParam("stats", "on"), mpi.WithStdout(&out)).pass(t, func(t testing.TB, c *mpi.Comm) {
+		in, out := mpi.RecvInit(c, int32s(1), 0, 0), mpi.SendInit(c, int32s(1), 0, 0)
+		for range 3 {
+			require.NoError(t, mpi.WaitAll(in.Start(), out.Start()))
+		}
+	})
+	require.Regexp(t, `(?m)^Start +6 `, out.String())
+	require.NotContains(t, out.String(), "Init")
+}

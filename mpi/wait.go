@@ -29,7 +29,7 @@ func WaitAll(reqs ...Request) (first error) {
 			r.op.wait()
 			_, err = r.take("WaitAll")
 		} else {
-			_, err = r.wait(false)
+			_, err = r.wait("WaitAll", false)
 		}
 		first = cmp.Or(first, err)
 	}
@@ -52,7 +52,7 @@ func reap(reqs []Request) (rest []Request, first error) {
 			break
 		}
 		if op.Err != nil || op.decode != nil || op.Ticket != (pml.Ticket{}) || op.done.Load() != nil || owner != nil && op.comm != owner {
-			_, err := op.finish()
+			_, err := op.finishIn("WaitAll")
 			first = cmp.Or(first, err)
 			continue
 		}
@@ -80,7 +80,8 @@ func (r Request) linger() bool {
 }
 
 // WaitAny waits for one of the requests in reqs that are not zero, sets it to
-// zero, and returns its index and result. The index is Undefined if all are zero.
+// zero, and returns its index and result. If all are zero, the index is Undefined and
+// the status has AnySource and AnyTag.
 func WaitAny(reqs []Request) (int, Status, error) {
 	if c := instrumented(reqs); c != nil {
 		defer c.span("WaitAny").end()
@@ -89,14 +90,14 @@ func WaitAny(reqs []Request) (int, Status, error) {
 		for i, r := range reqs {
 			if r.op != nil && r.pending() == nil {
 				reqs[i] = Request{}
-				status, err := r.wait(false)
+				status, err := r.wait("WaitAny", false)
 				return i, status, err
 			}
 		}
 		if c := firstPending(reqs); c != nil {
 			c.awaitAny(reqs)
 		} else if !slices.ContainsFunc(reqs, func(r Request) bool { return r.op != nil }) {
-			return Undefined, Status{}, nil
+			return Undefined, noRequest, nil
 		}
 	}
 }

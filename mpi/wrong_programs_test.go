@@ -25,8 +25,9 @@ var mistakes = slices.Concat(badArguments, mismatchedMessages, mismatchedCollect
 var (
 	withCheck     = []mpi.Option{checkOn}
 	withoutCheck  = []mpi.Option{checkOff}
-	withoutEager  = []mpi.Option{checkOff, mpi.WithParam("eager_limit", "0")}
-	withoutBudget = []mpi.Option{checkOff, mpi.WithParam("unexpected_limit", "1MiB")}
+	withAbort     = []mpi.Option{checkOff, abortOn} // for a deadlock that has no proof
+	withoutEager  = []mpi.Option{checkOff, abortOn, mpi.WithParam("eager_limit", "0")}
+	withoutBudget = []mpi.Option{checkOff, abortOn, mpi.WithParam("unexpected_limit", "1MiB")}
 )
 
 func says(words ...string) []string { return words }
@@ -108,11 +109,17 @@ func inOrder(swapped bool, first, second func() error) error {
 var badArguments = []mistake{
 	{"destination past the last rank", withCheck, mpi.ErrRank, says("Send on rank 0", "dest is 4", "0 to 3"),
 		byRank(func(c *mpi.Comm, wrong bool) error { return put(c, 1, either(wrong, 1, c.Size()), 0) }, receives(1, 0))},
-	{"wildcard as destination", withCheck, mpi.ErrRank, says("Send on rank 0", "dest is"),
+	{"wildcard as destination", withCheck, mpi.ErrRank, says("Send on rank 0", "dest is", "(AnySource)"),
 		byRank(func(c *mpi.Comm, wrong bool) error { return put(c, 1, either(wrong, 1, mpi.AnySource), 0) }, receives(1, 0))},
+	{"source that is rank-2", withoutCheck, mpi.ErrRank, says("Recv on rank 0", "source is -2"),
+		byRank(func(c *mpi.Comm, wrong bool) error {
+			return cmp.Or(put(c, 1, 0, 0), get(c, 1, c.Rank()-either(wrong, 0, 2), 0))
+		})},
+	{"destination that is rank-4", withoutCheck, mpi.ErrRank, says("Send on rank 0", "dest is -4"),
+		byRank(func(c *mpi.Comm, wrong bool) error { return put(c, 1, either(wrong, 1, c.Rank()-4), 0) }, receives(1, 0))},
 	{"negative source", withCheck, mpi.ErrRank, says("Recv on rank 1", "source is -9"),
 		byRank(sends(1, 0), func(c *mpi.Comm, wrong bool) error { return get(c, 1, either(wrong, 0, -9), 0) })},
-	{"wildcard as the tag of a send", withCheck, mpi.ErrTag, says("Send on rank 0", "tag is"),
+	{"wildcard as the tag of a send", withCheck, mpi.ErrTag, says("Send on rank 0", "tag is", "(AnyTag)"),
 		byRank(func(c *mpi.Comm, wrong bool) error { return put(c, 1, 1, either(wrong, 0, mpi.AnyTag)) }, receives(1, mpi.AnyTag))},
 	{"root past the last rank", withCheck, mpi.ErrRank, says("Bcast", "root is 4"),
 		func(c *mpi.Comm, wrong bool) error { return mpi.Bcast(c, int32s(1), either(wrong, 3, 4)) }},
@@ -184,17 +191,37 @@ var mismatchedCollectives = []mistake{
 		onRank(1, func(c *mpi.Comm, wrong bool) error { return addUp(c, either(wrong, short, long)) })},
 	{"root of a broadcast", withCheck, mpi.ErrMismatch, says("Bcast with different", "roots"),
 		func(c *mpi.Comm, wrong bool) error { return mpi.Bcast(c, int32s(1), either(wrong, 0, c.Rank())) }},
-	{"root of a reduction", withCheck, mpi.ErrMismatch, says("Reduce with different", "roots"),
+	{"operator of a value", withoutCheck, mpi.ErrMismatch, says("AllreduceValue with different", "operators"),
+		onRank(1, func(c *mpi.Comm, wrong bool) error {
+			return errorOf(mpi.AllreduceValue(c, 10+c.Rank(), either[mpi.Op[int]](wrong, mpi.Sum, mpi.Max)))
+		})},
+	{"roots that alternate", withoutCheck, mpi.ErrMismatch, says("BcastValue", "root"),
+		func(c *mpi.Comm, wrong bool) error {
+			root := either(wrong, 0, c.Rank()%2)
+			v, err := mpi.BcastValue(c, c.Rank(), root)
+			return either(err == nil && v != root, err, errBoom)
+		}},
+	{"every rank is the root of a short broadcast", withoutCheck, mpi.ErrMismatch, says("Bcast as collective 1 on the world", "never received"),
+		func(c *mpi.Comm, wrong bool) error { return mpi.Bcast(c, int32s(1), either(wrong, 0, c.Rank())) }},
+	{"every rank is the root of a long broadcast", withoutCheck, mpi.ErrMismatch, says("Bcast with different", "roots"),
+		func(c *mpi.Comm, wrong bool) error { return mpi.Bcast(c, int32s(long), either(wrong, 0, c.Rank())) }},
+	{"no rank is the root of a gather", withoutCheck, mpi.ErrMismatch, says("Gather as collective 1 on communicator", "never received"),
+		withDup(func(_, twin *mpi.Comm, wrong bool) error {
+			return cmp.Or(mpi.Gather(twin, int32s(1), int32s(4), either(wrong, 0, (twin.Rank()+1)%4)), twin.Free())
+		})},
+	{"broadcast skipped by one rank", withoutCheck, mpi.ErrMismatch, says("Bcast as collective 1", "rank 3 never received"),
+		onRank(3, unlessWrong(func(c *mpi.Comm, _ bool) error { return mpi.Bcast(c, int32s(1), 0) }))},
+	{"root of a reduction", withoutCheck, mpi.ErrMismatch, says("Reduce with different", "roots"),
 		onRank(3, func(c *mpi.Comm, wrong bool) error {
 			return mpi.Reduce(c, int32s(1), int32s(1), mpi.Sum, either(wrong, 0, 1))
 		})},
 	{"root for which all wait", withoutCheck, mpi.ErrMismatch, says("Bcast with different", "roots"),
 		func(c *mpi.Comm, wrong bool) error { return mpi.Bcast(c, int32s(1), either(wrong, 0, (c.Rank()+1)%4)) }},
-	{"operator", withCheck, mpi.ErrMismatch, says("Allreduce with different", "operators"),
+	{"operator", withoutCheck, mpi.ErrMismatch, says("Allreduce with different", "operators"),
 		onRank(1, func(c *mpi.Comm, wrong bool) error {
 			return mpi.Allreduce(c, int32s(1), int32s(1), either[mpi.Op[int32]](wrong, mpi.Sum, mpi.Max))
 		})},
-	{"operator of a non-blocking collective", withCheck, mpi.ErrMismatch, says("Iscan with different", "operators"),
+	{"operator of a non-blocking collective", withoutCheck, mpi.ErrMismatch, says("Iscan with different", "operators"),
 		onRank(2, func(c *mpi.Comm, wrong bool) error {
 			return mpi.WaitAll(mpi.Iscan(c, int32s(1), int32s(1), either[mpi.Op[int32]](wrong, mpi.Sum, mpi.Prod)))
 		})},
@@ -405,11 +432,11 @@ var bufferHazards = []mistake{
 }
 
 var relianceOnBuffering = []mistake{
-	{"both send a million first", withoutCheck, mpi.ErrDeadlock, says(eachOther, "Send of 4000000 bytes", "eager_limit"),
+	{"both send a million first", withAbort, mpi.ErrDeadlock, says(eachOther, "Send of 4000000 bytes", "eager_limit"),
 		headOn(1_000_000, mpi.Send, false)},
 	{"both send a hundred first with no eager limit", withoutEager, mpi.ErrDeadlock, says(eachOther, "Send of 400 bytes", "eager_limit"),
 		headOn(100, mpi.Send, false)},
-	{"ring of sends", withoutCheck, mpi.ErrDeadlock, says("which waits for rank 3, which waits for rank 0: a cycle"),
+	{"ring of sends", withAbort, mpi.ErrDeadlock, says("which waits for rank 3, which waits for rank 0: a cycle"),
 		func(c *mpi.Comm, wrong bool) error {
 			left, right := neighbours(c)
 			if wrong {

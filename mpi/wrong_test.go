@@ -13,6 +13,7 @@ import (
 var (
 	checkOn  = mpi.WithParam("check", "on")
 	checkOff = mpi.WithParam("check", "off")
+	abortOn  = mpi.WithParam("deadlock", "abort")
 )
 
 // A batch runs subtests at once, as a job that deadlocks spends its time waiting.

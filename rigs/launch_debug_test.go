@@ -20,7 +20,7 @@ func launchDebugging(t *testing.T) {
 		"Hydra": pmiPeer(t, "RIG_MPICH", "mpiexec") + " -hosts node1,node2,node3 -ppn 2 -n 6",
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := begin(t, "MPIGO_TRACE=trace.json "+launcher+` "$(command -v probe)" cycle`)
+			s := begin(t, "MPIGO_DEADLOCK=abort MPIGO_TRACE=trace.json "+launcher+` "$(command -v probe)" cycle`)
 			s.end(1)
 			require.Equal(t, 1, strings.Count(s.stderr.String(), "deadlock: rank 0 waits for rank 1"), &s.stderr)
 			require.Contains(t, s.stderr.String(), "ranks 0-4: Recv from own rank+1 with tag 7")
@@ -42,6 +42,6 @@ func launchDebugging(t *testing.T) {
 		s.signal(syscall.SIGUSR1)
 		require.Equal(t, "mpirun-go: what the ranks are doing:", s.line())
 		require.NoError(t, s.stdin.Close())
-		require.Contains(t, s.end(0), "goroutine in main.")
+		require.Regexp(t, `rank 0: .*, at \S+/probe/\w+.go:\d+`, s.end(0))
 	})
 }

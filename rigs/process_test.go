@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -32,7 +33,7 @@ func runProcess(text string) error {
 	}
 	b.failed, b.fail = context.WithCancelCause(context.Background())
 	var settings []params.Setting
-	if b.Body == "wait" { // it is a deadlock, and must last until the test has done its harm
+	if b.Body == "wait" { // it is a deadlock, whose report the tests do not expect
 		settings = append(settings, params.Setting{Name: "deadlock", Value: "off", Origin: "the body"})
 	}
 	for name, value := range b.Params {
@@ -42,7 +43,7 @@ func runProcess(text string) error {
 	if err != nil {
 		return err
 	}
-	return runtime.Run(context.Background(), []bootstrap.Bootstrap{b}, runtime.Config{Params: values}, bodies[b.Body])
+	return runtime.Run(context.Background(), []bootstrap.Bootstrap{b}, runtime.Config{Params: values, Logger: slog.Default()}, bodies[b.Body])
 }
 
 // files is a bootstrap through a shared directory. It passes on no failure, so a

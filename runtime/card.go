@@ -14,7 +14,7 @@ import (
 
 const (
 	// wireVersion changes with the meaning of any card, header or payload.
-	wireVersion = 4
+	wireVersion = 5
 	// A card is its wire version and its length, as 32 bits each, and then JSON.
 	cardPrefix = 8
 	maxCard    = 16 << 20

@@ -47,7 +47,7 @@ func newComm(g *group, actor *actors.Rank, rank int, stdout *lineWriter) *Comm {
 }
 
 // Context returns the context that ends with the job.
-func (c *Comm) Context() context.Context { return c.group.process.job.Context() }
+func (c *Comm) Context() context.Context { return c.Actor.Context() }
 
 // Hostname returns the name of the rank's host.
 func (c *Comm) Hostname() string { return c.group.process.identity.Host }

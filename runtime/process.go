@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -32,13 +33,12 @@ type Config struct {
 	Params     *params.Values
 	Transports []transports.Transport // the user's own
 	Stdout     io.Writer              // nil leaves it to the bootstrap
+	Logger     *slog.Logger           // takes hang reports and warnings
 	// OnFailure, if not nil, is told a process's first cause at once, when bodies
 	// may still be running. It must not block.
 	OnFailure func(cause error)
-	// Recovery lets the job outlive its ranks. OnRankFailure, if not nil, is told of
-	// each one of this process that fails.
-	Recovery      bool
-	OnRankFailure func(failure error)
+	// Recovery lets the job outlive its ranks.
+	Recovery bool
 	// Exclusive says that the real process does nothing but this job.
 	Exclusive bool
 }
@@ -61,7 +61,7 @@ type process struct {
 
 	watcher           *deadlock.Watcher
 	agreements        *agree.Machine // the job actor's
-	receipts          receipts
+	receipts          *receipts
 	recorder          *trace.Recorder // or nil
 	courier           *trace.Courier
 	traffic           []atomic.Int64
@@ -102,7 +102,7 @@ func (p *process) run(ctx context.Context, body func(*Comm) error) error {
 		Threads: bootstrap.Threads(), Spin: p.spins() || p.shares(), Shared: p.shares(),
 		EagerLimit: p.Params.EagerLimit, LinkEagerLimit: p.Params.LinkEagerLimit, UnexpectedLimit: p.Params.UnexpectedLimit,
 		OnFailure: p.failed, Traffic: p.traffic,
-		Recovery: p.Recovery, OnRankFailure: p.OnRankFailure, OnLoss: p.lost, OnDeath: p.died,
+		Recovery: p.Recovery, OnRankFailure: p.outlived, OnLoss: p.lost, OnDeath: p.died,
 		OnEnd: func(rank int) { p.agreements.End(rank) },
 	})
 	p.bereft, p.bereave = context.WithCancel(p.job.Context())
@@ -125,7 +125,8 @@ func (p *process) run(ctx context.Context, body func(*Comm) error) error {
 	if err != nil {
 		p.job.Fail(fault.Advise(err))
 	} else {
-		watching.Go(func() { p.watcher.Run(finished, p.Params.Deadlock) })
+		watching.Go(func() { p.watcher.Run(finished) })
+		p.reportOnSignal(&watching, finished)
 		p.runRanks(body)
 	}
 	p.job.Settle(p.bootstrap.Fail)

@@ -1,25 +1,22 @@
 package runtime
 
 import (
-	"context"
-	"time"
-
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/ranks"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/runtime/deadlock"
+	"github.com/mpigo/mpigo/runtime/params"
 )
-
-// inquiryPatience is how long a report on demand waits for a process.
-const inquiryPatience = 2 * time.Second
 
 // connect starts what the processes do together beside their ranks, and gives the
 // job its directory.
 func (p *process) connect() error {
-	p.watcher = deadlock.New(p.job, p.job.Scope(p.Exclusive, Run))
-	p.agreements, p.receipts = p.newAgreements(), p.newReceipts()
+	p.watcher = deadlock.New(p.job, p.job.Scope(p.Exclusive, Run), deadlock.Policy{
+		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort, Recovery: p.Recovery,
+	}, p.Logger)
+	p.agreements, p.receipts = p.newAgreements(), newReceipts(p.job, p.Params.Check)
 	if p.Params.Trace != "" || p.Params.Stats {
 		p.prepareTrace()
 	}
@@ -30,16 +27,17 @@ func (p *process) connect() error {
 	if !supervised {
 		return nil
 	}
-	launcher.OnInquiry(func() string {
-		ctx, cancel := context.WithTimeout(p.job.Context(), inquiryPatience)
-		defer cancel()
-		return p.watcher.Describe(ctx, p.directory.name)
-	})
+	launcher.OnInquiry(p.describe)
 	if p.outlivesProcesses = p.Recovery; !p.Recovery {
 		return nil
 	}
 	p.job.OutliveProcesses()
 	return launcher.Outlive(p.job.Context(), p.job.Bury)
+}
+
+// outlived is told of a rank of this process that the job outlives.
+func (p *process) outlived(failure error) {
+	p.Logger.Warn("the job goes on without " + failure.Error())
 }
 
 // lost has the launcher decide about a process that this one cannot reach.

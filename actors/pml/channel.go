@@ -162,6 +162,7 @@ func (m *Matcher) Free(id Context) {
 
 // Revoke fails every unmatched and every later operation on a communicator.
 func (m *Matcher) Revoke(id Context, cause error) {
+	m.dropped.revoke(id)
 	if ch, err := m.admit(id); err == nil {
 		ch.revoked = cause
 		ch.raise()

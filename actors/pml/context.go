@@ -44,8 +44,11 @@ func (c Context) String() string {
 	if c.ID() == World {
 		return "the world"
 	}
-	return fmt.Sprintf("communicator %d.%d", uint64(c>>leaderShift), uint64(c>>generationShift&generations))
+	return fmt.Sprintf("communicator %d.%d", c.leader(), c.generation())
 }
+
+func (c Context) leader() int      { return int(c >> leaderShift) }
+func (c Context) generation() uint { return uint(c >> generationShift & generations) }
 
 // IDs hands out the ids of the communicators that one rank leads.
 type IDs struct {

@@ -10,10 +10,11 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-// Wildcards in the pattern of a receive.
+// Wildcards in the pattern of a receive. Package mpi publishes them, and says why
+// they have these values.
 const (
-	AnySource = -2
-	AnyTag    = -3
+	AnySource = -1_111_111_111
+	AnyTag    = -1_222_222_222
 )
 
 // Limits that follow from the width of an envelope's fields.

@@ -20,6 +20,7 @@ type Matcher struct {
 	store     *Store
 	transfers *Transfers
 	rank      int // in the world
+	arrivals  uint64
 
 	line       line // the receives that came after all of posted
 	posted     table[Request]
@@ -38,14 +39,15 @@ type Matcher struct {
 	Recovery bool                 // the job outlives its ranks
 
 	failures Failures
-	dropped  []Unreceived
+	dropped  *Dropped
+	listed   int // how many of the rank's point-to-point messages that has
 
 	copying sync.WaitGroup // matched receives whose transfer is unfinished
 }
 
 // Init readies m. It appends large copies to transfers rather than make them.
-func (m *Matcher) Init(rank int, store *Store, transfers *Transfers) {
-	m.rank, m.store, m.transfers, m.world.open = rank, store, transfers, true
+func (m *Matcher) Init(rank int, store *Store, dropped *Dropped, transfers *Transfers) {
+	m.rank, m.store, m.dropped, m.transfers, m.world.open = rank, store, dropped, transfers, true
 }
 
 // Post starts a receive or a probe.
@@ -81,6 +83,7 @@ func (m *Matcher) Post(r *Request) {
 
 // Arrive takes a message.
 func (m *Matcher) Arrive(msg *Message) {
+	m.arrivals++
 	if r := m.match(&msg.Envelope); r != nil {
 		m.deliver(r, msg)
 		return
@@ -109,6 +112,9 @@ func (m *Matcher) Arrive(msg *Message) {
 		})
 	}
 }
+
+// Arrivals returns how often Arrive has been called.
+func (m *Matcher) Arrivals() uint64 { return m.arrivals }
 
 // Withdraw completes r with cause unless it has matched. It is a receive or a
 // probe of this rank, or a send to it.

@@ -22,7 +22,7 @@ type bench struct {
 
 func newBench() *bench {
 	b := new(bench)
-	b.Init(0, NewStore(1<<20, 4096, nil), &b.queue)
+	b.Init(0, NewStore(1<<20, 4096, nil), new(Dropped), &b.queue)
 	return b
 }
 

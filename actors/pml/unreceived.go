@@ -23,14 +23,19 @@ func (m *Matcher) unreceived(ch *channel, e *Envelope) Unreceived {
 
 // noteDropped records that a message is being dropped, unless its sender learns of that.
 func (m *Matcher) noteDropped(ch *channel, msg *Message) {
-	if msg.Send == nil && !msg.Envelope.Context().IsCollective() && len(m.dropped) < maxListed {
-		m.dropped = append(m.dropped, m.unreceived(ch, &msg.Envelope))
+	switch e := &msg.Envelope; {
+	case msg.Send != nil:
+	case e.Context().IsCollective():
+		l := leftover{Unreceived: m.unreceived(ch, e)}
+		if ch != nil {
+			l.members = ch.members
+		}
+		m.dropped.addLeftover(l, m.failures)
+	case m.listed < maxListed:
+		m.listed++
+		m.dropped.addMessage(m.unreceived(ch, e))
 	}
 }
-
-// Dropped returns the first messages that were dropped because the rank had
-// returned or freed their communicator.
-func (m *Matcher) Dropped() []Unreceived { return m.dropped }
 
 // Waiting returns the first messages of each context that await a receive, those
 // of collectives included.
@@ -46,10 +51,14 @@ func (m *Matcher) Waiting() (waiting []Unreceived) {
 	return waiting
 }
 
-func (u Unreceived) String() string {
-	sender := "a rank"
-	if u.Source >= 0 {
-		sender = fmt.Sprint("rank ", u.Source)
+// Sender names the source.
+func (u Unreceived) Sender() string {
+	if u.Source < 0 {
+		return "a rank"
 	}
-	return fmt.Sprintf("%s sent tag %d to rank %d on %v", sender, u.Tag, u.Dest, u.Comm)
+	return fmt.Sprint("rank ", u.Source)
+}
+
+func (u Unreceived) String() string {
+	return fmt.Sprintf("%s sent tag %d to rank %d on %v", u.Sender(), u.Tag, u.Dest, u.Comm)
 }

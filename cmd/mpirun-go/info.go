@@ -23,10 +23,10 @@ func info(w io.Writer, o *options) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "mpirun-go %s\n\nParameters\n", version())
 	for _, p := range params.Table {
-		value := p.Default
+		value := p.DefaultWith(values)
 		for _, s := range settings {
 			if params.Canonical(s.Name) == p.Name {
-				value = fmt.Sprintf("%s (from %s; the default is %s)", s.Value, s.Origin, p.Default)
+				value = fmt.Sprintf("%s (from %s; the default is %s)", s.Value, s.Origin, p.DefaultWith(values))
 			}
 		}
 		fmt.Fprintf(&out, "  %s = %s\n      %s\n      Values: %s\n", p.Name, value, p.Help, p.Type)

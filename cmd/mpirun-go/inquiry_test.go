@@ -23,6 +23,9 @@ func lagging(t *testing.T, flags ...string) (job *running, release func()) {
 	return start(t, cmd), func() { require.NoError(t, input.Close()) }
 }
 
+// rankZero matches its line of a report. It may still be printing, or not yet be reading.
+const rankZero = `rank 0: [\w /]+, at \S+/probe/\w+.go:\d+`
+
 // Rank 1 prints before it enters the barrier, so the first reports may find it running.
 func TestASignalHasTheJobSayWhereItIsAndGoOn(t *testing.T) {
 	t.Parallel()
@@ -35,8 +38,7 @@ func TestASignalHasTheJobSayWhereItIsAndGoOn(t *testing.T) {
 		}
 		state = job.line()
 	}
-	require.Equal(t, "rank 0: running", job.line())
-	require.Regexp(t, `^1 goroutine in main.(lag|ready), at .*/probe/\w+.go:\d+$`, job.line(), "it may still be printing")
+	require.Regexp(t, rankZero+"$", job.line())
 	release()
 	require.Empty(t, job.end(0))
 }
@@ -54,7 +56,8 @@ func TestAReportNamesAProcessThatDoesNotAnswer(t *testing.T) {
 		}
 	}
 	job.signal(syscall.SIGUSR1)
-	require.Equal(t, []string{"mpirun-go: what the ranks are doing:", "rank 0: running"}, []string{job.line(), job.line()})
+	require.Equal(t, "mpirun-go: what the ranks are doing:", job.line())
+	require.Regexp(t, rankZero, job.line())
 	require.Regexp(t, "^rank 1 on .*: no answer$", job.line())
 	job.signal(syscall.SIGCONT)
 	release()
@@ -65,8 +68,21 @@ func TestATimeoutSaysWhereTheJobIsAndLeavesItsTrace(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "trace.json")
 	job, _ := lagging(t, "--timeout", "5", "--mca", "trace", path)
-	require.Regexp(t, `--timeout of 5s; what the ranks are doing:\n  rank 1: Barrier, .*\n  rank 0: running\n`, job.end(110))
+	require.Regexp(t, `--timeout of 5s; what the ranks are doing:\n  rank 1: Barrier, .*\n  rank 0: doing I/O, at \S+/wrong.go:\d+\n`, job.end(110))
 	trace, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Equal(t, 3, strings.Count(string(trace), `"name":"Barrier"`))
+}
+
+func TestAHangIsLoggedOnceAndTheJobGoesOn(t *testing.T) {
+	t.Parallel()
+	job := start(t, launcher(t, "-n", "4", "--ranks-per-process", "2", "probe", "cycle"))
+	require.Regexp(t, `^mpi: suspected deadlock: rank 0 waits for rank 1`, job.line())
+	for !strings.HasPrefix(job.line(), "To make a hang fatal") {
+		continue
+	}
+	job.signal(syscall.SIGUSR1)
+	require.Equal(t, "mpirun-go: what the ranks are doing:", job.line())
+	job.signal(syscall.SIGTERM)
+	require.NotContains(t, job.end(128+int(syscall.SIGTERM)), "suspected")
 }

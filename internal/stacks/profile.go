@@ -1,67 +1,105 @@
 package stacks
 
 import (
+	"bytes"
+	"fmt"
 	"runtime/pprof"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"weak"
+
+	"github.com/google/pprof/profile"
 )
 
 // A record is the goroutines that have one stack and one set of labels.
 type record struct {
 	count  int
-	labels string
-	stack  []frame // the innermost first
+	labels map[string][]string
+	stack  []*frame // the innermost first
 }
 
-type frame struct{ function, site string }
+type frame struct {
+	function string // without type arguments
+	site     Site
+}
 
-// A profile covers every job and virtual process, so those who ask for one while
-// another is being taken share the next. Each would otherwise pay for all.
+// label returns the value of a label, or "".
+func (r *record) label(key string) string { return strings.Join(r.labels[key], "") }
+
+// A snapshot is one goroutine profile.
+type snapshot struct {
+	serial  uint64
+	records []record
+}
+
+// A profile covers every job and virtual process, so they share the latest. Each
+// would otherwise pay for all.
 var profiles struct {
-	begun   atomic.Uint64
-	callers atomic.Int64
+	begun atomic.Uint64
 
-	mu     sync.Mutex
-	latest []record // while it has callers
+	mu     sync.Mutex // held while one is taken
+	latest weak.Pointer[snapshot]
 }
 
-// profile returns the goroutines as they were at some moment during the call.
-func profile() []record {
-	p := &profiles
-	p.callers.Add(1)
-	begun := p.begun.Load()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.begun.CompareAndSwap(begun, begun+1) {
-		var text strings.Builder
-		_ = pprof.Lookup("goroutine").WriteTo(&text, 1) // a Builder cannot fail
-		p.latest = parseProfile(text.String())
+// goroutines returns them as they were at some moment after profiles.begun was since.
+func goroutines(since uint64) []record {
+	profiles.mu.Lock()
+	defer profiles.mu.Unlock()
+	latest := profiles.latest.Value()
+	if latest == nil || latest.serial <= since {
+		latest = &snapshot{profiles.begun.Add(1), takeProfile()}
+		profiles.latest = weak.Make(latest)
 	}
-	records := p.latest
-	if p.callers.Add(-1) == 0 {
-		p.latest = nil
-	}
-	return records
+	return latest.records
 }
 
-func parseProfile(text string) (records []record) {
-	_, text, _ = strings.Cut(text, "\n")
-	for paragraph := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
-		var r record
-		head, _, _ := strings.Cut(paragraph, " ")
-		r.count, _ = strconv.Atoi(head)
-		for line := range strings.SplitSeq(paragraph, "\n") {
-			fields := strings.FieldsFunc(line, func(c rune) bool { return c == '\t' })
-			if strings.HasPrefix(line, "# labels:") {
-				r.labels = line
-			} else if len(fields) == 4 && fields[0] == "#" {
-				function, _, _ := strings.Cut(fields[2], "+0x")
-				r.stack = append(r.stack, frame{function, fields[3]})
+// OwnLabels returns the pprof labels of the calling goroutine. It takes a profile,
+// since Go has no other way to read them.
+func OwnLabels() map[string]string {
+	profiles.mu.Lock()
+	defer profiles.mu.Unlock()
+	labels := make(map[string]string)
+	for _, r := range takeProfile() {
+		if passes(r.stack, module+"internal/stacks.takeProfile") {
+			for key := range r.labels {
+				labels[key] = r.label(key)
 			}
 		}
-		records = append(records, r)
+	}
+	return labels
+}
+
+// takeProfile briefly stops the world.
+func takeProfile() []record {
+	var data bytes.Buffer
+	_ = pprof.Lookup("goroutine").WriteTo(&data, 0) // a Buffer cannot fail
+	p, err := profile.ParseData(data.Bytes())
+	if err != nil {
+		panic(fmt.Sprint("Go's goroutine profile is malformed: ", err))
+	}
+	frames := make(map[*profile.Location][]*frame, len(p.Location))
+	for _, location := range p.Location {
+		for _, line := range location.Line { // several where calls were inlined
+			f := &frame{withoutTypeArguments(line.Function.Name), Site{line.Function.Filename, int(line.Line)}}
+			frames[location] = append(frames[location], f)
+		}
+	}
+	records := make([]record, len(p.Sample))
+	for i, sample := range p.Sample {
+		r := record{int(sample.Value[0]), sample.Label, make([]*frame, 0, len(sample.Location))}
+		for _, location := range sample.Location {
+			r.stack = append(r.stack, frames[location]...)
+		}
+		records[i] = r
 	}
 	return records
+}
+
+func withoutTypeArguments(function string) string {
+	open, end := strings.IndexByte(function, '['), strings.LastIndexByte(function, ']')
+	if open < 0 || end < open {
+		return function
+	}
+	return function[:open] + function[end+1:]
 }

@@ -55,9 +55,22 @@ func Caller() (call string, site Site) {
 	return call, Site{}
 }
 
-// A place is what Caller needs to know about a program counter.
+// Outermost returns the function with which this goroutine was started.
+func Outermost() string {
+	var few [40]uintptr
+	pcs := few[:]
+	n := runtime.Callers(1, pcs)
+	for n == len(pcs) {
+		pcs = make([]uintptr, 8*n)
+		n = runtime.Callers(1, pcs)
+	}
+	return placeOf(pcs[n-2]).function // the last is runtime.goexit
+}
+
+// A place is what is known about a program counter.
 type place struct {
-	exported string // the function, if users can call it
+	function string
+	exported string // its name, if users can call it
 	site     Site   // if it is the user's
 }
 
@@ -68,16 +81,21 @@ func placeOf(pc uintptr) *place {
 	if p, known := places.Load(pc); known {
 		return p.(*place)
 	}
-	p := new(place)
 	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
-	if name, public := strings.CutPrefix(frame.Function, module+"mpi."); public {
-		name = strings.TrimSuffix(name, "[...]")
-		if name = name[strings.LastIndexByte(name, '.')+1:]; unicode.IsUpper(rune(name[0])) {
-			p.exported = name
-		}
-	} else if !isEngine(frame.Function) && !hasPrefix(frame.Function, "runtime.", "sync.") {
+	p := &place{function: frame.Function, exported: exported(frame.Function)}
+	if !isLibrary(frame.Function) && !hasPrefix(frame.Function, "runtime.", "sync.") {
 		p.site = Site{frame.File, frame.Line}
 	}
 	places.Store(pc, p)
 	return p
+}
+
+// exported returns the name of a function or method of package mpi that users can call, or "".
+func exported(function string) string {
+	name, public := strings.CutPrefix(withoutTypeArguments(function), module+"mpi.")
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	if !public || !unicode.IsUpper(rune(name[0])) {
+		return ""
+	}
+	return name
 }

@@ -1,101 +1,193 @@
 package stacks
 
 import (
-	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 )
 
-// LabelKey is the key of the pprof label on the goroutines of a job.
-const LabelKey = "mpigo.job"
+// The keys of the pprof labels on the goroutines of a rank.
+const (
+	JobLabel  = "mpigo.job"
+	RankLabel = "mpigo.rank"
+)
 
 // A Scope says which goroutines might still make a call for a job.
 type Scope struct {
-	Label string // the value of its label
+	Label string // the value of its JobLabel
 	// Everyone adds those without the label, except the library's own.
 	Everyone bool
 	Body     string   // the engine's function that runs the user's
 	Launch   string   // the engine's function that runs a job
 	Parks    []string // the functions in which a call is parked
+
+	glanced uint64 // profiles.begun, as of the last Mark
 }
 
 // A Survey sorts the goroutines of a scope.
 type Survey struct {
-	Parked int
-	// Joining counts those that wait for a WaitGroup. A profile does not tell them
-	// from those that have been released and have yet to run.
-	Joining int
-	// Active counts, by where they are, those that could do anything by themselves.
-	Active map[string]int
+	Parked  int // in a call of the library
+	Joining int // in WaitGroup.Wait
+	Active  int // anywhere else, so that they could do anything by themselves
+
+	// Others counts, by where they are, the active ones that are not the bodies of ranks.
+	Others map[string]int
+
+	bodies    map[int]Activity // by rank, unless parked
+	deep      map[int]Activity // stacks that a profile has cut off, which may be the bodies'
+	unnamed   []Activity       // bodies that have replaced their labels
+	computing map[int]bool     // the ranks of which another goroutine is running
 }
 
+// maxDepth is a little less than the frames that a profile keeps by default.
+const maxDepth = 120
+
 // Survey takes a goroutine profile, which briefly stops the world.
-func (s *Scope) Survey() Survey {
-	label := fmt.Sprintf("%q:%q", LabelKey, s.Label)
-	survey := Survey{Active: make(map[string]int)}
-	for _, r := range profile() {
-		switch labelled := strings.Contains(r.labels, label); {
-		case !labelled && (!s.Everyone || passes(r.stack, s.Launch)):
+func (s *Scope) Survey() *Survey { return s.sort(goroutines(profiles.begun.Load())) }
+
+func (s *Scope) sort(records []record) *Survey {
+	survey := &Survey{Others: make(map[string]int), bodies: make(map[int]Activity), deep: make(map[int]Activity), computing: make(map[int]bool)}
+	for i := range records {
+		r := &records[i]
+		inScope := r.label(JobLabel) == s.Label || s.Everyone && !passes(r.stack, s.Launch)
+		switch {
 		case passes(r.stack, s.Parks...):
-			survey.Parked += r.count
+			if inScope {
+				survey.Parked += r.count
+			}
 		case s.isEngines(r.stack) || passes(r.stack, "os/signal.loop", "os/signal.NotifyContext.func1"):
-		case passes(r.stack[:min(len(r.stack), 1)], joining) && !passes(r.stack, s.Launch):
-			survey.Joining += r.count
+		case inScope:
+			s.count(survey, r)
+			s.attribute(survey, r)
 		default:
-			survey.Active[whereabouts(r.stack)] += r.count
+			s.attribute(survey, r)
 		}
 	}
 	return survey
 }
 
-// confirmations is how many more surveys must agree if a goroutine is joining. One
-// that forks and joins small tasks without pause looks idle in about one of five.
-const confirmations = 8
+func (s *Scope) count(survey *Survey, r *record) {
+	if state, _ := stateOf(r.stack); state == joining && !passes(r.stack, s.Launch) {
+		survey.Joining += r.count
+		return
+	}
+	survey.Active += r.count
+	if !passes(r.stack, s.Body) {
+		survey.Others[whereabouts(r.stack)] += r.count
+	}
+}
+
+// attribute enters what a goroutine says about its rank, if it may be one of the job's.
+func (s *Scope) attribute(survey *Survey, r *record) {
+	job, isBody := r.label(JobLabel), passes(r.stack, s.Body)
+	if job != s.Label && (job != "" || !isBody) {
+		return
+	}
+	a := activityOf(r.stack)
+	if passes(r.stack, s.Launch) {
+		a.Blocked = false // it waits for a job of its own
+	}
+	rank, err := strconv.Atoi(r.label(RankLabel))
+	switch {
+	case isBody && err == nil:
+		survey.bodies[rank] = a
+	case isBody:
+		survey.unnamed = append(survey.unnamed, a)
+	case err == nil:
+		if len(r.stack) >= maxDepth {
+			survey.deep[rank] = a
+		}
+		if state, _ := stateOf(r.stack); state == running {
+			survey.computing[rank] = true
+		}
+	}
+}
+
+// Of returns what the body of a rank is doing that is not parked in the library. One that
+// is blocked while another goroutine of the rank runs counts as running.
+func (s *Survey) Of(rank int) Activity {
+	a, found := s.bodies[rank]
+	if !found {
+		a, found = s.deep[rank]
+	}
+	if !found {
+		a = s.anyUnnamed()
+	}
+	a.Blocked = a.Blocked && !s.computing[rank]
+	return a
+}
+
+// Computes reports whether a goroutine of the rank, other than its body, is running.
+func (s *Survey) Computes(rank int) bool { return s.computing[rank] }
+
+// anyUnnamed returns what holds for all the unnamed bodies.
+func (s *Survey) anyUnnamed() Activity {
+	switch {
+	case len(s.unnamed) > 0 && !slices.ContainsFunc(s.unnamed, func(a Activity) bool { return a != s.unnamed[0] }):
+		return s.unnamed[0]
+	case len(s.unnamed) > 0 && !slices.ContainsFunc(s.unnamed, func(a Activity) bool { return !a.Blocked }):
+		return Activity{State: "blocked outside the library", Blocked: true}
+	}
+	return Activity{State: running}
+}
+
+// Mark has the next Glance go by a profile that begins after now.
+func (s *Scope) Mark() { s.glanced = profiles.begun.Load() }
+
+// Glance reports whether the body of some rank was not blocked at a moment since the last
+// Mark or Glance. That costs nothing if another job has taken a profile meanwhile.
+func (s *Scope) Glance() (atWork bool) {
+	survey := s.sort(goroutines(s.glanced))
+	s.Mark()
+	for rank := range survey.bodies {
+		if !survey.Of(rank).Blocked {
+			return true
+		}
+	}
+	return false
+}
+
+// A goroutine that has been woken looks blocked until it runs, so one that forks and joins
+// small tasks without pause looks idle in about one survey of five. Such a finding
+// needs confirmations more surveys, or as many as fit in maxConfirming.
+const (
+	confirmations = 8
+	maxConfirming = time.Second
+)
+
+// Confirm reports whether what a survey has shown holds in several more.
+func (s *Scope) Confirm(holds func(*Survey) bool) bool {
+	start := time.Now()
+	for i := 0; i < confirmations && time.Since(start) < maxConfirming; i++ {
+		time.Sleep(time.Millisecond) // for one that has been woken to run
+		if !holds(s.Survey()) {
+			return false
+		}
+	}
+	return true
+}
 
 // AtRest reports whether no goroutine can do anything by itself, and how many are parked.
 func (s *Scope) AtRest() (parked int, atRest bool) {
-	survey := s.Survey()
-	for i := 0; i < confirmations && survey.Joining > 0 && len(survey.Active) == 0; i++ {
-		time.Sleep(time.Millisecond) // for one that has been released to run
-		survey = s.Survey()
+	holds := func(survey *Survey) bool {
+		parked = survey.Parked
+		return survey.Active == 0
 	}
-	return survey.Parked, len(survey.Active) == 0
+	first := s.Survey()
+	atRest = holds(first) && (first.Joining == 0 || s.Confirm(holds))
+	return parked, atRest
 }
 
-// joining is the innermost frame of a goroutine that sleeps in sync.WaitGroup.Wait.
-const joining = "sync.runtime_SemacquireWaitGroup"
-
-func passes(stack []frame, functions ...string) bool {
-	return slices.ContainsFunc(stack, func(f frame) bool { return slices.Contains(functions, f.function) })
+func passes(stack []*frame, functions ...string) bool {
+	return slices.ContainsFunc(stack, func(f *frame) bool { return slices.Contains(functions, f.function) })
 }
 
 // isEngines reports whether a goroutine runs none of the user's code.
-func (s *Scope) isEngines(stack []frame) bool {
+func (s *Scope) isEngines(stack []*frame) bool {
 	for _, f := range slices.Backward(stack) {
 		if !hasPrefix(f.function, "sync.", "context.", "golang.org/x/sync/") {
 			return isEngine(f.function) && f.function != s.Body
 		}
 	}
 	return false
-}
-
-// whereabouts names the innermost frame that looks like the user's.
-func whereabouts(stack []frame) string {
-	if len(stack) == 0 {
-		return "an unknown place"
-	}
-	i := slices.IndexFunc(stack, func(f frame) bool {
-		domain, _, hasPath := strings.Cut(f.function, "/")
-		return strings.HasPrefix(domain, "main.") || hasPath && strings.Contains(domain, ".") && !isLibrary(f.function)
-	})
-	if i < 0 {
-		// A module may be named like a standard package. Its is the outermost frame
-		// that is not the library's, which further in may call standard ones.
-		for i = len(stack) - 1; i > 0 && isLibrary(stack[i].function); {
-			i--
-		}
-	}
-	f := stack[i]
-	return f.function[strings.LastIndexByte(f.function, '/')+1:] + ", at " + f.site
 }

@@ -28,7 +28,7 @@ func scope(label string) *stacks.Scope {
 
 // start runs f with a job's label until the test ends.
 func start(t *testing.T, label string, f func(context.Context)) {
-	pprof.Do(t.Context(), pprof.Labels(stacks.LabelKey, label), func(ctx context.Context) { go f(ctx) })
+	pprof.Do(t.Context(), pprof.Labels(stacks.JobLabel, label), func(ctx context.Context) { go f(ctx) })
 }
 
 func TestSurveySortsTheGoroutinesOfItsJob(t *testing.T) {
@@ -44,26 +44,27 @@ func TestSurveySortsTheGoroutinesOfItsJob(t *testing.T) {
 		start(t, "2", func(context.Context) { launch(group.Wait) })
 		synctest.Wait()
 
-		require.Equal(t, stacks.Survey{Parked: 2, Joining: 1, Active: map[string]int{}}, scope("1").Survey())
+		survey := scope("1").Survey()
+		require.Equal(t, []int{2, 1, 0}, []int{survey.Parked, survey.Joining, survey.Active})
 		parked, atRest := scope("1").AtRest()
 		require.True(t, atRest)
 		require.Equal(t, 2, parked)
 
-		active := scope("11").Survey().Active
+		active := scope("11").Survey().Others
 		require.Len(t, active, 1)
 		for place := range active {
 			require.Regexp(t, `^stacks_test\.dally, at \S+/survey_test\.go:\d+$`, place)
 		}
-		require.Len(t, scope("2").Survey().Active, 1, "it waits for a job of its own")
+		require.Len(t, scope("2").Survey().Others, 1, "it waits for a job of its own")
 	})
 }
 
 func TestWaitingForASignalIsAtRest(t *testing.T) {
-	pprof.Do(t.Context(), pprof.Labels(stacks.LabelKey, "signal"), func(ctx context.Context) {
+	pprof.Do(t.Context(), pprof.Labels(stacks.JobLabel, "signal"), func(ctx context.Context) {
 		_, stop := signal.NotifyContext(ctx, os.Interrupt)
 		t.Cleanup(stop)
 	})
-	require.Empty(t, scope("signal").Survey().Active)
+	require.Empty(t, scope("signal").Survey().Others)
 }
 
 func TestGoroutineThatForksAndJoinsIsNotAtRest(t *testing.T) {
@@ -88,7 +89,7 @@ func TestSharedProfileIsNeverOlderThanTheCall(t *testing.T) {
 			for started := 1; started <= 20; started++ {
 				start(t, label, dally)
 				seen := 0
-				for _, count := range scope(label).Survey().Active {
+				for _, count := range scope(label).Survey().Others {
 					seen += count
 				}
 				assert.Equal(t, started, seen)

@@ -8,12 +8,12 @@ import (
 
 func TestWhereaboutsSkipsWhatTheLibraryCalls(t *testing.T) {
 	for user, want := range map[string]string{"main.body": "main.body", "ink/solver.Body": "solver.Body", "example.com/ink.Body": "ink.Body"} {
-		var stack []frame
+		var stack []*frame
 		for _, function := range []string{
 			"syscall.Syscall", "internal/poll.(*FD).Write", "os.(*File).Write", module + "runtime.(*stdout).Write",
 			"fmt.Fprintln", user, module + "mpi.Run.func1", module + "actors.(*Rank).run",
 		} {
-			stack = append(stack, frame{function: function, site: "x.go:1"})
+			stack = append(stack, &frame{function, Site{"x.go", 1}})
 		}
 		require.Equal(t, want+", at x.go:1", whereabouts(stack))
 	}

@@ -4,11 +4,13 @@ package mpitest
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/mpigo/mpigo/internal/logs"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -18,7 +20,8 @@ import (
 // Each rank gets a testing.TB of its own, which puts the rank before every
 // message. On it FailNow, Fatal and Skip are safe, and so is testify's require:
 // they end the job, release the other ranks, and then end the test. What those
-// ranks report afterwards is a consequence, and is left out.
+// ranks report afterwards is a consequence, and is left out. Hang reports and
+// warnings go to the test's log.
 func Run(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), opts ...mpi.Option) {
 	t.Helper()
 	if body == nil {
@@ -26,10 +29,11 @@ func Run(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), opts
 		return
 	}
 	var end atomic.Int32
+	logger := slog.New(logs.Plain(func(text string) { t.Logf("mpi: %s", text) }))
 	err := mpi.Run(context.Background(), ranks, func(world *mpi.Comm) error {
 		body(&rankTB{TB: t, world: world, end: &end}, world)
 		return nil
-	}, append([]mpi.Option{mpi.WithParam("check", "on")}, opts...)...)
+	}, append([]mpi.Option{mpi.WithParam("check", "on"), mpi.WithLogger(logger)}, opts...)...)
 	switch {
 	case end.Load() == failed:
 		t.FailNow()

@@ -113,13 +113,15 @@ func TestWhatOneRankDoesDecidesTheTest(t *testing.T) {
 }
 
 func TestCheckIsOnUnlessTurnedOff(t *testing.T) {
-	differ := func(t testing.TB, world *mpi.Comm) {
-		op := []mpi.Op[int]{mpi.Min[int], mpi.Max[int]}[world.Rank()]
-		_, err := mpi.AllreduceValue(world, 1, op)
-		require.NoError(t, err)
-	}
-	require.Contains(t, record(t, 2, differ).log.String(), mpi.ErrMismatch.Error())
-	require.Equal(t, "passed", record(t, 2, differ, mpi.WithParam("check", "off")).outcome())
+	forget := func(t testing.TB, world *mpi.Comm) { require.NoError(t, mpi.SendValue(world, 1, 0, 0)) }
+	require.Contains(t, record(t, 2, forget).log.String(), "check: a message was never received")
+	require.Equal(t, "passed", record(t, 2, forget, mpi.WithParam("check", "off")).outcome())
+}
+
+func TestADroppedErrorGoesToTheTestsLog(t *testing.T) {
+	r := record(t, 1, func(_ testing.TB, world *mpi.Comm) { _ = mpi.SendValue(world, 1, 5, 0) })
+	require.Equal(t, "passed", r.outcome())
+	require.Regexp(t, `^mpi: check: SendValue on rank 0, at \S+/mpitest_test.go:\d+: invalid rank`, r.log.String())
 }
 
 func TestJobThatCannotRunOrAbortsStopsTheTest(t *testing.T) {

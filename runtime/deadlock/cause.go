@@ -6,7 +6,6 @@ import (
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/ranks"
 )
 
@@ -17,37 +16,6 @@ type instance struct {
 }
 
 func instanceOf(w actors.Wait) instance { return instance{w.Comm, w.Collective.Sequence} }
-
-// disagreement names two ranks that are in one collective with different calls or
-// arguments, or returns "".
-func (r *report) disagreement() string {
-	type entrant struct {
-		rank int
-		actors.Wait
-	}
-	first := make(map[instance]entrant)
-	for _, p := range r.Parked {
-		for _, w := range p.Waits {
-			switch other, known := first[instanceOf(w)]; {
-			case !isCollective(w):
-			case !known:
-				first[instanceOf(w)] = entrant{p.Rank, w}
-			case other.Call != w.Call:
-				return fmt.Sprintf("rank %d called %s where rank %d called %s", other.rank, other.Call, p.Rank, w.Call)
-			case other.Collective != w.Collective:
-				return fmt.Sprintf("ranks %d and %d called %s with different types, lengths, roots or operators", other.rank, p.Rank, w.Call)
-			}
-		}
-	}
-	// A rank that had only to send has left the collective, but its message tells.
-	for _, u := range r.Unreceived {
-		other, known := first[instance{u.Comm.ID(), u.Tag}]
-		if call := collectives.Name(u.Signature).String(); known && u.Comm.IsCollective() && u.Source >= 0 && call != other.Call {
-			return fmt.Sprintf("rank %d called %s where rank %d called %s", u.Source, call, other.rank, other.Call)
-		}
-	}
-	return ""
-}
 
 // A graph says whom each rank waits for. Within a collective that is whoever the
 // collective waits for from outside.
@@ -113,6 +81,9 @@ func (s *statement) ranks() map[int]bool {
 	for _, p := range s.Parked {
 		all[p.Rank] = true
 	}
+	for _, o := range s.Outside {
+		all[o.Rank] = true
+	}
 	for _, rank := range s.Returned {
 		all[rank] = true
 	}
@@ -143,7 +114,8 @@ func (g *graph) needs(w actors.Wait) []int {
 	return []int{w.Peer}
 }
 
-// obstacle names a rank that is waited for and has ended, or else a cycle.
+// obstacle names a rank that is waited for and has ended or is blocked outside the
+// library, or else a cycle.
 func (r *report) obstacle() string {
 	g, searched := r.graph(), make(map[instance]bool)
 	for _, p := range r.Parked {
@@ -154,19 +126,28 @@ func (r *report) obstacle() string {
 			searched[instanceOf(w)] = true
 			for _, peer := range g.needs(w) {
 				if g.waits[peer] == nil {
-					return fmt.Sprintf("rank %d waits in %s for rank %d, which has %s", p.Rank, w.Call, peer, r.fate(peer))
+					return r.waitsFor(p.Rank, w, peer)
 				}
 			}
 		}
 	}
-	return g.cycle(r.Parked[0].Rank)
+	first := slices.IndexFunc(r.Parked, func(p actors.Parked) bool { return !p.Background })
+	if first < 0 {
+		return "every rank that has not returned is blocked outside the library"
+	}
+	return g.cycle(r.Parked[first].Rank)
 }
 
-func (r *report) fate(rank int) string {
-	if has(r.Failed, rank) {
-		return "failed"
+// waitsFor describes the wait for a peer that has no call of its own.
+func (r *report) waitsFor(rank int, w actors.Wait, peer int) string {
+	fate := "is blocked outside the library"
+	switch {
+	case has(r.Failed, peer):
+		fate = "has failed"
+	case has(r.Returned, peer):
+		fate = "has returned"
 	}
-	return "returned"
+	return fmt.Sprintf("rank %d waits in %s for rank %d, which %s", rank, w.Call, peer, fate)
 }
 
 // cycle follows the waits from a rank until it comes to one that it has seen.
@@ -187,11 +168,20 @@ func (g *graph) cycle(rank int) string {
 		default:
 			senders := g.membersOf(waits[0].Comm, func(other int) bool { return other != rank && g.waits[other] != nil })
 			if len(senders) == 0 {
-				return fmt.Sprintf("rank %d waits in %s for any rank, and every other has returned", rank, waits[0].Call)
+				return g.lonely(rank, waits[0])
 			}
 			rank = senders[0]
 		}
 	}
+}
+
+// lonely describes a wildcard for which no other rank waits in a call.
+func (g *graph) lonely(rank int, w actors.Wait) string {
+	others := "has returned"
+	if g.membersOf(w.Comm, func(other int) bool { return other != rank && !has(g.Returned, other) && !has(g.Failed, other) }) != nil {
+		others = "has returned or is blocked outside the library"
+	}
+	return fmt.Sprintf("rank %d waits in %s for any rank, and every other %s", rank, w.Call, others)
 }
 
 func describeCycle(cycle []int) string {

@@ -10,7 +10,7 @@ import (
 
 func TestVerdictNeedsTwoEqualWavesWithNothingUnderWay(t *testing.T) {
 	// Process 0 has returned, after a message to process 1.
-	sender, before, after := pulse{Begun: 1, Live: 2}, pulse{Calls: 1, Live: 2}, pulse{Calls: 1, Ended: 1, Live: 2}
+	sender, before, after := pulse{Begun: 1, Live: 2, AtRest: true}, pulse{Calls: 1, Live: 2, AtRest: true}, pulse{Calls: 1, Ended: 1, Live: 2, AtRest: true}
 	stirred, bereaved := after, after
 	stirred.Calms, bereaved.Live = 1, 1
 	for name, test := range map[string]struct {

@@ -50,6 +50,18 @@ func fold(parked []actors.Parked) (lines []string) {
 	return lines
 }
 
+// foldOutside returns a line for each set of ranks, which are in order, that do the same.
+func foldOutside(outside []outsider) (lines []string) {
+	for _, alike := range groupBy(outside, func(o outsider) stacks.Activity { return stacks.Activity{State: o.State, Site: o.Site} }) {
+		list := make([]int, len(alike))
+		for i, o := range alike {
+			list[i] = o.Rank
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s, at %v", ranks.Describe(list), alike[0].State, alike[0].Site))
+	}
+	return lines
+}
+
 // groupBy keeps the order, both within the groups and of their first members.
 func groupBy[T any, K comparable](all []T, key func(T) K) (groups [][]T) {
 	index := make(map[K]int)

@@ -15,11 +15,12 @@ import (
 
 // A statement is what one process has to say.
 type statement struct {
-	Parked                    []actors.Parked
-	Members                   map[pml.Context]members
-	Returned, Failed, Running []int
-	Unreceived                []pml.Unreceived
-	Active                    map[string]int // as in stacks.Survey
+	Parked           []actors.Parked
+	Outside          []outsider
+	Members          map[pml.Context]members
+	Returned, Failed []int
+	Unreceived       []pml.Unreceived
+	Others           map[string]int // as in stacks.Survey
 }
 
 // members is a ranks.Set on its way.
@@ -28,16 +29,16 @@ type members struct {
 	List []int32
 }
 
-func newStatement(job *actors.Job, t *actors.Testimony) *statement {
-	s := &statement{Parked: t.Parked, Members: make(map[pml.Context]members), Returned: t.Returned, Running: t.Running}
-	for id, set := range t.Members {
+func newStatement(job *actors.Job, f *finding) *statement {
+	s := &statement{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Others: f.others}
+	slices.SortStableFunc(s.Parked, byRankAndLine)
+	for id, set := range f.Members {
 		s.Members[id] = members{set.Size(), set.Members()}
 	}
-	for _, f := range job.Failures() {
-		s.Failed = append(s.Failed, f.Rank)
+	for _, failure := range job.Failures() {
+		s.Failed = append(s.Failed, failure.Rank)
 	}
-	waiting, lost := job.Unreceived()
-	s.Unreceived = append(waiting, lost...) //nolint:gocritic // waiting is not needed again
+	s.Unreceived = slices.Concat(job.Waiting(), job.Dropped().Messages(), job.Dropped().Leftovers())
 	return s
 }
 
@@ -50,26 +51,28 @@ type report struct {
 
 func (r *report) add(s *statement) {
 	if r.Members == nil {
-		r.Members, r.Active = make(map[pml.Context]members), make(map[string]int)
+		r.Members, r.Others = make(map[pml.Context]members), make(map[string]int)
 	}
 	r.parts = append(r.parts, s)
 	r.Parked, r.Unreceived = append(r.Parked, s.Parked...), append(r.Unreceived, s.Unreceived...)
 	r.Returned, r.Failed = append(r.Returned, s.Returned...), append(r.Failed, s.Failed...)
-	r.Running = append(r.Running, s.Running...)
+	r.Outside = append(r.Outside, s.Outside...)
 	maps.Copy(r.Members, s.Members)
-	for place, count := range s.Active {
-		r.Active[place] += count
+	for place, count := range s.Others {
+		r.Others[place] += count
 	}
 }
 
+func byRankAndLine(a, b actors.Parked) int {
+	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Site.Line, b.Site.Line))
+}
+
 func (r *report) tidy() {
-	slices.SortStableFunc(r.Parked, func(a, b actors.Parked) int {
-		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Site.Line, b.Site.Line))
-	})
+	slices.SortStableFunc(r.Parked, byRankAndLine)
 	slices.SortStableFunc(r.Unreceived, func(a, b pml.Unreceived) int {
 		return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Comm, b.Comm))
 	})
-	slices.Sort(r.Running)
+	slices.SortFunc(r.Outside, func(a, b outsider) int { return cmp.Compare(a.Rank, b.Rank) })
 	slices.Sort(r.Returned)
 	slices.Sort(r.Failed)
 	r.Failed = slices.Compact(r.Failed)
@@ -83,11 +86,11 @@ func has(sorted []int, rank int) bool {
 
 // states returns a line for each set of ranks that are in one state.
 func (r *report) states() []string {
-	lines := limit(fold(r.Parked), maxStates, "other calls")
+	lines := slices.Concat(limit(fold(r.Parked), maxStates, "other calls"), limit(foldOutside(r.Outside), maxStates/2, "other lines"))
 	for _, set := range []struct {
 		ranks []int
 		state string
-	}{{r.Running, "running"}, {r.Returned, "returned"}, {r.Failed, "failed"}} {
+	}{{r.Returned, "returned"}, {r.Failed, "failed"}} {
 		if len(set.ranks) > 0 {
 			lines = append(lines, ranks.Describe(set.ranks)+": "+set.state)
 		}
@@ -122,40 +125,52 @@ func section(lines []string) string {
 const (
 	numbering = "(all ranks are numbered as in the world)"
 	sendsWait = "A send waits for its receive above eager_limit, or once unexpected_limit is used up; Isend and Sendrecv avoid that."
-	caveat    = "If a time.AfterFunc, or a goroutine that no rank started, was going to send, set the parameter deadlock to off."
+	caveat    = "If a time.AfterFunc, or a goroutine that no rank started, was going to send, set the parameter deadlock to off, or to report."
 )
 
-// verdict returns the cause with which a deadlocked job ends.
-func (r *report) verdict() *fault.Portable {
-	r.tidy()
-	classes, why, doubt := []error{fault.ErrDeadlock}, r.disagreement(), "\n"+caveat
-	if why != "" {
-		classes, doubt = append(classes, fault.ErrMismatch), ""
-	} else {
-		why = r.obstacle()
+// verdict returns the cause with which a still job ends, or nil if it might go on. One
+// that is at rest ends without proof. The report must be tidy.
+func (r *report) verdict(atRest, recovery bool) *fault.Portable {
+	if why := r.disagreement(); why != "" {
+		return fault.Classify(r.explain("deadlock: "+why), fault.ErrDeadlock, fault.ErrMismatch)
 	}
-	text := "deadlock: " + why + section(r.states()) + section(limit(r.nearMatches(), maxHints, "other near matches"))
+	if why := r.abandonment(recovery); why != "" {
+		return fault.Classify(r.explain("deadlock: "+why), fault.ErrDeadlock)
+	}
+	if atRest {
+		return fault.Classify(r.explain("deadlock: "+r.obstacle())+"\n"+caveat, fault.ErrDeadlock)
+	}
+	return nil
+}
+
+// suspect describes a still job that might go on. The report must be tidy.
+func (r *report) suspect() string { return r.explain("suspected deadlock: " + r.obstacle()) }
+
+func (r *report) explain(headline string) string {
 	if r.waitsToSend() {
-		text += "\n" + sendsWait
+		return headline + r.details() + "\n" + sendsWait
 	}
-	return fault.Classify(text+doubt, classes...)
+	return headline + r.details()
 }
 
 // progress describes a job that may only be slow.
 func (r *report) progress() string {
 	r.tidy()
-	var active []string
-	for _, place := range slices.SortedFunc(maps.Keys(r.Active), func(a, b string) int {
-		return cmp.Or(cmp.Compare(r.Active[b], r.Active[a]), cmp.Compare(a, b))
-	}) {
-		active = append(active, fmt.Sprintf("%d %s in %s", r.Active[place], plural(r.Active[place], "goroutine"), place))
-	}
-	var silent []string
+	return "what the ranks are doing:" + r.details()
+}
+
+func (r *report) details() string {
+	var silent, others []string
 	for _, name := range r.silent {
 		silent = append(silent, name+": no answer")
 	}
-	return "what the ranks are doing:" + section(r.states()) + section(limit(silent, maxHints, "other processes")) +
-		section(limit(active, maxHints, "other places")) + section(limit(r.nearMatches(), maxHints, "other near matches"))
+	for _, place := range slices.SortedFunc(maps.Keys(r.Others), func(a, b string) int {
+		return cmp.Or(cmp.Compare(r.Others[b], r.Others[a]), cmp.Compare(a, b))
+	}) {
+		others = append(others, fmt.Sprintf("%d other %s in %s", r.Others[place], plural(r.Others[place], "goroutine"), place))
+	}
+	return section(r.states()) + section(limit(silent, maxHints, "other processes")) +
+		section(limit(others, maxHints, "other places")) + section(limit(r.nearMatches(), maxHints, "other near matches"))
 }
 
 func plural(count int, noun string) string {

@@ -25,7 +25,8 @@ func verdictOn(size int, parts ...*statement) string {
 		s.Members = map[pml.Context]members{pml.World: {Size: size}}
 		r.add(s)
 	}
-	return r.verdict().Error()
+	r.tidy()
+	return r.verdict(true, false).Error()
 }
 
 func TestMeetingBlamesOnlyItsOwnProcess(t *testing.T) {

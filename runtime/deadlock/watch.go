@@ -1,12 +1,13 @@
-// Package deadlock finds out that no goroutine of a job can make another call,
-// and says why.
+// Package deadlock finds out that a job hangs, says why, and ends it if it cannot go on.
 //
-// A false alarm is worse than a hang. So a process counts as still only if every
-// live rank has a parked call that no context but the job's can end, no goroutine
-// of the job is anywhere else, and nothing has stirred meanwhile. It then tells the
-// coordinator. Once all have, that waits a second and asks them again. If each
-// finds the same, and as much has been received as sent, there was a moment when
-// all were still with nothing under way, and that cannot change.
+// A process is still if the body of every live rank is blocked, in the library or
+// outside, and nothing has stirred meanwhile. It then tells the coordinator. Once all
+// have, that waits a second and asks them again. If each finds the same, and as much has
+// been received as sent, there was a moment when all were still with nothing under way.
+//
+// That is only a suspicion, because a timer or any other goroutine may yet make a call.
+// The job is ended if the waits themselves prove that none could help, or, under the
+// parameter's value abort, if no goroutine that can be seen is left to make one.
 //
 // Source: the four-counter method of Mattern, "Algorithms for Distributed
 // Termination Detection" (1987).
@@ -15,9 +16,7 @@
 package deadlock
 
 import (
-	"context"
-	"slices"
-	"sync"
+	"log/slog"
 	"time"
 
 	"github.com/mpigo/mpigo/actors"
@@ -25,21 +24,28 @@ import (
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
-// A pulse sums up a still process. It changes with anything that happens there.
-type pulse struct {
-	Calms        int // how often the watcher has begun to wait for quiet
-	Calls        int // that are parked
-	Begun, Ended int64
-	Live         int // processes
+// A Policy says what a hang brings. All processes of a job have the same.
+type Policy struct {
+	Detect   bool
+	Abort    bool // a job at rest is ended without proof
+	Recovery bool // the job outlives its ranks
 }
 
 // A note is one step of the protocol, with one field set.
 type note struct {
-	Still   *pulse // to the coordinator
-	Confirm int    // from it: the number of a wave
-	Answer  *answer
-	Verdict *fault.Portable // to a process that still has ranks
-	Report  int             // the number of a request for a statement
+	// To the coordinator.
+	Still  *pulse
+	Moved  bool
+	Answer *answer
+	Noted  int // the wave whose suspicion the process now holds
+
+	// From it.
+	Confirm   int             // the number of a wave
+	Verdict   *fault.Portable // to a process that still has ranks
+	Suspicion *suspicion
+	Cleared   bool // the suspicion no longer holds
+
+	Report int // the number of a request for a statement
 }
 
 type answer struct {
@@ -50,37 +56,35 @@ type answer struct {
 
 // A Watcher looks after one process.
 type Watcher struct {
-	job     *actors.Job
-	scope   *stacks.Scope
-	notes   *actors.Tray[note]
-	reports *actors.Tray[answer]
-
-	describing sync.Mutex
-	requests   int
+	*Reporter
+	job    *actors.Job
+	policy Policy
+	notes  *actors.Tray[note]
 
 	// The rest is Run's.
+	examiner    examiner
 	stirs       <-chan struct{} // nil while the timer runs for quiet
 	timer       *time.Timer
-	wait        time.Duration
-	calms       int
+	pace        pace
+	announced   *pulse // to the coordinator, unless the process has moved since
 	coordinator coordinator
 }
 
-// New returns a watcher for a job that has not been connected yet.
-func New(job *actors.Job, scope *stacks.Scope) *Watcher {
+// New returns a watcher for a job that has not been connected yet. Suspicions go to logger.
+func New(job *actors.Job, scope *stacks.Scope, policy Policy, logger *slog.Logger) *Watcher {
+	notes := actors.NewTray[note](job, actors.DeadlockTopic)
 	return &Watcher{
-		job: job, scope: scope,
-		notes: actors.NewTray[note](job, actors.DeadlockTopic), reports: actors.NewTray[answer](job, actors.ReportTopic),
+		Reporter: newReporter(job, notes.Topic), job: job, policy: policy, notes: notes,
+		examiner: examiner{job: job, scope: scope, abort: policy.Abort}, timer: stoppedTimer(),
+		coordinator: coordinator{policy: policy, live: job.Live, send: notes.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
 	}
 }
 
-// Run answers other processes until stop is closed. If detect is set, it also
-// ends a job that is deadlocked.
-func (w *Watcher) Run(stop <-chan struct{}, detect bool) {
-	w.timer, w.coordinator = stoppedTimer(), coordinator{live: w.job.Live, send: w.notes.Send, due: stoppedTimer()}
+// Run watches the process, and answers the others, until stop is closed.
+func (w *Watcher) Run(stop <-chan struct{}) {
 	defer w.timer.Stop()
 	defer w.coordinator.due.Stop()
-	if detect {
+	if w.policy.Detect {
 		w.calm()
 	}
 	for {
@@ -109,96 +113,100 @@ func stoppedTimer() *time.Timer {
 
 // calm begins to wait for quiet.
 func (w *Watcher) calm() {
-	w.job.Calm()
-	w.calms, w.stirs, w.wait = w.calms+1, nil, quietFor
-	w.timer.Reset(w.wait)
+	w.announce(nil)
+	w.examiner.calm()
+	w.stirs = nil
+	w.timer.Reset(w.pace.restart(time.Now()))
 }
 
-// look is due when the timer has run out. A process with a rank at work, or one
-// that is still, needs no timer: what makes a difference will stir it.
+// announce tells the coordinator that the process is still, or with nil that it is not.
+func (w *Watcher) announce(p *pulse) {
+	last := w.announced
+	w.announced = p
+	switch {
+	case w.job.Context().Err() != nil: // what wakes the ranks then is no progress
+	case p == nil && last != nil:
+		w.job.Suspect(nil)
+		w.notes.Send(note{Moved: true}, w.job.Live()[0])
+	case p != nil && (last == nil || *last != *p):
+		w.notes.Send(note{Still: p}, w.job.Live()[0])
+	}
+}
+
+// look is due when the timer has run out.
 func (w *Watcher) look() {
-	if w.job.Stirred() {
+	if w.examiner.moved() {
 		w.calm()
 		return
 	}
-	if w.stirs = w.job.Stirs(); w.job.Context().Err() != nil || !w.job.AllParked() {
+	w.stirs = w.job.Stirs()
+	if w.job.Context().Err() != nil {
 		return
 	}
-	start := time.Now()
-	if p, _ := w.examine(w.job.RollCall); p != nil {
-		w.notes.Send(note{Still: p}, w.job.Live()[0])
-	} else if w.wait = afterAcquittal(w.wait, time.Since(start), isSimulated(start)); w.wait > 0 {
-		w.timer.Reset(w.wait)
+	if early := w.pace.untilProfile(time.Now()); early > 0 && !w.job.AllParked() {
+		w.timer.Reset(early)
+		return
 	}
+	p, _ := w.examine()
+	w.announce(p)
 }
 
-// examine returns nil unless the process is still. The profile goes first: a
-// goroutine that it shows as parked may have been woken, but then does not testify.
-func (w *Watcher) examine(inquire func() actors.Testimony) (*pulse, *actors.Testimony) {
-	if w.job.Stirred() || !w.job.AllParked() {
-		return nil, nil
+// examine is the examiner's, and sets the time of the next look.
+func (w *Watcher) examine() (*pulse, *finding) {
+	start := time.Now()
+	p, f := w.examiner.examine()
+	w.timer.Stop()
+	if wait := w.pace.after(start, time.Now(), w.interval(p)); wait > 0 {
+		w.timer.Reset(wait)
 	}
-	p := &pulse{Calms: w.calms, Live: len(w.job.Live())}
-	p.Begun, p.Ended = w.job.Balance()
-	if !w.job.AllReturned() {
-		var atRest bool
-		if p.Calls, atRest = w.scope.AtRest(); !atRest {
-			return nil, nil
-		}
+	return p, f
+}
+
+// interval returns the longest that the next look may be put off, or 0 if whatever
+// makes a difference will stir the process.
+func (w *Watcher) interval(p *pulse) time.Duration {
+	switch {
+	case p == nil || w.policy.Abort && !p.AtRest:
+		return maxWait
+	case p.Outside != 0:
+		return maxIdleWait
 	}
-	t := inquire()
-	begun, ended := w.job.Balance()
-	if p.Calls != len(t.Parked) || len(t.Running) > 0 || begun != p.Begun || ended != p.Ended || w.job.Stirred() ||
-		slices.ContainsFunc(t.Parked, func(call actors.Parked) bool { return call.Mortal }) {
-		return nil, nil
-	}
-	return p, &t
+	return 0
 }
 
 func (w *Watcher) read(from int, n note) {
 	switch {
 	case n.Still != nil:
 		w.coordinator.still(from, *n.Still)
-	case n.Confirm != 0:
-		a := &answer{Wave: n.Confirm}
-		if p, t := w.examine(w.job.Inquire); p == nil {
-			w.calm()
-		} else {
-			a.Pulse, a.Statement = p, newStatement(w.job, t)
-		}
-		w.notes.Send(note{Answer: a}, from)
+	case n.Moved:
+		w.coordinator.moved(from)
 	case n.Answer != nil:
 		w.coordinator.answered(from, n.Answer)
+	case n.Confirm != 0:
+		w.notes.Send(note{Answer: w.confirm(n.Confirm)}, from)
 	case n.Verdict != nil:
 		w.job.Abort(n.Verdict)
+	case n.Suspicion != nil:
+		w.job.Suspect(&n.Suspicion.Text)
+		w.notes.Send(note{Noted: n.Suspicion.Wave}, from)
+	case n.Noted != 0:
+		w.coordinator.noted(n.Noted)
+	case n.Cleared:
+		w.job.Suspect(nil)
 	case n.Report != 0:
-		t := w.job.Inquire()
-		s := newStatement(w.job, &t)
-		s.Active = w.scope.Survey().Active
-		w.reports.Send(answer{Wave: n.Report, Statement: s}, from)
+		w.answers.Send(answer{Wave: n.Report, Statement: w.examiner.describe()}, from)
 	}
 }
 
-// Describe says what every rank of the job is doing, without disturbing it. It
-// names the processes that have not answered when ctx ends.
-func (w *Watcher) Describe(ctx context.Context, name func(process int) string) string {
-	w.describing.Lock()
-	defer w.describing.Unlock()
-	w.requests++
-	silent := w.job.Live()
-	w.notes.Send(note{Report: w.requests}, w.job.Live()...)
-	var r report
-	for from, a := range w.reports.Until(ctx.Done()) {
-		if a.Wave != w.requests {
-			continue
-		}
-		r.add(a.Statement)
-		if silent = slices.DeleteFunc(silent, func(p int) bool { return p == from }); len(silent) == 0 {
-			break
-		}
+func (w *Watcher) confirm(wave int) *answer {
+	if w.announced == nil {
+		return &answer{Wave: wave}
 	}
-	for _, process := range silent {
-		r.silent = append(r.silent, name(process))
+	p, f := w.examine()
+	w.announced = p
+	if p == nil {
+		w.calm()
+		return &answer{Wave: wave}
 	}
-	return r.progress()
+	return &answer{wave, p, newStatement(w.job, f)}
 }

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +26,8 @@ type Values struct {
 	UnexpectedLimit        int64
 	Forced                 collectives.Forced
 	Sbgp                   []sbgp.Component
-	Check, Deadlock, Stats bool
+	Check, Stats           bool
+	Deadlock               Deadlock
 	Trace                  string
 	PeerTimeout            time.Duration
 	SingleCopy             bool
@@ -35,6 +35,16 @@ type Values struct {
 	Cluster
 	Verbs
 }
+
+// Deadlock is the value of the parameter of that name.
+type Deadlock string
+
+// Its values.
+const (
+	DeadlockReport Deadlock = "report"
+	DeadlockAbort  Deadlock = "abort"
+	DeadlockOff    Deadlock = "off"
+)
 
 // A Setting is a name and a value as the user wrote them.
 type Setting struct {
@@ -53,21 +63,22 @@ func Canonical(name string) string { return cmp.Or(openMPI[name], name) }
 // Resolve returns the defaults with settings applied. Of two for one parameter
 // the later wins, and the earlier is not looked at.
 func Resolve(settings []Setting) (*Values, error) {
-	chosen := make(map[string]Setting)
-	for _, p := range Table {
-		chosen[p.Name] = Setting{p.Name, p.Default, "default"}
+	names := make([]string, len(Table))
+	for i, p := range Table {
+		names[i] = p.Name
 	}
+	chosen := make(map[string]Setting)
 	for _, s := range settings {
 		s.Name = Canonical(s.Name)
-		if _, known := chosen[s.Name]; !known {
+		if !slices.Contains(names, s.Name) {
 			return nil, fmt.Errorf("%w: %s: there is no parameter %q; did you mean %q?",
-				fault.ErrArg, s.Origin, s.Name, suggest.Nearest(s.Name, slices.Sorted(maps.Keys(chosen))))
+				fault.ErrArg, s.Origin, s.Name, suggest.Nearest(s.Name, slices.Sorted(slices.Values(names))))
 		}
 		chosen[s.Name] = s
 	}
 	v := new(Values)
 	for _, p := range Table {
-		s := chosen[p.Name]
+		s := cmp.Or(chosen[p.Name], Setting{p.Name, p.DefaultWith(v), "default"})
 		if err := p.set(v, strings.TrimSpace(s.Value)); err != nil {
 			return nil, fmt.Errorf("%w: %s: %s cannot be %q: %w", fault.ErrArg, s.Origin, s.Name, s.Value, err)
 		}

@@ -17,12 +17,22 @@ func list(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// parseSwitch reports whether text is yes rather than no.
-func parseSwitch(text, yes string) (bool, error) {
-	if text != yes && text != "off" {
-		return false, fmt.Errorf("not %s or off; did you mean %q?", yes, suggest.Nearest(text, []string{yes, "off"}))
+func parseChoice[T ~string](text string, choices ...T) (T, error) {
+	if slices.Contains(choices, T(text)) {
+		return T(text), nil
 	}
-	return text == yes, nil
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	last := len(names) - 1
+	return "", fmt.Errorf("not %s or %s; did you mean %q?", strings.Join(names[:last], ", "), names[last], suggest.Nearest(text, names))
+}
+
+// parseSwitch reports whether text is yes rather than off.
+func parseSwitch(text, yes string) (bool, error) {
+	choice, err := parseChoice(text, yes, "off")
+	return choice == yes, err
 }
 
 var unitShifts = map[string]int{

@@ -18,6 +18,14 @@ type Param struct {
 	set     func(v *Values, text string) error
 }
 
+// DefaultWith returns the default where the parameters before p in the table have the given values.
+func (p Param) DefaultWith(v *Values) string {
+	if p.Name == "deadlock" && v.Check {
+		return string(DeadlockAbort)
+	}
+	return p.Default
+}
+
 // Table defines every parameter.
 var Table = slices.Concat(messaging, verbs, cluster, algorithms(), []Param{
 	{
@@ -37,10 +45,10 @@ var Table = slices.Concat(messaging, verbs, cluster, algorithms(), []Param{
 		},
 	},
 	{
-		"deadlock", "abort, off", "abort",
-		"Whether a job in which no goroutine can make another call is ended, with a report.",
+		"deadlock", "report, abort, off", "report",
+		"What a hang brings. report logs it, and ends the job only on proof. abort, the default under check, also ends a job whose goroutines all wait in the library.",
 		func(v *Values, text string) (err error) {
-			v.Deadlock, err = parseSwitch(text, "abort")
+			v.Deadlock, err = parseChoice(text, DeadlockReport, DeadlockAbort, DeadlockOff)
 			return err
 		},
 	},

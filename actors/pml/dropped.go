@@ -1,0 +1,99 @@
+package pml
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/mpigo/mpigo/internal/ranks"
+)
+
+// maxLeftovers is for how many communicators a process keeps a collective's message.
+const maxLeftovers = 64
+
+// Dropped records the eager messages that the matchers of a process have dropped, because
+// their receiver had returned or had freed the communicator.
+type Dropped struct {
+	mu        sync.Mutex
+	messages  []Unreceived // point to point: the first few of each rank
+	leftovers []leftover   // of collectives: one of each communicator that is not known to be revoked
+
+	// revoked has a bit for each generation, by leader. A message may come long after its
+	// communicator has gone, and so this must last as long as the job.
+	revoked map[int]*bitset.BitSet
+}
+
+type leftover struct {
+	Unreceived
+	members ranks.Set // empty if they were no longer known
+}
+
+// isHit reports whether a member may be among the failures.
+func (l leftover) isHit(failures Failures) bool {
+	return slices.ContainsFunc(failures, func(f *Failure) bool { return l.members.Size() == 0 || l.members.Rank(f.Rank) >= 0 })
+}
+
+func (d *Dropped) addMessage(u Unreceived) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.messages = append(d.messages, u)
+}
+
+func (d *Dropped) addLeftover(l leftover, failures Failures) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.leftovers) < maxLeftovers && d.find(l.Comm) < 0 && !d.isRevoked(l.Comm) && !l.isHit(failures) {
+		d.leftovers = append(d.leftovers, l)
+	}
+}
+
+func (d *Dropped) find(c Context) int {
+	return slices.IndexFunc(d.leftovers, func(l leftover) bool { return l.Comm.ID() == c.ID() })
+}
+
+func (d *Dropped) isRevoked(c Context) bool {
+	generations := d.revoked[c.leader()]
+	return generations != nil && generations.Test(c.generation())
+}
+
+func (d *Dropped) revoke(c Context) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.revoked == nil {
+		d.revoked = make(map[int]*bitset.BitSet)
+	}
+	if d.revoked[c.leader()] == nil {
+		d.revoked[c.leader()] = new(bitset.BitSet)
+	}
+	d.revoked[c.leader()].Set(c.generation())
+	if i := d.find(c); i >= 0 {
+		d.leftovers = slices.Delete(d.leftovers, i, i+1)
+	}
+}
+
+// Messages returns some of those that were sent point to point.
+func (d *Dropped) Messages() []Unreceived {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.messages)
+}
+
+// Leftovers returns some of those of collectives.
+func (d *Dropped) Leftovers() (all []Unreceived) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, l := range d.leftovers {
+		all = append(all, l.Unreceived)
+	}
+	return all
+}
+
+// Excuses reports whether this process knows why a communicator has a leftover: it was
+// revoked, or a member has failed.
+func (d *Dropped) Excuses(c Context, failures Failures) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	i := d.find(c)
+	return d.isRevoked(c) || i >= 0 && d.leftovers[i].isHit(failures)
+}

@@ -1,0 +1,61 @@
+package deadlock
+
+import (
+	"hash/maphash"
+	"log/slog"
+	"slices"
+
+	"github.com/mpigo/mpigo/internal/stacks"
+)
+
+// A suspicion is the report on a job that is still but might go on.
+type suspicion struct {
+	Wave  int
+	Text  string
+	state uint64 // its digest
+}
+
+const remedy = "Nothing has moved for a few seconds. The job goes on, as a timer or another goroutine may yet release these ranks.\n" +
+	"To make a hang fatal, give the job a time limit, or set the parameter deadlock to abort, which ends it once all its goroutines wait in the library."
+
+// remembered is how many states a suspicionLog does not repeat.
+const remembered = 1024
+
+// A suspicionLog logs each state of a job once.
+type suspicionLog struct {
+	logger *slog.Logger
+	states []uint64 // the latest last
+}
+
+func (l *suspicionLog) add(s *suspicion) {
+	if slices.Contains(l.states, s.state) {
+		return
+	}
+	l.states = append(l.states[max(len(l.states)+1-remembered, 0):], s.state)
+	l.logger.Warn(s.Text + "\n" + remedy)
+}
+
+// digest sums up where the ranks are and whom they wait for. It leaves out what differs each
+// time that a service comes back to wait for work, such as the number of a collective.
+func (r *report) digest() (sum uint64) {
+	type position struct {
+		rank, peer, tag int
+		call            string
+		site            stacks.Site
+	}
+	for _, p := range r.Parked {
+		if p.Background {
+			continue
+		}
+		sum += maphash.Comparable(seed, position{rank: p.Rank, call: p.Call, site: p.Site})
+		for _, w := range p.Waits {
+			if !isCollective(w) {
+				sum += maphash.Comparable(seed, position{p.Rank, w.Peer, w.Tag, w.Call, p.Site})
+			}
+		}
+	}
+	for _, o := range r.Outside {
+		sum += maphash.Comparable(seed, o)
+	}
+	return sum
+}
