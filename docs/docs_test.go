@@ -39,7 +39,7 @@ func read(t *testing.T, patterns ...string) map[string]string {
 	return files
 }
 
-func pages(t *testing.T) map[string]string { return read(t, "README.md", "docs/*.md") }
+func pages(t *testing.T) map[string]string { return read(t, "README.md", "CHANGELOG.md", "docs/*.md") }
 
 func words(code string) string { return strings.Join(strings.Fields(code), " ") }
 

@@ -44,8 +44,10 @@
 // # Faults
 //
 // A rank that returns an error or panics ends the job, unless that has
-// [WithRecovery]. A job in which no rank can go on ends with [ErrDeadlock], and a
-// report of what each was waiting for.
+// [WithRecovery]. When every rank is blocked and nothing has moved for a few seconds,
+// a report of what each waits for is logged; see [WithLogger]. The job ends with
+// [ErrDeadlock] only if it is proved that it cannot go on, or under the parameter
+// deadlock=abort. [Comm.Report] describes a job at any time.
 //
 // # Concurrency and errors
 //

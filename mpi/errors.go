@@ -21,7 +21,7 @@ var (
 	ErrArg        = fault.ErrArg        // any other argument, or a parameter, is invalid
 	ErrTruncate   = fault.ErrTruncate   // a message is longer than the buffer
 	ErrAborted    = fault.ErrAborted    // the job is ending because of a failure elsewhere
-	ErrMismatch   = fault.ErrMismatch   // ranks disagree about a collective, or check has found a message unreceived
+	ErrMismatch   = fault.ErrMismatch   // ranks disagree about a collective, or a message was never received
 	ErrRevoked    = fault.ErrRevoked    // a member has called Revoke, or a collective was cancelled or has failed
 	ErrDeadlock   = fault.ErrDeadlock   // ends a job that cannot go on
 	ErrProcFailed = fault.ErrProcFailed // under WithRecovery, the call needs a rank that has failed

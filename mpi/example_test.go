@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/mpigo/mpigo/mpi"
@@ -57,6 +59,29 @@ func ExampleWithParam() {
 	}, mpi.WithParam("eager_limit", "0"), mpi.WithParam("deadlock", "abort"))
 	fmt.Println(errors.Is(err, mpi.ErrDeadlock))
 	// Output: true
+}
+
+func ExampleWithLogger() {
+	// Under check, a misuse is logged even if the program drops its error.
+	var log strings.Builder
+	mustRun(1, func(world *mpi.Comm) error {
+		_ = mpi.SendValue(world, "hello", 7, 0)
+		return nil
+	}, mpi.WithParam("check", "on"), mpi.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+	fmt.Println(strings.Contains(log.String(), "SendValue on rank 0"))
+	// Output: true
+}
+
+func ExampleComm_Report() {
+	mustRun(1, func(world *mpi.Comm) error {
+		report, err := world.Report(context.Background())
+		withoutLine, _, _ := strings.Cut(report, ", at ")
+		fmt.Println(withoutLine)
+		return err
+	})
+	// Output:
+	// what the ranks are doing:
+	//   rank 0: in Report
 }
 
 func ExampleWithLayout() {
