@@ -161,7 +161,7 @@ func exchange[T any](c *Comm, name collectives.Name, values []T, root int, op re
 	var encodeErr error
 	blobs := make([][]byte, len(values))
 	for i := range values {
-		blob, _, err := datatype.Encode(t, &values[i])
+		blob, err := datatype.EncodeBlob(t, &values[i])
 		blobs[i], encodeErr = blob, cmp.Or(encodeErr, err)
 	}
 	// The blob that may come back to this rank must not be the caller's memory.
@@ -192,7 +192,7 @@ func decodeAll[T any](blobs [][]byte) ([]T, error) {
 		if len(blob) == 0 && t.Form == datatype.Encoded {
 			return nil, errUnsent
 		}
-		if err := datatype.Decode(t, blob, &values[i]); err != nil {
+		if err := datatype.DecodeBlob(t, blob, &values[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -209,6 +209,6 @@ func fold[T any](blobs [][]byte, combine func(a, b T) T) ([]byte, error) {
 	for _, v := range values[1:] {
 		total = combine(total, v)
 	}
-	blob, _, err := datatype.Encode(datatype.For[T](), &total)
+	blob, err := datatype.EncodeBlob(datatype.For[T](), &total)
 	return bytes.Clone(blob), err
 }

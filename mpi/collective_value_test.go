@@ -125,7 +125,7 @@ func TestOneUnsendableValueFailsTheRanksThatNeedIt(t *testing.T) {
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		v := &record{Name: "fine"}
 		if world.Rank() == 1 {
-			v = nil
+			v.Extra = unregistered{}
 		}
 		first := mpi.NewOp(func(a, _ *record) *record { return a })
 		require.ErrorIs(t, errorOf(mpi.BcastValue(world, v, 1)), mpi.ErrType)

@@ -36,7 +36,7 @@ func IsendValue[T any](c *Comm, v T, dest, tag int) Request {
 
 // RecvValue is [Recv] for any Go value. RecvValue[[]T] also receives a plain
 // [Send] of a []T, which is how to receive a slice of unknown length. An empty
-// message gives the zero value.
+// Send gives the zero value.
 func RecvValue[T any](c *Comm, source, tag int) (T, Status, error) {
 	defer c.span("RecvValue").end()
 	var v T
@@ -52,9 +52,8 @@ func IrecvValue[T any](c *Comm, dst *T, source, tag int) Request {
 }
 
 func encode[T any](v *T) (message, error) {
-	t := datatype.For[T]()
-	data, count, err := datatype.Encode(t, v)
-	return message{bytes: data, count: count, signature: t.Value}, err
+	m, err := datatype.Encode(datatype.For[T](), v)
+	return message{bytes: m.Bytes, count: m.Count, signature: m.Signature}, err
 }
 
 var errNilDst = fmt.Errorf("%w: dst is nil", ErrArg)
@@ -77,9 +76,9 @@ func receiveValue[T any](c *Comm, call string, dst *T, source, tag int) *operati
 		case op.Size > 0 && !t.Accepts(op.Got.Signature()):
 			return ErrType
 		case t.Form == datatype.Raw && op.Size > t.Size:
-			return cmp.Or(datatype.Decode(t, op.Buf, dst), ErrTruncate)
+			return cmp.Or(datatype.Decode(t, op.Buf, op.Got.Signature(), dst), ErrTruncate)
 		}
-		return datatype.Decode(t, op.Buf, dst)
+		return datatype.Decode(t, op.Buf, op.Got.Signature(), dst)
 	}
 	return op
 }

@@ -27,9 +27,23 @@ type (
 	}
 	registered   struct{ N int }
 	unregistered struct{ N int }
+	// fickle has a marshaller that fails on the zero value.
+	fickle struct{ text string }
 )
 
-func init() { gob.Register(registered{}) }
+func (f fickle) MarshalBinary() ([]byte, error) {
+	return []byte(f.text), either(f.text == "", nil, errBoom)
+}
+
+func (f *fickle) UnmarshalBinary(data []byte) error {
+	f.text = string(data)
+	return either(f.text == "", nil, errBoom)
+}
+
+func init() {
+	gob.Register(registered{})
+	gob.RegisterName("fickle", &fickle{})
+}
 
 // A transfer is both ends of one message.
 type transfer struct{ send, receive body }

@@ -61,7 +61,11 @@ func TestValueFormsReceivePlainAndEmptyMessages(t *testing.T) {
 		transfer{plain[int](), yields("", 0)},
 		transfer{plain[int](), yields(point{}, 0)},
 		transfer{plain[int](), yields[*record](nil, 0)},
+		transfer{plain([]int{}...), yields[[]int](nil, 0)},
 		transfer{value([]int{}), yields[[]byte](nil, 0)},
+		transfer{value([]int{}), fills[int]()},
+		intact([]int{}, 0),
+		intact[[]int](nil, 0),
 	)
 }
 
@@ -77,6 +81,10 @@ func TestValueTypesMatchByFieldNamesAndKinds(t *testing.T) {
 	ann := value(person{"Ann", 3})
 	runTransfers(t,
 		transfer{ann, yields(twin{"Ann", 3}, 1)},
+		transfer{ann, yields(struct {
+			Age  int
+			Name string
+		}{3, "Ann"}, 1)},
 		transfer{ann, fails[struct{ Name string }](mpi.ErrType)},
 		transfer{ann, fails[struct{ Name, Age string }](mpi.ErrType)},
 		transfer{ann, fails[struct {
@@ -93,14 +101,6 @@ func TestValueTypesMatchByFieldNamesAndKinds(t *testing.T) {
 	)
 }
 
-func TestWhatGobChanges(t *testing.T) {
-	type fields struct {
-		Pointer *int
-		Slice   []string
-	}
-	runTransfers(t, transfer{value(fields{new(int), []string{}}), yields(fields{}, 1)})
-}
-
 func unsendable[T any](v T, word string) body {
 	return func(t testing.TB, c *mpi.Comm) {
 		for _, err := range []error{
@@ -114,10 +114,8 @@ func unsendable[T any](v T, word string) body {
 	}
 }
 
-func TestValuesThatGobWouldSpoilAreRefused(t *testing.T) {
+func TestValuesThatCannotBeKeptAreRefused(t *testing.T) {
 	type secretive struct{ Public, private string }
-	ring, loop := &record{}, []any{nil}
-	ring.Next, loop[0] = ring, loop
 	alone(1).pass(t, func(t testing.TB, c *mpi.Comm) {
 		for _, check := range []body{
 			unsendable(secretive{"a", "b"}, "private"),
@@ -126,13 +124,9 @@ func TestValuesThatGobWouldSpoilAreRefused(t *testing.T) {
 			unsendable(func() {}, "func"),
 			unsendable(struct{ N, F func() }{}, "func"),
 			unsendable(struct{ C chan int }{}, "chan"),
-			unsendable(ring, "cycle"),
-			unsendable(loop, "cycle"),
-			unsendable[*record](nil, "nil"),
-			unsendable([]*record{nil}, "nil"),
-			unsendable(record{Extra: (*registered)(nil)}, "nil"),
+			unsendable([]fickle{{}}, errBoom.Error()),
 			unsendable(record{Extra: unregistered{}}, "unregistered"),
-			unsendable[any](unregistered{}, "unregistered"),
+			unsendable[any]([]*unregistered{}, "gob.Register"),
 		} {
 			check(t, c)
 		}

@@ -2,65 +2,89 @@ package datatype
 
 import (
 	"bytes"
-	"encoding/gob"
-	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-// Encode returns the message for *v, of type t, and its number of elements. In
-// the raw forms that is v's own memory. An Encoded message is never empty.
-func Encode[T any](t *Type, v *T) (message []byte, count int, err error) {
-	switch {
-	case t.Form == Raw:
-		return memory.Of(v), 1, nil
-	case t.Form == RawSlice:
-		message, count = memory.SliceBytes(v, t.Size)
-		return message, count, nil
-	case t.unsendable != nil:
-		return nil, 0, t.Err()
-	}
-	if message, err = encode(t, reflect.ValueOf(v)); err != nil {
-		return nil, 0, fmt.Errorf("%w: this %v cannot be sent: %w", fault.ErrType, t.Type, err)
-	}
-	return message, 1, nil
+// A Message is a value as it is sent from one rank to another.
+type Message struct {
+	Bytes     []byte // in the raw forms, the value's own memory; never empty if Encoded
+	Count     int    // of elements
+	Signature Signature
 }
 
-func encode(t *Type, pointer reflect.Value) ([]byte, error) {
-	if t.indirect {
-		if err := make(trail).inspect(pointer.Elem()); err != nil {
-			return nil, err
+// Encode returns the message for *v, of type t.
+func Encode[T any](t *Type, v *T) (Message, error) {
+	switch t.Form {
+	case Raw:
+		return Message{memory.Of(v), 1, t.Value}, nil
+	case RawSlice:
+		elements, count := memory.SliceBytes(v, t.Size)
+		if elements != nil && count == 0 {
+			return Message{elements, 0, t.empty()}, nil
 		}
+		return Message{elements, count, t.Value}, nil
 	}
-	// Gob mishandles more than one pointer to a type that encodes itself.
-	for pointer.Elem().Kind() == reflect.Pointer {
-		if pointer = pointer.Elem(); pointer.IsNil() {
-			return nil, errors.New("it is a nil pointer")
-		}
+	if err := t.Err(); err != nil {
+		return Message{}, err
 	}
-	var out bytes.Buffer
-	err := gob.NewEncoder(&out).EncodeValue(pointer)
-	return out.Bytes(), err
+	encoded, err := t.codec.Encode(reflect.ValueOf(v))
+	if err != nil {
+		return Message{}, fmt.Errorf("%w: this %v cannot be sent: %w", fault.ErrType, t.Type, err)
+	}
+	return Message{encoded, 1, t.Value}, nil
 }
 
-// Decode sets *v, of type t, to the value in a message, whose memory it may
-// keep. An empty message holds the zero value.
-func Decode[T any](t *Type, message []byte, v *T) error {
+// empty is the signature of a RawSlice that is empty but not nil. A message of no
+// bytes fits every receive, so its signature is free to say that.
+func (t *Type) empty() Signature { return t.Value ^ 2 }
+
+// Decode sets *v, of type t, to the value in a message that t accepts, whose
+// memory it may keep. Any empty message but that of an empty t holds the zero value.
+func Decode[T any](t *Type, message []byte, signature Signature, v *T) error {
 	var decoded T
 	switch {
 	case len(message) == 0:
-	case t.Form == RawSlice:
-		memory.SetSlice(&decoded, message, t.Size)
-	case t.Form == Raw:
-		copy(memory.Of(&decoded), message)
-	default:
-		if err := gob.NewDecoder(bytes.NewReader(message)).Decode(&decoded); err != nil {
+		if t.Form == RawSlice && signature == t.empty() {
+			memory.SetSlice(&decoded, []byte{}, t.Size)
+		}
+	case t.Form == Encoded:
+		if err := t.codec.Decode(message, reflect.ValueOf(&decoded)); err != nil {
 			return fmt.Errorf("%w: the message does not decode into %v: %w", fault.ErrType, t.Type, err)
 		}
+	case t.Size == 0 || len(message)%t.Size != 0:
+		return fmt.Errorf("%w: a message of %d bytes does not hold %v", fault.ErrType, len(message), t.Type)
+	case t.Form == RawSlice:
+		memory.SetSlice(&decoded, message, t.Size)
+	default:
+		copy(memory.Of(&decoded), message)
 	}
 	*v = decoded
 	return nil
+}
+
+// escape tells an empty RawSlice from a nil one in a blob. Any bytes can be
+// elements, so it also goes before elements that happen to start with it. Its
+// bytes are arbitrary, and its length keeps the elements aligned.
+var escape = []byte{0x9d, 0x3b, 0xe1, 0x56, 0xc7, 0x08, 0xf4, 0x7f}
+
+// EncodeBlob is Encode for a collective, all of whose messages have one signature.
+func EncodeBlob[T any](t *Type, v *T) ([]byte, error) {
+	m, err := Encode(t, v)
+	if t.Form == RawSlice && (m.Signature == t.empty() || bytes.HasPrefix(m.Bytes, escape)) {
+		return slices.Concat(escape, m.Bytes), nil
+	}
+	return m.Bytes, err
+}
+
+// DecodeBlob is the inverse of EncodeBlob.
+func DecodeBlob[T any](t *Type, blob []byte, v *T) error {
+	if t.Form == RawSlice && bytes.HasPrefix(blob, escape) {
+		return Decode(t, blob[len(escape):], t.empty(), v)
+	}
+	return Decode(t, blob, t.Value, v)
 }

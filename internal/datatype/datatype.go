@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/codec"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
@@ -24,7 +25,7 @@ type Form uint8
 const (
 	Raw      Form = iota // a value without pointers, as it is in memory
 	RawSlice             // a slice of such values, as its elements are
-	Encoded              // anything else, through gob
+	Encoded              // anything else, through package codec
 )
 
 // A Type is what is known about one Go type.
@@ -42,17 +43,16 @@ type Type struct {
 	// in a slice.
 	Value Signature
 
-	address    uintptr // of the runtime's descriptor of a pointer to the type
-	unsendable error   // why gob would spoil every value
-	indirect   bool    // it would spoil some
+	address uintptr      // of the runtime's descriptor of a pointer to the type
+	codec   *codec.Codec // of an Encoded type
 }
 
 // Err says why the value forms can send no value of t, or returns nil.
 func (t *Type) Err() error {
-	if t.Form != Encoded || t.unsendable == nil {
+	if t.Form != Encoded || t.codec.Err() == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Type, t.unsendable)
+	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Type, t.codec.Err())
 }
 
 // signatures holds a description of each, for error messages.
@@ -60,18 +60,14 @@ var signatures sync.Map
 
 func analyse(t reflect.Type) *Type {
 	d := &Type{Type: t}
-	// Even a raw type goes through gob when it is part of another.
-	var s shape
-	d.unsendable = s.describe(t)
-	d.indirect = s.indirect
 	element := t
 	switch {
 	case pointerFree(t):
 	case t.Kind() == reflect.Slice && pointerFree(t.Elem()) && t.Elem().Size() > 0:
 		d.Form, element = RawSlice, t.Elem()
 	default:
-		d.Form = Encoded
-		d.Value = digest(func(w io.Writer) { _, _ = fmt.Fprint(w, "gob ", s.text.String()) })
+		d.Form, d.codec = Encoded, codec.For(t)
+		d.Value = digest(func(w io.Writer) { _, _ = fmt.Fprint(w, "encoded ", d.codec.Shape()) })
 		signatures.LoadOrStore(d.Value, t.String())
 		return d
 	}

@@ -23,14 +23,15 @@ func Elements[T any](b []byte) []T {
 }
 
 // SliceBytes is Bytes for a type S that is known to be a slice only at run
-// time, with elements of size bytes. It also returns their number.
+// time, with elements of size bytes. It also returns their number. The bytes
+// are nil only if the slice is.
 func SliceBytes[S any](s *S, size int) ([]byte, int) {
 	header := *(*[]byte)(unsafe.Pointer(s))
 	return unsafe.Slice(unsafe.SliceData(header), len(header)*size), len(header)
 }
 
 // SetSlice is the inverse of SliceBytes. The bytes must be aligned for an
-// element, and neither may be empty.
+// element, whose size is not 0.
 func SetSlice[S any](s *S, b []byte, size int) {
 	*(*[]byte)(unsafe.Pointer(s)) = b[: len(b)/size : len(b)/size]
 }
