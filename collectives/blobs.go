@@ -2,8 +2,10 @@ package collectives
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // A blob is a message whose length only its sender knows. The functions here
@@ -62,23 +64,46 @@ func (c *Call) collect(blobs [][]byte) {
 
 // AllgatherBlobs returns every rank's blob, its own included, in new memory.
 func (c *Call) AllgatherBlobs(blob []byte) [][]byte {
-	// The blobs travel down as one, each after its length and padded to a word.
-	const word = 8
-	var joined []byte
-	for _, blob := range c.GatherBlobs(blob, 0) {
-		joined = binary.LittleEndian.AppendUint64(joined, uint64(len(blob)))
-		joined = append(joined, blob...)
-		joined = append(joined, make([]byte, -len(blob)&(word-1))...)
-	}
-	if joined = c.BcastBlob(joined, 0); c.err != nil {
+	joined := c.BcastBlob(joinBlobs(c.GatherBlobs(blob, 0)), 0)
+	if c.err != nil {
 		return nil
 	}
-	blobs := make([][]byte, c.size)
-	for i := range blobs {
-		n := int(binary.LittleEndian.Uint64(joined))
-		blobs[i], joined = joined[word:][:n:n], joined[word+n+(-n&(word-1)):]
+	blobs, ok := splitBlobs(joined, c.size)
+	if !ok {
+		c.fail(fmt.Errorf("%w: the message from rank %d does not hold %d values", fault.ErrType, c.member(0), c.size))
 	}
 	return blobs
+}
+
+const word = 8
+
+// padding returns how many bytes take n to a multiple of a word.
+func padding(n int) int { return -n & (word - 1) }
+
+// joinBlobs makes one blob of several, each after its length and padded to a word.
+func joinBlobs(blobs [][]byte) (joined []byte) {
+	for _, blob := range blobs {
+		joined = binary.LittleEndian.AppendUint64(joined, uint64(len(blob)))
+		joined = append(joined, blob...)
+		joined = append(joined, make([]byte, padding(len(blob)))...)
+	}
+	return joined
+}
+
+// splitBlobs cuts up what joinBlobs made, or reports that it is not count blobs.
+func splitBlobs(joined []byte, count int) ([][]byte, bool) {
+	if len(joined)%word != 0 {
+		return nil, false
+	}
+	blobs := make([][]byte, count)
+	for i := range blobs {
+		if len(joined) == 0 || binary.LittleEndian.Uint64(joined) > uint64(len(joined)-word) {
+			return nil, false
+		}
+		n := int(binary.LittleEndian.Uint64(joined))
+		blobs[i], joined = joined[word:][:n:n], joined[word+n+padding(n):]
+	}
+	return blobs, len(joined) == 0
 }
 
 // AlltoallBlobs sends send[j] to rank j, and returns what each rank sent to this one.
