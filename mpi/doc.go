@@ -26,12 +26,13 @@
 //
 // The value forms, such as [SendValue] and [AllreduceValue], take any Go value
 // and allocate the result, which is always the receiver's own copy. Values
-// without pointers, and slices of them, go as memory, and the rest through
-// encoding/gob. The types on both sides must match in field names and kinds. A
-// value that gob would strip or die on is refused with [ErrType]. Gob does
-// change some values: a pointer to a zero field and an empty slice arrive nil,
-// a field that holds -0 arrives as +0, and two pointers to one thing arrive as
-// pointers to two.
+// without pointers, and slices of them, go as memory, and the rest are encoded.
+// The copy is reflect.DeepEqual to the original, with the same float bits, nils and
+// time zones, and shares memory where the original does. The types on both sides
+// must match in field names and kinds. A type with GobEncode or MarshalBinary is
+// sent by that method, and a named type in an interface must have been given to
+// gob.Register. What cannot be copied, such as an unexported field or a func, is
+// refused with [ErrType].
 //
 // # Collectives
 //

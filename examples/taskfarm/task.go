@@ -6,7 +6,7 @@ import (
 )
 
 // A task asks for the prime factors of a number. The fields of a message are
-// exported, as encoding/gob requires.
+// exported, as the value forms require.
 type task struct {
 	ID     int
 	Number int64
