@@ -56,7 +56,7 @@ func (r *Rank) park(state uint32) *berth {
 	if b == nil || !b.state.CompareAndSwap(vacant, state) {
 		b = r.berths.another(state)
 	}
-	r.job.stir()
+	r.job.monitor.note(Stirred)
 	return b
 }
 
@@ -75,8 +75,9 @@ func (bs *berths) another(state uint32) (b *berth) {
 	return b
 }
 
-func (r *Rank) leave(b *berth) {
-	r.job.stir()
+// leave gives up the berth of a call that has brought about a change.
+func (r *Rank) leave(b *berth, change Change) {
+	r.job.monitor.note(change)
 	if b.state.Swap(vacant)&summoned != 0 {
 		r.job.inquiry.pending.Done()
 	}

@@ -26,7 +26,7 @@ func TestBerthsAreNeverSharedAndAnswerEachInquiryOnce(t *testing.T) {
 				assert.False(t, shared)
 				runtime.Gosched()
 				occupants.Delete(b)
-				r.leave(b)
+				r.leave(b, Moved)
 			}
 		})
 	}

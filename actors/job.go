@@ -84,7 +84,7 @@ type Job struct {
 	jostled    atomic.Bool // and another thread has lately wanted one
 	yields     int         // how often a rank that does not spin gives way before it sleeps
 	wary       bool        // ctx can end, or a rank fail, before the job is aborted
-	stirred    atomic.Bool
+	monitor    Monitor
 	failures   atomic.Pointer[pml.Failures]
 	traffic    []atomic.Int64
 	recovery   *recovery // or nil
@@ -99,7 +99,6 @@ type Job struct {
 	cards     chan []int
 	bodies    sync.WaitGroup
 	stopped   chan struct{}
-	stirs     chan struct{}
 	suspicion atomic.Pointer[string] // the report on a job that seems to hang
 	inquiry   inquiry
 	bursts    bursts
@@ -141,7 +140,6 @@ func NewJob(ctx context.Context, config Config) *Job {
 		process:       config.Process,
 		traffic:       config.Traffic,
 		label:         strconv.FormatUint(jobs.Add(1), 10),
-		stirs:         make(chan struct{}, 1),
 		dead:          make([]atomic.Bool, config.Processes),
 		notes:         exchange{sent: make([]int64, config.Processes), received: make([]int64, config.Processes)},
 		bursts:        bursts{to: make([]burst, config.Processes)},
@@ -170,7 +168,7 @@ func NewJob(ctx context.Context, config Config) *Job {
 		j.slack.threads = config.Threads
 	}
 	j.wary = ctx.Done() != nil || config.Recovery
-	j.stirred.Store(true)
+	j.monitor.init()
 	j.ctx, j.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.JobLabel, j.label)))
 	letters := new(sync.Pool)
 	j.box.init(0, false, j.store, letters)
@@ -256,8 +254,9 @@ func (j *Job) Receive(ctx actor.Context) {
 		if err := j.parent.Err(); err != nil {
 			j.abort(err)
 		}
+		j.monitor.note(Moved)
 		// Peers of a failed job must not go on as if the rank had returned.
-		if j.stir(); j.onEnd != nil && j.cause == nil {
+		if j.onEnd != nil && j.cause == nil {
 			j.onEnd(m.rank)
 		}
 	case rankFailed:

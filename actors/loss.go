@@ -21,7 +21,7 @@ func (j *Job) Bury(process int, reason error) {
 	j.links[process].Lost(reason)
 	j.Do(func() {
 		j.dead[process].Store(true)
-		j.stir()
+		j.monitor.note(Moved)
 		j.onDeath()
 	})
 }

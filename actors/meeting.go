@@ -86,7 +86,7 @@ func (c *Comm) Visit(ctx context.Context, host int, v *Visit, patience Patience,
 			}
 		}
 		if err != errPoked { //nolint:errorlint // it is never wrapped
-			c.Actor.leave(b)
+			c.Actor.leave(b, changeBy(err == nil))
 			return err
 		}
 		b.poked.Store(false)

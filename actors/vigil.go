@@ -31,39 +31,11 @@ func (j *Job) AllReturned() bool {
 	return !slices.ContainsFunc(j.local, func(r *Rank) bool { return !r.ended.Load() })
 }
 
-// Calm starts to watch for a stir: a call that parks or wakes, or a rank or process that
-// ends. The first makes Stirred true, and soon after signals Stirs.
-func (j *Job) Calm() {
-	select {
-	case <-j.stirs:
-	default:
-	}
-	j.stirred.Store(false)
-}
-
-// Stirs returns the channel for Calm.
-func (j *Job) Stirs() <-chan struct{} { return j.stirs }
-
-// Stirred reports whether there has been a stir since Calm.
-func (j *Job) Stirred() bool { return j.stirred.Load() }
-
-func (j *Job) stir() {
-	if !j.stirred.Load() {
-		j.firstStir()
-	}
-}
-
-func (j *Job) firstStir() {
-	if !j.stirred.Swap(true) {
-		select {
-		case j.stirs <- struct{}{}:
-		default:
-		}
-	}
-}
+// Monitor returns what tells of changes in the process.
+func (j *Job) Monitor() *Monitor { return &j.monitor }
 
 // Arrivals returns a number that changes whenever a message reaches a rank, which
-// ranks that never park do not show by a stir. It is not settled if one is being received.
+// the monitor does not show for ranks that never park. It is not settled if one is being received.
 func (j *Job) Arrivals() (count uint64, settled bool) {
 	for _, r := range j.local {
 		if !r.box.acquire() {

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mpigo/mpigo/actors/pml"
 )
@@ -106,7 +107,7 @@ func (r *Rank) Test(ctx context.Context, req *pml.Request) bool {
 // Notify arranges for hook to be called when req completes, even if nobody
 // waits for it. The hook must not block.
 func (r *Rank) Notify(req *pml.Request, hook func()) {
-	r.job.stir()
+	r.job.monitor.note(Stirred)
 	r.EndBursts()
 	r.watch()
 	r.nudge(req)
@@ -151,12 +152,14 @@ func (r *Rank) doze(ctx context.Context, b *berth, reqs []*pml.Request, need int
 	for {
 		woken = b.waiter.Sleep(reqs, need, stop)
 		if !woken || b.state.Load() == sleeping || pml.Suffice(reqs, need) {
-			r.leave(b)
+			r.leave(b, changeBy(r.job.monitor.Change() == Moved || slices.ContainsFunc(reqs, succeeded)))
 			return woken
 		}
 		r.testify(ctx, b, reqs, need)
 	}
 }
+
+func succeeded(req *pml.Request) bool { return req.Done() && req.Err == nil }
 
 // Cancel has a request complete with cause, unless it has matched. For a send
 // to another process that takes a round trip, which Cancel does not wait for.

@@ -130,6 +130,16 @@ var hangs = map[string]struct {
 		defer cancel()
 		return receiveFromRight(c.WithContext(ctx))
 	}), ringReport},
+	"beside a receive that keeps timing out": {always(func(c *mpi.Comm) error {
+		go func() {
+			for c.Context().Err() == nil {
+				ctx, cancel := context.WithTimeout(c.Context(), 300*time.Millisecond)
+				_ = get(c.WithContext(ctx), 1, mpi.AnySource, 5)
+				cancel()
+			}
+		}()
+		return receiveFromRight(c)
+	}), "  ranks 0-2: Recv from own rank+1 with tag 0 on the world, at ring"},
 	"in a select on Done": {always(func(c *mpi.Comm) error {
 		r := mpi.Irecv(c, int32s(1), (c.Rank()+1)%c.Size(), 0)
 		select { // select

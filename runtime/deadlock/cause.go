@@ -131,7 +131,7 @@ func (r *report) obstacle() string {
 			}
 		}
 	}
-	first := slices.IndexFunc(r.Parked, func(p actors.Parked) bool { return !p.Background })
+	first := slices.IndexFunc(r.Parked, isForeground)
 	if first < 0 {
 		return "every rank that has not returned is blocked outside the library"
 	}

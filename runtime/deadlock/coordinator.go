@@ -79,7 +79,7 @@ func (c *coordinator) answered(process int, a *answer) {
 		now := *c.answers[p].Pulse
 		unchanged, underWay = unchanged && now == c.pulses[p] && now.Live == len(live), underWay+now.Begun-now.Ended
 		atRest = atRest && now.AtRest
-		if waiting < 0 && (now.Calls > 0 || now.Outside != 0) {
+		if waiting < 0 && now.Waiting {
 			waiting = p
 		}
 		c.pulses[p] = now
@@ -109,7 +109,7 @@ func (c *coordinator) judge(r *report, atRest bool, waiting int) {
 		c.schedule()
 	default:
 		live := c.live()
-		c.suspicion, c.unnoted = &suspicion{c.wave, r.suspect(), r.digest()}, len(live)
+		c.suspicion, c.unnoted = &suspicion{c.wave, r.suspect(), digest(r.Parked, isForeground, r.Outside)}, len(live)
 		c.send(note{Suspicion: c.suspicion}, live...)
 	}
 }

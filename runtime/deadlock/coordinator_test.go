@@ -10,9 +10,9 @@ import (
 
 func TestVerdictNeedsTwoEqualWavesWithNothingUnderWay(t *testing.T) {
 	// Process 0 has returned, after a message to process 1.
-	sender, before, after := pulse{Begun: 1, Live: 2, AtRest: true}, pulse{Calls: 1, Live: 2, AtRest: true}, pulse{Calls: 1, Ended: 1, Live: 2, AtRest: true}
-	stirred, bereaved := after, after
-	stirred.Calms, bereaved.Live = 1, 1
+	sender, before, after := pulse{Begun: 1, Live: 2, AtRest: true}, pulse{Waiting: true, Live: 2, AtRest: true}, pulse{Waiting: true, Ended: 1, Live: 2, AtRest: true}
+	moved, bereaved := after, after
+	moved.Calms, bereaved.Live = 1, 1
 	for name, test := range map[string]struct {
 		first  pulse
 		second *pulse
@@ -23,7 +23,7 @@ func TestVerdictNeedsTwoEqualWavesWithNothingUnderWay(t *testing.T) {
 		"still":                {first: after, second: &after, verdict: true},
 		"message under way":    {first: before, second: &before, anotherWave: true},
 		"message has arrived":  {first: before, second: &after, anotherWave: true},
-		"stirred":              {first: after, second: &stirred, anotherWave: true},
+		"moved":                {first: after, second: &moved, anotherWave: true},
 		"counts others dead":   {first: bereaved, second: &bereaved, anotherWave: true},
 		"at work":              {first: after},
 		"answer to an old one": {first: after, second: &after, late: 1},

@@ -1,7 +1,6 @@
 package deadlock
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/mpigo/mpigo/actors"
@@ -9,15 +8,17 @@ import (
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
-// A pulse sums up a still process. It changes with anything that happens there.
+// A pulse sums up a still process. It changes with any message or any rank's end.
 type pulse struct {
 	Calms        int    // how often the watcher has begun to wait for quiet
-	Calls        int    // that are parked
-	Outside      uint64 // a digest of where ranks are blocked outside the library; 0 if none is
+	Waiting      bool   // it has live ranks
+	Outside      bool   // some are blocked outside the library
+	Bodies       uint64 // a digest of where they all are
 	Begun, Ended int64
 	Live         int // processes
 	// AtRest says that every goroutine in scope waits for a WaitGroup, or in a call that no
-	// context but the job's can end. It is found out only under Policy.Abort.
+	// context but the job's can end, and that none has stirred since the last examination.
+	// It is found out only under Policy.Abort.
 	AtRest bool
 }
 
@@ -41,21 +42,22 @@ type examiner struct {
 	abort bool
 
 	calms    int
+	restless bool // the last examination has found a stir, as when calls keep timing out
 	counted  bool // arrivals is from after the last calm
 	arrivals uint64
 }
 
 // calm forgets what has moved so far.
 func (e *examiner) calm() {
-	e.job.Calm()
+	e.job.Monitor().Reset()
 	e.scope.Mark()
-	e.calms, e.counted = e.calms+1, false
+	e.calms, e.counted, e.restless = e.calms+1, false, false
 }
 
 // moved reports whether anything has since calm. Counting arrivals takes a look at every
-// rank, so it starts only once there has been time without a stir.
+// rank, so it starts only once the monitor has been quiet.
 func (e *examiner) moved() bool {
-	if e.job.Stirred() {
+	if e.job.Monitor().Change() == actors.Moved {
 		return true
 	}
 	arrivals, settled := e.job.Arrivals()
@@ -65,29 +67,26 @@ func (e *examiner) moved() bool {
 	return !settled || arrivals != e.arrivals
 }
 
-var seed = maphash.MakeSeed()
-
 // examine returns nil unless the process is still. The profile for AtRest goes first: a
 // goroutine that it shows as parked may have been woken, but then does not testify.
 func (e *examiner) examine() (*pulse, *finding) {
+	e.restless = e.job.Monitor().ClearStir()
 	allParked := e.job.AllParked()
 	if e.moved() || !allParked && e.scope.Glance() {
 		return nil, nil
 	}
-	p := &pulse{Calms: e.calms, Live: len(e.job.Live()), AtRest: e.abort && allParked}
+	p := &pulse{Calms: e.calms, Live: len(e.job.Live()), AtRest: e.abort && allParked && !e.restless}
 	p.Begun, p.Ended = e.job.Balance()
 	seen := 0
 	if p.AtRest && !e.job.AllReturned() {
 		seen, p.AtRest = e.scope.AtRest()
 	}
 	f := &finding{Testimony: e.job.Inquire()}
-	p.Calls, p.AtRest = len(f.Parked), p.AtRest && f.isAtRest(seen)
+	p.Waiting, p.AtRest = len(f.Live) > 0, p.AtRest && f.isAtRest(seen) && e.job.Monitor().Change() == actors.Unchanged
 	if !p.AtRest && !e.allBlocked(f) {
 		return nil, nil
 	}
-	for _, o := range f.outside {
-		p.Outside += maphash.Comparable(seed, o)
-	}
+	p.Outside, p.Bodies = len(f.outside) > 0, digest(f.Parked, isBody, f.outside)
 	begun, ended := e.job.Balance()
 	if begun != p.Begun || ended != p.Ended || e.moved() {
 		return nil, nil
@@ -99,7 +98,7 @@ func (e *examiner) examine() (*pulse, *finding) {
 // a profile has seen them all.
 func (f *finding) isAtRest(seen int) bool {
 	return seen == len(f.Parked) && !slices.ContainsFunc(f.Parked, func(p actors.Parked) bool { return p.Mortal }) &&
-		len(f.liveWithout(func(p actors.Parked) bool { return !p.Background })) == 0
+		len(f.liveWithout(isForeground)) == 0
 }
 
 // liveWithout returns the live ranks that have no such parked call.
@@ -114,6 +113,8 @@ func (f *finding) liveWithout(such func(actors.Parked) bool) []int {
 }
 
 func isBody(p actors.Parked) bool { return p.Body }
+
+func isForeground(p actors.Parked) bool { return !p.Background }
 
 // awaitingWork returns the ranks that wait for a non-blocking collective whose own goroutine
 // is not parked, as when it applies an operator.

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// quietFor is how long nothing must stir before a process is examined. If that takes a
+	// quietFor is how long nothing must move before a process is examined. If that takes a
 	// profile, it is quietForProfile, or quietPerGoroutine for each if that is longer.
 	quietFor          = 500 * time.Millisecond
 	quietForProfile   = 1500 * time.Millisecond
@@ -18,7 +18,7 @@ const (
 	// beforeSuspicion is the time before the wave that a suspicion needs beyond a verdict's.
 	beforeSuspicion = 1500 * time.Millisecond
 
-	// A goroutine outside the library can block or end without a stir, so the wait between
+	// A goroutine outside the library can block or end unnoticed, so the wait between
 	// examinations stops growing at maxWait, or at maxIdleWait once all ranks are blocked.
 	// But it is never less than thrift times what one takes.
 	maxWait     = 2 * time.Second
@@ -37,9 +37,15 @@ type pace struct {
 	affordable time.Time // when the last examination will have been paid for
 }
 
-// restart returns the wait for the first look after a stir.
+// restart returns the wait for the first look after something has moved.
 func (p *pace) restart(now time.Time) time.Duration {
-	p.quietSince, p.wait = now, quietFor
+	p.quietSince = now
+	return p.hurry()
+}
+
+// hurry returns the shortest wait, from which later ones grow again.
+func (p *pace) hurry() time.Duration {
+	p.wait = quietFor
 	return p.wait
 }
 
@@ -50,14 +56,13 @@ func (p *pace) untilProfile(now time.Time) time.Duration {
 }
 
 // after returns the wait that follows an examination, of at most longest if it can, or 0 if
-// only a stir is to bring another.
+// only a change is to bring another.
 func (p *pace) after(start, end time.Time, longest time.Duration) time.Duration {
 	price := thrift * end.Sub(start)
 	p.affordable = end.Add(price)
 	p.wait *= 2
 	switch {
 	case longest == 0:
-		p.wait = quietFor
 		return 0
 	case !isSimulated(start):
 		p.wait = min(p.wait, max(longest, price))

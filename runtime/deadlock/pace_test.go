@@ -31,7 +31,7 @@ func TestWaitAfterManyExaminations(t *testing.T) {
 	}
 }
 
-func TestAStirDoesNotBringACostlyProfileForward(t *testing.T) {
+func TestAMessageDoesNotBringACostlyProfileForward(t *testing.T) {
 	var p pace
 	start := time.Now()
 	end := start.Add(time.Second)

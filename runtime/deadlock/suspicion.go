@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
@@ -35,16 +36,19 @@ func (l *suspicionLog) add(s *suspicion) {
 	l.logger.Warn(s.Text + "\n" + remedy)
 }
 
-// digest sums up where the ranks are and whom they wait for. It leaves out what differs each
-// time that a service comes back to wait for work, such as the number of a collective.
-func (r *report) digest() (sum uint64) {
+var seed = maphash.MakeSeed()
+
+// digest sums up where the outsiders and the chosen calls are, and whom those wait for.
+// It leaves out what differs each time that a service comes back to wait for work, such as
+// the number of a collective.
+func digest(parked []actors.Parked, chosen func(actors.Parked) bool, outside []outsider) (sum uint64) {
 	type position struct {
 		rank, peer, tag int
 		call            string
 		site            stacks.Site
 	}
-	for _, p := range r.Parked {
-		if p.Background {
+	for _, p := range parked {
+		if !chosen(p) {
 			continue
 		}
 		sum += maphash.Comparable(seed, position{rank: p.Rank, call: p.Call, site: p.Site})
@@ -54,7 +58,7 @@ func (r *report) digest() (sum uint64) {
 			}
 		}
 	}
-	for _, o := range r.Outside {
+	for _, o := range outside {
 		sum += maphash.Comparable(seed, o)
 	}
 	return sum

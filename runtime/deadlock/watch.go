@@ -1,7 +1,7 @@
 // Package deadlock finds out that a job hangs, says why, and ends it if it cannot go on.
 //
 // A process is still if the body of every live rank is blocked, in the library or
-// outside, and nothing has stirred meanwhile. It then tells the coordinator. Once all
+// outside, and no message has moved meanwhile. It then tells the coordinator. Once all
 // have, that waits a second and asks them again. If each finds the same, and as much has
 // been received as sent, there was a moment when all were still with nothing under way.
 //
@@ -63,7 +63,7 @@ type Watcher struct {
 
 	// The rest is Run's.
 	examiner    examiner
-	stirs       <-chan struct{} // nil while the timer runs for quiet
+	changes     <-chan struct{} // nil while the timer runs for quiet
 	timer       *time.Timer
 	pace        pace
 	announced   *pulse // to the coordinator, unless the process has moved since
@@ -91,8 +91,8 @@ func (w *Watcher) Run(stop <-chan struct{}) {
 		select {
 		case <-stop:
 			return
-		case <-w.stirs:
-			w.calm()
+		case <-w.changes:
+			w.changed()
 		case <-w.timer.C:
 			w.look()
 		case <-w.coordinator.due.C:
@@ -115,8 +115,18 @@ func stoppedTimer() *time.Timer {
 func (w *Watcher) calm() {
 	w.announce(nil)
 	w.examiner.calm()
-	w.stirs = nil
+	w.changes = nil
 	w.timer.Reset(w.pace.restart(time.Now()))
+}
+
+// changed starts over if something has moved. A mere stir only brings the next look forward.
+func (w *Watcher) changed() {
+	switch {
+	case w.job.Monitor().Change() == actors.Moved:
+		w.calm()
+	case !w.examiner.restless:
+		w.timer.Reset(w.pace.hurry())
+	}
 }
 
 // announce tells the coordinator that the process is still, or with nil that it is not.
@@ -139,7 +149,7 @@ func (w *Watcher) look() {
 		w.calm()
 		return
 	}
-	w.stirs = w.job.Stirs()
+	w.changes = w.job.Monitor().Raised()
 	if w.job.Context().Err() != nil {
 		return
 	}
@@ -156,6 +166,9 @@ func (w *Watcher) examine() (*pulse, *finding) {
 	start := time.Now()
 	p, f := w.examiner.examine()
 	w.timer.Stop()
+	if w.examiner.restless {
+		w.pace.hurry()
+	}
 	if wait := w.pace.after(start, time.Now(), w.interval(p)); wait > 0 {
 		w.timer.Reset(wait)
 	}
@@ -163,12 +176,12 @@ func (w *Watcher) examine() (*pulse, *finding) {
 }
 
 // interval returns the longest that the next look may be put off, or 0 if whatever
-// makes a difference will stir the process.
+// makes a difference will reach the monitor.
 func (w *Watcher) interval(p *pulse) time.Duration {
 	switch {
-	case p == nil || w.policy.Abort && !p.AtRest:
+	case p == nil || w.examiner.restless || w.policy.Abort && !p.AtRest:
 		return maxWait
-	case p.Outside != 0:
+	case p.Outside:
 		return maxIdleWait
 	}
 	return 0
