@@ -104,7 +104,8 @@ type Job struct {
 	bursts    bursts
 	dropped   pml.Dropped
 	slack     slack
-	dead      []atomic.Bool // by process
+	dead      []atomic.Bool                 // by process
+	nextDeath atomic.Pointer[chan struct{}] // closed and replaced once dead has one more
 
 	// These are Receive's.
 	parent        context.Context
@@ -169,6 +170,7 @@ func NewJob(ctx context.Context, config Config) *Job {
 	}
 	j.wary = ctx.Done() != nil || config.Recovery
 	j.monitor.init()
+	j.nextDeath.Store(new(make(chan struct{})))
 	j.ctx, j.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.JobLabel, j.label)))
 	letters := new(sync.Pool)
 	j.box.init(0, false, j.store, letters)

@@ -21,6 +21,7 @@ func (j *Job) Bury(process int, reason error) {
 	j.links[process].Lost(reason)
 	j.Do(func() {
 		j.dead[process].Store(true)
+		close(*j.nextDeath.Swap(new(make(chan struct{}))))
 		j.monitor.note(Moved)
 		j.onDeath()
 	})

@@ -94,16 +94,16 @@ func (t *Topic[T]) tell(v T, processes ...int) {
 	}
 }
 
-// Fence sends the zero value to every process that has been sent an eager
-// message, behind all of those, and returns how many processes they are.
-func (t *Topic[T]) Fence() (count int) {
-	for _, link := range t.job.links {
-		if link != nil && link.HasSentEager() {
+// Fence sends the zero value to every live process that has been sent an eager
+// message, behind all of those, and returns the processes.
+func (t *Topic[T]) Fence() (processes []int) {
+	for p, link := range t.job.links {
+		if link != nil && link.HasSentEager() && t.job.isLive(p) {
 			link.SendFence(uint8(t.id))
-			count++
+			processes = append(processes, p)
 		}
 	}
-	return count
+	return processes
 }
 
 // tellAndFence is tell to every other process, and then the zero value behind all

@@ -2,6 +2,8 @@ package actors
 
 import (
 	"iter"
+	"maps"
+	"slices"
 	"sync"
 )
 
@@ -69,16 +71,31 @@ func (t *Tray[T]) Until(stop <-chan struct{}) iter.Seq2[int, T] {
 	}
 }
 
-// Gather returns the next count notes, or reports false if stop is closed first.
-func (t *Tray[T]) Gather(count int, stop <-chan struct{}) (notes []T, complete bool) {
-	if count == 0 {
-		return nil, true
+// Gather passes on notes until take has accepted one from each of some processes, or that has
+// died. If stop is closed first, it returns the processes that it still waits for.
+func (t *Tray[T]) Gather(stop <-chan struct{}, from []int, take func(T) bool) (silent []int) {
+	awaited := make(map[int]bool, len(from))
+	for _, process := range from {
+		awaited[process] = true
 	}
-	for _, note := range t.Until(stop) {
-		notes = append(notes, note)
-		if len(notes) == count {
-			return notes, true
+	var death chan struct{}
+	dropDead := func() {
+		death = *t.job.nextDeath.Load()
+		maps.DeleteFunc(awaited, func(process int, _ bool) bool { return !t.job.isLive(process) })
+	}
+	for dropDead(); len(awaited) > 0; {
+		select {
+		case <-stop:
+			return slices.Sorted(maps.Keys(awaited))
+		case <-death:
+			dropDead()
+		case <-t.Filled:
+			for _, d := range t.Take() {
+				if take(d.Note) {
+					delete(awaited, d.From)
+				}
+			}
 		}
 	}
-	return nil, false
+	return nil
 }

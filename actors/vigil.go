@@ -60,7 +60,7 @@ func (j *Job) Suspect(report *string) {
 
 func (j *Job) withSuspicion(err error) error {
 	if report := j.suspicion.Load(); report != nil {
-		return fmt.Errorf("%w during a %s", err, *report)
+		return fmt.Errorf("%w, after a %s", err, *report)
 	}
 	return err
 }

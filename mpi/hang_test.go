@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -182,6 +183,16 @@ var hangs = map[string]struct {
   rank 2: blocked receiving from a channel, at end
   rank 3: blocked sending on a channel, at send
   rank 0: returned`},
+	"with an iterator open": {always(rankZeroElsewhere(func(c *mpi.Comm) error {
+		next, stop := iter.Pull(slices.Values([]int{1, 2}))
+		defer stop()
+		next()
+		return awaitEnd(c.Context())
+	})), elsewhereReport},
+	"joining a helper that waits, beside a sleeper": {always(func(c *mpi.Comm) error {
+		go sleepThrough(c.Context(), nil) //nolint:errcheck // it has none
+		return joiningAHelper(func(_ context.Context, c *mpi.Comm) error { return receiveFromRight(c) })(c.Context(), c)
+	}), ringReport + "\n  ranks 0-3: blocked on a WaitGroup"},
 	"without its labels": {always(rankZeroElsewhere(func(c *mpi.Comm) error {
 		pprof.SetGoroutineLabels(context.Background())
 		return awaitEnd(c.Context())
@@ -324,7 +335,7 @@ func TestATimerMayCancelARequest(t *testing.T) {
 	})
 }
 
-func TestUnderRecoveryARankMayYetRevoke(t *testing.T) {
+func TestAnotherRankMayYetRevoke(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		require.NoError(t, mpi.Run(t.Context(), 3, func(c *mpi.Comm) error {
 			switch c.Rank() {
@@ -335,11 +346,11 @@ func TestUnderRecoveryARankMayYetRevoke(t *testing.T) {
 				return c.Revoke()
 			}
 			return nil
-		}, mpi.WithRecovery()))
+		}))
 	})
 }
 
-// Rank 0 has returned, and rank 3 is blocked outside the library beside a goroutine that keeps waking.
+// Rank 0 has returned, and rank 3 waits for itself beside a goroutine that keeps waking.
 var proofs = map[string]struct {
 	call  func(c *mpi.Comm) error
 	class error
@@ -368,11 +379,11 @@ func TestProofEndsAJobByDefault(t *testing.T) {
 						return nil
 					case 3:
 						go sleepThrough(c.Context(), nil) //nolint:errcheck // it has none
-						return awaitEnd(c.Context())
+						return get(c, 1, 3, 0)
 					}
 					return proof.call(c)
 				})
-				requireError(t, err, proof.class, proof.words, "rank 3: blocked receiving from a channel")
+				requireError(t, err, proof.class, proof.words, "rank 3: Recv from rank 3")
 				require.ErrorIs(t, err, mpi.ErrDeadlock)
 			})
 		}
@@ -428,6 +439,7 @@ func TestAJobWithARankAtWorkStaysQuiet(t *testing.T) {
 		for name, l := range map[string]lull{
 			"sleeps": sleepThrough, "reads a pipe": readPipe, "reads an io.Pipe": readInMemoryPipe,
 			"sleeps beside a listener": besideAListener(sleepThrough), "runs a job": runNestedJob, "chatters": chatter,
+			"joins a helper that sleeps": joiningAHelper(sleepThrough), "joins a helper that reads": joiningAHelper(readPipe),
 		} {
 			b.eachLayout(name, quiet(during(l)))
 		}

@@ -15,7 +15,7 @@ import (
 // dropsErrors returns what a job logs whose body does, with each line as its comment.
 func (j job) dropsErrors(t *testing.T, body func(c *mpi.Comm), opts ...mpi.Option) []string {
 	log := newJournal()
-	j.opts = append(opts, log.option())
+	j.opts = append(slices.Clip(opts), log.option())
 	require.NoError(t, j.run(t.Context(), t, func(c *mpi.Comm) error {
 		body(c)
 		return nil

@@ -44,6 +44,13 @@ var recoveries = map[string][2]func(world *mpi.Comm) error{
 	"killed ignored": {beKilled, ignoreRankOne},
 	"all killed":     {beKilled, beKilled},
 	"exit":           {func(*mpi.Comm) error { os.Exit(0); return nil }, shrinkAndCount},
+	"killed, then all roots": {beKilled, func(world *mpi.Comm) error {
+		rest, err := world.Shrink()
+		if err != nil {
+			return err
+		}
+		return mpi.Bcast(rest, []int{1}, rest.Rank())
+	}},
 	// Its data goes with the process, so the offer must not take a receive.
 	"killed sending": {func(world *mpi.Comm) error {
 		mpi.Isend(world, pattern(0, long), 0, 0)
@@ -113,6 +120,7 @@ func TestLauncherOutlivesRanksAndProcesses(t *testing.T) {
 			{"killed sending", 0, "2\n", []string{"the job goes on"}},
 			{"exit", 0, "2\n", []string{"the job goes on"}},
 			{"killed ignored", 1, "", []string{"the job goes on", "rank 1: lost"}},
+			{"killed, then all roots", 1, "", []string{"the job goes on", "never received its message"}},
 			{"all killed", 137, "", nil},
 		}, rankEndings...) {
 			t.Run(transport+" "+e.program, func(t *testing.T) {

@@ -17,7 +17,7 @@ func (p *process) conclude() {
 		err = p.unacknowledged()
 	}
 	if err == nil && p.job.Context().Err() == nil {
-		err = p.receipts.settle(p.bereft.Done())
+		err = p.receipts.settle()
 	}
 	if err != nil {
 		p.job.Fail(err)

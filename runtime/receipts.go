@@ -72,8 +72,8 @@ func (r *receipts) answerQuestions() {
 }
 
 // settle follows the end of the process's ranks, and returns an error for a message to or from
-// it that should have been received. It gives up when stop is closed.
-func (r *receipts) settle(stop <-chan struct{}) error {
+// it that should have been received. It gives up if the job fails.
+func (r *receipts) settle() error {
 	drained := make(chan struct{})
 	r.job.Drain(func() { close(drained) })
 	<-drained
@@ -83,14 +83,14 @@ func (r *receipts) settle(stop <-chan struct{}) error {
 	})
 
 	all := r.own()
-	theirs, complete := r.answers.Gather(r.fences.Fence(), stop)
-	for _, t := range theirs {
-		all.Messages, all.Leftovers = append(all.Messages, t.Messages...), append(all.Leftovers, t.Leftovers...)
-	}
-	if !complete {
+	silent := r.answers.Gather(r.job.Context().Done(), r.fences.Fence(), func(theirs receipt) bool {
+		all.Messages, all.Leftovers = append(all.Messages, theirs.Messages...), append(all.Leftovers, theirs.Leftovers...)
+		return true
+	})
+	if silent != nil {
 		return nil
 	}
-	if leftovers := r.unexcused(all.Leftovers, stop); len(leftovers) > 0 {
+	if leftovers := r.unexcused(all.Leftovers); len(leftovers) > 0 {
 		return errLeftover(leftovers)
 	}
 	if len(all.Messages) == 0 || r.job.Failures() != nil { // messages get lost when ranks do
@@ -104,7 +104,7 @@ func (r *receipts) settle(stop <-chan struct{}) error {
 }
 
 // unexcused returns those of the leftovers that no process can account for.
-func (r *receipts) unexcused(leftovers []pml.Unreceived, stop <-chan struct{}) []pml.Unreceived {
+func (r *receipts) unexcused(leftovers []pml.Unreceived) []pml.Unreceived {
 	if len(leftovers) == 0 {
 		return nil
 	}
@@ -115,12 +115,18 @@ func (r *receipts) unexcused(leftovers []pml.Unreceived, stop <-chan struct{}) [
 	slices.Sort(comms)
 	live := r.job.Live()
 	r.questions.Send(slices.Compact(comms), live...)
-	excuses, complete := r.excuses.Gather(len(live), stop)
-	if !complete {
+	var excused []pml.Context
+	silent := r.excuses.Gather(r.job.Context().Done(), live, func(theirs []pml.Context) bool {
+		excused = append(excused, theirs...)
+		return true
+	})
+	if silent != nil {
 		return nil
 	}
-	excused := slices.Concat(excuses...)
-	return slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool { return slices.Contains(excused, u.Comm) })
+	// A receiver's process may have died before it could give its excuse.
+	return slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool {
+		return slices.Contains(excused, u.Comm) || r.job.Failures().Of(u.Dest) != nil
+	})
 }
 
 func errLeftover(leftovers []pml.Unreceived) error {

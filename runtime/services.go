@@ -14,7 +14,7 @@ import (
 // job its directory.
 func (p *process) connect() error {
 	p.watcher = deadlock.New(p.job, p.job.Scope(p.Exclusive, Run), deadlock.Policy{
-		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort, Recovery: p.Recovery,
+		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort,
 	}, p.Logger)
 	p.agreements, p.receipts = p.newAgreements(), newReceipts(p.job, p.Params.Check)
 	if p.Params.Trace != "" || p.Params.Stats {

@@ -15,9 +15,11 @@ type Activity struct {
 }
 
 const (
-	running = "running"
-	doingIO = "doing I/O"
-	joining = "blocked on a WaitGroup"
+	running  = "running"
+	doingIO  = "doing I/O"
+	sleeping = "sleeping"
+	joining  = "blocked on a WaitGroup"
+	pulling  = "blocked on an iterator"
 )
 
 // blockedIn names the states by the function in which Go parks a goroutine.
@@ -30,6 +32,7 @@ var blockedIn = map[string]string{
 	"sync.runtime_SemacquireRWMutex":        "blocked on a mutex",
 	"sync.runtime_SemacquireRWMutexR":       "blocked on a mutex",
 	"sync.runtime_SemacquireWaitGroup":      joining,
+	"runtime.coroswitch":                    pulling,
 	"sync.runtime_notifyListWait":           "blocked on a sync.Cond",
 }
 
@@ -37,7 +40,7 @@ var blockedIn = map[string]string{
 // outside world on a channel, which another goroutine feeds.
 var (
 	systemPackages = []string{"syscall.", "golang.org/x/sys/", "internal/poll.", "internal/syscall/"}
-	ioPackages     = []string{"io.", "os.", "os/", "net.", "net/", "crypto/tls.", "database/sql."}
+	ioPackages     = []string{"io.(*pipe).read", "os.", "os/", "net.", "net/", "crypto/tls.", "database/sql."}
 )
 
 func stateOf(stack []*frame) (state string, blocked bool) {
@@ -45,7 +48,7 @@ func stateOf(stack []*frame) (state string, blocked bool) {
 	caller := innermost(stack, "runtime.", "internal/runtime/", "sync.", "internal/sync.")
 	switch {
 	case parker == "time.Sleep":
-		return "sleeping", false
+		return sleeping, false
 	case hasPrefix(caller, systemPackages...) || parker != "" && hasPrefix(caller, ioPackages...):
 		return doingIO, false
 	case blockedIn[parker] != "":
@@ -56,7 +59,7 @@ func stateOf(stack []*frame) (state string, blocked bool) {
 
 // parkerOf returns the function that has parked a goroutine, or "".
 func parkerOf(stack []*frame) string {
-	if len(stack) == 0 || stack[0].function != "runtime.gopark" {
+	if len(stack) == 0 || !hasPrefix(stack[0].function, "runtime.gopark", "runtime.coroswitch") {
 		return ""
 	}
 	return innermost(stack, "runtime.gopark", "runtime.semacquire")

@@ -33,10 +33,16 @@ type Survey struct {
 	// Others counts, by where they are, the active ones that are not the bodies of ranks.
 	Others map[string]int
 
-	bodies    map[int]Activity // by rank, unless parked
-	deep      map[int]Activity // stacks that a profile has cut off, which may be the bodies'
-	unnamed   []Activity       // bodies that have replaced their labels
-	computing map[int]bool     // the ranks of which another goroutine is running
+	bodies  map[int]Activity // by rank, unless parked
+	deep    map[int]Activity // stacks that a profile has cut off, which may be the bodies'
+	unnamed []Activity       // bodies that have replaced their labels
+	helpers map[int]helpers
+}
+
+// helpers says what the goroutines of a rank are doing, other than its body.
+type helpers struct {
+	computing, blocked bool
+	waiting            bool // asleep or for I/O, other than for a server's next connection
 }
 
 // maxDepth is a little less than the frames that a profile keeps by default.
@@ -46,7 +52,7 @@ const maxDepth = 120
 func (s *Scope) Survey() *Survey { return s.sort(goroutines(profiles.begun.Load())) }
 
 func (s *Scope) sort(records []record) *Survey {
-	survey := &Survey{Others: make(map[string]int), bodies: make(map[int]Activity), deep: make(map[int]Activity), computing: make(map[int]bool)}
+	survey := &Survey{Others: make(map[string]int), bodies: make(map[int]Activity), deep: make(map[int]Activity), helpers: make(map[int]helpers)}
 	for i := range records {
 		r := &records[i]
 		inScope := r.label(JobLabel) == s.Label || s.Everyone && !passes(r.stack, s.Launch)
@@ -54,6 +60,7 @@ func (s *Scope) sort(records []record) *Survey {
 		case passes(r.stack, s.Parks...):
 			if inScope {
 				survey.Parked += r.count
+				s.attributeParked(survey, r)
 			}
 		case s.isEngines(r.stack) || passes(r.stack, "os/signal.loop", "os/signal.NotifyContext.func1"):
 		case inScope:
@@ -97,14 +104,30 @@ func (s *Scope) attribute(survey *Survey, r *record) {
 		if len(r.stack) >= maxDepth {
 			survey.deep[rank] = a
 		}
-		if state, _ := stateOf(r.stack); state == running {
-			survey.computing[rank] = true
+		h := survey.helpers[rank]
+		switch state, blocked := stateOf(r.stack); {
+		case state == running:
+			h.computing = true
+		case blocked:
+			h.blocked = h.blocked || state != pulling
+		case !passes(r.stack, "internal/poll.(*FD).Accept"):
+			h.waiting = true
 		}
+		survey.helpers[rank] = h
 	}
 }
 
-// Of returns what the body of a rank is doing that is not parked in the library. One that
-// is blocked while another goroutine of the rank runs counts as running.
+func (s *Scope) attributeParked(survey *Survey, r *record) {
+	if rank, err := strconv.Atoi(r.label(RankLabel)); err == nil && r.label(JobLabel) == s.Label && !passes(r.stack, s.Body) {
+		h := survey.helpers[rank]
+		h.blocked = true
+		survey.helpers[rank] = h
+	}
+}
+
+// Of returns what the body of a rank is doing that is not parked in the library. It does not
+// count as blocked while another goroutine of the rank runs, nor while it waits for goroutines
+// to finish that can only be those which sleep or do I/O.
 func (s *Survey) Of(rank int) Activity {
 	a, found := s.bodies[rank]
 	if !found {
@@ -113,12 +136,15 @@ func (s *Survey) Of(rank int) Activity {
 	if !found {
 		a = s.anyUnnamed()
 	}
-	a.Blocked = a.Blocked && !s.computing[rank]
+	h := s.helpers[rank]
+	if h.computing || (a.State == joining || a.State == pulling) && h.waiting && !h.blocked {
+		a.Blocked = false
+	}
 	return a
 }
 
 // Computes reports whether a goroutine of the rank, other than its body, is running.
-func (s *Survey) Computes(rank int) bool { return s.computing[rank] }
+func (s *Survey) Computes(rank int) bool { return s.helpers[rank].computing }
 
 // anyUnnamed returns what holds for all the unnamed bodies.
 func (s *Survey) anyUnnamed() Activity {

@@ -8,12 +8,11 @@ import (
 // A coordinator holds the waves of the whole job. Only the first live process
 // gets any notes for its own.
 type coordinator struct {
-	policy Policy
-	live   func() []int
-	send   func(n note, processes ...int)
-	log    suspicionLog
-	due    *time.Timer // for the next wave
-	wait   time.Duration
+	live func() []int
+	send func(n note, processes ...int)
+	log  suspicionLog
+	due  *time.Timer // for the next wave
+	wait time.Duration
 
 	pulses    map[int]pulse // of the processes that were still when last heard
 	wave      int
@@ -100,7 +99,7 @@ func (c *coordinator) answered(process int, a *answer) {
 // judge acts on a job that is still. The process waiting has ranks.
 func (c *coordinator) judge(r *report, atRest bool, waiting int) {
 	r.tidy()
-	verdict := r.verdict(atRest, c.policy.Recovery)
+	verdict := r.verdict(atRest)
 	switch {
 	case verdict != nil:
 		c.send(note{Verdict: verdict}, waiting)

@@ -67,9 +67,12 @@ func (e *examiner) moved() bool {
 	return !settled || arrivals != e.arrivals
 }
 
-// examine returns nil unless the process is still. The profile for AtRest goes first: a
+// examine returns nil unless the process is still, and unless mayProfile is set, also if only
+// a profile could tell.
+//
+// The profile for AtRest goes first: a
 // goroutine that it shows as parked may have been woken, but then does not testify.
-func (e *examiner) examine() (*pulse, *finding) {
+func (e *examiner) examine(mayProfile bool) (*pulse, *finding) {
 	e.restless = e.job.Monitor().ClearStir()
 	allParked := e.job.AllParked()
 	if e.moved() || !allParked && e.scope.Glance() {
@@ -83,7 +86,7 @@ func (e *examiner) examine() (*pulse, *finding) {
 	}
 	f := &finding{Testimony: e.job.Inquire()}
 	p.Waiting, p.AtRest = len(f.Live) > 0, p.AtRest && f.isAtRest(seen) && e.job.Monitor().Change() == actors.Unchanged
-	if !p.AtRest && !e.allBlocked(f) {
+	if !p.AtRest && !e.allBlocked(f, mayProfile) {
 		return nil, nil
 	}
 	p.Outside, p.Bodies = len(f.outside) > 0, digest(f.Parked, isBody, f.outside)
@@ -141,10 +144,13 @@ func (f *finding) awaitingWork() (ranks []int) {
 
 // allBlocked reports whether the ranks that their calls do not speak for are blocked too, and
 // enters where. If there are none, it takes no profile.
-func (e *examiner) allBlocked(f *finding) bool {
+func (e *examiner) allBlocked(f *finding, mayProfile bool) bool {
 	outside, awaiting := f.liveWithout(isBody), f.awaitingWork()
 	if len(outside) == 0 && len(awaiting) == 0 {
 		return true
+	}
+	if !mayProfile {
+		return false
 	}
 	first := e.scope.Survey()
 	f.enter(first, outside)

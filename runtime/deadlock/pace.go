@@ -65,7 +65,7 @@ func (p *pace) after(start, end time.Time, longest time.Duration) time.Duration 
 	case longest == 0:
 		return 0
 	case !isSimulated(start):
-		p.wait = min(p.wait, max(longest, price))
+		p.wait = max(min(p.wait, longest), price)
 	case p.wait >= maxSimulatedWait:
 		return 0
 	}

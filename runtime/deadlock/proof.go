@@ -9,21 +9,20 @@ import (
 	"github.com/mpigo/mpigo/collectives"
 )
 
-// abandonment names a rank whose body can never go on, whatever other goroutines do: it is
-// in a blocking call that no context can end, and that needs a rank which has returned. If
-// there is none, it returns "".
+// abandonment names a rank whose body is in a blocking call that no context can end, and
+// that needs a rank which has returned. If there is none, it returns "".
 //
 // A request is no such call, as any goroutine may cancel it. Nor is a receive from
 // AnySource, for which the rank itself may send.
-func (r *report) abandonment(recovery bool) string {
-	if recovery && (len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Mortal })) {
-		return "" // survivors bring each other out of their calls by Revoke
+func (r *report) abandonment() string {
+	if len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Body && p.Mortal }) {
+		return "" // that rank may yet bring the others out of their calls, by Revoke
 	}
 	revocable := r.revocable()
 	for _, part := range r.parts {
 		deserters := make(map[pml.Context]int) // of the meetings in this process
 		for _, p := range part.Parked {
-			if !p.Body || p.Mortal {
+			if !p.Body {
 				continue
 			}
 			for _, w := range p.Waits {

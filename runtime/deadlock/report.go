@@ -130,12 +130,12 @@ const (
 
 // verdict returns the cause with which a still job ends, or nil if it might go on. One
 // that is at rest ends without proof. The report must be tidy.
-func (r *report) verdict(atRest, recovery bool) *fault.Portable {
+func (r *report) verdict(atRest bool) *fault.Portable {
 	if why := r.disagreement(); why != "" {
-		return fault.Classify(r.explain("deadlock: "+why), fault.ErrDeadlock, fault.ErrMismatch)
+		return fault.Classify("deadlock: "+why+r.details(), fault.ErrDeadlock, fault.ErrMismatch)
 	}
-	if why := r.abandonment(recovery); why != "" {
-		return fault.Classify(r.explain("deadlock: "+why), fault.ErrDeadlock)
+	if why := r.abandonment(); why != "" {
+		return fault.Classify("deadlock: "+why+r.details(), fault.ErrDeadlock)
 	}
 	if atRest {
 		return fault.Classify(r.explain("deadlock: "+r.obstacle())+"\n"+caveat, fault.ErrDeadlock)

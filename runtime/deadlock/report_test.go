@@ -26,7 +26,7 @@ func verdictOn(size int, parts ...*statement) string {
 		r.add(s)
 	}
 	r.tidy()
-	return r.verdict(true, false).Error()
+	return r.verdict(true).Error()
 }
 
 func TestMeetingBlamesOnlyItsOwnProcess(t *testing.T) {

@@ -2,8 +2,6 @@ package deadlock
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"github.com/mpigo/mpigo/actors"
 )
@@ -45,25 +43,12 @@ func (r *Reporter) Describe(ctx context.Context, name func(process int) string) 
 // gather returns the live processes whose statement is missing when ctx ends.
 func (r *Reporter) gather(ctx context.Context, all *report) (silent []int) {
 	r.requests++
-	silent = r.job.Live()
-	r.questions.Send(note{Report: r.requests}, slices.Clone(silent)...)
-	review := time.NewTicker(betweenWaves) // a process that the job outlives will never answer
-	defer review.Stop()
-	for len(silent) > 0 {
-		select {
-		case <-ctx.Done():
-			return silent
-		case <-review.C:
-			live := r.job.Live()
-			silent = slices.DeleteFunc(silent, func(process int) bool { return !has(live, process) })
-		case <-r.answers.Filled:
-			for _, d := range r.answers.Take() {
-				if d.Note.Wave == r.requests {
-					all.add(d.Note.Statement)
-					silent = slices.DeleteFunc(silent, func(process int) bool { return process == d.From })
-				}
-			}
+	live := r.job.Live()
+	r.questions.Send(note{Report: r.requests}, live...)
+	return r.answers.Gather(ctx.Done(), live, func(a answer) bool {
+		if a.Wave == r.requests {
+			all.add(a.Statement)
 		}
-	}
-	return nil
+		return a.Wave == r.requests
+	})
 }

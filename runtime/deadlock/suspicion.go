@@ -17,7 +17,8 @@ type suspicion struct {
 }
 
 const remedy = "Nothing has moved for a few seconds. The job goes on, as a timer or another goroutine may yet release these ranks.\n" +
-	"To make a hang fatal, give the job a time limit, or set the parameter deadlock to abort, which ends it once all its goroutines wait in the library."
+	"To make a hang fatal, give the job a time limit, such as mpirun-go --timeout. Setting the parameter deadlock to abort " +
+	"is enough only if all its goroutines wait in the library, under no context of their own."
 
 // remembered is how many states a suspicionLog does not repeat.
 const remembered = 1024

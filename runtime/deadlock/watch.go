@@ -26,9 +26,8 @@ import (
 
 // A Policy says what a hang brings. All processes of a job have the same.
 type Policy struct {
-	Detect   bool
-	Abort    bool // a job at rest is ended without proof
-	Recovery bool // the job outlives its ranks
+	Detect bool
+	Abort  bool // a job at rest is ended without proof
 }
 
 // A note is one step of the protocol, with one field set.
@@ -76,7 +75,7 @@ func New(job *actors.Job, scope *stacks.Scope, policy Policy, logger *slog.Logge
 	return &Watcher{
 		Reporter: newReporter(job, notes.Topic), job: job, policy: policy, notes: notes,
 		examiner: examiner{job: job, scope: scope, abort: policy.Abort}, timer: stoppedTimer(),
-		coordinator: coordinator{policy: policy, live: job.Live, send: notes.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
+		coordinator: coordinator{live: job.Live, send: notes.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
 	}
 }
 
@@ -153,18 +152,19 @@ func (w *Watcher) look() {
 	if w.job.Context().Err() != nil {
 		return
 	}
-	if early := w.pace.untilProfile(time.Now()); early > 0 && !w.job.AllParked() {
+	early := w.pace.untilProfile(time.Now())
+	if early > 0 && !w.job.AllParked() {
 		w.timer.Reset(early)
 		return
 	}
-	p, _ := w.examine()
+	p, _ := w.examine(early <= 0 || w.announced != nil)
 	w.announce(p)
 }
 
 // examine is the examiner's, and sets the time of the next look.
-func (w *Watcher) examine() (*pulse, *finding) {
+func (w *Watcher) examine(mayProfile bool) (*pulse, *finding) {
 	start := time.Now()
-	p, f := w.examiner.examine()
+	p, f := w.examiner.examine(mayProfile)
 	w.timer.Stop()
 	if w.examiner.restless {
 		w.pace.hurry()
@@ -215,7 +215,7 @@ func (w *Watcher) confirm(wave int) *answer {
 	if w.announced == nil {
 		return &answer{Wave: wave}
 	}
-	p, f := w.examine()
+	p, f := w.examine(true)
 	w.announced = p
 	if p == nil {
 		w.calm()
