@@ -1,6 +1,9 @@
 package codec
 
-import "iter"
+import (
+	"iter"
+	"math/bits"
+)
 
 const pageSize = 4096
 
@@ -64,7 +67,8 @@ func (c *coverage) add(start, end uintptr) (had bool) {
 		case index == fullPage:
 			had = true
 			continue
-		case index == emptyPage && to-from == pageSize:
+		case to-from == pageSize:
+			had = had || index != emptyPage
 			c.setIndex(page, fullPage)
 			continue
 		case index == emptyPage:
@@ -96,6 +100,33 @@ func (c *coverage) hasAny(start, end uintptr) bool {
 		}
 	}
 	return false
+}
+
+// gaps yields ranges that hold each address from start up to end that is not in the set.
+func (c *coverage) gaps(start, end uintptr) iter.Seq2[uintptr, uintptr] {
+	return func(yield func(from, to uintptr) bool) {
+		for from, to := range pieces(start, end, pageSize) {
+			switch index := c.index(from / pageSize); index {
+			case fullPage:
+			case emptyPage:
+				if !yield(from, to) {
+					return
+				}
+			default:
+				for from, to := range pieces(from, to, 64) {
+					word, mask := c.bitsFor(index, from, to)
+					for free := mask &^ *word; free != 0; {
+						rest := free & (free + free&-free) // without the lowest run of ones
+						first := from&^63 + uintptr(bits.TrailingZeros64(free))
+						if !yield(first, first+uintptr(bits.OnesCount64(free^rest))) {
+							return
+						}
+						free = rest
+					}
+				}
+			}
+		}
+	}
 }
 
 // emptied returns an empty set, which reuses the memory of c unless that is large.

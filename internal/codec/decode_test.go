@@ -46,13 +46,11 @@ func descriptorOf[T any](t *testing.T) string {
 // rejected wants the decoder's own error for a message, and little memory spent on it.
 func rejected[T any](t *testing.T, message []byte, word string) {
 	t.Helper()
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := decode[T](message)
-	runtime.ReadMemStats(&after)
+	var err error
+	spent := allocated(func() { _, err = decode[T](message) })
 	require.ErrorContains(t, err, word)
 	require.NotErrorAs(t, err, new(runtime.Error))
-	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20+200*len(message)))
+	require.Less(t, spent, uint64(1<<20+200*len(message)))
 }
 
 func TestLengthsAreCheckedBeforeAllocating(t *testing.T) {

@@ -16,11 +16,11 @@ type encoder struct {
 	keyDepth keyDepth
 
 	// What scan has found.
-	covered     coverage        // the memory that the first walk has met
-	repeated    coverage        // and that it has met again
-	shares      bool            // there is such memory, and the first walk is over
-	spans       []span          // that touch it
-	visited     map[target]bool // targets that touch it
+	covered     coverage            // the memory that the first walk has met
+	repeated    coverage            // and that it has met again
+	shares      bool                // there is such memory, and the first walk is over
+	spans       []span              // that touch it
+	scanned     map[*plan]*coverage // what this walk has scanned of the targets that touch it
 	blocks      map[span]*block
 	hasTimeKeys bool // or keys that may hold times
 

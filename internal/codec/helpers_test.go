@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -99,6 +100,15 @@ func exact[T any](t testing.TB, v T) T {
 	require.True(t, reflect.DeepEqual(v, got), "%T: the copy is not DeepEqual", v)
 	compare(t, reflect.ValueOf(&v).Elem(), reflect.ValueOf(&got).Elem(), true)
 	return got
+}
+
+// allocated returns how many bytes f allocates.
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }
 
 func refused[T any](t *testing.T, v T, words ...string) {

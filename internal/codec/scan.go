@@ -37,7 +37,7 @@ func (e *encoder) scan(at unsafe.Pointer) {
 		return
 	}
 	e.shares = true
-	clear(e.visited)
+	clear(e.scanned)
 	e.walk(at)
 	e.mergeSpans()
 }
@@ -93,7 +93,7 @@ func (e *encoder) scanSpan(s span) {
 func (e *encoder) visitObject(t target) { e.visit(t, t.start()+1) }
 
 // visit has a target scanned, whose memory runs up to end, and reports whether
-// the second walk is to list it. The first walk may scan a target twice, and so
+// the second walk is to list it. The first walk may scan a value twice, and so
 // mark too much; the second scans it once.
 func (e *encoder) visit(t target, end uintptr) bool {
 	var repeated bool
@@ -104,13 +104,32 @@ func (e *encoder) visit(t target, end uintptr) bool {
 		repeated = true
 		e.repeated.add(t.start(), end)
 	}
-	if t.hasReferences() && (!repeated || !e.visited[t]) {
+	switch {
+	case !t.hasReferences():
+	case repeated:
+		e.scanRest(t, end)
+	default:
 		push(&e.pending, t)
-		if repeated {
-			put(&e.visited, t, true)
-		}
 	}
 	return repeated && e.shares
+}
+
+// scanRest has those values of a target scanned that no other of its type has
+// covered, so that overlapping slices cost what their union does. A value counts
+// by its first byte.
+func (e *encoder) scanRest(t target, end uintptr) {
+	scanned := e.scanned[t.plan]
+	if scanned == nil {
+		scanned = new(coverage)
+		put(&e.scanned, t.plan, scanned)
+	}
+	valuesBefore := func(address uintptr) int { return (int(address-t.start()) + t.size - 1) / t.size }
+	for from, to := range scanned.gaps(t.start(), end) {
+		if first, last := valuesBefore(from), valuesBefore(to); first < last {
+			push(&e.pending, target{span{t.plan, t.element(t.at, first), last - first}, t.isMap})
+		}
+	}
+	scanned.add(t.start(), end)
 }
 
 // mergeSpans gives a block to every span that overlaps another.

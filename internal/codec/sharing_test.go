@@ -2,6 +2,7 @@ package codec
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -27,6 +28,42 @@ func TestSharedPartsAreSentOnce(t *testing.T) {
 		require.Less(t, len(message), 20*levels, "%T", v)
 		require.Len(t, encoded(t, received[any](t, v)), len(message), "%T", v)
 	}
+}
+
+func TestOverlappingSlicesAreScannedOnce(t *testing.T) {
+	const n = 2000
+	all := make([]*node, n)
+	for i := range all {
+		all[i] = &node{Value: i}
+	}
+	var suffixes, prefixes, windows [][]*node
+	for i := range n {
+		suffixes, prefixes, windows = append(suffixes, all[i:]), append(prefixes, all[:i+1]), append(windows, all[i/2:][:n/2])
+	}
+	for _, v := range [][][]*node{suffixes, prefixes, windows} {
+		var got [][]*node
+		require.Less(t, allocated(func() { got = received[[][]*node](t, v) }), uint64(4000*n))
+		require.Equal(t, v[n/2], got[n/2])
+	}
+}
+
+func TestOverlappingSlicesKeepWhatTheirElementsShare(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		trees := make([]tree, rapid.IntRange(1, 300).Draw(t, "length"))
+		window := func() []tree {
+			from := rapid.IntRange(0, len(trees)-1).Draw(t, "from")
+			return trees[from:rapid.IntRange(from+1, len(trees)).Draw(t, "to")]
+		}
+		for range 10 {
+			window()[0] = tree{window(), map[string]*tree{"": &window()[0]}}
+		}
+		sent := [][]tree{window(), window(), window()}
+		message, err := encode(sent)
+		require.NoError(t, err)
+		got, err := decode[[][]tree](message)
+		require.NoError(t, err)
+		compare(t, reflect.ValueOf(sent), reflect.ValueOf(got), true)
+	})
 }
 
 func TestCyclesAreKept(t *testing.T) {
@@ -174,6 +211,17 @@ func TestCoverageFindsEveryOverlap(t *testing.T) {
 			end := start + rapid.UintptrRange(1, 3*pageSize).Draw(t, "size")
 			overlaps := slices.ContainsFunc(added, func(other [2]uintptr) bool { return start < other[1] && other[0] < end })
 			require.Equal(t, overlaps, c.hasAny(start, end))
+			gaps := make([]bool, end-start)
+			for from, to := range c.gaps(start, end) {
+				for address := from; address < to; address++ {
+					gaps[address-start] = !gaps[address-start]
+				}
+			}
+			for i, gap := range gaps {
+				if address := start + uintptr(i); gap == c.hasAny(address, address+1) {
+					t.Fatalf("the gaps are wrong at %d", address)
+				}
+			}
 			require.Equal(t, overlaps, c.add(start, end))
 			added = append(added, [2]uintptr{start, end})
 		}
