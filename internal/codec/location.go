@@ -14,6 +14,7 @@ import (
 const (
 	locationNil = iota
 	locationUTC
+	locationHour  // the offset of a zone that time.FixedZone hands to all its callers
 	locationLocal // the rules follow, as a string; it is Local where that has the same
 	locationNew   // a handle or 0, the rules, and the zone that the location has cached
 	locationOld   // plus the number of a location
@@ -24,6 +25,18 @@ func fieldsOf(l *time.Location) *locationFields {
 	return (*locationFields)(unsafe.Pointer(l))
 }
 
+// hourOffset reports whether l is one of the unnamed zones of whole hours, of which
+// a process has one each. A time parsed with "+01:00" has one, and is == only to
+// times with the same.
+func hourOffset(l *time.Location) (offset int, ok bool) {
+	fields := fieldsOf(l)
+	if fields.name != "" || len(fields.zone) != 1 {
+		return 0, false
+	}
+	offset = fields.zone[0].offset
+	return offset, offset%3600 == 0 && l == time.FixedZone("", offset)
+}
+
 func (e *encoder) location(l *time.Location) {
 	if l == nil {
 		e.int(locationNil)
@@ -31,6 +44,11 @@ func (e *encoder) location(l *time.Location) {
 	}
 	if l == time.UTC {
 		e.int(locationUTC)
+		return
+	}
+	if offset, ok := hourOffset(l); ok {
+		e.int(locationHour)
+		e.varint(int64(offset))
 		return
 	}
 	if id, found := e.locations[l]; found {
@@ -66,6 +84,8 @@ func (d *decoder) location() (l *time.Location) {
 		return nil
 	case locationUTC:
 		return time.UTC
+	case locationHour:
+		return time.FixedZone("", int(d.varint()))
 	case locationLocal:
 		l = time.Local
 		if rules := d.bytes(); string(rules) != localRules() {

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"maps"
 	"math"
 	"runtime"
 	"testing"
@@ -101,4 +102,16 @@ func TestTimesWorkAsKeys(t *testing.T) {
 	for i, day := range got.Days {
 		require.Equal(t, i+1, got.Notes[day])
 	}
+}
+
+func TestKeysInZonesOfWholeHoursAreFoundInAnotherProcess(t *testing.T) {
+	sent := make(map[time.Time]int)
+	for hours := -12; hours <= 14; hours++ {
+		sent[time.Unix(0, 0).In(time.FixedZone("", hours*3600))] = hours
+	}
+	message := encoded(t, sent)
+	replace(t, &processID, processID+2)
+	got, err := decode[map[time.Time]int](message)
+	require.NoError(t, err)
+	require.True(t, maps.Equal(sent, got))
 }
