@@ -30,28 +30,26 @@ package codec
 
 import (
 	"fmt"
-	"hash/fnv"
 	"reflect"
+	"sync"
 )
 
 // A Codec encodes and decodes the values of one type. It is safe for concurrent use.
 type Codec struct {
 	plan  *plan
-	shape uint64
+	shape func() uint64 // made on first use: the parts of a dynamic type need none
 	err   error
 }
 
 // For returns a codec for t, which the caller should keep.
 func For(t reflect.Type) *Codec {
-	digest := fnv.New64a()
 	p := planFor(t)
-	err := writeShape(digest, p, nil)
-	return &Codec{p, digest.Sum64(), err}
+	return &Codec{p, sync.OnceValue(func() uint64 { return shapeOf(p) }), refusal(p, make(map[*plan]bool))}
 }
 
 // Shape returns a digest of the type's field names and kinds. It leaves out the
 // order of fields and the names of types, except of those with marshallers.
-func (c *Codec) Shape() uint64 { return c.shape }
+func (c *Codec) Shape() uint64 { return c.shape() }
 
 // Err says why no value of the type can be encoded, or returns nil.
 func (c *Codec) Err() error { return c.err }

@@ -73,6 +73,49 @@ func TestOtherShapesDiffer(t *testing.T) {
 	}
 }
 
+// Each web leads to all the others, so the paths between them grow as a factorial.
+type web[T any] struct {
+	A *web[[1]int]
+	B *web[[2]int]
+	C *web[[3]int]
+	D *web[[4]int]
+	E *web[[5]int]
+	F *web[[6]int]
+	G *web[[7]int]
+	H *web[[8]int]
+
+	Own T
+}
+
+func TestAShapeCostsLittleHoweverTypesAreLinked(t *testing.T) {
+	require.Less(t, allocated(func() { For(reflect.TypeFor[web[string]]()).Shape() }), uint64(1<<20))
+	exact(t, web[string]{H: &web[[8]int]{A: &web[[1]int]{}}})
+}
+
+type (
+	chain struct{ Next *chain }
+	tick  struct{ Next *tock }
+	tock  struct{ Next *tick }
+)
+
+func TestOneRecursiveTypeMatchesSeveralOfItsShape(t *testing.T) {
+	require.Equal(t, tick{&tock{&tick{}}}, received[tick](t, chain{&chain{&chain{}}}))
+}
+
+func TestShapesDifferAtAnyDepth(t *testing.T) {
+	type fork[A, B any] struct {
+		Left  [][][][]*A
+		Right [][][][]*B
+	}
+	seen := make(map[uint64]bool)
+	for _, typ := range typesOf(fork[int, string]{}, fork[string, int]{}, fork[int, int]{}, fork[[]int, int]{}, fork[int, []int]{},
+		fork[chain, node]{}, fork[node, chain]{}, chain{}, &chain{}, struct{ Next **chain }{},
+	) {
+		require.False(t, seen[For(typ).Shape()], "%v", typ)
+		seen[For(typ).Shape()] = true
+	}
+}
+
 func TestDeepValuesNeedNoStack(t *testing.T) {
 	defer debug.SetMaxStack(debug.SetMaxStack(1 << 20))
 	const depth = 200_000

@@ -41,7 +41,7 @@ func (e *encoder) dynamicType(use *typeUse) {
 	e.typeCount++
 	e.int(typeNew)
 	e.string(use.descriptor)
-	e.uint64(use.shape)
+	e.uint64(use.Shape())
 }
 
 func (d *decoder) dynamicType() *dynamicType {
@@ -52,7 +52,7 @@ func (d *decoder) dynamicType() *dynamicType {
 		t := dynamicTypes.byDescriptor(d.string(), true)
 		must(t.err)
 		valid(t.plan.kind != kindInterface)
-		if d.uint64() != t.shape {
+		if d.uint64() != t.Shape() {
 			failf("the sender's %v has other fields or kinds", t.plan.typ)
 		}
 		d.types = append(d.types, t)
