@@ -61,6 +61,18 @@ func TestFaultsOfMarshallersAreErrors(t *testing.T) {
 	refused(t, oneWay{}, "none to decode")
 }
 
+// An enum has no encoding for some of its values.
+type enum uint8
+
+func (enum) MarshalBinary() ([]byte, error) { return nil, errFailing }
+func (*enum) UnmarshalBinary([]byte) error  { return errFailing }
+
+func TestASliceOfBytesSkipsTheirMarshaller(t *testing.T) {
+	all := []enum{0, 1, 200}
+	exact(t, [][]enum{all, all[1:], {}, nil})
+	refused(t, [1]enum{}, "failing")
+}
+
 type signed struct{ parts [1]complex128 }
 
 func (s signed) GobEncode() ([]byte, error) { return encode(s.parts) }

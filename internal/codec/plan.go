@@ -103,6 +103,9 @@ func planFor(t reflect.Type) *plan {
 	for len(c.unlinked) > 0 {
 		reference := pop(&c.unlinked)
 		reference.elem = c.compile(reference.typ.Elem())
+		if elem := reference.elem; reference.kind == kindSlice && elem.kind == kindMarshalled && elem.typ.Kind() == reflect.Uint8 {
+			reference.elem = c.compile(reflect.TypeFor[byte]()) // as in gob, which calls no marshaller for these
+		}
 		if reference.kind == kindMap {
 			reference.key = c.compile(reference.typ.Key())
 			reference.unnamed = c.compile(reflect.MapOf(reference.key.typ, reference.elem.typ))
