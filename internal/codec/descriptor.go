@@ -105,13 +105,17 @@ func describe(t reflect.Type) (descriptor string, needsRegistry bool, err error)
 
 func describeParts(t reflect.Type) (descriptor string, needsRegistry bool, err error) {
 	var w writer
-	part := func(t reflect.Type) {
-		if err == nil {
-			var needs bool
-			descriptor, needs, err = describe(t)
-			needsRegistry = needsRegistry || needs
-			w.string(descriptor)
+	part := func(inner reflect.Type) {
+		if err != nil {
+			return
 		}
+		var needs bool
+		descriptor, needs, err = describe(inner)
+		if err != nil && inner.Kind() == reflect.Interface { // no value has that type, to give to gob.Register
+			err = errUnregistered(t)
+		}
+		needsRegistry = needsRegistry || needs
+		w.string(descriptor)
 	}
 	switch kind := t.Kind(); {
 	case t.Name() != "" || kind == reflect.Interface:

@@ -53,6 +53,12 @@ func TestUnregisteredTypesAreRefused(t *testing.T) {
 	}
 }
 
+func TestARefusalNamesATypeThatCanBeRegistered(t *testing.T) {
+	type shape interface{ Area() float64 }
+	refused[any](t, []shape{}, "type []codec.shape;")
+	refused[any](t, map[string][]shape{}, "type []codec.shape;")
+}
+
 // lateTypes makes a new type for each run of a test, as gob forgets none.
 var lateTypes int
 
