@@ -21,6 +21,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/liveness"
 )
 
 const (
@@ -41,9 +43,9 @@ type Conn interface {
 // Credentials are one end's part in a handshake.
 type Credentials struct {
 	Secret  []byte
-	Purpose string // such as "tcp"; the same on both ends
-	Index   int    // who this end is, such as its process's index; fits an int32
-	Timeout time.Duration
+	Purpose string        // such as "tcp"; the same on both ends
+	Index   int           // who this end is, such as its process's index; fits an int32
+	Timeout time.Duration // counts only while the process can run
 }
 
 // Dial is the handshake of the end that has connected. It returns the other
@@ -89,7 +91,7 @@ func (c Credentials) Accept(conn Conn) (peer int, err error) {
 	})
 }
 
-// within runs exchange, which trades this end's hello for the other's, under the deadline.
+// within runs exchange, which trades this end's hello for the other's, under the timeout.
 func (c Credentials) within(conn Conn, exchange func(mine []byte) ([]byte, error)) (int, error) {
 	if len(c.Secret) == 0 {
 		return 0, errors.New("handshake: the job has no secret")
@@ -98,15 +100,13 @@ func (c Credentials) within(conn Conn, exchange func(mine []byte) ([]byte, error
 	binary.BigEndian.PutUint32(mine[copy(mine, magic):], uint32(c.Index))
 	_, _ = rand.Read(mine[helloSize-nonceSize:]) // it never fails
 	var theirs []byte
-	err := conn.SetDeadline(time.Now().Add(c.Timeout))
-	if err == nil {
+	err := liveness.Within(conn, c.Timeout, func() (err error) {
 		theirs, err = exchange(mine)
-	}
+		return err
+	})
 	if err != nil {
 		return 0, fmt.Errorf("handshake: %w", err)
 	}
-	// This fails only on a closed connection, which its next use will report.
-	_ = conn.SetDeadline(time.Time{})
 	return int(int32(binary.BigEndian.Uint32(theirs[len(magic):]))), nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/runtime/routed"
 )
 
@@ -63,7 +64,7 @@ func (t *Tree) readInvitation(input *bufio.Reader, newDir func() (string, error)
 
 func (t *Tree) awaitParent(ctx context.Context, out io.Writer) (*parent, error) {
 	// The other daemons of an srun may take one timeout, and the dialling another.
-	ctx, cancel := context.WithTimeoutCause(ctx, 2*t.LaunchTimeout, errors.New("its parent has not connected"))
+	ctx, cancel := liveness.WithTimeout(ctx, 2*t.LaunchTimeout, errors.New("its parent has not connected"))
 	defer cancel()
 	own, parents, err := t.listen(ctx)
 	if err != nil {

@@ -23,6 +23,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/runtime/hosts"
 	"github.com/mpigo/mpigo/runtime/params"
 	"github.com/mpigo/mpigo/runtime/routed"
@@ -63,15 +64,9 @@ func (p *Plan) Shape() routed.Tree {
 	return routed.Tree{Shape: p.Routed, Radix: p.RoutedRadix, Members: len(p.Hosts)}
 }
 
-// limit gives a step of the launch its time. The context has no deadline, which
-// a dialer would take over and report before the cause is set.
+// limit gives a step of the launch its time.
 func (p *Plan) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	timer := time.AfterFunc(p.LaunchTimeout, func() { cancel(fmt.Errorf("no answer within %v (launch_timeout)", p.LaunchTimeout)) })
-	return ctx, func() {
-		timer.Stop()
-		cancel(nil)
-	}
+	return liveness.WithTimeout(ctx, p.LaunchTimeout, fmt.Errorf("no answer within %v (launch_timeout)", p.LaunchTimeout))
 }
 
 type invitation struct {

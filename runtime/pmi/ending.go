@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/liveness"
 )
 
 // grace is how long the ranks of a failed job have to return.
@@ -72,7 +73,7 @@ func (p *process) lose(task int, reason error) {
 			p.silence, delay = cause, p.Timeout/2
 		}
 		if p.tree.verdict == nil && !p.tree.council && slices.Contains(p.tree.seniors, task) {
-			time.AfterFunc(delay, func() { p.update(p.tree.resign) })
+			liveness.AfterFunc(delay, func() { p.update(p.tree.resign) })
 		}
 	})
 }
@@ -101,7 +102,7 @@ func (p *process) leave(fatal error) {
 	if fatal != nil {
 		_ = p.client.abort(fault.ExitStatus(fatal))
 	} else {
-		ctx, cancel := context.WithTimeout(context.Background(), p.Timeout)
+		ctx, cancel := liveness.WithTimeout(context.Background(), p.Timeout, nil)
 		defer cancel()
 		_ = p.client.finalize(ctx)
 	}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/transports/tcp"
 )
@@ -54,7 +55,7 @@ func join(ctx context.Context, config Config, here place) (Task, error) {
 	// The tasks give up one after another, so that the first has the rest killed
 	// before they repeat it. The second stands in for a first that is missing.
 	limit := config.Timeout * time.Duration(timeoutsToJoin+min(config.Task, 2))
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf(
+	ctx, cancel := liveness.WithTimeout(ctx, limit, fmt.Errorf(
 		"the job's %d tasks have not all joined within %v; one may have exited before it called Main or Join",
 		config.Tasks, limit))
 	defer cancel()

@@ -9,13 +9,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/runtime/internal/queue"
 )
 
 const (
 	everyone = -1
 	// beats is the number of heartbeats in a timeout.
-	beats = 10
+	beats = liveness.Ticks
 	// A parent gets this many more, so that Root hears of a silent member before
 	// the members beyond it give up and seem to be the cause.
 	parentBeats = 3
@@ -33,7 +34,6 @@ type link struct {
 	router  *Router
 	peer    int
 	outbox  *queue.Queue[frame]
-	silence atomic.Int32 // in our own beats, so that time in which we were stopped does not count
 	excused atomic.Bool
 
 	once  sync.Once
@@ -64,11 +64,12 @@ func (l *link) end(reason error) {
 
 func (l *link) run(conn io.ReadWriteCloser) {
 	defer conn.Close() //nolint:errcheck // the link has ended
-	go func() { l.end(broken(l.read(conn))) }()
+	reader := liveness.NewReader(conn)
+	go func() { l.end(broken(l.read(reader))) }()
 	go func() { l.end(broken(l.write(conn))) }()
 	ticker := time.NewTicker(l.router.timeout / beats)
 	defer ticker.Stop()
-	limit := int32(beats)
+	limit := beats
 	if l == l.router.parent {
 		limit += parentBeats
 	}
@@ -77,7 +78,7 @@ func (l *link) run(conn io.ReadWriteCloser) {
 		case <-l.ended:
 			return
 		case <-ticker.C:
-			if !l.excused.Load() && l.silence.Add(1) > limit {
+			if !l.excused.Load() && reader.Tick() > limit {
 				l.end(fmt.Errorf("it has been silent for %v (peer_timeout)", l.router.timeout))
 			}
 		}
@@ -92,7 +93,7 @@ func broken(err error) error {
 }
 
 func (l *link) read(conn io.Reader) error {
-	decoder := gob.NewDecoder(hearing{conn, l})
+	decoder := gob.NewDecoder(conn)
 	for {
 		var f frame
 		if err := decoder.Decode(&f); err != nil {
@@ -102,17 +103,6 @@ func (l *link) read(conn io.Reader) error {
 			l.router.route(f)
 		}
 	}
-}
-
-// hearing counts any byte as a sign of life, since a long frame holds heartbeats back.
-type hearing struct {
-	io.Reader
-	link *link
-}
-
-func (h hearing) Read(p []byte) (int, error) {
-	defer h.link.silence.Store(0)
-	return h.Reader.Read(p)
 }
 
 func (l *link) write(conn io.Writer) error {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/mpigo/mpigo/internal/handshake"
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -92,7 +93,7 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 	}
 	defer w.helpers.Wait()
 	defer m.stopListening()
-	ctx, cancel := context.WithTimeoutCause(caller, m.config.Timeout, fmt.Errorf("the peer has not answered in %v", m.config.Timeout))
+	ctx, cancel := liveness.WithTimeout(caller, m.config.Timeout, fmt.Errorf("the peer has not answered in %v", m.config.Timeout))
 	defer cancel()
 	defer context.AfterFunc(m.ctx, cancel)()
 

@@ -3,7 +3,6 @@ package inet
 import (
 	"encoding/binary"
 	"fmt"
-	"io"
 	"net"
 	"time"
 )
@@ -36,10 +35,7 @@ func (s *station) identify(conn net.Conn) (*endpoint, error) {
 		return nil, err
 	}
 	var word [4]byte
-	if err := conn.SetReadDeadline(time.Now().Add(s.Timeout)); err != nil {
-		return nil, err
-	}
-	if _, err := io.ReadFull(conn, word[:]); err != nil {
+	if err := s.read(conn, word[:]); err != nil {
 		return nil, err
 	}
 	module := binary.BigEndian.Uint32(word[:])

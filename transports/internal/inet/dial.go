@@ -26,22 +26,14 @@ func (e *endpoint) startDial() {
 	e.module.goroutines.Go(func() { e.dial(ctx, r) })
 }
 
-// dial runs until ctx ends, as it does once the endpoint is connected or lost.
+// dial gives up when ctx ends, as it does once the endpoint is connected or lost.
 func (e *endpoint) dial(ctx context.Context, r rail) {
-	for ctx.Err() == nil {
-		began := time.Now()
-		err := e.dialAll(ctx, r)
-		e.mu.Lock()
-		chosen := e.chosen
-		e.mu.Unlock()
-		if err == nil || chosen {
-			return
-		}
-		// Ticks end a dial before the timeout. If they have not, the process was
-		// stopped, and the handshakes' deadlines say nothing about the peer.
-		if time.Since(began) < e.module.Timeout {
-			e.lose(err)
-		}
+	err := e.dialAll(ctx, r)
+	e.mu.Lock()
+	chosen := e.chosen
+	e.mu.Unlock()
+	if err != nil && !chosen {
+		e.lose(err)
 	}
 }
 

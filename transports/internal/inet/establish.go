@@ -4,7 +4,8 @@ import (
 	"context"
 	"io"
 	"net"
-	"time"
+
+	"github.com/mpigo/mpigo/internal/liveness"
 )
 
 // Both processes may dial at once, and each at several addresses. So the lower
@@ -32,9 +33,6 @@ func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, erro
 		kept, err = e.giveVerdict(conn)
 	}
 	if err == nil && kept {
-		err = conn.SetDeadline(time.Time{})
-	}
-	if err == nil && kept {
 		e.attach(conn)
 		return nil
 	}
@@ -44,12 +42,17 @@ func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, erro
 	return err
 }
 
+// read fills p from a connection that is being established, within the timeout.
+func (s *station) read(conn net.Conn, p []byte) error {
+	return liveness.Within(conn, s.Timeout, func() error {
+		_, err := io.ReadFull(conn, p)
+		return err
+	})
+}
+
 func (e *endpoint) awaitVerdict(conn net.Conn) (kept bool, err error) {
-	if err := conn.SetReadDeadline(time.Now().Add(e.module.Timeout)); err != nil {
-		return false, err
-	}
 	var verdict [1]byte
-	_, err = io.ReadFull(conn, verdict[:])
+	err = e.module.read(conn, verdict[:])
 	return verdict[0] == verdictKept, err
 }
 
