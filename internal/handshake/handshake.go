@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/internal/sockets"
 )
 
 const (
@@ -53,7 +54,7 @@ type Credentials struct {
 func (c Credentials) Dial(conn Conn) (peer int, err error) {
 	return c.within(conn, func(mine []byte) ([]byte, error) {
 		reply := make([]byte, helloSize+sha256.Size)
-		if _, err := conn.Write(mine); err != nil {
+		if _, err := sockets.Write(conn, mine); err != nil {
 			return nil, err
 		}
 		if _, err := io.ReadFull(conn, reply); err != nil {
@@ -63,7 +64,7 @@ func (c Credentials) Dial(conn Conn) (peer int, err error) {
 		if !hmac.Equal(proof, c.proof('L', mine, theirs)) {
 			return nil, ErrStranger
 		}
-		_, err := conn.Write(c.proof('D', mine, theirs))
+		_, err := sockets.Write(conn, c.proof('D', mine, theirs))
 		return theirs, err
 	})
 }
@@ -78,7 +79,7 @@ func (c Credentials) Accept(conn Conn) (peer int, err error) {
 		if !bytes.HasPrefix(theirs, []byte(magic)) {
 			return nil, ErrStranger
 		}
-		if _, err := conn.Write(append(bytes.Clone(mine), c.proof('L', theirs, mine)...)); err != nil {
+		if _, err := sockets.Write(conn, append(bytes.Clone(mine), c.proof('L', theirs, mine)...)); err != nil {
 			return nil, err
 		}
 		if _, err := io.ReadFull(conn, proof); err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/sockets"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
 )
 
@@ -18,7 +19,7 @@ const maxOutput = 64 << 10
 
 // A member is a process's end of the connection.
 type member struct {
-	conn       net.Conn // a Write is whole, whichever goroutines call it
+	conn       net.Conn // a write is whole, whichever goroutines make one
 	reader     *bufio.Reader
 	identity   bootstrap.Identity
 	sendOutput bool
@@ -134,7 +135,7 @@ func (m *member) end(cause error, own bool) {
 
 // send's error may be dropped, because a broken connection ends the job through listen.
 func (m *member) send(f frame) error {
-	_, err := m.conn.Write(f.appendTo(nil))
+	_, err := sockets.Write(m.conn, f.appendTo(nil))
 	return err
 }
 

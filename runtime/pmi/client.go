@@ -9,6 +9,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/mpigo/mpigo/internal/sockets"
 )
 
 const (
@@ -64,7 +66,7 @@ func (c *client) listen() error {
 
 // send uses one write, because Slurm takes each read for a whole request.
 func (c *client) send(request string) error {
-	if _, err := io.WriteString(c.conn, "cmd="+request+"\n"); err != nil {
+	if _, err := sockets.Write(c.conn, []byte("cmd="+request+"\n")); err != nil {
 		return fmt.Errorf("lost the connection to the launcher: %w", err)
 	}
 	return nil

@@ -13,6 +13,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mpigo/mpigo/internal/sockets"
 )
 
 // An offer is what each side sends after the handshake, along with the
@@ -47,7 +49,7 @@ func (m *module) attach(ctx context.Context, conn *net.UnixConn, fifo, senders i
 			ours.Beacon, ours.Nonce = p.beacon.light()
 		}
 		message, _ := binary.Append(nil, binary.NativeEndian, ours) // an offer has a fixed size
-		if _, _, err := conn.WriteMsgUnix(message, unix.UnixRights(int(m.segment), m.bell.fd), nil); err != nil {
+		if _, err := sockets.WriteMsg(conn, message, unix.UnixRights(int(m.segment), m.bell.fd)); err != nil {
 			return err
 		}
 		return exchangeVerdicts(conn, p.takeOffer(ours, pid))
@@ -118,7 +120,7 @@ func exchangeVerdicts(conn io.ReadWriter, ours error) error {
 	if ours != nil {
 		reason = fmt.Sprintf("%.*s", math.MaxUint8/4, ours) // a rune takes up to four bytes
 	}
-	_, writeErr := conn.Write(append([]byte{byte(len(reason))}, reason...))
+	_, writeErr := sockets.Write(conn, append([]byte{byte(len(reason))}, reason...))
 	if ours != nil {
 		return ours
 	}

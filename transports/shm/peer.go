@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/sockets"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -148,5 +149,5 @@ func (p *peer) listen() error {
 // say writes a byte and starts a beat. A socket that has failed says so when it is read.
 func (p *peer) say(b byte) {
 	_ = p.conn.SetDeadline(time.Now().Add(p.beat()))
-	_, _ = p.conn.Write([]byte{b})
+	_, _ = sockets.Write(p.conn, []byte{b})
 }

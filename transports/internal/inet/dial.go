@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/sockets"
 )
 
 // maxHeadStart is how long an address has to itself before the next is tried as
@@ -85,6 +87,6 @@ func (e *endpoint) introduce(conn net.Conn, remote int) error {
 	if peer != e.peer {
 		return fmt.Errorf("process %d answers in place of %d", peer, e.peer)
 	}
-	_, err = conn.Write(binary.BigEndian.AppendUint32(nil, uint32(remote)))
+	_, err = sockets.Write(conn, binary.BigEndian.AppendUint32(nil, uint32(remote)))
 	return err
 }

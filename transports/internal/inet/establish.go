@@ -6,6 +6,7 @@ import (
 	"net"
 
 	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/internal/sockets"
 )
 
 // Both processes may dial at once, and each at several addresses. So the lower
@@ -69,6 +70,6 @@ func (e *endpoint) giveVerdict(conn net.Conn) (kept bool, err error) {
 	if kept {
 		verdict[0] = verdictKept
 	}
-	_, err = conn.Write(verdict)
+	_, err = sockets.Write(conn, verdict)
 	return kept, err
 }

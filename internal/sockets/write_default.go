@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sockets
+
+func write(conn socket, p []byte) (int, error) { return conn.Write(p) }
