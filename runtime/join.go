@@ -34,13 +34,16 @@ func printed(cause error) error { return cause }
 // The Reporter serves for Launched's own error too. Values is nil if the
 // parameters are invalid, in which case the process joins only to say so.
 func Launched(ctx context.Context, values *params.Values) (bootstrap.Bootstrap, Reporter, error) {
+	if values == nil {
+		values, _ = params.Resolve(nil) // the defaults are valid
+	}
 	task := takePMI()
 	if text := takeTicket(); text != "" {
 		ticket, err := oob.ParseTicket(text)
 		if err != nil {
 			return nil, Print, fmt.Errorf("%w: %w", fault.ErrArg, err)
 		}
-		b, err := oob.Join(ctx, ticket, orphaned)
+		b, err := oob.Join(ctx, ticket, values.PeerTimeout, orphaned)
 		if err != nil {
 			return nil, Print, err
 		}

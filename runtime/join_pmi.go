@@ -40,9 +40,6 @@ func (p *pmiTask) join(ctx context.Context, values *params.Values) (bootstrap.Bo
 	if err != nil {
 		return nil, Print, fmt.Errorf("%w: %w", fault.ErrArg, err)
 	}
-	if values == nil {
-		values, _ = params.Resolve(nil) // the defaults are valid
-	}
 	config.Network = tcp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude, Ports: values.Ports}
 	config.Timeout, config.Stderr, config.Overdue = values.PeerTimeout, os.Stderr, exit
 	var invalid error

@@ -24,6 +24,7 @@ type child struct {
 
 	link              *oob.Link // nil until it joins
 	connected, exited bool
+	watch             watch
 }
 
 // alive reports whether the child, or whatever joined in its place, may still run.

@@ -24,6 +24,8 @@ type cluster struct {
 	tree    *daemons.Tree // nil if no other does
 	printer *printer
 	inbox   *queue.Queue[routed.Message]
+
+	jobControl os.Signal // the last signal to stop or continue that came during muster
 }
 
 // A brokenOutput is the printer's event.
@@ -76,12 +78,18 @@ func (c *cluster) startDaemons(executables []executable) (err error) {
 	return err
 }
 
-// muster waits for the survey of every host.
+// muster waits for the survey of every host. It puts off a stop, since daemons that
+// are still starting cannot be told of one, and would give the launcher up.
 func (c *cluster) muster(signals <-chan os.Signal, timeout <-chan time.Time) *failure {
 	for waiting := len(c.hosts); waiting > 0; {
 		select {
 		case sig := <-signals:
-			return interruption(sig)
+			if slices.Contains(endingSignals(), sig) {
+				return interruption(sig)
+			}
+			if suspends(sig) || resumes(sig) {
+				c.jobControl = sig
+			}
 		case <-timeout:
 			f := timedOut(c.job.Timeout)
 			late := c.hosts[slices.IndexFunc(c.hosts, func(h *host) bool { return h.Cores == 0 })]

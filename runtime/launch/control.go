@@ -62,10 +62,18 @@ func (n *node) follow(c *child) {
 			n.tasks.Put(func() { n.disconnect(c, err) })
 			return
 		}
-		if text, ok := report.(oob.Output); !ok {
+		switch report := report.(type) {
+		case oob.Output:
+			if len(report.Text) > 0 {
+				n.pipes.print(output{c.Index, rankStdout, report.Rank, report.Text})
+			}
+		case oob.Watch:
+			n.tasks.Put(func() {
+				c.watch.beating = true
+				n.setWatch(c, report.Timeout)
+			})
+		default:
 			n.tasks.Put(func() { n.report(reportEvent{c.Index, report}) })
-		} else if len(text.Text) > 0 {
-			n.pipes.print(output{c.Index, rankStdout, text.Rank, text.Text})
 		}
 	}
 }
@@ -92,11 +100,18 @@ func (n *node) links() (links []*oob.Link) {
 	return links
 }
 
+// evict kills c. What has joined beyond the reach of signals loses its connection.
+func (n *node) evict(c *child) {
+	if c.alive() {
+		c.signal(os.Kill)
+		n.disconnect(c, nil)
+	}
+}
+
 func (n *node) bury(order buryOrder) {
 	// A wrapper whose program has died is left to end by itself.
 	if c := n.children[order.Process]; c != nil && c.connected {
-		c.signal(os.Kill)
-		n.disconnect(c, nil)
+		n.evict(c)
 	}
 	for _, link := range n.links() {
 		link.Bury(order.Process, order.How)

@@ -80,6 +80,7 @@ func (j *Job) Run() (err error) {
 		timeout = time.After(j.Timeout)
 	}
 	defer func() { c.close(err != nil) }()
+	relaySignals(signals)
 	if err := c.open(executables); err != nil {
 		return err
 	}

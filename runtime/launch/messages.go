@@ -2,6 +2,7 @@ package launch
 
 import (
 	"encoding/gob"
+	"time"
 
 	"github.com/mpigo/mpigo/runtime/oob"
 )
@@ -15,6 +16,8 @@ type (
 		RelayInput bool // which comes as inputOrders, and is not the launcher's own file
 		Direct     bool // the job's one process inherits the launcher's outputs
 		Tagged     bool
+		// PeerTimeout holds for a process until it names its own. 0 watches none.
+		PeerTimeout time.Duration
 	}
 	// An inputOrder without text ends the input.
 	inputOrder   struct{ Text []byte }
@@ -28,6 +31,8 @@ type (
 	// A terminateOrder is for the processes that have not joined, and so cannot be told.
 	terminateOrder struct{}
 	killOrder      struct{}
+	// An evictOrder kills one process.
+	evictOrder struct{ Process int }
 	// An outliveOrder answers the oob.Outlive of all processes.
 	outliveOrder struct{}
 	// A buryOrder kills a process, if need be, and tells the others that it is dead.
@@ -69,6 +74,12 @@ type (
 		Process int
 		Exit    exit
 	}
+	// A silenceEvent says that a process has fallen silent, or is heard again.
+	silenceEvent struct {
+		Process int
+		Silent  bool
+		Timeout time.Duration
+	}
 	// A consumedEvent asks for the next inputOrder.
 	consumedEvent struct{}
 	// A suspendedEvent answers the signalOrder that stops the job.
@@ -107,9 +118,9 @@ func init() {
 	for _, message := range []any{
 		briefing{}, survey{}, output{},
 		startOrder{}, inputOrder{}, publishOrder{}, endOrder{}, signalOrder{}, terminateOrder{}, killOrder{},
-		drainOrder{}, creditOrder{}, outliveOrder{}, buryOrder{}, inquiryOrder{},
+		drainOrder{}, creditOrder{}, outliveOrder{}, buryOrder{}, inquiryOrder{}, evictOrder{},
 		startedEvent{}, unstartedEvent{}, joinedEvent{}, reportEvent{}, leftEvent{}, exitedEvent{}, consumedEvent{},
-		suspendedEvent{}, drainedEvent{}, troubleEvent{},
+		suspendedEvent{}, drainedEvent{}, troubleEvent{}, silenceEvent{},
 	} {
 		gob.Register(message)
 	}

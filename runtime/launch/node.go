@@ -68,6 +68,8 @@ func (n *node) obey(order any) {
 		}
 	case killOrder:
 		n.kill()
+	case evictOrder:
+		n.evict(n.children[order.Process])
 	case outliveOrder:
 		for _, link := range n.links() {
 			link.Outlive()
@@ -114,6 +116,7 @@ func (n *node) start(c *child) error {
 		return err
 	}
 	n.children[c.Index] = c
+	n.setWatch(c, n.setting.PeerTimeout)
 	go func() {
 		exit := c.wait()
 		n.tasks.Put(func() {

@@ -3,6 +3,7 @@ package launch
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/runtime/oob"
@@ -24,6 +25,9 @@ type process struct {
 	suspicion         string // why, if another could not reach it
 	gone              bool   // it was never started, or its host is lost
 
+	silence    *silence  // nil unless its node has reported it silent
+	heardSince time.Time // when it joined, or its last silence ended
+
 	unfinished [channels]unfinished // the printer's
 }
 
@@ -32,6 +36,7 @@ func (p *process) alive() bool { return !p.gone && (p.exit == nil || p.connected
 
 func (s *supervisor) admitted(p *process, admitted bool) {
 	p.joined, p.connected, s.anyJoined = admitted, admitted, true
+	p.heardSince = time.Now()
 	s.missAbsent()
 }
 

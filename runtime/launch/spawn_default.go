@@ -11,6 +11,8 @@ func (c *child) spawn(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
+func (*child) isStopped() bool { return false }
+
 // A tether needs Linux. Elsewhere only the control connection ties a process to its node.
 type tether struct{}
 

@@ -41,6 +41,13 @@ func (c *child) spawn(cmd *exec.Cmd) (err error) {
 	return err
 }
 
+// isStopped reports whether a signal has stopped the child, and none has continued it.
+func (c *child) isStopped() bool {
+	var info unix.Siginfo
+	err := unix.Waitid(unix.P_PID, c.process.Pid, &info, unix.WSTOPPED|unix.WNOHANG|unix.WNOWAIT, nil)
+	return err == nil && info.Signo != 0
+}
+
 func bindThread(cpus []int) (restore func(), err error) {
 	var before, set unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &before); err != nil {

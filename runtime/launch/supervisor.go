@@ -48,11 +48,13 @@ type supervisor struct {
 	abandoned   bool             // even output that is on its way is not waited for
 }
 
-func supervise(c *cluster, l *layout, signals chan os.Signal, timeout <-chan time.Time) error {
+func supervise(c *cluster, l *layout, signals <-chan os.Signal, timeout <-chan time.Time) error {
 	s := &supervisor{cluster: c, layout: l, starting: len(c.hosts)}
 	c.printer.processes = l.processes
-	relaySignals(signals)
 	s.startAll()
+	if suspends(c.jobControl) {
+		s.signalled(c.jobControl)
+	}
 	s.watch(signals, timeout)
 	if s.verdict != nil {
 		return &s.verdict.Error
@@ -69,6 +71,10 @@ func (s *supervisor) startAll() {
 				OneMachine: len(first.processes) == len(s.processes), Roomy: h.roomy, DisplayMap: s.job.DisplayMap,
 			},
 			Stdin: s.job.Stdin, Tagged: tagged, Direct: len(s.processes) == 1 && h.member == routed.Root && !tagged,
+		}
+		// Nobody waits for a job's only process, which may sit in a debugger.
+		if len(s.processes) > 1 {
+			order.Welcome.SendHeartbeats, order.PeerTimeout = true, s.job.Programs[0].Params.PeerTimeout
 		}
 		for _, p := range h.processes {
 			order.Placements = append(order.Placements, p.placement)
@@ -164,6 +170,10 @@ func (s *supervisor) hear(message routed.Message) {
 	case exitedEvent:
 		s.processes[event.Process].exit = &event.Exit
 		s.judge(s.processes[event.Process])
+	case silenceEvent:
+		s.noteSilence(s.processes[event.Process], event)
+	case *silence:
+		s.judgeSilence(event)
 	case suspendedEvent:
 		s.suspended(h)
 	case drainedEvent:

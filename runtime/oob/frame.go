@@ -20,6 +20,8 @@
 //	launcher  inquiry, if the card has said that it is answered
 //	process   inquiry, with what the job's ranks are doing
 //
+// If the welcome asks for them, the process also sends heartbeats until the end.
+//
 // The connection then stays open, so that each end sees the other one die.
 //
 // The package is part of the engine and carries no promise of compatibility.
@@ -60,15 +62,16 @@ var ErrProtocol = errors.New("bad frame on the control connection")
 type kind uint8
 
 const (
-	kindWelcome  kind = iota + 1 // number: the version; body: a Welcome
-	kindCard                     // number: from a process, 1 if it answers inquiries; body: a card
-	kindOutput                   // number: the rank; body: its text
-	kindFinished                 // no body
-	kindFailed                   // body: a cause
-	kindEnd                      // number: 1 if the cause is the receiver's own; body: a cause, or none
-	kindOutlive                  // no body
-	kindLost                     // number: the process; body: how
-	kindInquiry                  // body: from a process, a text
+	kindWelcome   kind = iota + 1 // number: the version; body: a Welcome
+	kindCard                      // number: from a process, 1 if it answers inquiries; body: a card
+	kindOutput                    // number: the rank; body: its text
+	kindFinished                  // no body
+	kindFailed                    // body: a cause
+	kindEnd                       // number: 1 if the cause is the receiver's own; body: a cause, or none
+	kindOutlive                   // no body
+	kindLost                      // number: the process; body: how
+	kindInquiry                   // body: from a process, a text
+	kindHeartbeat                 // number: the timeout in milliseconds, or 0 in the last
 )
 
 type frame struct {

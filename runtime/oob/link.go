@@ -5,6 +5,9 @@ import (
 	"encoding/gob"
 	"net"
 	"sync/atomic"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/liveness"
 )
 
 // A Link is the launcher's end of the connection to one process.
@@ -14,13 +17,16 @@ import (
 // write that fails shows as an error of Receive.
 type Link struct {
 	conn    net.Conn
-	reader  *bufio.Reader
-	written chan struct{} // closed when all that was sent so far is written
-	answers atomic.Bool   // the process knows inquiries
+	silence *liveness.Reader // of conn
+	reader  *bufio.Reader    // of silence
+	timeout time.Duration    // in the last heartbeat
+	written chan struct{}    // closed when all that was sent so far is written
+	answers atomic.Bool      // the process knows inquiries
 }
 
 func newLink(conn net.Conn) *Link {
-	l := &Link{conn: conn, reader: bufio.NewReader(conn), written: make(chan struct{})}
+	silence := liveness.NewReader(conn)
+	l := &Link{conn: conn, silence: silence, reader: bufio.NewReader(silence), written: make(chan struct{})}
 	close(l.written)
 	return l
 }
@@ -49,6 +55,9 @@ type (
 	}
 	// A Description says what the job's ranks are doing.
 	Description string
+	// A Watch says how long the process may be silent from now on, or is 0 for any
+	// time. It stands for the first of the heartbeats that have this timeout.
+	Watch struct{ Timeout time.Duration }
 )
 
 // Reports cross the tree of daemons as they are.
@@ -77,18 +86,31 @@ func (Failed) report()      {}
 func (Outlive) report()     {}
 func (Suspicion) report()   {}
 func (Description) report() {}
+func (Watch) report()       {}
 
 // Receive waits for the process's next report.
 func (l *Link) Receive() (Report, error) {
-	f, err := readFrame(l.reader)
-	if err != nil {
-		return nil, err
+	for {
+		f, err := readFrame(l.reader)
+		if err != nil {
+			return nil, err
+		}
+		if f.kind == kindCard {
+			l.answers.Store(f.number == 1)
+		}
+		report, err := parseReport(f)
+		if watch, isHeartbeat := report.(Watch); isHeartbeat {
+			if watch.Timeout == l.timeout {
+				continue
+			}
+			l.timeout = watch.Timeout
+		}
+		return report, err
 	}
-	if f.kind == kindCard {
-		l.answers.Store(f.number == 1)
-	}
-	return parseReport(f)
 }
+
+// Tick counts a tick of the timeout, and returns for how many Receive has heard nothing.
+func (l *Link) Tick() (missed int) { return l.silence.Tick() }
 
 func parseReport(f frame) (Report, error) {
 	switch f.kind {
@@ -107,6 +129,8 @@ func parseReport(f frame) (Report, error) {
 		return Suspicion{int(f.number), string(f.body)}, nil
 	case kindInquiry:
 		return Description(f.body), nil
+	case kindHeartbeat:
+		return Watch{time.Duration(f.number) * time.Millisecond}, nil
 	}
 	return nil, f.unexpected()
 }
@@ -166,5 +190,5 @@ func (l *Link) send(data []byte) {
 	}()
 }
 
-// Close breaks the connection, upon which the process exits. Any goroutine may call it.
+// Close breaks the connection, which ends the job in the process. Any goroutine may call it.
 func (l *Link) Close() { _ = l.conn.Close() }

@@ -3,11 +3,14 @@ package oob
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"slices"
 	"sync"
+	"syscall"
+	"time"
 
 	"github.com/mpigo/mpigo/internal/sockets"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
@@ -19,10 +22,10 @@ const maxOutput = 64 << 10
 
 // A member is a process's end of the connection.
 type member struct {
-	conn       net.Conn // a write is whole, whichever goroutines make one
-	reader     *bufio.Reader
-	identity   bootstrap.Identity
-	sendOutput bool
+	conn     net.Conn // a write is whole, whichever goroutines make one
+	reader   *bufio.Reader
+	identity bootstrap.Identity
+	welcome  Welcome
 
 	cards     [][]byte
 	published chan struct{} // closed when cards is complete
@@ -38,9 +41,38 @@ type member struct {
 	cause    error // the job's
 }
 
-// Join connects a process to its launcher. The connection lasts as long as the
-// process. If it breaks, orphaned is called and then the job is aborted.
-func Join(ctx context.Context, t Ticket, orphaned func(error)) (bootstrap.Bootstrap, error) {
+// joinAttempts bounds how often a process dials a launcher that hangs up on it.
+// One does so after handshakeTimeout if the process was stopped in mid-handshake.
+const joinAttempts = 3
+
+// Join connects a process to its launcher, to which it may be silent for timeout.
+// The connection lasts as long as the process. If it breaks, orphaned is called
+// and then the job is aborted.
+func Join(ctx context.Context, t Ticket, timeout time.Duration, orphaned func(error)) (bootstrap.Bootstrap, error) {
+	m, err := connect(ctx, t)
+	for attempts := 1; attempts < joinAttempts && hungUp(err); attempts++ {
+		m, err = connect(ctx, t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if m.welcome.SendHeartbeats {
+		go m.beat(timeout)
+	}
+	go func() {
+		err := fmt.Errorf("lost the connection to mpirun-go: %w", m.listen())
+		orphaned(err)
+		m.end(err, false)
+	}()
+	return m, nil
+}
+
+func hungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+// connect returns a member that the launcher has welcomed.
+func connect(ctx context.Context, t Ticket) (*member, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", t.address.String())
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach mpirun-go: %w", err)
@@ -57,11 +89,6 @@ func Join(ctx context.Context, t Ticket, orphaned func(error)) (bootstrap.Bootst
 		_ = conn.Close()
 		return nil, fmt.Errorf("cannot join the job of mpirun-go: %w", err)
 	}
-	go func() {
-		err := fmt.Errorf("lost the connection to mpirun-go: %w", m.listen())
-		orphaned(err)
-		m.end(err, false)
-	}()
 	return m, nil
 }
 
@@ -84,7 +111,7 @@ func (m *member) greet(t Ticket) error {
 	}
 	w, err := parseWelcome(f)
 	if err == nil {
-		m.identity, m.sendOutput = w.identity(t), w.SendOutput
+		m.identity, m.welcome = w.identity(t), w
 	}
 	return err
 }
@@ -187,7 +214,7 @@ func (m *member) Finish() error {
 }
 
 func (m *member) Stdout(rank int) io.Writer {
-	if !m.sendOutput {
+	if !m.welcome.SendOutput {
 		return nil
 	}
 	return rankOutput{m, rank}

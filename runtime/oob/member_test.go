@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -30,7 +31,7 @@ func join(t *testing.T, orphaned func(error)) (bootstrap.Bootstrap, *Link) {
 	listener, links := serve(t)
 	ticket, err := ParseTicket(listener.Ticket(0).Encode())
 	require.NoError(t, err)
-	process, err := Join(t.Context(), ticket, orphaned)
+	process, err := Join(t.Context(), ticket, time.Minute, orphaned)
 	require.NoError(t, err)
 	link := <-links
 	t.Cleanup(link.Close)
@@ -69,11 +70,11 @@ func TestStrangersAreDropped(t *testing.T) {
 	defer func(c io.Closer) { _ = c.Close() }(silent)
 	other := ticket
 	other.secret = "another job's"
-	_, err = Join(t.Context(), other, nil)
+	_, err = Join(t.Context(), other, time.Minute, nil)
 	require.ErrorContains(t, err, "not a process of this job")
 	require.Empty(t, links)
 
-	_, err = Join(t.Context(), ticket, func(error) {})
+	_, err = Join(t.Context(), ticket, time.Minute, func(error) {})
 	require.NoError(t, err)
 	(<-links).Close()
 }

@@ -18,6 +18,9 @@ type Welcome struct {
 	DisplayMap        bool
 	// SendOutput asks for each rank's lines over the control connection.
 	SendOutput bool
+	// SendHeartbeats asks for those. A launcher that does not know them never asks,
+	// and a program that does not know them is not watched by them.
+	SendHeartbeats bool
 }
 
 // A welcomeBody has consecutive ranks as First and Count, and others as Ranks.
