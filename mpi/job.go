@@ -59,7 +59,7 @@ func join(ctx context.Context, body func(*Comm) error, opts []Option, onFailure 
 	if ctx == nil {
 		return invalid
 	}
-	process, report, err := runtime.Launched(ctx, o.Params)
+	process, report, err := runtime.Launched(ctx, o.Params, o.Exclusive)
 	patience := grace
 	if invalid == nil && (o.Params.Trace != "" || o.Params.Stats) {
 		patience = runtime.TraceGrace

@@ -33,7 +33,10 @@ func printed(cause error) error { return cause }
 // Launched returns the bootstrap of the job that this process was started in.
 // The Reporter serves for Launched's own error too. Values is nil if the
 // parameters are invalid, in which case the process joins only to say so.
-func Launched(ctx context.Context, values *params.Values) (bootstrap.Bootstrap, Reporter, error) {
+//
+// Unless mayExit is set, nothing that follows ends the process, or asks the
+// launcher to while the process runs.
+func Launched(ctx context.Context, values *params.Values, mayExit bool) (bootstrap.Bootstrap, Reporter, error) {
 	if values == nil {
 		values, _ = params.Resolve(nil) // the defaults are valid
 	}
@@ -43,6 +46,10 @@ func Launched(ctx context.Context, values *params.Values) (bootstrap.Bootstrap, 
 		if err != nil {
 			return nil, Print, fmt.Errorf("%w: %w", fault.ErrArg, err)
 		}
+		orphaned := func(error) {}
+		if mayExit {
+			orphaned = exitOrphan
+		}
 		b, err := oob.Join(ctx, ticket, values.PeerTimeout, orphaned)
 		if err != nil {
 			return nil, Print, err
@@ -50,7 +57,7 @@ func Launched(ctx context.Context, values *params.Values) (bootstrap.Bootstrap, 
 		return b, printed, nil
 	}
 	if task != nil {
-		return task.join(ctx, values)
+		return task.join(ctx, values, mayExit)
 	}
 	if err := refuseForeignLauncher(os.Getenv); err != nil {
 		return nil, Print, err
@@ -70,10 +77,10 @@ var takeTicket = sync.OnceValue(func() string {
 
 func exit(cause error) { os.Exit(fault.ExitStatus(cause)) }
 
-// orphanGrace is how long a process may outlive its launcher.
+// orphanGrace is how long a process of Main may outlive its launcher.
 const orphanGrace = time.Second
 
-func orphaned(cause error) {
+func exitOrphan(cause error) {
 	time.AfterFunc(orphanGrace, func() { exit(cause) })
 	_ = Print(cause)
 }

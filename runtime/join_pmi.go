@@ -35,13 +35,16 @@ var takePMI = sync.OnceValue(func() *pmiTask {
 	return &pmiTask{fd: take("PMI_FD"), rank: take("PMI_RANK"), size: take("PMI_SIZE")}
 })
 
-func (p *pmiTask) join(ctx context.Context, values *params.Values) (bootstrap.Bootstrap, Reporter, error) {
+func (p *pmiTask) join(ctx context.Context, values *params.Values, mayExit bool) (bootstrap.Bootstrap, Reporter, error) {
 	config, err := p.open()
 	if err != nil {
 		return nil, Print, fmt.Errorf("%w: %w", fault.ErrArg, err)
 	}
 	config.Network = tcp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude, Ports: values.Ports}
-	config.Timeout, config.Stderr, config.Overdue = values.PeerTimeout, os.Stderr, exit
+	config.Timeout, config.Stderr = values.PeerTimeout, os.Stderr
+	if mayExit {
+		config.Overdue = exit
+	}
 	var invalid error
 	config.Ranks, invalid = rankCount(os.Getenv, params.RanksPerProcessVariable)
 

@@ -141,7 +141,9 @@ func (c *client) finalize(ctx context.Context) error {
 
 // abort has the launcher kill every task. It gets no reply. Hydra demands the
 // status and exits with it, and Slurm ignores it.
-func (c *client) abort(status int) error { return c.send("abort exitcode=" + strconv.Itoa(status)) }
+func (c *client) abort(status int) error { return c.send(abortRequest(status)) }
+
+func abortRequest(status int) string { return "abort exitcode=" + strconv.Itoa(status) }
 
 func (c *client) close() {
 	_ = c.conn.Close() // every request has been written

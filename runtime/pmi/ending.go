@@ -49,7 +49,7 @@ func (p *process) conclude() {
 	}
 	p.over.fire()
 
-	if verdict.cause != nil {
+	if verdict.cause != nil && p.Overdue != nil {
 		select {
 		case <-p.finishing:
 		case <-time.After(grace):
@@ -91,7 +91,7 @@ func (p *process) attribute(task int, cause error) error {
 }
 
 func (p *process) print(cause error) {
-	_, _ = fmt.Fprintln(p.Stderr, "mpi:", cause) // there is nowhere else to say it
+	_, _ = write(p.Stderr, fmt.Sprintln("mpi:", cause)) // there is nowhere else to say it
 	drain(p.Stderr)
 }
 
@@ -99,14 +99,18 @@ func (p *process) print(cause error) {
 // so if some may not end by themselves, fatal says why they are to be killed.
 // Errors are dropped: a launcher that cannot be told has gone already.
 func (p *process) leave(fatal error) {
-	if fatal != nil {
-		_ = p.client.abort(fault.ExitStatus(fatal))
-	} else {
+	switch {
+	case fatal == nil:
 		ctx, cancel := liveness.WithTimeout(context.Background(), p.Timeout, nil)
 		defer cancel()
 		_ = p.client.finalize(ctx)
+		p.client.close()
+	case p.Overdue != nil:
+		_ = p.client.abort(fault.ExitStatus(fatal))
+		p.client.close()
+	default:
+		sendAtExit(p.Conn, abortRequest(fault.ExitStatus(fatal)))
 	}
-	p.client.close()
 	for _, module := range p.modules {
 		_ = module.Close()
 	}

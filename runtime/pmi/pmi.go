@@ -32,7 +32,8 @@ type Config struct {
 	Timeout     time.Duration // how long another task may be silent
 	Stderr      io.Writer     // where the job's first cause is printed
 	// Overdue must end the process. It is called if Finish has not been, some
-	// seconds after the job has failed.
+	// seconds after the job has failed. If it is nil, the process is its program's
+	// to end, and a request to kill the job waits until it has exited.
 	Overdue func(cause error)
 }
 
@@ -48,7 +49,7 @@ type Task interface {
 const timeoutsToJoin = 10
 
 // Join waits for all tasks to join. If it fails, the cause has been printed and
-// the other tasks fail too, or are killed.
+// the other tasks fail too, or will be killed.
 func Join(ctx context.Context, config Config) (Task, error) { return join(ctx, config, locate()) }
 
 func join(ctx context.Context, config Config, here place) (Task, error) {

@@ -14,6 +14,7 @@ import (
 type socket struct {
 	*os.File
 	executor *exec.Cmd
+	input    io.Writer // the executor's
 }
 
 // Inherit takes over the launcher's socket, and keeps it from children. A
@@ -29,8 +30,9 @@ func Inherit(fd int) (io.ReadWriteCloser, error) {
 	return &socket{File: os.NewFile(uintptr(fd), "PMI")}, nil
 }
 
-// will is run by a shell whose input ends when the task does.
-const will = "read _; echo cmd=finalize >&3; read _ <&3"
+// will is run by a shell whose input ends when the task does. A line before that
+// end is the request to send in place of finalize.
+const will = `read -r request; read _; echo "cmd=${request:-finalize}" >&3; read _ <&3`
 
 // leaveWill has the socket finalized even if this process exits without closing
 // it. Hydra would otherwise kill the host's other tasks before they report the
@@ -38,13 +40,31 @@ const will = "read _; echo cmd=finalize >&3; read _ <&3"
 // status 0 and no message. A host with no shell has to bear that.
 func leaveWill(conn io.Closer) {
 	s, ok := conn.(*socket)
-	if !ok {
+	if !ok || s.executor != nil {
 		return
 	}
 	executor := exec.Command("/bin/sh", "-c", will)
 	executor.Env, executor.ExtraFiles = []string{}, []*os.File{s.File}
-	if _, err := executor.StdinPipe(); err == nil && executor.Start() == nil {
-		s.executor = executor
+	if input, err := executor.StdinPipe(); err == nil && executor.Start() == nil {
+		s.executor, s.input = executor, input
+	}
+}
+
+// keptOpen keeps the collector from closing a socket, or its executor's input,
+// before the process exits. A process has only one.
+var keptOpen *socket
+
+// sendAtExit takes the place of Close, and has the launcher get request once this
+// process has exited. With no shell, the launcher only sees the socket end.
+func sendAtExit(conn io.Closer, request string) {
+	s, ok := conn.(*socket)
+	if !ok {
+		return
+	}
+	keptOpen = s
+	leaveWill(s)
+	if s.input != nil {
+		_, _ = io.WriteString(s.input, request+"\n") // a signal to the whole job may have ended the shell
 	}
 }
 
@@ -56,4 +76,17 @@ func (s *socket) Close() error {
 	}
 	_ = unix.Shutdown(int(s.Fd()), unix.SHUT_RD) // it fails only if the launcher has hung up
 	return s.File.Close()
+}
+
+// write writes to a file through a duplicate. Go ends a process that writes to
+// its standard error itself once the reader, here the launcher, has died.
+func write(w io.Writer, text string) (int, error) {
+	if file, ok := w.(*os.File); ok {
+		if fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, unix.Stderr+1); err == nil {
+			duplicate := os.NewFile(uintptr(fd), file.Name())
+			defer duplicate.Close() //nolint:errcheck // the file stays open
+			w = duplicate
+		}
+	}
+	return io.WriteString(w, text)
 }
