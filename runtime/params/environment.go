@@ -1,6 +1,12 @@
 package params
 
-import "strings"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mpigo/mpigo/internal/suggest"
+)
 
 const prefix = "MPIGO_"
 
@@ -21,14 +27,34 @@ func reserved(variable string) bool {
 func Variable(name string) string { return prefix + strings.ToUpper(Canonical(name)) }
 
 // FromEnvironment returns the settings in a list of NAME=VALUE. An empty
-// variable counts as unset.
+// variable counts as unset. One that nearly names a parameter is returned for
+// Resolve to refuse, and any other is left to whoever has set it.
 func FromEnvironment(environ []string) []Setting {
 	var settings []Setting
 	for _, entry := range environ {
 		variable, value, _ := strings.Cut(entry, "=")
-		if name, ours := strings.CutPrefix(variable, prefix); ours && value != "" && !reserved(variable) {
-			settings = append(settings, Setting{strings.ToLower(name), value, "environment variable " + variable})
+		name, prefixed := strings.CutPrefix(variable, prefix)
+		if name = strings.ToLower(name); prefixed && value != "" && !reserved(variable) && meantForUs(name) {
+			settings = append(settings, Setting{name, value, "environment variable " + variable})
 		}
 	}
 	return settings
+}
+
+// serviceLink matches the ends of the names that Kubernetes gives every pod for
+// each service of its namespace. With a service called mpigo-transports, one of
+// them would pass for a slip.
+var serviceLink = regexp.MustCompile(`(^|_)(service_host|service_port(_.+)?|port|port_\d+_(tcp|udp|sctp)(_.+)?)$`)
+
+// meantForUs reports whether name is that of a parameter, or a near miss.
+func meantForUs(name string) bool {
+	names := []string{strings.TrimPrefix(RanksPerProcessVariable, prefix)} // a slip would change the job's size
+	for _, p := range Table {
+		names = append(names, p.Name)
+	}
+	if slices.Contains(names, Canonical(name)) {
+		return true
+	}
+	_, near := suggest.Near(name, names)
+	return near && !serviceLink.MatchString(name)
 }
