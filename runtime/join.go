@@ -52,7 +52,7 @@ func Launched(ctx context.Context, values *params.Values, mayExit bool) (bootstr
 		}
 		b, err := oob.Join(ctx, ticket, values.PeerTimeout, orphaned)
 		if err != nil {
-			return nil, Print, err
+			return nil, Print, fault.Advise(err)
 		}
 		return b, printed, nil
 	}

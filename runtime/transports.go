@@ -64,7 +64,8 @@ var (
 )
 
 // OpenTransports opens self and, if there are other processes, those of the
-// built-in and the user's own transports that values select.
+// built-in and the user's own transports that values select. Even with an error,
+// the caller closes what is returned.
 func OpenTransports(values *params.Values, own []transports.Transport, config transports.Config) (Transports, error) {
 	known := append(builtIn(values), own...)
 	if err := checkNames(known, values.Transports); err != nil {
@@ -84,6 +85,9 @@ func OpenTransports(values *params.Values, own []transports.Transport, config tr
 			opened.Err = errNeedless
 		default:
 			opened.Modules, opened.Err = t.Open(config)
+		}
+		if fault.OutOfDescriptors(opened.Err) {
+			return all[:i], fmt.Errorf("cannot open transport %s: %w", t.Name(), opened.Err)
 		}
 	}
 	return all, nil

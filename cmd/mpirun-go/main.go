@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/runtime/daemons"
 	"github.com/mpigo/mpigo/runtime/launch"
 )
@@ -26,7 +27,7 @@ func main() {
 		failure = &launch.Error{Status: launch.StatusFailed, Err: err}
 	}
 	if failure.Err != nil {
-		fmt.Fprintln(os.Stderr, "mpirun-go:", failure.Err)
+		fmt.Fprintln(os.Stderr, "mpirun-go:", fault.Advise(failure.Err))
 	}
 	os.Exit(failure.Status)
 }

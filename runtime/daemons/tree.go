@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/runtime/routed"
 )
 
@@ -145,7 +146,7 @@ func (t *Tree) adopt(ctx context.Context, contacts map[int]contact) {
 }
 
 func (t *Tree) giveUp(member int, reason error) {
-	t.Send(routed.Root, routed.Lost{Member: member, Reason: "cannot start its daemon: " + reason.Error()})
+	t.Send(routed.Root, routed.Lost{Member: member, Reason: "cannot start its daemon: " + fault.Advise(reason).Error()})
 }
 
 // Close dismisses the daemons below this member, and waits while they clean up.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/runtime/oob"
 )
 
@@ -14,7 +15,7 @@ func (n *node) serve() {
 	n.tasks.Put(func() {
 		for _, c := range n.children {
 			if c.link == nil {
-				n.report(troubleEvent{fmt.Sprintf("cannot take the connections of the job's processes: %v", err)})
+				n.report(troubleEvent{fmt.Sprintf("cannot take the connections of the job's processes: %v", fault.Advise(err))})
 				return
 			}
 		}

@@ -79,7 +79,7 @@ func (p *process) lose(task int, reason error) {
 }
 
 func (p *process) lost(task int, reason error) error {
-	return &fault.Lost{Process: task, Err: fmt.Errorf("lost %s: %w", p.roster.name(task), reason)}
+	return &fault.Lost{Process: task, Err: fmt.Errorf("lost %s: %w", p.roster.name(task), fault.Advise(reason))}
 }
 
 // attribute adds to a task's cause what it does not say of its origin.

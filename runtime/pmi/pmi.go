@@ -63,6 +63,7 @@ func join(ctx context.Context, config Config, here place) (Task, error) {
 
 	p := newProcess(config)
 	agreed, err := p.join(ctx, here)
+	err = fault.Advise(err)
 	switch {
 	case err == nil:
 		leaveWill(p.Conn)

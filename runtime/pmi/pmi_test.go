@@ -87,6 +87,14 @@ func TestLossDuringWireUpIsNamed(t *testing.T) {
 	require.EqualError(t, each(tasks, finish)[1], "lost rank 1 on here: "+os.ErrClosed.Error())
 }
 
+func TestALossWaitsForItsCause(t *testing.T) {
+	_, tasks := start(t, 2, asItIs)
+	root := tasks[0].(*process)
+	root.Fail(&fault.Lost{Process: 1, Err: os.ErrClosed})
+	root.update(func() { root.tree.receive(1, message{kind: failed, task: 1, cause: fault.ErrTag}) })
+	require.ErrorIs(t, each(tasks, finish)[1], fault.ErrTag)
+}
+
 func TestSilentTaskHasTheJobKilled(t *testing.T) {
 	l, tasks := start(t, 2, asItIs)
 	tasks[0].(*process).lose(1, os.ErrDeadlineExceeded)

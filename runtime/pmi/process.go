@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -27,11 +29,12 @@ type process struct {
 	over      event // and the task is done with the launcher
 	finishing event // Finish has been called
 
-	mu      sync.Mutex
-	tree    *tree
-	abort   func(error)
-	cause   error // the job's, once it has been printed
-	silence error // the loss of a task that may still run
+	mu       sync.Mutex
+	tree     *tree
+	abort    func(error)
+	cause    error // the job's, once it has been printed
+	silence  error // the loss of a task that may still run
+	doubting bool  // Fail is holding a loss back
 }
 
 // An event is closed when it has happened.
@@ -97,18 +100,30 @@ func (p *process) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
 	}
 }
 
+// maxDoubt is how long the loss of a peer waits for that peer's own cause, of
+// which it is often only a sign.
+const maxDoubt = 500 * time.Millisecond
+
 func (p *process) Fail(cause error) {
-	// Until wire-up ends, the ranks' transports know a task only by its number.
-	if lost, ok := cause.(*fault.Lost); ok { //nolint:errorlint // unwrapping would drop the text around it
-		cause = p.lost(lost.Process, cmp.Or(errors.Unwrap(lost.Err), lost.Err))
+	lost, isLoss := cause.(*fault.Lost) //nolint:errorlint // unwrapping would drop the text around it
+	if !isLoss {
+		p.fail(cause)
+		return
 	}
+	// Until wire-up ends, the ranks' transports know a task only by its number.
+	cause = p.lost(lost.Process, cmp.Or(errors.Unwrap(lost.Err), lost.Err))
+	p.update(func() { p.doubting = true })
+	time.AfterFunc(min(p.Timeout/liveness.Ticks, maxDoubt), func() { p.fail(cause) })
+}
+
+func (p *process) fail(cause error) {
 	p.update(func() { p.tree.receive(p.Task, message{kind: failed, task: p.Task, cause: cause}) })
 }
 
 func (p *process) Finish() error {
 	p.update(func() {
 		p.finishing.fire()
-		if p.tree.failure == nil {
+		if p.tree.failure == nil && !p.doubting {
 			p.tree.receive(p.Task, message{kind: finished})
 		}
 	})

@@ -3,6 +3,7 @@
 package shm
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -36,7 +37,7 @@ func parseOffer(b []byte, processes int) (o offer, err error) {
 
 // attach makes a peer of a connection that has passed the handshake, and gives
 // it one of the FIFOs of our segment. It succeeds on both sides or on neither.
-func (m *module) attach(ctx context.Context, conn *net.UnixConn, fifo, senders int) (*peer, error) {
+func (m *module) attach(ctx context.Context, conn *net.UnixConn, calling bool, fifo, senders int) (*peer, error) {
 	p := &peer{module: m, eagerLimit: m.eagerLimit(), conn: conn, bell: doorbell{fd: -1}}
 	err := during(ctx, conn, func() error {
 		pid, err := peerPID(conn)
@@ -48,11 +49,20 @@ func (m *module) attach(ctx context.Context, conn *net.UnixConn, fifo, senders i
 			yama.admit(pid)
 			ours.Beacon, ours.Nonce = p.beacon.light()
 		}
-		message, _ := binary.Append(nil, binary.NativeEndian, ours) // an offer has a fixed size
-		if _, err := sockets.WriteMsg(conn, message, unix.UnixRights(int(m.segment), m.bell.fd)); err != nil {
-			return err
+		// Linux limits the descriptors that a user has in flight. Only the caller sends
+		// before it has received, so those that are in flight never wait for others.
+		if calling {
+			if err := p.sendOffer(ctx, ours); err != nil {
+				return err
+			}
 		}
-		return exchangeVerdicts(conn, p.takeOffer(ours, pid))
+		verdict := p.takeOffer(ours, pid)
+		if !calling {
+			if err := p.sendOffer(ctx, ours); err != nil {
+				return cmp.Or(verdict, err)
+			}
+		}
+		return exchangeVerdicts(conn, verdict)
 	})
 	if err != nil {
 		p.beacon.extinguish()
@@ -65,6 +75,20 @@ func (m *module) attach(ctx context.Context, conn *net.UnixConn, fifo, senders i
 		return nil, err
 	}
 	return p, nil
+}
+
+// sendOffer waits while too many descriptors are in flight.
+func (p *peer) sendOffer(ctx context.Context, ours offer) error {
+	message, _ := binary.Append(nil, binary.NativeEndian, ours) // an offer has a fixed size
+	rights := unix.UnixRights(int(p.module.segment), p.module.bell.fd)
+	for {
+		if _, err := sockets.WriteMsg(p.conn, message, rights); !errors.Is(err, unix.ETOOMANYREFS) {
+			return err
+		}
+		if err := backOff(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // takeOffer reads the peer's offer and maps both directions.
@@ -140,7 +164,7 @@ func exchangeVerdicts(conn io.ReadWriter, ours error) error {
 // readRights reads a message of up to size bytes that carries count descriptors.
 func readRights(conn *net.UnixConn, size, count int) (message []byte, fds []int, err error) {
 	message, oob := make([]byte, size), make([]byte, unix.CmsgSpace(4*count))
-	n, oobn, _, _, err := conn.ReadMsgUnix(message, oob)
+	n, oobn, flags, _, err := conn.ReadMsgUnix(message, oob)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the peer has made no offer: %w", err)
 	}
@@ -154,7 +178,12 @@ func readRights(conn *net.UnixConn, size, count int) (message []byte, fds []int,
 		for _, fd := range fds {
 			_ = unix.Close(fd)
 		}
-		return nil, nil, fmt.Errorf("%d of the peer's %d descriptors have arrived", len(fds), count)
+		err := fmt.Errorf("%d of the peer's %d descriptors have arrived", len(fds), count)
+		if flags&unix.MSG_CTRUNC != 0 && len(fds) < count {
+			// The kernel drops those that would pass the limit, and reports no error (unix(7)).
+			err = fmt.Errorf("%w: %w", err, unix.EMFILE)
+		}
+		return nil, nil, err
 	}
 	return message[:n], fds, nil
 }

@@ -46,11 +46,19 @@ func (c card) dial(ctx context.Context) (*net.UnixConn, error) {
 		if !errors.Is(err, unix.EAGAIN) {
 			return nil, fmt.Errorf("the peer's socket is out of reach: %w", err)
 		}
-		// The listener's queue is full, and Linux has no event for its draining.
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(5 * time.Millisecond):
+		// The listener's queue is full.
+		if err := backOff(ctx); err != nil {
+			return nil, err
 		}
+	}
+}
+
+// backOff pauses before another attempt at something for which Linux has no event.
+func backOff(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(5 * time.Millisecond):
+		return nil
 	}
 }

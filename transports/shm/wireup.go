@@ -9,6 +9,7 @@ import (
 	"net"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/handshake"
 	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
@@ -117,10 +118,19 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 	for _, n := range w.neighbours {
 		meetings.Go(func() {
 			defer n.cancel(nil)
-			n.peer, n.err = w.meet(n)
+			if n.peer, n.err = w.meet(n); fault.OutOfDescriptors(n.err) {
+				w.abandon(n.err)
+			}
 		})
 	}
 	meetings.Wait()
+	for _, n := range w.neighbours {
+		// Another transport would run out too, and the peer may have attached already.
+		if fault.OutOfDescriptors(n.err) {
+			m.config.Sink.From(n.process).Lost(fmt.Errorf("shm: cannot attach it: %w", n.err))
+			return n.err
+		}
+	}
 	if err := caller.Err(); err != nil {
 		return err
 	}
@@ -128,6 +138,13 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 		m.outcomes[n.process] = n.outcome
 	}
 	return nil
+}
+
+// abandon ends the meetings that are still under way.
+func (w *wiring) abandon(cause error) {
+	for _, n := range w.neighbours {
+		n.cancel(cause)
+	}
 }
 
 // screen returns the card of a process, unless it can be declined unasked.
@@ -142,8 +159,8 @@ func (m *module) screen(proc transports.Proc) (card, error) {
 }
 
 func (w *wiring) meet(n *neighbour) (*peer, error) {
-	connect := w.await
-	if w.config.Process < n.process {
+	connect, calling := w.await, w.config.Process < n.process
+	if calling {
 		connect = w.call
 		w.lines <- struct{}{}
 		defer func() { <-w.lines }()
@@ -152,7 +169,7 @@ func (w *wiring) meet(n *neighbour) (*peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := w.attach(n.ctx, conn, n.fifo, len(w.neighbours))
+	p, err := w.attach(n.ctx, conn, calling, n.fifo, len(w.neighbours))
 	if err != nil {
 		return nil, err
 	}
@@ -203,9 +220,7 @@ func (w *wiring) accept(ctx context.Context, listener *net.UnixListener) {
 	for {
 		conn, err := listener.AcceptUnix()
 		if err != nil {
-			for _, n := range w.neighbours {
-				n.cancel(err)
-			}
+			w.abandon(err)
 			return
 		}
 		w.helpers.Go(func() { w.answer(ctx, conn) })

@@ -5,22 +5,34 @@ import (
 	"fmt"
 	"net"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/fault"
 )
 
-// acceptPause follows a failed accept, which mostly means that the process is out
-// of descriptors until some handshake ends.
-const acceptPause = 10 * time.Millisecond
+const (
+	// acceptPause follows a failed accept, which mostly means that the process is out
+	// of descriptors until some handshake ends.
+	acceptPause = 10 * time.Millisecond
+	// maxShortage is how long that may last before the spare descriptor is used.
+	maxShortage = time.Second
+)
 
 func (m *module) serve(listener net.Listener) {
+	var shortage time.Duration
 	for m.ctx.Err() == nil {
 		conn, err := listener.Accept()
+		if fault.OutOfDescriptors(err) && shortage >= min(m.Timeout/4, maxShortage) {
+			conn, err = m.spare.accept(listener.(*net.TCPListener))
+		}
 		if err != nil {
 			select {
 			case <-m.ctx.Done():
 			case <-time.After(acceptPause):
+				shortage += acceptPause
 			}
 			continue
 		}
+		shortage = 0
 		// A failure is the dialer's to report, if it is of this job at all.
 		m.goroutines.Go(func() {
 			_ = establish(m.ctx, conn, func() (*endpoint, error) { return m.identify(conn) })

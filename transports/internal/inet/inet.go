@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"net/netip"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/handshake"
 	"github.com/mpigo/mpigo/internal/ports"
 	"github.com/mpigo/mpigo/transports"
@@ -70,8 +71,11 @@ func (t Transport) open(config transports.Config, here place, devices []device, 
 			failures = append(failures, fmt.Errorf("%s: %w", d.name, err))
 		}
 	}
-	if len(s.modules) == 0 {
-		return nil, errors.Join(failures...)
+	if err := errors.Join(failures...); len(s.modules) == 0 || fault.OutOfDescriptors(err) {
+		for _, m := range s.modules {
+			_ = m.Close() // it never fails
+		}
+		return nil, err
 	}
 	modules := make([]transports.Module, len(s.modules))
 	for i, m := range s.modules {
@@ -102,11 +106,11 @@ func (s *station) add(d device, here place, within ports.Range, newEngine func()
 		m.listeners = append(m.listeners, listener)
 		c.addresses = append(c.addresses, address{netip.AddrPortFrom(prefix.Addr(), port), prefix.Bits()})
 	}
-	if len(m.listeners) == 0 {
-		engine.close()
-		return errors.Join(failures...)
-	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
+	if err := errors.Join(append(failures, m.spare.open())...); len(m.listeners) == 0 || fault.OutOfDescriptors(err) {
+		_ = m.Close() // it never fails
+		return err
+	}
 	s.modules, s.cards = append(s.modules, m), append(s.cards, c)
 	return nil
 }

@@ -18,6 +18,7 @@ type module struct {
 	info      transports.Info
 	engine    engine
 	listeners []net.Listener
+	spare     spare
 	ctx       context.Context // ends with Close
 	cancel    context.CancelFunc
 	// goroutines grows only from within, or by an endpoint that has not ended.
@@ -132,6 +133,7 @@ func (m *module) Close() error {
 			_ = listener.Close() // nothing is lost with a listener
 		}
 		m.goroutines.Wait()
+		m.spare.close()
 		m.engine.close()
 	})
 	return nil
