@@ -33,11 +33,17 @@ func launcher(t *testing.T, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), "mpirun-go", args...)
 }
 
-func start(t *testing.T, cmd *exec.Cmd) *running {
+// pipe returns one for a job's output.
+func pipe(t *testing.T) (r, w *os.File) {
 	r, w, err := os.Pipe()
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = r.Close() })
 	require.NoError(t, r.SetReadDeadline(time.Now().Add(watchdog)))
+	return r, w
+}
+
+func start(t *testing.T, cmd *exec.Cmd) *running {
+	r, w := pipe(t)
 	cmd.Stdout, cmd.Stderr = w, w
 	require.NoError(t, cmd.Start())
 	require.NoError(t, w.Close())
@@ -65,13 +71,19 @@ func (r *running) processes() (pidfds []int) {
 
 func (r *running) signal(sig os.Signal) { require.NoError(r.t, r.Process.Signal(sig)) }
 
+// rest returns the output up to its end.
+func (r *running) rest() string {
+	rest, err := io.ReadAll(r.output)
+	require.NoError(r.t, err, "%s", rest)
+	return string(rest)
+}
+
 // end checks the launcher's status, and returns the rest of its output.
 func (r *running) end(status int) string {
-	rest, err := io.ReadAll(r.output)
-	require.NoError(r.t, err)
+	rest := r.rest()
 	_ = r.Wait()
 	require.Equal(r.t, status, r.ProcessState.ExitCode(), "%s", rest)
-	return string(rest)
+	return rest
 }
 
 func requireGone(t *testing.T, pidfds []int) {

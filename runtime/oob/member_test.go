@@ -86,3 +86,48 @@ func TestABadTicketIsNotShown(t *testing.T) {
 		require.NotContains(t, err.Error(), "hush")
 	}
 }
+
+func TestHeartbeatsAreAskedForAndEndWithTheJob(t *testing.T) {
+	listener, err := Listen("secret")
+	require.NoError(t, err)
+	defer listener.Close()
+	links := make(chan *Link, 1)
+	go func() {
+		_ = listener.Serve(func(process int, link *Link) {
+			link.Welcome(Welcome{Processes: 2, Size: 2, Ranks: bootstrap.SetOf(process), SendHeartbeats: process == 1})
+			links <- link
+		})
+	}()
+	for process, want := range [][]Report{{Finished{}}, {Watch{time.Second}, Finished{}, Watch{}}} {
+		member, err := Join(t.Context(), listener.Ticket(process), time.Second, func(error) {})
+		require.NoError(t, err)
+		link := <-links
+		defer link.Close()
+		for _, report := range want {
+			if report == (Finished{}) {
+				go func() { _ = member.Finish() }()
+			}
+			got, err := link.Receive()
+			require.NoError(t, err)
+			require.Equal(t, report, got)
+			if report == (Finished{}) {
+				link.End(nil, false)
+			}
+		}
+	}
+}
+
+// A launcher hangs up on a process that is stopped in mid-handshake for long enough.
+func TestAProcessThatIsHungUpOnDialsAgain(t *testing.T) {
+	listener, err := Listen("secret")
+	require.NoError(t, err)
+	defer listener.Close()
+	go func() {
+		if conn, err := listener.socket.Accept(); err == nil {
+			_ = conn.Close()
+		}
+		_ = listener.Serve(func(_ int, link *Link) { link.Welcome(Welcome{Processes: 1, Size: 1, Ranks: bootstrap.SetOf(0)}) })
+	}()
+	_, err = Join(t.Context(), listener.Ticket(0), time.Minute, func(error) {})
+	require.NoError(t, err)
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"syscall"
 
 	"github.com/mpigo/mpigo/mpi"
@@ -21,4 +22,30 @@ func sendWithoutDescriptors(w *mpi.Comm, send func(*mpi.Comm, []byte, int, int) 
 		return err
 	}
 	return send(w, []byte{0}, 0, 0)
+}
+
+// hoardAndReceive has rank 1 use up its descriptors before rank 0 dials it. It takes
+// a named pipe, whose end tells rank 0 so.
+func hoardAndReceive(w *mpi.Comm) error {
+	if w.Rank() == 0 {
+		if _, err := os.ReadFile(os.Args[2]); err != nil {
+			return err
+		}
+		return mpi.Ssend(w, []byte{0}, 1, 0)
+	}
+	fifo, err := syscall.Open(os.Args[2], syscall.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 64, Max: 64}); err != nil {
+		return err
+	}
+	for err == nil {
+		_, err = syscall.Dup(0)
+	}
+	if err := syscall.Dup3(0, fifo, 0); err != nil { // which closes it, and frees nothing
+		return err
+	}
+	_, err = mpi.Recv(w, []byte{0}, 0, 0)
+	return err
 }

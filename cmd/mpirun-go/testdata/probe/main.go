@@ -22,7 +22,7 @@ import (
 var behaviours = map[string]func(*mpi.Comm) error{
 	"hello": hello, "fail": fail, "say": say, "long": long, "flood": flood, "wait": wait,
 	"cleanup": cleanUp, "child": child, "traffic": traffic, "stream": stream, "lag": lag, "cycle": cycle, "forget": forget,
-	"hoard": hoard, "hoard-and-leave": hoardAndLeave,
+	"hoard": hoard, "hoard-and-leave": hoardAndLeave, "hoard-and-receive": hoardAndReceive, "compute": compute, "all-pairs": allPairs,
 }
 
 func main() {
@@ -37,6 +37,12 @@ func main() {
 		os.Exit(number(2))
 	case "recovering":
 		mpi.Main(behaviours[os.Args[2]], mpi.WithRecovery())
+	case "stop":
+		stop()
+	case "outstay":
+		outstay()
+	case "sigpipe":
+		sigpipe()
 	case "cause":
 		describeCause()
 	default:

@@ -1,0 +1,184 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// peerTimeout is short enough to sit out, and long enough for a loaded machine.
+const peerTimeout = 3 * time.Second
+
+// together runs subtests that mostly wait. Parallel would run only a few at a time.
+type together struct {
+	*testing.T
+	subtests sync.WaitGroup
+}
+
+func runTogether(t *testing.T) *together {
+	t.Parallel()
+	return &together{T: t}
+}
+
+func (g *together) run(name string, test func(*testing.T)) {
+	g.subtests.Go(func() { g.Run(name, test) })
+}
+
+// stopScript runs "probe stop" over a transport.
+func stopScript(transport, arguments string) string {
+	return fmt.Sprintf("MPIGO_PEER_TIMEOUT=%v MPIGO_TRANSPORTS=stopper,%s exec probe stop %s", peerTimeout, transport, arguments)
+}
+
+// launchScript starts three processes that run script, on this host or behind a chain of daemons.
+func launchScript(t *testing.T, daemons bool, script string) *running {
+	args := []string{"-n", "3", "--mca", "peer_timeout", peerTimeout.String()}
+	if daemons {
+		args = append(args, "-H", "a,b,c", "--launcher-exec", login(t, ""), "--mca", "routed", "linear", "--mca", "tcp_if_include", "127.0.0.0/8")
+	}
+	return start(t, launcher(t, append(args, "sh", "-c", script)...))
+}
+
+// login returns a stand-in for ssh, which first runs prologue.
+func login(t *testing.T, prologue string) string {
+	path := filepath.Join(t.TempDir(), "login")
+	require.NoError(t, os.WriteFile(path, []byte(prologue+"\nexec sh -c \"$2\"\n"), 0o600))
+	return "sh " + path
+}
+
+func TestAStoppedProcessIsLost(t *testing.T) {
+	g := runTogether(t)
+	defer g.subtests.Wait()
+	// A transport that has a connection to the process may be the first to notice.
+	const cause = `(?m)^mpirun-go: .*(rank 1: sh has been silent for 3s \(peer_timeout\)|lost rank 1.*silent.*)\n\z`
+	for _, c := range []struct {
+		transport, arguments string
+		daemons              bool
+	}{
+		{"tcp", "main receive", false},
+		{"tcp", "open receive", false},
+		{"tcp", "add_procs receive", false},
+		{"shm,tcp", "add_procs receive", false},
+		{"tcp", "body receive", false},
+		{"tcp", "body receive", true},
+		{"tcp", "body return", false},
+		{"mute", "body receive", false},
+		{"tcp", "never stop-it", false},
+	} {
+		g.run(fmt.Sprint(c), func(t *testing.T) {
+			require.Regexp(t, cause, launchScript(t, c.daemons, stopScript(c.transport, c.arguments)).end(1))
+		})
+	}
+	g.run("under a wrapper, with a timeout of its own", func(t *testing.T) {
+		job := start(t, launcher(t, "-n", "2", "--mca", "peer_timeout", "1h", "--mca", "transports", "tcp",
+			"sh", "-c", "OWN_TIMEOUT=3s probe stop body receive; true"))
+		require.Regexp(t, cause, job.end(1))
+	})
+	for _, daemons := range []bool{false, true} {
+		g.run(fmt.Sprint("recovery ", daemons), func(t *testing.T) {
+			output := launchScript(t, daemons, stopScript("tcp", "body shrink recovering")).end(0)
+			require.Regexp(t, `rank 1: sh was ended by signal 9 .*; the job goes on\n`, output)
+			require.Contains(t, output, "2 survive\n")
+		})
+	}
+	for _, point := range []string{"open", "body"} {
+		g.run("PMI "+point, func(t *testing.T) {
+			require.Regexp(t, "mpi: .*lost rank 1 ", startPMI(t, 3, stopScript("tcp", point+" receive")).rest())
+		})
+	}
+}
+
+func TestAProcessThatOnlyWaitsOrComputesIsKept(t *testing.T) {
+	g := runTogether(t)
+	defer g.subtests.Wait()
+	g.run("on one thread", func(t *testing.T) {
+		require.Empty(t, launchScript(t, false, "GOMAXPROCS=1 MPIGO_TRANSPORTS=tcp exec probe compute 4").end(0))
+	})
+	g.run("before it joins", func(t *testing.T) {
+		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || sleep 4; exec probe hello`).end(0)
+	})
+	g.run("behind output that nobody reads", func(t *testing.T) {
+		job := start(t, launcher(t, "--tag-output", "--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", "tcp",
+			"-n", "2", "probe", "long", ":", "probe", "stop", "never", "return"))
+		time.Sleep(peerTimeout + time.Second)
+		job.end(0)
+	})
+}
+
+// awaitStop reads the ids of three processes of "probe stop", and that one of them stops.
+func (r *running) awaitStop() (pids []int) {
+	for range 4 {
+		if line := r.line(); line != "stopping" {
+			pid, err := strconv.Atoi(line)
+			require.NoError(r.t, err, line)
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// suspend keeps processes stopped for longer than the timeout.
+func suspend(t *testing.T, stop syscall.Signal, pids ...int) {
+	for _, pid := range pids {
+		require.NoError(t, syscall.Kill(pid, stop))
+	}
+	time.Sleep(peerTimeout + time.Second)
+	for _, pid := range pids {
+		require.NoError(t, syscall.Kill(pid, syscall.SIGCONT))
+	}
+}
+
+func TestAJobThatIsStoppedAsAWholeGoesOn(t *testing.T) {
+	g := runTogether(t)
+	defer g.subtests.Wait()
+	// The others are then within shm's wire-up, or TCP's handshake.
+	for transport, point := range map[string]string{"shm": "add_procs", "tcp": "body"} {
+		script := stopScript(transport, point+" barrier")
+		g.run(transport+" with its launcher", func(t *testing.T) {
+			job := launchScript(t, false, script)
+			suspend(t, syscall.SIGSTOP, append(job.awaitStop(), job.Process.Pid)...)
+			require.Empty(t, job.end(0))
+		})
+		g.run(transport+" without its launcher", func(t *testing.T) {
+			job := launchScript(t, false, script)
+			suspend(t, syscall.SIGSTOP, job.awaitStop()...)
+			require.Empty(t, job.end(0))
+		})
+		g.run(transport+" under PMI", func(t *testing.T) {
+			job := startPMI(t, 3, script)
+			suspend(t, syscall.SIGSTOP, job.awaitStop()...)
+			require.Empty(t, job.rest())
+			require.Equal(t, []int{0, 0, 0}, job.statuses())
+		})
+	}
+	g.run("by Ctrl-Z, while its daemons run", func(t *testing.T) {
+		job := launchScript(t, true, stopScript("tcp", "body barrier"))
+		job.awaitStop()
+		suspend(t, syscall.SIGTSTP, job.Process.Pid)
+		require.Empty(t, job.end(0))
+	})
+}
+
+func TestCtrlZDuringALoginWaitsForTheDaemons(t *testing.T) {
+	t.Parallel()
+	// Host b has the launcher stopped, most likely once a's daemon is listening to it.
+	agent := login(t, `test "$1" = a || { sleep 0.5; kill -TSTP $PPID; }`)
+	cmd := launcher(t, "-H", "a,b", "--launcher-exec", agent, "--mca", "peer_timeout", peerTimeout.String(),
+		"--mca", "tcp_if_include", "127.0.0.0/8", "probe", "hello")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // the kernel ignores the signal in an orphaned group
+	job := start(t, cmd)
+	_, err := syscall.Wait4(job.Process.Pid, nil, syscall.WUNTRACED, nil)
+	require.NoError(t, err)
+	time.Sleep(peerTimeout * 3 / 2)
+	job.signal(syscall.SIGCONT)
+	require.Equal(t, 2, strings.Count(job.end(0), " of 2 "))
+}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// compute takes a number of seconds for which rank 1 never blocks.
+func compute(w *mpi.Comm) error {
+	for start := time.Now(); w.Rank() == 1 && time.Since(start) < time.Duration(number(2))*time.Second; {
+		continue
+	}
+	return w.Barrier()
+}
+
+// outstay takes a number of seconds by which the ranks outstay their job, and
+// perhaps "boom", with which rank 0 ends it. It prints each process's id on
+// standard error, and then what Join returns.
+func outstay() {
+	err := mpi.Join(context.Background(), func(w *mpi.Comm) error {
+		fmt.Fprintln(os.Stderr, os.Getpid())
+		if err := w.Barrier(); err == nil && w.Rank() == 0 && len(os.Args) > 3 {
+			return errBoom
+		}
+		<-w.Context().Done()
+		time.Sleep(time.Duration(number(2)) * time.Second)
+		return nil
+	})
+	fmt.Println("Join returned", err)
+}
+
+// allPairs has every process connect to every other.
+func allPairs(w *mpi.Comm) error {
+	for distance := 1; distance < w.Size(); distance++ {
+		to, from := (w.Rank()+distance)%w.Size(), (w.Rank()+w.Size()-distance)%w.Size()
+		if _, err := mpi.Sendrecv(w, []byte{0}, to, 0, []byte{0}, from, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
