@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -100,9 +101,13 @@ func TestAStoppedProcessIsLost(t *testing.T) {
 func TestAProcessThatOnlyWaitsOrComputesIsKept(t *testing.T) {
 	g := runTogether(t)
 	defer g.subtests.Wait()
-	g.run("on one thread", func(t *testing.T) {
-		require.Empty(t, launchScript(t, false, "GOMAXPROCS=1 MPIGO_TRANSPORTS=tcp exec probe compute 4").end(0))
-	})
+	// Heartbeats then wait longer than the timeout for their turn.
+	for _, transport := range []string{"shm", "tcp"} {
+		g.run("with many ranks on one thread, over "+transport, func(t *testing.T) {
+			require.Empty(t, start(t, launcher(t, "-n", "2000", "--ranks-per-process", "1000", "-x", "GOMAXPROCS=1", "--mca", "deadlock", "off",
+				"--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", transport, "probe", "compute", "5")).end(0))
+		})
+	}
 	g.run("before it joins", func(t *testing.T) {
 		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || sleep 4; exec probe hello`).end(0)
 	})
@@ -114,7 +119,7 @@ func TestAProcessThatOnlyWaitsOrComputesIsKept(t *testing.T) {
 	})
 }
 
-// awaitStop reads the ids of three processes of "probe stop", and that one of them stops.
+// awaitStop reads the ids of three processes of "probe stop", and waits until one has stopped.
 func (r *running) awaitStop() (pids []int) {
 	for range 4 {
 		if line := r.line(); line != "stopping" {
@@ -123,7 +128,13 @@ func (r *running) awaitStop() (pids []int) {
 			pids = append(pids, pid)
 		}
 	}
+	require.Eventually(r.t, func() bool { return slices.ContainsFunc(pids, isStopped) }, watchdog, 10*time.Millisecond)
 	return pids
+}
+
+func isStopped(pid int) bool {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return strings.Contains(string(status), "T (stopped)")
 }
 
 // suspend keeps processes stopped for longer than the timeout.

@@ -69,10 +69,7 @@ func (n *node) follow(c *child) {
 				n.pipes.print(output{c.Index, rankStdout, report.Rank, report.Text})
 			}
 		case oob.Watch:
-			n.tasks.Put(func() {
-				c.watch.beating = true
-				n.setWatch(c, report.Timeout)
-			})
+			n.tasks.Put(func() { n.watchHeartbeats(c, report) })
 		default:
 			n.tasks.Put(func() { n.report(reportEvent{c.Index, report}) })
 		}

@@ -13,6 +13,8 @@ func (c *child) spawn(cmd *exec.Cmd) error {
 
 func (*child) isStopped() bool { return false }
 
+func (c *child) leads(pid int) bool { return pid == c.process.Pid }
+
 // A tether needs Linux. Elsewhere only the control connection ties a process to its node.
 type tether struct{}
 

@@ -48,6 +48,12 @@ func (c *child) isStopped() bool {
 	return err == nil && info.Signo != 0
 }
 
+// leads reports whether a process is the child, or in the child's group.
+func (c *child) leads(pid int) bool {
+	group, err := unix.Getpgid(pid)
+	return pid == c.process.Pid || err == nil && group == c.process.Pid
+}
+
 func bindThread(cpus []int) (restore func(), err error) {
 	var before, set unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &before); err != nil {

@@ -4,13 +4,15 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/runtime/oob"
 )
 
 // A node reports a child that has missed ticksToReport, and the supervisor gives
-// it ticksToLose more. The last tick of the timeout is left for ending the job.
+// it ticksToLose more. The silence began up to a tick before the first of those, and
+// the last tick of the timeout is left for ending the job.
 const (
-	ticksToReport = 3
-	ticksToLose   = liveness.Ticks - ticksToReport - 1
+	ticksToReport = 2
+	ticksToLose   = liveness.Ticks - ticksToReport - 2
 )
 
 // A watch is how a node notices that a child has fallen silent, whatever
@@ -19,9 +21,20 @@ const (
 type watch struct {
 	timeout time.Duration // 0 if the child is not watched
 	timer   *time.Timer
-	beating bool // it has sent a heartbeat
-	stopped int  // ticks in a row, before that
-	silent  bool // as last reported
+	beating bool              // it has sent a heartbeat
+	cpu     liveness.CPUClock // of the process that has
+	missed  int               // ticks in a row without a sign of life
+	silent  bool              // as last reported
+}
+
+// watchHeartbeats goes by those of what has joined for c.
+func (n *node) watchHeartbeats(c *child, report oob.Watch) {
+	c.watch.beating = true
+	// The number may mean another process here, if a wrapper has made a PID namespace.
+	if c.leads(report.PID) {
+		c.watch.cpu.PID = report.PID
+	}
+	n.setWatch(c, report.Timeout)
 }
 
 // setWatch starts watching c, changes its timeout, or for 0 ends the watch.
@@ -37,7 +50,12 @@ func (n *node) setWatch(c *child, timeout time.Duration) {
 func (n *node) tick(c *child) {
 	w := &c.watch
 	watched := w.timeout > 0 && c.alive()
-	if silent := watched && c.missed() >= ticksToReport; silent != w.silent {
+	if watched && !c.showsLife() {
+		w.missed++
+	} else {
+		w.missed = 0
+	}
+	if silent := w.missed >= ticksToReport; silent != w.silent {
 		w.silent = silent
 		n.report(silenceEvent{c.Index, silent, w.timeout})
 	}
@@ -50,15 +68,11 @@ func (n *node) tick(c *child) {
 	}
 }
 
-// missed counts a tick, and returns how many have passed without a sign of life.
-func (c *child) missed() int {
-	switch {
-	case c.watch.beating:
-		return c.link.Tick()
-	case c.isStopped():
-		c.watch.stopped++
-	default:
-		c.watch.stopped = 0
+// showsLife reports whether c has done so since the last tick.
+func (c *child) showsLife() bool {
+	if !c.watch.beating {
+		return !c.isStopped()
 	}
-	return c.watch.stopped
+	heard, computed := c.link.Tick() <= 1, c.watch.cpu.Advanced()
+	return heard || computed
 }

@@ -71,7 +71,7 @@ const (
 	kindOutlive                   // no body
 	kindLost                      // number: the process; body: how
 	kindInquiry                   // body: from a process, a text
-	kindHeartbeat                 // number: the timeout in milliseconds, or 0 in the last
+	kindHeartbeat                 // number: the timeout in milliseconds, or 0 in the last; body: the process id
 )
 
 type frame struct {

@@ -5,7 +5,6 @@ import (
 	"encoding/gob"
 	"net"
 	"sync/atomic"
-	"time"
 
 	"github.com/mpigo/mpigo/internal/liveness"
 )
@@ -19,7 +18,7 @@ type Link struct {
 	conn    net.Conn
 	silence *liveness.Reader // of conn
 	reader  *bufio.Reader    // of silence
-	timeout time.Duration    // in the last heartbeat
+	watch   Watch            // the last
 	written chan struct{}    // closed when all that was sent so far is written
 	answers atomic.Bool      // the process knows inquiries
 }
@@ -31,7 +30,7 @@ func newLink(conn net.Conn) *Link {
 	return l
 }
 
-// A Report is what a process tells its launcher: one of the types below.
+// A Report is what a process tells its launcher: one of the types below, or a Watch.
 type Report interface{ report() }
 
 type (
@@ -55,9 +54,6 @@ type (
 	}
 	// A Description says what the job's ranks are doing.
 	Description string
-	// A Watch says how long the process may be silent from now on, or is 0 for any
-	// time. It stands for the first of the heartbeats that have this timeout.
-	Watch struct{ Timeout time.Duration }
 )
 
 // Reports cross the tree of daemons as they are.
@@ -99,11 +95,11 @@ func (l *Link) Receive() (Report, error) {
 			l.answers.Store(f.number == 1)
 		}
 		report, err := parseReport(f)
-		if watch, isHeartbeat := report.(Watch); isHeartbeat {
-			if watch.Timeout == l.timeout {
+		if watch, isHeartbeat := report.(Watch); isHeartbeat && err == nil {
+			if watch == l.watch {
 				continue
 			}
-			l.timeout = watch.Timeout
+			l.watch = watch
 		}
 		return report, err
 	}
@@ -130,7 +126,7 @@ func parseReport(f frame) (Report, error) {
 	case kindInquiry:
 		return Description(f.body), nil
 	case kindHeartbeat:
-		return Watch{time.Duration(f.number) * time.Millisecond}, nil
+		return parseHeartbeat(f)
 	}
 	return nil, f.unexpected()
 }

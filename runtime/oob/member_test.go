@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"testing"
 	"time"
 
@@ -98,7 +99,7 @@ func TestHeartbeatsAreAskedForAndEndWithTheJob(t *testing.T) {
 			links <- link
 		})
 	}()
-	for process, want := range [][]Report{{Finished{}}, {Watch{time.Second}, Finished{}, Watch{}}} {
+	for process, want := range [][]Report{{Finished{}}, {Watch{time.Second, os.Getpid()}, Finished{}, Watch{0, os.Getpid()}}} {
 		member, err := Join(t.Context(), listener.Ticket(process), time.Second, func(error) {})
 		require.NoError(t, err)
 		link := <-links

@@ -44,6 +44,7 @@ func (m *module) attach(ctx context.Context, conn *net.UnixConn, calling bool, f
 		if err != nil {
 			return err
 		}
+		p.cpu.PID = pid
 		ours := offer{Senders: uint32(senders), FIFO: uint32(fifo)}
 		if m.singleCopy {
 			yama.admit(pid)

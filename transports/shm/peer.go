@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/internal/sockets"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -22,8 +23,8 @@ const (
 	farewell  // from DelProcs
 )
 
-// A peer is silent once maxMissed beats in a row have passed without a byte from
-// it. With the beat of its last byte, that leaves one to spare within the timeout.
+// A peer is silent once maxMissed beats in a row have passed without a sign of
+// life. With the beat of the last sign, that leaves one to spare within the timeout.
 const (
 	beatsPerTimeout = 8
 	maxMissed       = beatsPerTimeout - 2
@@ -50,6 +51,7 @@ type peer struct {
 	_         [2 * cacheLine]byte
 
 	conn     *net.UnixConn
+	cpu      liveness.CPUClock // the peer's; belongs to listen
 	mappings []mapping
 	door     *door         // the peer's
 	absences atomic.Uint32 // how often in a row it has not attended
@@ -140,6 +142,9 @@ func (p *peer) listen() error {
 			if err != nil {
 				return errEnded
 			}
+			missed = 0
+		}
+		if p.cpu.Advanced() {
 			missed = 0
 		}
 	}

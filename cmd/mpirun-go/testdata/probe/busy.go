@@ -9,13 +9,17 @@ import (
 	"github.com/mpigo/mpigo/mpi"
 )
 
-// compute takes a number of seconds for which rank 1 never blocks.
+// compute takes a number of seconds. Until the process has run for that long, the
+// upper half of the ranks never block.
 func compute(w *mpi.Comm) error {
-	for start := time.Now(); w.Rank() == 1 && time.Since(start) < time.Duration(number(2))*time.Second; {
+	end := started.Add(time.Duration(number(2)) * time.Second)
+	for w.Rank() >= w.Size()/2 && time.Now().Before(end) {
 		continue
 	}
-	return w.Barrier()
+	return nil
 }
+
+var started = time.Now()
 
 // outstay takes a number of seconds by which the ranks outstay their job, and
 // perhaps "boom", with which rank 0 ends it. It prints each process's id on
