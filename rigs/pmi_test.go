@@ -37,6 +37,10 @@ var pmiSocket, _ = os.Readlink("/proc/self/fd/" + os.Getenv("PMI_FD"))
 
 func init() {
 	if name := os.Getenv(pmiBodyVariable); name != "" {
+		if name, joining := strings.CutPrefix(name, "Join "); joining {
+			fmt.Println("returned:", mpi.Join(context.Background(), pmiBodies[name]))
+			os.Exit(3)
+		}
 		mpi.Main(pmiBodies[name])
 		os.Exit(0)
 	}
@@ -93,6 +97,13 @@ var pmiBodies = map[string]func(*mpi.Comm) error{
 	"stop": pmiOn(4, func(c *mpi.Comm) error {
 		return errors.Join(syscall.Kill(os.Getpid(), syscall.SIGSTOP), pmiOn(-1, nil)(c))
 	}),
+	"slow rank": func(c *mpi.Comm) error {
+		if c.Rank() == 0 {
+			return pmiBoom(c)
+		}
+		time.Sleep(8 * time.Second)
+		return nil
+	},
 	"deaf ranks": func(c *mpi.Comm) error {
 		if c.Rank() != 4 {
 			time.Sleep(time.Hour)
@@ -253,6 +264,14 @@ func pmiSuite(t *testing.T, l pmiLauncher) {
 			l.body(t, c.body, strings.Fields(c.variable)...).fails(t, c.status, c.cause)
 		})
 	}
+	t.Run("Join outlasts a failure", func(t *testing.T) {
+		lines, status := l.body(t, "Join slow rank").wait(t)
+		require.Equal(t, slices.Repeat([]string{"returned: rank 0: boom"}, 6), lines)
+		require.Equal(t, 3, status)
+	})
+	t.Run("Join has a stopped task killed once it has exited", func(t *testing.T) {
+		l.body(t, "Join stop", hurried).fails(t, -1, "lost rank 4 on node3")
+	})
 	t.Run("kill", func(t *testing.T) {
 		j := l.body(t, "kill")
 		lines, status := j.wait(t)
