@@ -45,7 +45,8 @@ type Config struct {
 	Secret []byte
 	// Timeout is how long a peer's process may be silent, or a handshake take,
 	// before the peer is lost. A peer whose ranks only compute is not silent,
-	// and one with which nothing has been exchanged need not be watched.
+	// and one with which nothing has been exchanged need not be watched. Time
+	// for which this process was stopped itself should not count.
 	Timeout time.Duration
 	Sink    Sink // takes what arrives
 }
