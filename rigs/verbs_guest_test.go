@@ -162,6 +162,16 @@ func TestVerbsLosesAFrozenPeer(t *testing.T) {
 	require.Regexp(t, "lost .*node2.*the peer is silent", job[0].failure(t))
 }
 
+// The guest is the one place that has SCTP too.
+func TestVerbsAndSCTPLoseAProcessThatStopsBeforeItsFirstMessage(t *testing.T) {
+	for _, transport := range []string{"verbs", "sctp"} {
+		out, err := exec.Command(beside("mpirun-go"), "--timeout", guestPatience.String(), "-n", "2", "--ranks-per-process", "1",
+			"--mca", "transports", transport, "--mca", "peer_timeout", "5s", beside("probe"), "stop", "body", "receive").CombinedOutput()
+		require.Error(t, err)
+		require.Regexp(t, "mpirun-go: .*rank 1.* silent", string(out))
+	}
+}
+
 func TestVerbsRunsNASCG(t *testing.T) {
 	launch := []string{beside("mpirun-go"), "--timeout", guestPatience.String(), "--ranks-per-process", "1"}
 	cg := []string{beside("cg"), "-class", "S"}

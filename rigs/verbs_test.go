@@ -33,7 +33,7 @@ func TestVerbs(t *testing.T) {
 	dir := t.TempDir()
 	for _, args := range [][]string{
 		{"test", "-c", "-vet=off", "-tags=rigs,verbs", "-o", dir, "../transports/verbs", "../mpi", "."},
-		{"build", "-tags=rigs,verbs", "-o", dir, "../cmd/mpirun-go", "../benchmarks/cg", "../examples/samplesort"},
+		{"build", "-tags=rigs,verbs", "-o", dir, "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "../benchmarks/cg", "../examples/samplesort"},
 	} {
 		build := exec.CommandContext(t.Context(), "go", args...)
 		build.Env = append(os.Environ(), "CGO_ENABLED=1", "GOEXPERIMENT=cgocheck2")
