@@ -20,11 +20,11 @@ func TestAfterFuncCallsOnceUnlessStopped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var calls atomic.Int32
 		early, late := AfterFunc(timeout, func() { calls.Add(10) }), AfterFunc(timeout, func() { calls.Add(1) })
-		time.Sleep(timeout - 1)
+		time.Sleep(timeout - time.Second)
 		require.Zero(t, calls.Load())
 		require.True(t, early())
 		require.False(t, early())
-		time.Sleep(2)
+		time.Sleep(2 * time.Second)
 		require.EqualValues(t, 1, calls.Load())
 		time.Sleep(2 * timeout)
 		require.False(t, late())

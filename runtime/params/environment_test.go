@@ -29,7 +29,7 @@ func TestNearMissesAreRefused(t *testing.T) {
 		"MPIGO_CHEK":              `did you mean "check"?`,
 		"MPIGO_TRANSPORT":         `did you mean "transports"?`,
 		"MPIGO_PORTRANGE":         `did you mean "port_range"?`,
-		"MPIGO_BTL_TCP_IF_INCLUD": `did you mean "tcp_if_include"?`,
+		"MPIGO_BTL_TCP_IF_INCLUE": `did you mean "tcp_if_include"?`,
 		"MPIGO_RANK_PER_PROCESS":  "there is no parameter",
 	} {
 		_, err := Resolve(FromEnvironment([]string{variable + "=1"}))

@@ -91,7 +91,7 @@ func (p *process) attribute(task int, cause error) error {
 }
 
 func (p *process) print(cause error) {
-	_, _ = write(p.Stderr, fmt.Sprintln("mpi:", cause)) // there is nowhere else to say it
+	_, _ = writeStderr(p.Stderr, fmt.Sprintln("mpi:", cause)) // there is nowhere else to say it
 	drain(p.Stderr)
 }
 

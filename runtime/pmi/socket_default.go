@@ -10,8 +10,6 @@ import (
 // Inherit fails: this system passes no descriptors.
 func Inherit(int) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported }
 
-func write(w io.Writer, text string) (int, error) { return io.WriteString(w, text) }
-
 func leaveWill(io.Closer) {}
 
 func sendAtExit(io.Closer, string) {}

@@ -52,7 +52,7 @@ func leaveWill(conn io.Closer) {
 
 // keptOpen keeps the collector from closing a socket, or its executor's input,
 // before the process exits. A process has only one.
-var keptOpen *socket
+var keptOpen *socket //nolint:unused // the reference is its use
 
 // sendAtExit takes the place of Close, and has the launcher get request once this
 // process has exited. With no shell, the launcher only sees the socket end.
@@ -76,17 +76,4 @@ func (s *socket) Close() error {
 	}
 	_ = unix.Shutdown(int(s.Fd()), unix.SHUT_RD) // it fails only if the launcher has hung up
 	return s.File.Close()
-}
-
-// write writes to a file through a duplicate. Go ends a process that writes to
-// its standard error itself once the reader, here the launcher, has died.
-func write(w io.Writer, text string) (int, error) {
-	if file, ok := w.(*os.File); ok {
-		if fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, unix.Stderr+1); err == nil {
-			duplicate := os.NewFile(uintptr(fd), file.Name())
-			defer duplicate.Close() //nolint:errcheck // the file stays open
-			w = duplicate
-		}
-	}
-	return io.WriteString(w, text)
 }

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package pmi
+
+import "io"
+
+func writeStderr(w io.Writer, text string) (int, error) { return io.WriteString(w, text) }
