@@ -25,7 +25,7 @@ func (p *process) conclude() {
 		<-p.decided
 	}
 	verdict := p.tree.verdict // neither it nor judge changes any more
-	if p.tree.judge {
+	if p.tree.judge && (verdict.task != p.Task || !p.saidShortage.Load()) {
 		p.print(p.attribute(verdict.task, verdict.cause))
 	}
 	p.mu.Lock()
@@ -61,6 +61,11 @@ func (p *process) conclude() {
 // lose takes the loss of a link.
 func (p *process) lose(task int, reason error) {
 	cause := p.lost(task, reason)
+	// Without the link this task may be unable to tell the one that prints, to
+	// which it only seems to have hung up.
+	if fault.OutOfDescriptors(reason) && !p.saidShortage.Swap(true) {
+		p.print(p.attribute(p.Task, cause))
+	}
 	p.update(func() {
 		if !p.tree.lose(task, cause) {
 			return

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -93,6 +94,20 @@ func TestALossWaitsForItsCause(t *testing.T) {
 	root.Fail(&fault.Lost{Process: 1, Err: os.ErrClosed})
 	root.update(func() { root.tree.receive(1, message{kind: failed, task: 1, cause: fault.ErrTag}) })
 	require.ErrorIs(t, each(tasks, finish)[1], fault.ErrTag)
+}
+
+func TestTaskWithNoDescriptorForALinkSaysSoOnce(t *testing.T) {
+	for _, preempted := range []bool{false, true} {
+		l, tasks := start(t, 2, asItIs)
+		if preempted {
+			tasks[1].Fail(fault.ErrTag)
+			require.ErrorIs(t, tasks[0].Wait(), fault.ErrTag)
+		}
+		tasks[0].(*process).lose(1, syscall.EMFILE)
+		require.NotContains(t, each(tasks, finish), nil)
+		stderr, _ := l.outcome()
+		require.Equal(t, 1, strings.Count(stderr, "raise the hard limit"), stderr)
+	}
 }
 
 func TestSilentTaskHasTheJobKilled(t *testing.T) {

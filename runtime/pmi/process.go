@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
@@ -28,6 +29,8 @@ type process struct {
 	parted    event // and each neighbour has it, or is lost
 	over      event // and the task is done with the launcher
 	finishing event // Finish has been called
+
+	saidShortage atomic.Bool // the task has printed that it has no descriptor for a link
 
 	mu       sync.Mutex
 	tree     *tree
