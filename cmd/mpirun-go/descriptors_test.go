@@ -36,7 +36,8 @@ func (r *running) outcome() (output string, succeeded bool) {
 }
 
 func TestALackOfDescriptorsIsNamed(t *testing.T) {
-	g := runTogether(t)
+	t.Parallel()
+	g := together{T: t}
 	defer g.subtests.Wait()
 	g.run("12 processes", func(t *testing.T) {
 		output, succeeded := start(t, launcher(t, "-n", "12", "sh", "-c", limited(38, "auto"))).outcome()

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestJoinNeverEndsItsProcess(t *testing.T) {
-	g := runTogether(t)
+func testJoinNeverExits(t *testing.T) {
+	g := together{T: t}
 	defer g.subtests.Wait()
 	// A launcher that dies takes the standard streams with it.
 	requireCauses := func(t *testing.T, file, cause string) {

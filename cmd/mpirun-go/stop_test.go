@@ -26,11 +26,6 @@ type together struct {
 	subtests sync.WaitGroup
 }
 
-func runTogether(t *testing.T) *together {
-	t.Parallel()
-	return &together{T: t}
-}
-
 func (g *together) run(name string, test func(*testing.T)) {
 	g.subtests.Go(func() { g.Run(name, test) })
 }
@@ -56,8 +51,20 @@ func login(t *testing.T, prologue string) string {
 	return "sh " + path
 }
 
-func TestAStoppedProcessIsLost(t *testing.T) {
-	g := runTogether(t)
+// TestOverTime has the tests that sit out a timeout, so that their waits overlap.
+func TestOverTime(t *testing.T) {
+	t.Parallel()
+	g := together{T: t}
+	defer g.subtests.Wait()
+	g.run("a stopped process is lost", testStoppedProcess)
+	g.run("a process that only waits or computes is kept", testBusyProcess)
+	g.run("a job that is stopped as a whole goes on", testStoppedJob)
+	g.run("Ctrl-Z during a login waits for the daemons", testCtrlZDuringALogin)
+	g.run("Join never ends its process", testJoinNeverExits)
+}
+
+func testStoppedProcess(t *testing.T) {
+	g := together{T: t}
 	defer g.subtests.Wait()
 	// A transport that has a connection to the process may be the first to notice.
 	const cause = `(?m)^mpirun-go: .*(rank 1: sh has been silent for 3s \(peer_timeout\)|lost rank 1.*silent.*)\n\z`
@@ -98,8 +105,8 @@ func TestAStoppedProcessIsLost(t *testing.T) {
 	}
 }
 
-func TestAProcessThatOnlyWaitsOrComputesIsKept(t *testing.T) {
-	g := runTogether(t)
+func testBusyProcess(t *testing.T) {
+	g := together{T: t}
 	defer g.subtests.Wait()
 	// Heartbeats then wait longer than the timeout for their turn.
 	for _, transport := range []string{"shm", "tcp"} {
@@ -148,8 +155,8 @@ func suspend(t *testing.T, stop syscall.Signal, pids ...int) {
 	}
 }
 
-func TestAJobThatIsStoppedAsAWholeGoesOn(t *testing.T) {
-	g := runTogether(t)
+func testStoppedJob(t *testing.T) {
+	g := together{T: t}
 	defer g.subtests.Wait()
 	// The others are then within shm's wire-up, or TCP's handshake.
 	for transport, point := range map[string]string{"shm": "add_procs", "tcp": "body"} {
@@ -179,8 +186,7 @@ func TestAJobThatIsStoppedAsAWholeGoesOn(t *testing.T) {
 	})
 }
 
-func TestCtrlZDuringALoginWaitsForTheDaemons(t *testing.T) {
-	t.Parallel()
+func testCtrlZDuringALogin(t *testing.T) {
 	// Host b has the launcher stopped, most likely once a's daemon is listening to it.
 	agent := login(t, `test "$1" = a || { sleep 0.5; kill -TSTP $PPID; }`)
 	cmd := launcher(t, "-H", "a,b", "--launcher-exec", agent, "--mca", "peer_timeout", peerTimeout.String(),
