@@ -1,9 +1,6 @@
 package actors
 
 import (
-	"errors"
-	"syscall"
-
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 )
@@ -30,7 +27,7 @@ func (h linkHost) Note(process int, topic uint8, body []byte) {
 
 func (h linkHost) Lose(loss *fault.Lost) error {
 	switch {
-	case errors.Is(loss, syscall.EMFILE): // no fault of the peer's, which must not take the blame
+	case fault.OutOfDescriptors(loss): // no fault of the peer's, which must not take the blame
 		h.Abort(fault.Advise(loss.Err))
 	case h.recovery != nil && h.recovery.processes.Load():
 		return h.lose(loss)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
 	"slices"
 	"sync"
@@ -102,9 +100,7 @@ func Main(body func(world *Comm) error, opts ...Option) {
 	exit := func(cause error) {
 		once.Do(func() { os.Exit(fault.ExitStatus(reporter.Load().(runtime.Reporter)(cause))) })
 	}
-	opts = slices.Concat([]Option{func(o *options) {
-		o.Exclusive, o.Logger = true, slog.New(logs.Plain(func(text string) { fmt.Fprintln(os.Stderr, "mpi:", text) }))
-	}}, opts)
+	opts = slices.Concat([]Option{func(o *options) { o.Exclusive, o.Logger = true, logs.Stderr }}, opts)
 	err := join(context.Background(), body, opts, func(cause error, report runtime.Reporter, patience time.Duration) {
 		reporter.Store(report)
 		time.AfterFunc(patience, func() { exit(cause) })

@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/logs"
 	"github.com/mpigo/mpigo/runtime"
 	"github.com/mpigo/mpigo/runtime/bootstrap"
 	"github.com/mpigo/mpigo/runtime/params"
@@ -43,7 +43,7 @@ func runProcess(text string) error {
 	if err != nil {
 		return err
 	}
-	return runtime.Run(context.Background(), []bootstrap.Bootstrap{b}, runtime.Config{Params: values, Logger: slog.Default()}, bodies[b.Body])
+	return runtime.Run(context.Background(), []bootstrap.Bootstrap{b}, runtime.Config{Params: values, Logger: logs.Stderr}, bodies[b.Body])
 }
 
 // files is a bootstrap through a shared directory. It passes on no failure, so a

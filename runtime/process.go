@@ -110,7 +110,7 @@ func (p *process) run(ctx context.Context, body func(*Comm) error) error {
 	p.bootstrap.Notify(p.job.Abort)
 	opened, err := OpenTransports(p.Params, p.Transports, transports.Config{
 		Process: id.Process, Processes: id.Processes, Host: id.Host, OneMachine: id.OneMachine,
-		Secret: id.Secret, Timeout: p.Params.PeerTimeout, Sink: p.job,
+		Secret: id.Secret, Timeout: p.Params.PeerTimeout, Sink: p.job, Logger: p.Logger,
 	})
 	p.routes, p.ports = opened.routes(id.Ranks[0]), opened.ports()
 

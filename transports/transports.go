@@ -15,6 +15,7 @@ package transports
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/bits-and-blooms/bitset"
@@ -49,6 +50,8 @@ type Config struct {
 	// for which this process was stopped itself should not count.
 	Timeout time.Duration
 	Sink    Sink // takes what arrives
+	// Logger, unless nil, takes warnings for the user.
+	Logger *slog.Logger
 }
 
 // A Module is a transport on one interface or port.

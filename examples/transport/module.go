@@ -85,13 +85,25 @@ func (m *module) Close() error {
 	return errors.Join(err, os.RemoveAll(m.dir))
 }
 
-// own has conn closed with the module, and gives its handshake a deadline.
-func (m *module) own(conn net.Conn) error {
+// own has conn closed with the module, or if the handshake takes too long before it calls
+// done. The timeout is counted in ticks, so time for which the job was stopped costs only one.
+func (m *module) own(conn net.Conn) (done func()) {
+	const ticks = 10
+	shaken := make(chan struct{})
 	m.goroutines.Go(func() {
-		<-m.open.Done()
-		_ = conn.Close()
+		defer conn.Close() //nolint:errcheck // whoever uses it finds out
+		for range ticks {
+			select {
+			case <-time.After(m.Timeout / ticks):
+			case <-shaken:
+				<-m.open.Done()
+				return
+			case <-m.open.Done():
+				return
+			}
+		}
 	})
-	return conn.SetDeadline(time.Now().Add(m.Timeout))
+	return func() { close(shaken) }
 }
 
 // An answer is what a dialler says to the listener's challenge.
@@ -107,21 +119,20 @@ func (m *module) answer(challenge []byte, process int64) answer {
 }
 
 func (m *module) dial(path string) (net.Conn, error) {
-	conn, err := net.DialTimeout("unix", path, m.Timeout)
+	conn, err := net.Dial("unix", path) // which never waits for the listener
 	if err != nil {
 		return nil, err
 	}
+	defer m.own(conn)()
 	challenge := make([]byte, sha256.Size)
-	if err = m.own(conn); err == nil {
-		_, err = io.ReadFull(conn, challenge)
-	}
+	_, err = io.ReadFull(conn, challenge)
 	if err == nil {
 		err = binary.Write(conn, binary.LittleEndian, m.answer(challenge, int64(m.Process)))
 	}
 	if err == nil {
 		_, err = io.ReadFull(conn, make([]byte, 1)) // the listener's welcome
 	}
-	return conn, errors.Join(err, conn.SetDeadline(time.Time{}))
+	return conn, err
 }
 
 func (m *module) accept() {
@@ -142,12 +153,10 @@ func (m *module) accept() {
 func (m *module) challenge(conn net.Conn) (process int, trusted bool) {
 	challenge := make([]byte, sha256.Size)
 	_, _ = rand.Read(challenge) // it never fails
-	err := m.own(conn)
-	if err == nil {
-		_, err = conn.Write(challenge)
-	}
+	defer m.own(conn)()
+	_, err := conn.Write(challenge)
 	var got answer
-	if err != nil || binary.Read(conn, binary.LittleEndian, &got) != nil || conn.SetDeadline(time.Time{}) != nil {
+	if err != nil || binary.Read(conn, binary.LittleEndian, &got) != nil {
 		return 0, false
 	}
 	if want := m.answer(challenge, got.Process); !hmac.Equal(got.Proof[:], want.Proof[:]) {

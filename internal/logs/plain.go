@@ -3,8 +3,13 @@ package logs
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"os"
 )
+
+// Stderr prints each message on standard error, after the library's name.
+var Stderr = slog.New(Plain(func(message string) { fmt.Fprintln(os.Stderr, "mpi:", message) }))
 
 // Plain is a slog.Handler that prints each record's message and nothing else. The
 // standard handlers would put a report of many lines on one, in quotes.

@@ -48,13 +48,16 @@ var serviceLink = regexp.MustCompile(`(^|_)(service_host|service_port(_.+)?|port
 
 // meantForUs reports whether name is that of a parameter, or a near miss.
 func meantForUs(name string) bool {
-	names := []string{strings.TrimPrefix(RanksPerProcessVariable, prefix)} // a slip would change the job's size
-	for _, p := range Table {
-		names = append(names, p.Name)
-	}
-	if slices.Contains(names, Canonical(name)) {
+	if slices.Contains(names(), Canonical(name)) {
 		return true
 	}
-	_, near := suggest.Near(name, names)
-	return near && !serviceLink.MatchString(name)
+	_, near := suggest.Near(name, names())
+	return (near || slipsFromRanksPerProcess(name)) && !serviceLink.MatchString(name)
+}
+
+// slipsFromRanksPerProcess reports whether name nearly is that of the variable, which is no
+// parameter. To ignore it would change the size of the job.
+func slipsFromRanksPerProcess(name string) bool {
+	_, near := suggest.Near(name, []string{strings.TrimPrefix(RanksPerProcessVariable, prefix)})
+	return near
 }

@@ -30,7 +30,7 @@ func TestNearMissesAreRefused(t *testing.T) {
 		"MPIGO_TRANSPORT":         `did you mean "transports"?`,
 		"MPIGO_PORTRANGE":         `did you mean "port_range"?`,
 		"MPIGO_BTL_TCP_IF_INCLUE": `did you mean "tcp_if_include"?`,
-		"MPIGO_RANK_PER_PROCESS":  "there is no parameter",
+		"MPIGO_RANK_PER_PROCESS":  `did you mean "MPIGO_RANKS_PER_PROCESS"?`,
 	} {
 		_, err := Resolve(FromEnvironment([]string{variable + "=1"}))
 		require.ErrorContains(t, err, variable)

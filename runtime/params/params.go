@@ -60,19 +60,32 @@ var openMPI = map[string]string{
 // Canonical returns the name that a parameter has in the table.
 func Canonical(name string) string { return cmp.Or(openMPI[name], name) }
 
+// names returns those of the parameters, in alphabetical order.
+func names() []string {
+	all := make([]string, len(Table))
+	for i, p := range Table {
+		all[i] = p.Name
+	}
+	slices.Sort(all)
+	return all
+}
+
+// nearest returns what an unknown name was probably meant to be.
+func nearest(name string) string {
+	if slipsFromRanksPerProcess(name) {
+		return RanksPerProcessVariable
+	}
+	return suggest.Nearest(name, names())
+}
+
 // Resolve returns the defaults with settings applied. Of two for one parameter
 // the later wins, and the earlier is not looked at.
 func Resolve(settings []Setting) (*Values, error) {
-	names := make([]string, len(Table))
-	for i, p := range Table {
-		names[i] = p.Name
-	}
 	chosen := make(map[string]Setting)
 	for _, s := range settings {
 		s.Name = Canonical(s.Name)
-		if !slices.Contains(names, s.Name) {
-			return nil, fmt.Errorf("%w: %s: there is no parameter %q; did you mean %q?",
-				fault.ErrArg, s.Origin, s.Name, suggest.Nearest(s.Name, slices.Sorted(slices.Values(names))))
+		if !slices.Contains(names(), s.Name) {
+			return nil, fmt.Errorf("%w: %s: there is no parameter %q; did you mean %q?", fault.ErrArg, s.Origin, s.Name, nearest(s.Name))
 		}
 		chosen[s.Name] = s
 	}

@@ -5,7 +5,6 @@ package verbs
 import (
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -56,14 +55,14 @@ func makeRoom(patience time.Duration, cancel <-chan struct{}, create func() erro
 
 // register makes a region of a user's memory for one transfer. If it returns nil,
 // the transfer must go through the buffers.
-func (a *adapter) register(b []byte, access ibv.Access) *ibv.Region {
+func (m *module) register(b []byte, access ibv.Access) *ibv.Region {
 	if wantingRoom.Load() > 0 {
 		return nil
 	}
-	region, err := a.device.Register(b, access)
-	if err != nil {
+	region, err := m.device.Register(b, access)
+	if err != nil && m.config.Logger != nil {
 		copyingNotice.Do(func() {
-			fmt.Fprintf(os.Stderr, "mpi: verbs copies large messages that it cannot register, which is slower: %v\n", withMemlockAdvice(err))
+			m.config.Logger.Warn(fmt.Sprint("verbs copies large messages that it cannot register, which is slower: ", withMemlockAdvice(err)))
 		})
 	}
 	return region
