@@ -68,10 +68,8 @@ func (e *examiner) moved() bool {
 }
 
 // examine returns nil unless the process is still, and unless mayProfile is set, also if only
-// a profile could tell.
-//
-// The profile for AtRest goes first: a
-// goroutine that it shows as parked may have been woken, but then does not testify.
+// a profile could tell. The profile for AtRest goes first: a goroutine that it shows as parked
+// may have been woken, but then does not answer the inquiry.
 func (e *examiner) examine(mayProfile bool) (*pulse, *finding) {
 	e.restless = e.job.Monitor().ClearStir()
 	allParked := e.job.AllParked()
