@@ -91,6 +91,9 @@ func testStoppedProcess(t *testing.T) {
 			"sh", "-c", "OWN_TIMEOUT=3s probe stop body receive; true"))
 		require.Regexp(t, cause, job.end(1))
 	})
+	g.run("under two wrappers, before it joins", func(t *testing.T) {
+		require.Regexp(t, cause, launchScript(t, false, "sh -c 'probe stop main receive; true'; true").end(1))
+	})
 	for _, daemons := range []bool{false, true} {
 		g.run(fmt.Sprint("recovery ", daemons), func(t *testing.T) {
 			output := launchScript(t, daemons, stopScript("tcp", "body shrink recovering")).end(0)
@@ -117,6 +120,9 @@ func testBusyProcess(t *testing.T) {
 	}
 	g.run("before it joins", func(t *testing.T) {
 		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || sleep 4; exec probe hello`).end(0)
+	})
+	g.run("before it joins, beside a helper that is stopped", func(t *testing.T) {
+		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || { sh -c 'kill -STOP $$' & sleep 4; kill -CONT $!; }; exec probe hello`).end(0)
 	})
 	g.run("behind output that nobody reads", func(t *testing.T) {
 		job := start(t, launcher(t, "--tag-output", "--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", "tcp",

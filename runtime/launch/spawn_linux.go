@@ -1,8 +1,12 @@
 package launch
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -41,11 +45,33 @@ func (c *child) spawn(cmd *exec.Cmd) (err error) {
 	return err
 }
 
-// isStopped reports whether a signal has stopped the child, and none has continued it.
+// isStopped reports whether a signal has stopped the child, or all that it has started.
 func (c *child) isStopped() bool {
 	var info unix.Siginfo
 	err := unix.Waitid(unix.P_PID, c.process.Pid, &info, unix.WSTOPPED|unix.WNOHANG|unix.WNOWAIT, nil)
-	return err == nil && info.Signo != 0
+	return err == nil && (info.Signo != 0 || wrapsStopped(c.process.Pid))
+}
+
+// wrapsStopped reports whether a process sleeps while each of its children, of which
+// it has some, is stopped or is such a wrapper. A debugger's hold is not a stop.
+func wrapsStopped(pid int) bool {
+	// Those of the main thread are enough for a shell, and cost one read.
+	list, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid)) // without it there are none
+	children := strings.Fields(string(list))
+	for _, text := range children {
+		if child, err := strconv.Atoi(text); err != nil || procState(child) != "T" && !wrapsStopped(child) {
+			return false
+		}
+	}
+	return len(children) > 0 && procState(pid) == "S"
+}
+
+// procState returns the letter for the state of a process, or "" if it has gone.
+func procState(pid int) string {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	// It follows the command's name, which may itself hold parentheses.
+	state, _, _ := strings.Cut(strings.TrimSpace(string(stat[bytes.LastIndexByte(stat, ')')+1:])), " ")
+	return state
 }
 
 // leads reports whether a process is the child, or in the child's group.
