@@ -18,19 +18,21 @@ type Description struct {
 	Op    uint8
 }
 
-// signature has the name in its low byte and a hash of the rest above.
+// signature has the name in its low byte and a hash of the rest above. The type is a hash already.
 func (d *Description) signature() pml.Signature {
-	return pml.Signature(mix(uint64(d.Type)^uint64(d.Root)<<8^uint64(d.Op), uint64(d.Count))<<8 | uint64(d.Name))
+	h := (uint64(d.Count)*odd + uint64(d.Type) + uint64(d.Root)<<8 + uint64(d.Op)) * odd
+	return pml.Signature(h&^0xff | uint64(d.Name))
 }
 
-// Digest adds n to a digest of numbers, which starts as 0.
-func Digest(digest, n int) int { return int(mix(uint64(digest)+1, uint64(n))) }
+// odd spreads a difference in any bit over all higher ones.
+const odd = 0xd6e8feb86659fd93
 
-func mix(a, b uint64) uint64 {
-	const odd = 0xd6e8feb86659fd93
+// Digest adds n to a digest of numbers, which starts as 0.
+func Digest(digest, n int) int {
+	a := uint64(digest) + 1
 	h := (a ^ a>>32) * odd
-	h = (h ^ h>>32 + b) * odd
-	return h ^ h>>32
+	h = (h ^ h>>32 + uint64(n)) * odd
+	return int(h ^ h>>32)
 }
 
 // mismatch describes a message that did not fit its receive.

@@ -135,7 +135,7 @@ func (c *Comm) isend(call string, mode pml.Mode, t *datatype.Type, buf []byte, c
 				op = c.completed(call, err)
 			}
 			op.comm, op.call, op.Mode, op.Err, op.burst = c, call, pml.Send, err, true
-			return op.handle()
+			return op.handle(c.comm.Actor.World())
 		}
 	}
 	s := c.span(call)
@@ -149,7 +149,7 @@ func (c *Comm) irecv(call string, t *datatype.Type, buf []byte, source, tag int)
 		return c.completed(call, cmp.Or(err, checkElement(t))).request()
 	}
 	if c.instruments == nil && c.ctx == nil {
-		return c.startReceive(call, pml.Receive, buf, t, source, tag).handle()
+		return c.startReceive(call, pml.Receive, buf, t, source, tag).handle(c.comm.Actor.World())
 	}
 	s := c.span(call)
 	r := c.startReceive(call, pml.Receive, buf, t, source, tag).request()

@@ -25,14 +25,15 @@ var errSpent = fmt.Errorf("%w: an earlier call has already returned its result",
 
 const oneGeneration = 1 << 32
 
-func (op *operation) handle() Request {
-	return Request{op, uint32(op.life.Load() >> 32), int32(op.comm.worldRank())}
+// handle returns the request for an operation of a rank of the world.
+func (op *operation) handle(rank int) Request {
+	return Request{op, uint32(op.life.Load() >> 32), int32(rank)}
 }
 
 // request returns the handle of an operation that has just been started, after
 // telling the instruments and the context of it.
 func (op *operation) request() Request {
-	r := op.handle()
+	r := op.handle(op.comm.worldRank())
 	if op.comm.isInstrumented() {
 		op.expectWait()
 	}

@@ -40,7 +40,7 @@ func (c *Comm) start(k *collective) Request {
 	t.name, t.parts = k.name|collectives.Nonblocking, k.parts
 	t.errand.Reset()
 	t.cancelled.Store(false)
-	r := op.handle()
+	r := op.handle(c.worldRank())
 
 	var d collectives.Description
 	k.called = t.name
