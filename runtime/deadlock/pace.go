@@ -1,9 +1,6 @@
 package deadlock
 
-import (
-	"runtime"
-	"time"
-)
+import "time"
 
 const (
 	// quietFor is how long nothing must move before a process is examined. If that takes a
@@ -20,10 +17,11 @@ const (
 
 	// A goroutine outside the library can block or end unnoticed, so the wait between
 	// examinations stops growing at maxWait, or at maxIdleWait once all ranks are blocked.
-	// But it is never less than thrift times what one takes.
 	maxWait     = 2 * time.Second
 	maxIdleWait = time.Minute
-	thrift      = 50
+	// restPerGoroutine keeps the profiles of a large process to about 2% of a core. It goes by
+	// their usual cost, as one that was timed on a busy machine would put off the next for minutes.
+	restPerGoroutine = time.Millisecond
 
 	// In a synctest bubble a long wait costs nothing, and the last timer must run out
 	// for synctest to see that a goroutine is stuck outside the library.
@@ -33,8 +31,8 @@ const (
 // A pace spaces the examinations of a process.
 type pace struct {
 	quietSince time.Time
+	profiled   time.Time // when the last examination ended that was allowed a profile
 	wait       time.Duration
-	affordable time.Time // when the last examination will have been paid for
 }
 
 // restart returns the wait for the first look after something has moved.
@@ -49,23 +47,22 @@ func (p *pace) hurry() time.Duration {
 	return p.wait
 }
 
-// untilProfile returns how much too early it is for a look that starts with a profile.
-func (p *pace) untilProfile(now time.Time) time.Duration {
-	quiet := max(quietForProfile, time.Duration(runtime.NumGoroutine())*quietPerGoroutine)
-	return max(p.quietSince.Add(quiet).Sub(now), p.affordable.Sub(now))
+// untilProfile returns how much too early it is for a profile of so many goroutines.
+func (p *pace) untilProfile(now time.Time, goroutines int) time.Duration {
+	n := time.Duration(goroutines)
+	quiet := p.quietSince.Add(max(quietForProfile, n*quietPerGoroutine))
+	return max(quiet.Sub(now), p.profiled.Add(n*restPerGoroutine).Sub(now))
 }
 
-// after returns the wait that follows an examination, of at most longest if it can, or 0 if
-// only a change is to bring another.
-func (p *pace) after(start, end time.Time, longest time.Duration) time.Duration {
-	price := thrift * end.Sub(start)
-	p.affordable = end.Add(price)
+// next returns the wait that follows an examination, which grows to longest or to what so many
+// goroutines need. It is 0 if only a change is to bring another.
+func (p *pace) next(now time.Time, goroutines int, longest time.Duration) time.Duration {
 	p.wait *= 2
 	switch {
 	case longest == 0:
 		return 0
-	case !isSimulated(start):
-		p.wait = max(min(p.wait, longest), price)
+	case !isSimulated(now):
+		p.wait = min(p.wait, max(longest, time.Duration(goroutines)*restPerGoroutine))
 	case p.wait >= maxSimulatedWait:
 		return 0
 	}

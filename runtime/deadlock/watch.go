@@ -17,6 +17,7 @@ package deadlock
 
 import (
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/mpigo/mpigo/actors"
@@ -152,7 +153,7 @@ func (w *Watcher) look() {
 	if w.job.Context().Err() != nil {
 		return
 	}
-	early := w.pace.untilProfile(time.Now())
+	early := w.pace.untilProfile(time.Now(), runtime.NumGoroutine())
 	if early > 0 && !w.job.AllParked() {
 		w.timer.Reset(early)
 		return
@@ -163,13 +164,15 @@ func (w *Watcher) look() {
 
 // examine is the examiner's, and sets the time of the next look.
 func (w *Watcher) examine(mayProfile bool) (*pulse, *finding) {
-	start := time.Now()
 	p, f := w.examiner.examine(mayProfile)
+	if mayProfile {
+		w.pace.profiled = time.Now()
+	}
 	w.timer.Stop()
 	if w.examiner.restless {
 		w.pace.hurry()
 	}
-	if wait := w.pace.after(start, time.Now(), w.interval(p)); wait > 0 {
+	if wait := w.pace.next(time.Now(), runtime.NumGoroutine(), w.interval(p)); wait > 0 {
 		w.timer.Reset(wait)
 	}
 	return p, f
