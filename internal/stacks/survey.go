@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -175,16 +176,20 @@ func (s *Scope) Glance() (atWork bool) {
 
 // A goroutine that has been woken looks blocked until it runs, so one that forks and joins
 // small tasks without pause looks idle in about one survey of five. Such a finding
-// needs confirmations more surveys, or as many as fit in maxConfirming.
-const (
-	confirmations = 8
-	maxConfirming = time.Second
-)
+// needs confirmations more surveys.
+const confirmations = 8
 
-// Confirm reports whether what a survey has shown holds in several more.
+// maxConfirmed bounds the goroutines that Confirm looks at in all, which takes about a second.
+const maxConfirmed = 50_000
+
+// Confirm reports whether what a survey has shown holds in several more, or in a large
+// process at least in one.
 func (s *Scope) Confirm(holds func(*Survey) bool) bool {
-	start := time.Now()
-	for i := 0; i < confirmations && time.Since(start) < maxConfirming; i++ {
+	return s.repeat(min(1+maxConfirmed/runtime.NumGoroutine(), confirmations), holds)
+}
+
+func (s *Scope) repeat(surveys int, holds func(*Survey) bool) bool {
+	for range surveys {
 		time.Sleep(time.Millisecond) // for one that has been woken to run
 		if !holds(s.Survey()) {
 			return false
@@ -200,7 +205,7 @@ func (s *Scope) AtRest() (parked int, atRest bool) {
 		return survey.Active == 0
 	}
 	first := s.Survey()
-	atRest = holds(first) && (first.Joining == 0 || s.Confirm(holds))
+	atRest = holds(first) && (first.Joining == 0 || s.repeat(confirmations, holds))
 	return parked, atRest
 }
 
