@@ -67,6 +67,12 @@ func (n Name) String() string {
 // TakesValues reports whether n is a value form.
 func (n Name) TakesValues() bool { return n >= BcastValue && n <= AlltoallValue }
 
+// Synchronizes reports whether no rank can finish n before every other has entered it.
+func (n Name) Synchronizes() bool {
+	return n.makesCommunicators() ||
+		n.isOneOf(Barrier, Allreduce, Allgather, Alltoall, ReduceScatter, ExactSum, AllreduceValue, AllgatherValue, AlltoallValue)
+}
+
 func (n Name) makesCommunicators() bool { return n >= Dup && n <= Sub }
 
 // hasOneLength reports whether n is a slice form whose count is the same for every rank.

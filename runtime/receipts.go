@@ -51,12 +51,15 @@ func newReceipts(job *actors.Job, check bool) *receipts {
 	return r
 }
 
-func (r *receipts) own() (own receipt) {
+// own leaves out the messages of collectives that synchronize, as all do under check. The sender
+// of one is still in that call, on a goroutine that has outlived its rank, and is about to revoke.
+func (r *receipts) own() receipt {
 	if r.check {
-		own.Messages = r.job.Dropped().Messages()
+		return receipt{Messages: r.job.Dropped().Messages()}
 	}
-	own.Leftovers = r.job.Dropped().Leftovers()
-	return own
+	return receipt{Leftovers: slices.DeleteFunc(r.job.Dropped().Leftovers(), func(u pml.Unreceived) bool {
+		return collectives.Name(u.Signature).Synchronizes()
+	})}
 }
 
 func (r *receipts) answerQuestions() {
