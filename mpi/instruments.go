@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/trace"
 	"github.com/mpigo/mpigo/runtime"
-	"github.com/mpigo/mpigo/runtime/trace"
 )
 
 // instruments are what the parameters check, trace and stats attach to a rank.

@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/logs"
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/runtime"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/params"
 )
 
 // Run runs a whole job inside the caller's process: body, once for each of

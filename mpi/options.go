@@ -6,8 +6,8 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/runtime"
-	"github.com/mpigo/mpigo/runtime/params"
 	"github.com/mpigo/mpigo/transports"
 )
 

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/logs"
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/runtime"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/params"
 )
 
 // A plan tells one process of a job of two, with a rank each, what to do.

@@ -9,7 +9,7 @@ import (
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/ranks"
-	"github.com/mpigo/mpigo/runtime/agree"
+	"github.com/mpigo/mpigo/runtime/internal/agree"
 )
 
 // The calls that hold a poll, as bits.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/mpigo/mpigo/runtime/bootstrap"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/mpigo/mpigo/runtime/bootstrap"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 )
 
 func testCard(t testing.TB, process int, change func(*card)) (*card, []byte) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/agree"
+	"github.com/mpigo/mpigo/runtime/internal/agree"
 )
 
 // conclude fails the job for what shows only once the process's ranks have ended.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/sbgp"
 )
 

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/oob"
-	"github.com/mpigo/mpigo/runtime/params"
+	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/params"
 )
 
 // A Reporter sees to it that a failed job's first cause is printed once in the

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/oob"
-	"github.com/mpigo/mpigo/runtime/params"
-	"github.com/mpigo/mpigo/runtime/pmi"
+	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/params"
+	"github.com/mpigo/mpigo/runtime/internal/pmi"
 	"github.com/mpigo/mpigo/transports/tcp"
 )
 

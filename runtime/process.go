@@ -18,13 +18,13 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/agree"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/deadlock"
-	"github.com/mpigo/mpigo/runtime/params"
-	"github.com/mpigo/mpigo/runtime/trace"
+	"github.com/mpigo/mpigo/internal/params"
+	"github.com/mpigo/mpigo/internal/trace"
+	"github.com/mpigo/mpigo/runtime/internal/agree"
+	"github.com/mpigo/mpigo/runtime/internal/hang"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -59,7 +59,7 @@ type process struct {
 	stdout    *sharedWriter
 	ports     []fabric.Port // its own
 
-	watcher           *deadlock.Watcher
+	watcher           *hang.Watcher
 	agreements        *agree.Machine // the job actor's
 	receipts          *receipts
 	recorder          *trace.Recorder // or nil

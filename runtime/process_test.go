@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/params"
+	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/tcp"
 )

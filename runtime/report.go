@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mpigo/mpigo/runtime/bootstrap"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 )
 
 // inquiryPatience is how long a report that a signal or the launcher asks for waits for a process.

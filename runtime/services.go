@@ -3,17 +3,17 @@ package runtime
 import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/internal/ranks"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/deadlock"
-	"github.com/mpigo/mpigo/runtime/params"
+	"github.com/mpigo/mpigo/runtime/internal/hang"
 )
 
 // connect starts what the processes do together beside their ranks, and gives the
 // job its directory.
 func (p *process) connect() error {
-	p.watcher = deadlock.New(p.job, p.job.Scope(p.Exclusive, Run), deadlock.Policy{
+	p.watcher = hang.New(p.job, p.job.Scope(p.Exclusive, Run), hang.Policy{
 		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort,
 	}, p.Logger)
 	p.agreements, p.receipts = p.newAgreements(), newReceipts(p.job, p.Params.Check)

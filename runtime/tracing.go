@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/trace"
+	"github.com/mpigo/mpigo/internal/trace"
 )
 
 // These count from a failure. The launchers kill what is left of a job after 5 s.

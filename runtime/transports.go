@@ -8,8 +8,8 @@ import (
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/internal/suggest"
-	"github.com/mpigo/mpigo/runtime/params"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/sctp"
 	"github.com/mpigo/mpigo/transports/self"

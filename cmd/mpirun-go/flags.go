@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/launch"
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/internal/suggest"
-	"github.com/mpigo/mpigo/runtime/bootstrap"
-	"github.com/mpigo/mpigo/runtime/launch"
-	"github.com/mpigo/mpigo/runtime/params"
 )
 
 // A flag takes a fixed number of values. The standard library's parser cannot,

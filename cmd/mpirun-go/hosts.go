@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mpigo/mpigo/runtime/hosts"
+	"github.com/mpigo/mpigo/internal/launch/hosts"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/runtime"
-	"github.com/mpigo/mpigo/runtime/params"
 	"github.com/mpigo/mpigo/transports"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/daemons"
-	"github.com/mpigo/mpigo/runtime/launch"
+	"github.com/mpigo/mpigo/internal/launch"
+	"github.com/mpigo/mpigo/internal/launch/daemons"
 )
 
 //go:embed help.txt

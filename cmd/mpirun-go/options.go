@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mpigo/mpigo/runtime/launch"
-	"github.com/mpigo/mpigo/runtime/params"
+	"github.com/mpigo/mpigo/internal/launch"
+	"github.com/mpigo/mpigo/internal/params"
 )
 
 // separator stands between the programs of a job.

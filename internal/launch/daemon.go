@@ -1,0 +1,85 @@
+package launch
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+
+	"github.com/mpigo/mpigo/internal/launch/daemons"
+	"github.com/mpigo/mpigo/internal/launch/routed"
+	"github.com/mpigo/mpigo/internal/queue"
+)
+
+// A briefing is the job as a daemon gets it with its invitation. So commands and
+// environments are as well protected as ssh or srun makes them, and the tree
+// can start nothing else.
+type briefing struct {
+	Dir     string // the launcher's
+	Recipes []recipe
+	Copies  []int // for each recipe, the index of the file that was copied for it, or -1
+}
+
+// recipes returns those for this host, and moves to the launcher's directory if the host has it.
+func (b briefing) recipes(copies []string) []recipe {
+	env := loginEnv()
+	if os.Chdir(b.Dir) == nil {
+		env = append(env, "PWD="+b.Dir)
+	}
+	own := slices.Clone(b.Recipes) // the briefing goes on to the children
+	for i := range own {
+		r := &own[i]
+		if r.Env = slices.Concat(env, r.Env); b.Copies[i] >= 0 {
+			r.Path = copies[b.Copies[i]]
+		}
+	}
+	return own
+}
+
+// Daemon runs the node of this host for a launcher on another, until the
+// connection to its parent ends. Whatever still runs is then killed.
+func Daemon() (err error) {
+	catchBrokenPipes()
+	var w workspace
+	defer func() { err = cmp.Or(err, w.close()) }()
+	inbox := queue.New[routed.Message]()
+	tree, err := daemons.Join(os.Stdin, os.Stdout, w.newDir, inbox.Put)
+	if errors.Is(err, daemons.ErrDismissed) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer tree.Close()
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, endingSignals()...)
+
+	report := func(event any) { tree.Send(routed.Root, event) }
+	credit := newWindow()
+	n := startNode(tree.Secret, tree.Job.(briefing).recipes(tree.Copies()), report, func(o output) {
+		credit.spend(o.cost())
+		o.Text = bytes.Clone(o.Text)
+		report(o)
+	})
+	for succeeded := false; ; {
+		select {
+		case sig := <-signals:
+			report(troubleEvent{fmt.Sprintf("its daemon got %s", signalName(sig))})
+		case <-inbox.Ready():
+			switch order := inbox.Take().Body.(type) {
+			case routed.Lost:
+				n.close(!succeeded)
+				return nil
+			case creditOrder:
+				credit.earn(order.Cost)
+			case drainOrder:
+				succeeded = order.Succeeded
+				n.order(order)
+			default:
+				n.order(order)
+			}
+		}
+	}
+}

@@ -1,0 +1,87 @@
+// Package daemons starts mpirun-go on other hosts and connects those daemons
+// into a tree. What they then do is the business of package launch.
+//
+// An agent, which is ssh or srun, runs a fixed script that reads which
+// mpirun-go to run. All else passes over the agent's standard streams:
+//
+//	daemon   hello, with its version
+//	inviter  the invitation, which holds the job's secret, then the files to copy
+//	daemon   its contact: where it listens
+//
+// The parent dials that contact, both prove the secret, and the parent sends
+// the adoption. The daemon lives for as long as this connection does. With ssh
+// each parent invites its own children. With srun the launcher invites all at
+// once, and their contacts travel down the tree in the adoptions.
+//
+// The package is part of the engine and carries no promise of compatibility.
+package daemons
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"runtime/debug"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/launch/hosts"
+	"github.com/mpigo/mpigo/internal/launch/routed"
+	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/internal/params"
+)
+
+// Flag is the only argument of an mpirun-go that is to call Join.
+const Flag = "--daemon"
+
+// protocol changes with the meaning of anything that daemons exchange.
+const protocol = 2
+
+// version must be the same for a launcher and its daemons.
+func version() string {
+	module := "(unknown)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("%s with protocol %d", module, protocol)
+}
+
+// A Plan is what every member of the tree knows.
+type Plan struct {
+	Hosts  []hosts.Host // by member; the first is the launcher's
+	Secret string
+	Job    any // of a type that is registered with encoding/gob
+
+	Slurm   bool     // the agent is srun
+	Agent   []string // or else this command, if there is one, in place of ssh
+	Preload bool     // mpirun-go itself is copied
+
+	params.Cluster
+	PeerTimeout      time.Duration
+	Include, Exclude []string // interface names and CIDR blocks
+}
+
+// Shape returns the tree that the members form.
+func (p *Plan) Shape() routed.Tree {
+	return routed.Tree{Shape: p.Routed, Radix: p.RoutedRadix, Members: len(p.Hosts)}
+}
+
+// limit gives a step of the launch its time.
+func (p *Plan) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return liveness.WithTimeout(ctx, p.LaunchTimeout, fmt.Errorf("no answer within %v (launch_timeout)", p.LaunchTimeout))
+}
+
+type invitation struct {
+	Plan
+	Launcher string // the path of mpirun-go on the launcher's host
+	Files    []fileHeader
+}
+
+// A contact leads to one daemon.
+type contact struct {
+	ID        string // tells it from another of the job that has the same address
+	Addresses []netip.AddrPort
+}
+
+type adoption struct {
+	Member   int
+	Contacts map[int]contact // of the member's descendants, if they run already
+}

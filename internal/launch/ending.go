@@ -1,0 +1,87 @@
+package launch
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/oob"
+)
+
+// suspect takes note of a failure that is often only the sign of another one.
+func (s *supervisor) suspect(f *failure) {
+	if s.symptom == nil {
+		s.symptom, s.doubted = f, time.After(doubt)
+	}
+}
+
+// fail ends the job, with f as its verdict unless it has one. Processes that
+// have joined are told the cause, and the others get SIGTERM.
+func (s *supervisor) fail(f *failure) {
+	s.verdict = cmp.Or(s.verdict, f)
+	s.symptom, s.doubted = nil, nil
+	s.end(f)
+	if s.deadline != nil {
+		return
+	}
+	s.deadline = time.After(patience)
+	s.orderAll(terminateOrder{})
+}
+
+// end tells the processes, once, that the job has failed or, for nil, succeeded.
+func (s *supervisor) end(f *failure) {
+	if s.ended {
+		return
+	}
+	s.ended = true
+	if f == nil {
+		s.orderAll(endOrder{})
+	} else {
+		s.orderAll(endOrder{&oob.Failed{Cause: f.cause}, f.reporter})
+	}
+}
+
+// signalled passes a signal on. One that ends the job does not abort it, so
+// that ranks can still communicate while they clean up.
+func (s *supervisor) signalled(sig os.Signal) {
+	switch {
+	case suspends(sig) || resumes(sig):
+		s.pause(suspends(sig))
+		for _, h := range s.hosts {
+			h.suspending = suspends(sig) && !h.done
+		}
+	case inquires(sig):
+		s.inquire()
+	case !slices.Contains(endingSignals(), sig):
+	case s.interrupted:
+		s.kill()
+		return
+	default:
+		s.interrupted = true
+		s.verdict = cmp.Or(s.verdict, interruption(sig))
+		s.deadline = time.After(patience)
+	}
+	s.orderAll(signalOrder{signalName(sig)})
+}
+
+// suspended stops the launcher once every host has passed the stop on.
+func (s *supervisor) suspended(h *host) {
+	if !h.suspending {
+		return
+	}
+	if h.suspending = false; !slices.ContainsFunc(s.hosts, func(h *host) bool { return h.suspending }) {
+		suspendSelf()
+	}
+}
+
+// kill ends every process now. If none is left, only the reader of the output
+// holds the launcher back, and a user who has interrupted does not wait for it.
+func (s *supervisor) kill() {
+	if s.deadline = nil; !s.anyAlive() {
+		s.abandoned = s.interrupted
+		return
+	}
+	s.deadline = time.After(doubt)
+	s.orderAll(killOrder{})
+}

@@ -1,0 +1,95 @@
+package launch
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+
+	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/launch/hosts"
+	"github.com/mpigo/mpigo/internal/launch/routed"
+	"github.com/mpigo/mpigo/internal/queue"
+)
+
+// A host is one machine of a job, as the launcher knows it.
+type host struct {
+	hosts.Host
+	member int // in the tree; routed.Root on the launcher's own
+	survey
+
+	processes  []*process
+	roomy      bool                  // it has a core for each of its ranks
+	outputs    *queue.Queue[*output] // from its daemon; nil follows the last
+	suspending bool                  // it has yet to pass on a stop
+	done       bool                  // it is drained or lost
+}
+
+// chooseHosts returns a cluster of the hosts that may get ranks. It refuses at
+// once what no number of cores would let fit.
+func (j *Job) chooseHosts() (*cluster, error) {
+	name, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	if tasks := hosts.Siblings(os.Getenv); tasks > 1 {
+		fmt.Fprintf(os.Stderr, "mpirun-go: warning: srun has started %d of it, and each runs a job of its own; "+
+			"for one job, leave out srun, or use \"srun --mpi=pmi2 PROGRAM\"\n", tasks)
+	}
+	all := j.Hosts
+	allocation, err := hosts.Allocation(os.Getenv)
+	switch {
+	case all != nil:
+	case err != nil:
+		return nil, &Error{StatusUsage, err}
+	case allocation != nil:
+		all = allocation
+	default:
+		all = []hosts.Host{{Name: name}}
+	}
+	all, local := hosts.Localize(all, name, os.Getenv("SLURMD_NODENAME"))
+	if j.Hosts == nil && len(all) == 1 && local == 0 {
+		all[0].Stated = false // this host alone takes any number of ranks, also under Slurm
+	}
+	_, counts, err := j.count(all)
+	if err != nil {
+		return nil, err
+	}
+
+	c := &cluster{job: j, secret: rand.Text(), members: []*host{routed.Root: nil}, inbox: queue.New[routed.Message]()}
+	c.slurm = j.Agent == nil
+	allocated := make(map[string]bool)
+	for _, node := range allocation {
+		allocated[node.Name] = true
+	}
+	for i, named := range all {
+		if counts[i] == 0 {
+			continue
+		}
+		h := &host{Host: named, outputs: queue.New[*output]()}
+		if c.hosts = append(c.hosts, h); i == local {
+			c.members[routed.Root] = h
+		} else {
+			h.member, c.members = len(c.members), append(c.members, h)
+			c.slurm = c.slurm && allocated[h.Login()]
+		}
+	}
+	return c, nil
+}
+
+// count returns the ranks of each program, and those on each host.
+func (j *Job) count(all []hosts.Host) (sizes, counts []int, err error) {
+	size := 0
+	for _, p := range j.Programs {
+		if p.Ranks == 0 {
+			p.Ranks = j.Mapping.Slots(all)
+		}
+		if p.Ranks > bootstrap.MaxRanks-size {
+			return nil, nil, usage("the job has more than %d ranks in all", bootstrap.MaxRanks)
+		}
+		sizes, size = append(sizes, p.Ranks), size+p.Ranks
+	}
+	if counts, err = j.Mapping.Count(all, size); err != nil {
+		return nil, nil, &Error{StatusUsage, err}
+	}
+	return sizes, counts, nil
+}

@@ -1,0 +1,103 @@
+// Package launch starts the processes of a job and sees them to their end.
+//
+// A node runs the processes of one host. It is part of the launcher on the
+// launcher's host, and of a daemon on any other. Nodes carry out orders and
+// report events; the launcher's supervisor alone decides what those mean for the job.
+//
+// The package is part of the engine and carries no promise of compatibility.
+package launch
+
+import (
+	"cmp"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/launch/hosts"
+	"github.com/mpigo/mpigo/internal/params"
+)
+
+// NoStdin is the value of Job.Stdin that gives standard input to no rank.
+const NoStdin = -1
+
+// A Job is what the user has asked for.
+type Job struct {
+	Programs []Program // their ranks are numbered in this order
+	// RanksPerProcess is the most ranks in one process. If it is 0, a program of
+	// this library gets one process on each host, and any other program one for each rank.
+	RanksPerProcess int
+	Stdin           int           // the rank whose process reads standard input
+	Timeout         time.Duration // 0 for none
+	Tags            Tags
+	BindToCores     bool
+	DisplayMap      bool
+
+	Hosts   []hosts.Host // nil for Slurm's allocation, or else this host
+	Mapping hosts.Mapping
+	Agent   []string // the command that replaces ssh, if any
+	Preload bool     // mpirun-go and every program are copied to other hosts
+}
+
+// A Program is one part of a job.
+type Program struct {
+	Command  []string // an executable or Go source, and its arguments
+	Ranks    int      // 0 for every slot, if it is the only program
+	Env      []string
+	Exported []string // the names in Env that the user has asked to pass on
+	Dir      string   // empty for the launcher's
+	// Params are those that Env sets. The daemons follow the first program's.
+	Params *params.Values
+}
+
+// Run builds and runs the job, on the standard streams and with the signals of
+// this process. An *Error has the status to exit with.
+func (j *Job) Run() (err error) {
+	// Room for a few of each signal: os/signal drops what does not fit.
+	signals := make(chan os.Signal, 32)
+	signal.Notify(signals, endingSignals()...)
+	defer signal.Stop(signals)
+	catchBrokenPipes()
+
+	c, err := j.chooseHosts()
+	if err != nil {
+		return err
+	}
+	var w workspace
+	defer func() { err = cmp.Or(err, w.close()) }()
+	executables, err := j.prepare(&w)
+	select {
+	case sig := <-signals:
+		return &interruption(sig).Error
+	default:
+	}
+	if err != nil {
+		return err
+	}
+
+	var timeout <-chan time.Time
+	if j.Timeout > 0 {
+		timeout = time.After(j.Timeout)
+	}
+	defer func() { c.close(err != nil) }()
+	relaySignals(signals)
+	if err := c.open(executables); err != nil {
+		return err
+	}
+	if f := c.muster(signals, timeout); f != nil {
+		return &f.Error
+	}
+	l, err := j.place(c.hosts)
+	if err != nil {
+		return err
+	}
+	if j.DisplayMap {
+		if err := l.display(os.Stdout); err != nil {
+			return &unwritable(err).Error
+		}
+	}
+	return supervise(c, l, signals, timeout)
+}
+
+// catchBrokenPipes keeps a closed output from ending this process before it has cleaned up.
+func catchBrokenPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

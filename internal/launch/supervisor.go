@@ -1,0 +1,206 @@
+package launch
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/launch/routed"
+	"github.com/mpigo/mpigo/internal/oob"
+)
+
+const (
+	// patience is how long processes have to exit once they are told to.
+	patience = 5 * time.Second
+	// doubt is how long a symptom waits for its cause to show. It is shorter
+	// than the time after which mpi.Main stops waiting for a failed job.
+	doubt = 500 * time.Millisecond
+)
+
+// A supervisor runs one job. One goroutine owns its state and that of the hosts
+// and processes. It never waits for a node, nor for the reader of the output.
+type supervisor struct {
+	*cluster
+	*layout
+	relays sync.WaitGroup // of output
+	reader *host          // the one to which input is relayed, if any
+
+	starting            int // hosts
+	anyJoined           bool
+	published, finished int      // how many processes have
+	absent              *process // the first to exit with 0 without joining
+	ended               bool     // the processes have been told how the job ends
+	outliving           int      // how many have asked to go on without others
+
+	asked      *process         // what the ranks are doing
+	unanswered <-chan time.Time // nil unless it has yet to say
+	overdue    *failure         // the timeout, once it has run out
+	said       <-chan struct{}  // closed when the launcher's own messages are printed
+
+	verdict     *failure // the first cause
+	symptom     *failure // becomes the verdict when doubted fires
+	doubted     <-chan time.Time
+	deadline    <-chan time.Time // when to kill
+	interrupted bool             // by a signal or the timeout
+	abandoned   bool             // even output that is on its way is not waited for
+}
+
+func supervise(c *cluster, l *layout, signals <-chan os.Signal, timeout <-chan time.Time) error {
+	s := &supervisor{cluster: c, layout: l, starting: len(c.hosts)}
+	c.printer.processes = l.processes
+	s.startAll()
+	if suspends(c.jobControl) {
+		s.signalled(c.jobControl)
+	}
+	s.watch(signals, timeout)
+	if s.verdict != nil {
+		return &s.verdict.Error
+	}
+	return nil
+}
+
+func (s *supervisor) startAll() {
+	id, first, tagged := rand.Text(), s.processes[0].host, s.job.Tags != NoTags
+	for _, h := range s.hosts {
+		order := startOrder{
+			Welcome: oob.Welcome{
+				Job: id, Host: h.Name, Processes: len(s.processes), Size: s.size,
+				OneMachine: len(first.processes) == len(s.processes), Roomy: h.roomy, DisplayMap: s.job.DisplayMap,
+			},
+			Stdin: s.job.Stdin, Tagged: tagged, Direct: len(s.processes) == 1 && h.member == routed.Root && !tagged,
+		}
+		// Nobody waits for a job's only process, which may sit in a debugger.
+		if len(s.processes) > 1 {
+			order.Welcome.SendHeartbeats, order.PeerTimeout = true, s.job.Programs[0].Params.PeerTimeout
+		}
+		for _, p := range h.processes {
+			order.Placements = append(order.Placements, p.placement)
+			if p.Ranks.Contains(s.job.Stdin) && relaysInput(h, order.Direct) {
+				s.reader, order.RelayInput = h, true
+			}
+		}
+		s.relays.Go(func() { s.relayOutput(h) })
+		s.order(h, order)
+	}
+}
+
+// watch returns when every process is gone and its output has been passed on.
+func (s *supervisor) watch(signals <-chan os.Signal, timeout <-chan time.Time) {
+	var drained <-chan struct{}
+	for {
+		if !s.anyAlive() {
+			if s.symptom != nil {
+				s.fail(s.symptom)
+			}
+			if s.abandoned {
+				return
+			}
+			if drained == nil {
+				drained = s.drain()
+			}
+		}
+		select {
+		case <-s.inbox.Ready():
+			s.hear(s.inbox.Take())
+		case sig := <-signals:
+			s.signalled(sig)
+		case <-timeout:
+			s.timeOut()
+		case <-s.unanswered:
+			s.described(fmt.Sprintf("the process of %s, on %s, does not say what the ranks are doing", s.asked.name(), s.asked.host.Name))
+		case <-s.doubted:
+			s.fail(s.symptom)
+		case <-s.deadline:
+			s.kill()
+		case <-drained:
+			if err := s.printer.failure(); err != nil {
+				s.fail(unwritable(err))
+			}
+			return
+		}
+	}
+}
+
+func (s *supervisor) anyAlive() bool { return slices.ContainsFunc(s.processes, (*process).alive) }
+
+// drain returns a channel that closes when all output has been passed on and,
+// if a message follows, that has a line to itself.
+func (s *supervisor) drain() <-chan struct{} {
+	succeeded, said, drained := s.verdict == nil, s.said, make(chan struct{})
+	s.orderAll(drainOrder{succeeded})
+	go func() {
+		if said != nil {
+			<-said
+		}
+		if s.relays.Wait(); !succeeded {
+			s.printer.err.endLine()
+		}
+		close(drained)
+	}()
+	return drained
+}
+
+func (s *supervisor) hear(message routed.Message) {
+	h := s.members[message.From]
+	switch event := message.Body.(type) {
+	case startedEvent:
+		if s.starting--; s.starting == 0 && s.reader != nil {
+			failBackgroundReads()
+			go s.relayInput(s.reader)
+		}
+	case consumedEvent:
+		go s.relayInput(h)
+	case output:
+		h.outputs.Put(&event)
+	case brokenOutput:
+		s.fail(unwritable(event.err))
+	case unstartedEvent:
+		p := s.processes[event.Process]
+		p.gone = true
+		s.fail(p.lost(statusNotExecutable, "cannot be started: "+event.Reason))
+	case joinedEvent:
+		s.admitted(s.processes[event.Process], event.Admitted)
+	case reportEvent:
+		s.received(s.processes[event.Process], event.Report)
+	case leftEvent:
+		s.disconnected(s.processes[event.Process], event.Violation)
+	case exitedEvent:
+		s.processes[event.Process].exit = &event.Exit
+		s.judge(s.processes[event.Process])
+	case silenceEvent:
+		s.noteSilence(s.processes[event.Process], event)
+	case *silence:
+		s.judgeSilence(event)
+	case suspendedEvent:
+		s.suspended(h)
+	case drainedEvent:
+		h.finish()
+	case troubleEvent:
+		s.fail(h.failure(event.Reason))
+	case routed.Lost:
+		s.lose(event)
+	}
+}
+
+// finish is called when no more is to be heard of a host.
+func (h *host) finish() {
+	h.done = true
+	h.outputs.Put(nil)
+}
+
+// lose writes off the processes behind a lost daemon, whose own daemons end them.
+func (s *supervisor) lose(lost routed.Lost) {
+	for _, h := range s.behind(lost.Member) {
+		if h.done {
+			continue
+		}
+		h.finish()
+		for _, p := range h.processes {
+			p.gone = true
+		}
+		s.fail(s.members[lost.Member].failure(lost.Reason))
+	}
+}

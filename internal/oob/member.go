@@ -1,0 +1,236 @@
+package oob
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/sockets"
+)
+
+// maxOutput is the most text in one frame, so that a failure need not wait for
+// the whole of a long write.
+const maxOutput = 64 << 10
+
+// A member is a process's end of the connection.
+type member struct {
+	conn     net.Conn // a write is whole, whichever goroutines make one
+	reader   *bufio.Reader
+	identity bootstrap.Identity
+	welcome  Welcome
+
+	cards     [][]byte
+	published chan struct{} // closed when cards is complete
+	over      chan struct{} // closed when the job has ended
+	outliving chan struct{} // signalled when the launcher has agreed to that
+
+	mu       sync.Mutex
+	abort    func(error)
+	died     func(process int, reason error)
+	describe func() string
+	own      error // the first given to Fail
+	ended    bool
+	cause    error // the job's
+}
+
+// joinAttempts bounds how often a process dials a launcher that hangs up on it.
+// One does so after handshakeTimeout if the process was stopped in mid-handshake.
+const joinAttempts = 3
+
+// Join connects a process to its launcher, to which it may be silent for timeout.
+// The connection lasts as long as the process. If it breaks, orphaned is called
+// and then the job is aborted.
+func Join(ctx context.Context, t Ticket, timeout time.Duration, orphaned func(error)) (bootstrap.Bootstrap, error) {
+	m, err := connect(ctx, t)
+	for attempts := 1; attempts < joinAttempts && hungUp(err); attempts++ {
+		m, err = connect(ctx, t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if m.welcome.SendHeartbeats {
+		go m.beat(timeout)
+	}
+	go func() {
+		err := fmt.Errorf("lost the connection to mpirun-go: %w", m.listen())
+		orphaned(err)
+		m.end(err, false)
+	}()
+	return m, nil
+}
+
+func hungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+// connect returns a member that the launcher has welcomed.
+func connect(ctx context.Context, t Ticket) (*member, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", t.address.String())
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach mpirun-go: %w", err)
+	}
+	m := &member{
+		conn: conn, reader: bufio.NewReader(conn), published: make(chan struct{}), over: make(chan struct{}),
+		outliving: make(chan struct{}, 1),
+	}
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if err = m.greet(t); !stop() {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		_ = conn.Close()
+		return nil, fmt.Errorf("cannot join the job of mpirun-go: %w", err)
+	}
+	return m, nil
+}
+
+func (m *member) greet(t Ticket) error {
+	if _, err := credentials(t.secret, t.process).Dial(m.conn); err != nil {
+		return err
+	}
+	f, err := readFrame(m.reader)
+	switch {
+	case err != nil:
+		return err
+	case f.kind == kindEnd:
+		refusal, err := unmarshalCause(f.body)
+		if err != nil {
+			return err
+		}
+		return refusal
+	case f.kind != kindWelcome:
+		return f.unexpected()
+	}
+	w, err := parseWelcome(f)
+	if err == nil {
+		m.identity, m.welcome = w.identity(t), w
+	}
+	return err
+}
+
+// listen follows the launcher until the connection breaks.
+func (m *member) listen() error {
+	for {
+		f, err := readFrame(m.reader)
+		switch {
+		case err != nil:
+			return err
+		case f.kind == kindCard && len(m.cards) < m.identity.Processes:
+			if m.cards = append(m.cards, f.body); len(m.cards) == m.identity.Processes {
+				close(m.published)
+			}
+		case f.kind == kindEnd && len(f.body) == 0:
+			m.end(nil, false)
+		case f.kind == kindEnd:
+			cause, err := unmarshalCause(f.body)
+			if err != nil {
+				return err
+			}
+			m.end(cause, f.number == 1)
+		case !m.heed(f):
+			return f.unexpected()
+		}
+	}
+}
+
+// end records how the job has ended, unless it has already.
+func (m *member) end(cause error, own bool) {
+	m.mu.Lock()
+	if m.ended {
+		m.mu.Unlock()
+		return
+	}
+	if own && m.own != nil {
+		cause = m.own
+	}
+	m.ended, m.cause = true, cause
+	abort := m.abort
+	m.mu.Unlock()
+	if cause != nil && abort != nil {
+		abort(cause)
+	}
+	close(m.over)
+}
+
+// send's error may be dropped, because a broken connection ends the job through listen.
+func (m *member) send(f frame) error {
+	_, err := sockets.Write(m.conn, f.appendTo(nil))
+	return err
+}
+
+func (m *member) Identity() bootstrap.Identity { return m.identity }
+
+func (m *member) Notify(abort func(error)) {
+	m.mu.Lock()
+	m.abort = abort
+	cause := m.cause
+	m.mu.Unlock()
+	if cause != nil {
+		abort(cause)
+	}
+}
+
+func (m *member) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
+	if len(card) > maxBody {
+		return nil, fmt.Errorf("this process's card has %d bytes, and the limit is %d", len(card), maxBody)
+	}
+	_ = m.send(frame{kindCard, 1, card})
+	select {
+	case <-m.published:
+		return m.cards, nil
+	case <-m.over:
+		return nil, m.cause
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (m *member) Fail(cause error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.own == nil && !m.ended {
+		m.own = cause
+		go func() { _ = m.send(frame{kind: kindFailed, body: marshalCause(cause)}) }()
+	}
+}
+
+func (m *member) Finish() error {
+	m.mu.Lock()
+	succeeded := m.own == nil && !m.ended
+	m.mu.Unlock()
+	if succeeded {
+		_ = m.send(frame{kind: kindFinished})
+	}
+	<-m.over
+	return m.cause
+}
+
+func (m *member) Stdout(rank int) io.Writer {
+	if !m.welcome.SendOutput {
+		return nil
+	}
+	return rankOutput{m, rank}
+}
+
+type rankOutput struct {
+	member *member
+	rank   int
+}
+
+func (o rankOutput) Write(text []byte) (n int, err error) {
+	for piece := range slices.Chunk(text, maxOutput) {
+		if err := o.member.send(frame{kindOutput, uint32(o.rank), piece}); err != nil {
+			return n, fmt.Errorf("cannot send output to mpirun-go: %w", err)
+		}
+		n += len(piece)
+	}
+	return n, nil
+}

@@ -1,0 +1,62 @@
+package params
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/launch/routed"
+	"github.com/mpigo/mpigo/internal/ports"
+	"github.com/mpigo/mpigo/internal/suggest"
+)
+
+// Cluster holds the parameters that matter only to a job on several hosts.
+type Cluster struct {
+	Routed        routed.Shape
+	RoutedRadix   int
+	Ports         ports.Range
+	LaunchTimeout time.Duration
+}
+
+const maxRadix = 4096
+
+var cluster = []Param{
+	{
+		"routed", "radix, binomial, linear", "radix",
+		"The shape of the tree of mpirun-go's daemons.",
+		func(v *Values, text string) error {
+			shapes := []string{string(routed.Radix), string(routed.Binomial), string(routed.Linear)}
+			if v.Routed = routed.Shape(text); !slices.Contains(shapes, text) {
+				return fmt.Errorf("not radix, binomial or linear%s", suggest.Hint(text, shapes))
+			}
+			return nil
+		},
+	},
+	{
+		"routed_radix", "1 to " + strconv.Itoa(maxRadix), "32",
+		"The most children of a daemon in the radix tree.",
+		func(v *Values, text string) (err error) {
+			if v.RoutedRadix, err = strconv.Atoi(text); err != nil || v.RoutedRadix < 1 || v.RoutedRadix > maxRadix {
+				return fmt.Errorf("not a number from 1 to %d", maxRadix)
+			}
+			return nil
+		},
+	},
+	{
+		"launch_timeout", "duration, or seconds", "30s",
+		"How long a host may take to start its daemon, from the login to the last byte copied.",
+		func(v *Values, text string) (err error) {
+			v.LaunchTimeout, err = parseTimeout(text)
+			return err
+		},
+	},
+	{
+		"port_range", "any, or FIRST-LAST", "any",
+		"The ports on which daemons and processes listen for other hosts.",
+		func(v *Values, text string) (err error) {
+			v.Ports, err = ports.Parse(text)
+			return err
+		},
+	},
+}

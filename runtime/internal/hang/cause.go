@@ -1,0 +1,200 @@
+package hang
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/ranks"
+)
+
+// An instance is one collective of one communicator.
+type instance struct {
+	comm     pml.Context
+	sequence int
+}
+
+func instanceOf(w actors.Wait) instance { return instance{w.Comm, w.Collective.Sequence} }
+
+// A graph says whom each rank waits for. Within a collective that is whoever the
+// collective waits for from outside.
+type graph struct {
+	*report
+	waits    map[int][]actors.Wait
+	inside   map[instance]map[int]bool
+	culprits map[instance][]int
+}
+
+func (r *report) graph() *graph {
+	g := &graph{r, make(map[int][]actors.Wait), make(map[instance]map[int]bool), make(map[instance][]int)}
+	for _, p := range r.Parked {
+		for _, w := range p.Waits {
+			if !p.Background {
+				g.waits[p.Rank] = append(g.waits[p.Rank], w)
+			}
+			if in := instanceOf(w); isCollective(w) {
+				if g.inside[in] == nil {
+					g.inside[in] = make(map[int]bool)
+				}
+				g.inside[in][p.Rank] = true
+			}
+		}
+	}
+	for _, part := range r.parts {
+		g.blame(part)
+	}
+	for in, inside := range g.inside {
+		if g.culprits[in] == nil {
+			g.culprits[in] = g.membersOf(in.comm, func(rank int) bool { return !inside[rank] })
+		}
+		slices.Sort(g.culprits[in])
+		g.culprits[in] = slices.Compact(g.culprits[in])
+	}
+	return g
+}
+
+// blame finds the culprits of the collectives in one process. A meeting lacks only
+// ranks of that process: those of others may have done their part and left.
+func (g *graph) blame(part *statement) {
+	var here map[int]bool
+	meetings := make(map[instance]bool)
+	for _, p := range part.Parked {
+		for _, w := range p.Waits {
+			switch in := instanceOf(w); {
+			case !isCollective(w):
+			case w.Peer >= 0 && !g.inside[in][w.Peer]:
+				g.culprits[in] = append(g.culprits[in], w.Peer)
+			case w.Peer == actors.Neighbours && !meetings[in]:
+				if meetings[in] = true; here == nil {
+					here = part.ranks()
+				}
+				absent := g.membersOf(in.comm, func(rank int) bool { return here[rank] && !g.inside[in][rank] })
+				g.culprits[in] = append(g.culprits[in], absent...)
+			}
+		}
+	}
+}
+
+func (s *statement) ranks() map[int]bool {
+	all := make(map[int]bool, len(s.Parked)+len(s.Returned))
+	for _, p := range s.Parked {
+		all[p.Rank] = true
+	}
+	for _, o := range s.Outside {
+		all[o.Rank] = true
+	}
+	for _, rank := range s.Returned {
+		all[rank] = true
+	}
+	return all
+}
+
+func (r *report) membersOf(comm pml.Context, wanted func(rank int) bool) (list []int) {
+	m := r.Members[comm]
+	for rank := range m.Size {
+		if m.List != nil {
+			rank = int(m.List[rank])
+		}
+		if wanted(rank) {
+			list = append(list, rank)
+		}
+	}
+	return list
+}
+
+// needs returns the ranks without which w cannot end, unless it is a wildcard.
+func (g *graph) needs(w actors.Wait) []int {
+	switch {
+	case isCollective(w):
+		return g.culprits[instanceOf(w)]
+	case w.Peer == pml.AnySource:
+		return nil
+	}
+	return []int{w.Peer}
+}
+
+// obstacle names a rank that is waited for and has ended or is blocked outside the
+// library, or else a cycle.
+func (r *report) obstacle() string {
+	g, searched := r.graph(), make(map[instance]bool)
+	for _, p := range r.Parked {
+		for _, w := range p.Waits {
+			if p.Background || isCollective(w) && searched[instanceOf(w)] {
+				continue
+			}
+			searched[instanceOf(w)] = true
+			for _, peer := range g.needs(w) {
+				if g.waits[peer] == nil {
+					return r.waitsFor(p.Rank, w, peer)
+				}
+			}
+		}
+	}
+	first := slices.IndexFunc(r.Parked, isForeground)
+	if first < 0 {
+		return "every rank that has not returned is blocked outside the library"
+	}
+	return g.cycle(r.Parked[first].Rank)
+}
+
+// waitsFor describes the wait for a peer that has no call of its own.
+func (r *report) waitsFor(rank int, w actors.Wait, peer int) string {
+	fate := "is blocked outside the library"
+	switch {
+	case has(r.Failed, peer):
+		fate = "has failed"
+	case has(r.Returned, peer):
+		fate = "has returned"
+	}
+	return fmt.Sprintf("rank %d waits in %s for rank %d, which %s", rank, w.Call, peer, fate)
+}
+
+// cycle follows the waits from a rank until it comes to one that it has seen.
+func (g *graph) cycle(rank int) string {
+	var path []int
+	for seen := make(map[int]int); ; {
+		if start, again := seen[rank]; again {
+			return describeCycle(path[start:])
+		}
+		seen[rank], path = len(path), append(path, rank)
+		waits := g.waits[rank]
+		specific := slices.IndexFunc(waits, func(w actors.Wait) bool { return len(g.needs(w)) > 0 })
+		switch {
+		case specific >= 0:
+			rank = g.needs(waits[specific])[0]
+		case len(waits) == 0 || isCollective(waits[0]):
+			return "no rank can go on"
+		default:
+			senders := g.membersOf(waits[0].Comm, func(other int) bool { return other != rank && g.waits[other] != nil })
+			if len(senders) == 0 {
+				return g.lonely(rank, waits[0])
+			}
+			rank = senders[0]
+		}
+	}
+}
+
+// lonely describes a wildcard for which no other rank waits in a call.
+func (g *graph) lonely(rank int, w actors.Wait) string {
+	others := "has returned"
+	if g.membersOf(w.Comm, func(other int) bool { return other != rank && !has(g.Returned, other) && !has(g.Failed, other) }) != nil {
+		others = "has returned or is blocked outside the library"
+	}
+	return fmt.Sprintf("rank %d waits in %s for any rank, and every other %s", rank, w.Call, others)
+}
+
+func describeCycle(cycle []int) string {
+	const maxSpelt = 4
+	if len(cycle) == 1 {
+		return fmt.Sprintf("rank %d waits for itself", cycle[0])
+	}
+	text := fmt.Sprintf("rank %d waits for rank %d", cycle[0], cycle[1])
+	for _, rank := range cycle[2:min(len(cycle), maxSpelt)] {
+		text += fmt.Sprintf(", which waits for rank %d", rank)
+	}
+	if len(cycle) > maxSpelt {
+		return text + ", and so on round a cycle of " + ranks.Describe(slices.Sorted(slices.Values(cycle)))
+	}
+	return text + fmt.Sprintf(", which waits for rank %d: a cycle", cycle[0])
+}

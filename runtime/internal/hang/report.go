@@ -1,0 +1,231 @@
+package hang
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/ranks"
+)
+
+// A statement is what one process has to say.
+type statement struct {
+	Parked           []actors.Parked
+	Outside          []outsider
+	Members          map[pml.Context]members
+	Returned, Failed []int
+	Unreceived       []pml.Unreceived
+	Others           map[string]int // as in stacks.Survey
+}
+
+// members is a ranks.Set on its way.
+type members struct {
+	Size int
+	List []int32
+}
+
+func newStatement(job *actors.Job, f *finding) *statement {
+	s := &statement{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Others: f.others}
+	slices.SortStableFunc(s.Parked, byRankAndLine)
+	for id, set := range f.Members {
+		s.Members[id] = members{set.Size(), set.Members()}
+	}
+	for _, failure := range job.Failures() {
+		s.Failed = append(s.Failed, failure.Rank)
+	}
+	s.Unreceived = slices.Concat(job.Waiting(), job.Dropped().Messages(), job.Dropped().Leftovers())
+	return s
+}
+
+// A report is the statements of a job together.
+type report struct {
+	statement
+	parts  []*statement // one for each process
+	silent []string     // the processes that have made none
+}
+
+func (r *report) add(s *statement) {
+	if r.Members == nil {
+		r.Members, r.Others = make(map[pml.Context]members), make(map[string]int)
+	}
+	r.parts = append(r.parts, s)
+	r.Parked, r.Unreceived = append(r.Parked, s.Parked...), append(r.Unreceived, s.Unreceived...)
+	r.Returned, r.Failed = append(r.Returned, s.Returned...), append(r.Failed, s.Failed...)
+	r.Outside = append(r.Outside, s.Outside...)
+	maps.Copy(r.Members, s.Members)
+	for place, count := range s.Others {
+		r.Others[place] += count
+	}
+}
+
+func byRankAndLine(a, b actors.Parked) int {
+	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Site.Line, b.Site.Line))
+}
+
+func (r *report) tidy() {
+	slices.SortStableFunc(r.Parked, byRankAndLine)
+	slices.SortStableFunc(r.Unreceived, func(a, b pml.Unreceived) int {
+		return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Comm, b.Comm))
+	})
+	slices.SortFunc(r.Outside, func(a, b outsider) int { return cmp.Compare(a.Rank, b.Rank) })
+	slices.Sort(r.Returned)
+	slices.Sort(r.Failed)
+	r.Failed = slices.Compact(r.Failed)
+	r.Returned = slices.DeleteFunc(r.Returned, func(rank int) bool { return has(r.Failed, rank) })
+}
+
+func has(sorted []int, rank int) bool {
+	_, found := slices.BinarySearch(sorted, rank)
+	return found
+}
+
+// states returns a line for each set of ranks that are in one state.
+func (r *report) states() []string {
+	lines := slices.Concat(limit(fold(r.Parked), maxStates, "other calls"), limit(foldOutside(r.Outside), maxStates/2, "other lines"))
+	for _, set := range []struct {
+		ranks []int
+		state string
+	}{{r.Returned, "returned"}, {r.Failed, "failed"}} {
+		if len(set.ranks) > 0 {
+			lines = append(lines, ranks.Describe(set.ranks)+": "+set.state)
+		}
+	}
+	if _, world := r.Members[pml.World]; len(r.Members) > 1 || len(r.Members) == 1 && !world {
+		lines = append(lines, numbering)
+	}
+	return lines
+}
+
+// The most lines of each kind, so that any report fits on a screen.
+const (
+	maxStates = 16
+	maxHints  = 4
+)
+
+func limit(lines []string, most int, what string) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most-1], fmt.Sprintf("and %d %s", len(lines)-most+1, what))
+}
+
+func section(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString("\n  " + line)
+	}
+	return text.String()
+}
+
+const (
+	numbering = "(all ranks are numbered as in the world)"
+	sendsWait = "A send waits for its receive above eager_limit, or once unexpected_limit is used up; Isend and Sendrecv avoid that."
+	caveat    = "If a time.AfterFunc, or a goroutine that no rank started, was going to send, set the parameter deadlock to off, or to report."
+)
+
+// verdict returns the cause with which a still job ends, or nil if it might go on. One
+// that is at rest ends without proof. The report must be tidy.
+func (r *report) verdict(atRest bool) *fault.Portable {
+	if why := r.disagreement(); why != "" {
+		return fault.Classify("deadlock: "+why+r.details(), fault.ErrDeadlock, fault.ErrMismatch)
+	}
+	if why := r.abandonment(); why != "" {
+		return fault.Classify("deadlock: "+why+r.details(), fault.ErrDeadlock)
+	}
+	if atRest {
+		return fault.Classify(r.explain("deadlock: "+r.obstacle())+"\n"+caveat, fault.ErrDeadlock)
+	}
+	return nil
+}
+
+// suspect describes a still job that might go on. The report must be tidy.
+func (r *report) suspect() string { return r.explain("suspected deadlock: " + r.obstacle()) }
+
+func (r *report) explain(headline string) string {
+	if r.waitsToSend() {
+		return headline + r.details() + "\n" + sendsWait
+	}
+	return headline + r.details()
+}
+
+// progress describes a job that may only be slow.
+func (r *report) progress() string {
+	r.tidy()
+	return "what the ranks are doing:" + r.details()
+}
+
+func (r *report) details() string {
+	var silent, others []string
+	for _, name := range r.silent {
+		silent = append(silent, name+": no answer")
+	}
+	for _, place := range slices.SortedFunc(maps.Keys(r.Others), func(a, b string) int {
+		return cmp.Or(cmp.Compare(r.Others[b], r.Others[a]), cmp.Compare(a, b))
+	}) {
+		others = append(others, fmt.Sprintf("%d other %s in %s", r.Others[place], plural(r.Others[place], "goroutine"), place))
+	}
+	return section(r.states()) + section(limit(silent, maxHints, "other processes")) +
+		section(limit(others, maxHints, "other places")) + section(limit(r.nearMatches(), maxHints, "other near matches"))
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+func (r *report) waitsToSend() bool {
+	return slices.ContainsFunc(r.Parked, func(p actors.Parked) bool {
+		return p.Call == p.Waits[0].Call && p.Call != "Sendrecv" && p.Waits[0].Mode == pml.Send && !isCollective(p.Waits[0])
+	})
+}
+
+func isCollective(w actors.Wait) bool { return w.Collective != pml.Collective{} }
+
+func isReceive(w actors.Wait) bool { return w.Mode > pml.Ssend && !isCollective(w) }
+
+// nearMatches lists the unreceived messages that differ from what a rank waits
+// for in just one of destination, source, tag and communicator.
+func (r *report) nearMatches() (lines []string) {
+	if !slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return slices.ContainsFunc(p.Waits, isReceive) }) {
+		return nil
+	}
+	byDest, bySource := make(map[int][]pml.Unreceived), make(map[int][]pml.Unreceived)
+	for _, u := range r.Unreceived {
+		if u.Comm.IsCollective() {
+			continue
+		}
+		byDest[u.Dest] = append(byDest[u.Dest], u)
+		if len(bySource[u.Source]) < maxHints {
+			bySource[u.Source] = append(bySource[u.Source], u)
+		}
+	}
+	seen := make(map[pml.Unreceived]bool)
+	for _, p := range r.Parked {
+		for _, w := range p.Waits {
+			for _, u := range slices.Concat(byDest[p.Rank], bySource[w.Peer]) {
+				if isReceive(w) && !seen[u] && differences(p.Rank, w, u) == 1 {
+					seen[u], lines = true, append(lines, fmt.Sprintf("nearly a match for rank %d: %v", p.Rank, u))
+				}
+			}
+		}
+	}
+	return lines
+}
+
+func differences(rank int, w actors.Wait, u pml.Unreceived) (count int) {
+	for _, differs := range [...]bool{
+		rank != u.Dest, w.Comm != u.Comm, w.Peer != pml.AnySource && w.Peer != u.Source, w.Tag != pml.AnyTag && w.Tag != u.Tag,
+	} {
+		if differs {
+			count++
+		}
+	}
+	return count
+}

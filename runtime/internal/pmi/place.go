@@ -1,0 +1,47 @@
+package pmi
+
+import (
+	"cmp"
+	"os"
+	"runtime"
+
+	"github.com/mpigo/mpigo/internal/bootstrap"
+)
+
+// A place is where a task runs. Containers on one kernel share its cores, but
+// need not share a name or a network.
+type place struct {
+	Host    string
+	Kernel  string
+	Network string // the namespace within the kernel
+	CPUs    []byte // a bitmap of those that the task is bound to, or nil if unknown
+	Cores   int    // how many of them can be busy at once
+}
+
+func locate() place {
+	host, _ := os.Hostname() // the fallback only makes messages vaguer
+	p := place{Host: cmp.Or(host, "localhost"), CPUs: affinity(), Cores: bootstrap.Cores()}
+	if os.Getenv("GOMAXPROCS") != "" {
+		p.Cores = runtime.NumCPU() // the variable gives this task's share, not what all have
+	}
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // other systems go by the name
+	p.Kernel = cmp.Or(string(boot), p.Host)
+	p.Network, _ = os.Readlink("/proc/self/ns/net") // and have one network
+	return p
+}
+
+func (p place) sharesLoopback(q place) bool {
+	return p.Host == q.Host && p.Kernel == q.Kernel && p.Network == q.Network
+}
+
+func (p place) sharesCores(q place) bool {
+	if p.Kernel != q.Kernel {
+		return false
+	}
+	for i := range min(len(p.CPUs), len(q.CPUs)) {
+		if p.CPUs[i]&q.CPUs[i] != 0 {
+			return true
+		}
+	}
+	return p.CPUs == nil || q.CPUs == nil
+}

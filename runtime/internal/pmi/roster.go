@@ -1,0 +1,76 @@
+package pmi
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mpigo/mpigo/internal/bootstrap"
+)
+
+// version changes with the meaning of any record or message.
+const version = 1
+
+// An entry is what a task first tells the others.
+type entry struct {
+	Version int
+	Ranks   int
+	Place   place
+	Secret  string `json:",omitempty"` // the job's, from task 0
+}
+
+// A roster holds the entry of each task. Ranks are dealt to tasks in blocks.
+type roster []entry
+
+// check gives the same answer in every task.
+func (r roster) check() error {
+	size := 0
+	for task, e := range r {
+		if e.Version != r[0].Version {
+			return fmt.Errorf("task %d on %s speaks version %d and task 0 version %d; build both with one version of mpigo",
+				task, e.Place.Host, e.Version, r[0].Version)
+		}
+		if e.Ranks < 1 || e.Ranks > bootstrap.MaxRanks-size {
+			return fmt.Errorf("task %d on %s cannot add %d ranks to %d: a job has at most %d",
+				task, e.Place.Host, e.Ranks, size, bootstrap.MaxRanks)
+		}
+		size += e.Ranks
+	}
+	return nil
+}
+
+// size returns the number of ranks.
+func (r roster) size() (ranks int) {
+	for _, e := range r {
+		ranks += e.Ranks
+	}
+	return ranks
+}
+
+func (r roster) identity(job string, task int) bootstrap.Identity {
+	here := r[task].Place
+	ranks, first := make([]int, r[task].Ranks), r[:task].size()
+	for i := range ranks {
+		ranks[i] = first + i
+	}
+	rivals := 0
+	for _, e := range r {
+		if here.sharesCores(e.Place) {
+			rivals += e.Ranks
+		}
+	}
+	return bootstrap.Identity{
+		Job: job, Secret: []byte(r[0].Secret), Host: here.Host,
+		Process: task, Processes: len(r), Size: r.size(), Ranks: ranks,
+		OneMachine: !slices.ContainsFunc(r, func(e entry) bool { return !here.sharesLoopback(e.Place) }),
+		Roomy:      rivals <= here.Cores,
+	}
+}
+
+// name says which ranks a task has, and where.
+func (r roster) name(task int) string {
+	first, e := r[:task].size(), r[task]
+	if e.Ranks == 1 {
+		return fmt.Sprintf("rank %d on %s", first, e.Place.Host)
+	}
+	return fmt.Sprintf("ranks %d-%d on %s", first, first+e.Ranks-1, e.Place.Host)
+}
