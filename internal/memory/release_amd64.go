@@ -1,12 +1,16 @@
-//go:build !purego && !race
+//go:build gc && !purego && !race
 
 package memory
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // Release stores value after all earlier reads and writes, as word.Store does,
 // but lets later reads go first. That spares the caller a locked instruction,
 // which waits until every cache line that it has written is its own.
 //
-//go:noescape
-func Release(word *atomic.Uint32, value uint32)
+// The processor keeps that order for a plain store. So does the compiler, which
+// chains all of a function's accesses through one memory state.
+func Release(word *atomic.Uint32, value uint32) { *(*uint32)(unsafe.Pointer(word)) = value }

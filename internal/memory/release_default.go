@@ -1,4 +1,4 @@
-//go:build !amd64 || purego || race
+//go:build !amd64 || !gc || purego || race
 
 package memory
 

@@ -1,0 +1,44 @@
+package fifo
+
+// A Consumer is the receiving end of a FIFO. One goroutine at a time may use it.
+type Consumer struct {
+	FIFO
+	head, published cursor
+}
+
+// Position returns that of the next record.
+func (c *Consumer) Position() uint32 { return c.head.slot }
+
+// Before reports whether the next record lies before a position.
+func (c *Consumer) Before(position uint32) bool { return int32(position-c.head.slot) > 0 }
+
+// Next returns the slot of the next record, or nil if that has not been written.
+func (c *Consumer) Next() *Slot {
+	if s := &c.slots[c.Index(c.head.slot)]; s.stamp.Load() == c.head.slot+1 {
+		return s
+	}
+	return nil
+}
+
+// Pop moves past the slot that Next has returned, and returns its payload of size bytes,
+// which the caller has checked. Both are valid until Release.
+func (c *Consumer) Pop(s *Slot, size uint32) []byte {
+	c.head.slot++
+	if size <= Inline {
+		return s.inline[:size]
+	}
+	var offset uint32
+	offset, c.head.arena = c.place(c.head.arena, size)
+	return c.arena[offset:][:size]
+}
+
+// Release gives the room of popped records back if they make up an eighth of the slots or a
+// sixteenth of the arena, and reports whether they do. It is sequentially consistent then.
+func (c *Consumer) Release() bool {
+	if c.head.slot-c.published.slot < c.Slots/8 && c.head.arena-c.published.arena < c.Arena/16 {
+		return false
+	}
+	c.published = c.head
+	c.freed.Store(c.head.pack())
+	return true
+}

@@ -1,0 +1,82 @@
+// Package fifo is the queue that carries small messages between cores: on the heap
+// to a rank of the same process, or in a shared mapping to another process.
+package fifo
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+const (
+	// CacheLine is the size of a slot, and the alignment of a FIFO and of its payloads.
+	CacheLine = 64
+	// Inline is the longest payload that lies in its slot.
+	Inline = 24
+)
+
+// A Slot is one cache line, so that a small record moves between cores in one transfer.
+type Slot struct {
+	stamp atomic.Uint32 // its position+1, once the rest is written
+	// Length is that of the payload, or whatever else tells the consumer that length.
+	Length uint32
+	Header transports.Header
+	inline [Inline]byte
+}
+
+// control is the start of a FIFO. Processors fetch cache lines in pairs.
+type control struct {
+	tail  atomic.Uint64 // the cursor after the last claim
+	_     [2*CacheLine - 8]byte
+	freed atomic.Uint64 // the consumer's cursor, as last published
+	_     [2*CacheLine - 8]byte
+}
+
+// A FIFO is a bounded queue of records from many producers to one consumer. A record
+// is a slot and, if the payload does not fit there, a span of the arena.
+//
+// A producer claims both by advancing tail, fills them, and releases the slot's stamp
+// last. The consumer polls that stamp and never writes a slot. It releases freed only
+// after it has finished with all that lies before, and producers never claim more than a
+// FIFO past freed. They keep a copy of it, so in a steady state the slot is the only line
+// that changes hands.
+//
+// The claim is sequentially consistent, and the stamp is not. So a producer may claim and
+// then look whether the consumer sleeps, if the consumer announces its sleep and then
+// looks at Claimed: one of the two sees the other.
+//
+// Every index is masked. Another process can garble the data, but not move an access
+// out of bounds.
+type FIFO struct {
+	Geometry
+	*control
+	slots []Slot
+	arena []byte
+}
+
+// New returns an empty FIFO on the heap.
+func New(g Geometry) FIFO {
+	memory := make([]byte, g.Size()+CacheLine)
+	return In(memory[-uintptr(unsafe.Pointer(&memory[0]))%CacheLine:], g)
+}
+
+// In returns the FIFO at the start of memory, which is aligned and was zero at first.
+func In(memory []byte, g Geometry) FIFO {
+	slots, arena := memory[controlSize:g.Size()], memory[g.Size()-int(g.Arena):g.Size()]
+	return FIFO{
+		Geometry: g, control: (*control)(unsafe.Pointer(&memory[0])),
+		slots: unsafe.Slice((*Slot)(unsafe.Pointer(&slots[0])), g.Slots), arena: arena,
+	}
+}
+
+// Claimed returns the position after the last record that a producer has begun.
+func (f *FIFO) Claimed() uint32 { return uint32(f.tail.Load()) }
+
+// Index returns which of the slots a position lies in.
+func (f *FIFO) Index(position uint32) uint32 { return position & (f.Slots - 1) }
+
+// Written reports whether the record at a position can be read. Any goroutine may ask.
+func (f *FIFO) Written(position uint32) bool {
+	return f.slots[f.Index(position)].stamp.Load() == position+1
+}

@@ -1,0 +1,93 @@
+package fifo
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+var small = Geometry{Slots: 16, Arena: 4 << 10}
+
+// ends returns those of a FIFO whose cursors are about to wrap.
+func ends() (*Producer, *Consumer) {
+	f, start := New(small), cursor{math.MaxUint32 - 3*small.Slots + 1, math.MaxUint32 - 3*small.Arena + 1}
+	p, c := &Producer{FIFO: f}, &Consumer{f, start, start}
+	f.tail.Store(start.pack())
+	f.freed.Store(start.pack())
+	p.lastFreed.Store(start.pack())
+	return p, c
+}
+
+func TestSlotsAreCacheLines(t *testing.T) {
+	require.EqualValues(t, CacheLine, unsafe.Sizeof(Slot{}))
+	f := New(small)
+	require.Zero(t, uintptr(unsafe.Pointer(&f.slots[0]))%CacheLine)
+	require.Zero(t, uintptr(unsafe.Pointer(&f.arena[0]))%CacheLine)
+}
+
+func TestEachProducersRecordsArriveWholeAndInOrder(t *testing.T) {
+	const producers, each = 4, 20_000
+	p, c := ends()
+	var all sync.WaitGroup
+	defer all.Wait()
+	for producer := range uint64(producers) {
+		all.Go(func() {
+			random := rand.New(rand.NewPCG(producer, 0))
+			for number := range uint64(each) {
+				size := []int{0, 1, Inline, Inline + 1, 200, int(small.Arena / 4)}[random.IntN(6)]
+				for !p.Push(&transports.Header{producer, number}, uint32(size), bytes.Repeat([]byte{byte(number)}, size)) {
+					runtime.Gosched()
+				}
+			}
+		})
+	}
+	var next [producers]uint64
+	wrong := 0
+	for range producers * each {
+		for !c.Written(c.Position()) {
+			runtime.Gosched()
+		}
+		s := c.Next()
+		producer, number := s.Header[0], s.Header[1]
+		if bytes.Count(c.Pop(s, s.Length), []byte{byte(number)}) != int(s.Length) || number != next[producer] {
+			wrong++
+		}
+		next[producer]++
+		c.Release()
+	}
+	require.Zero(t, wrong)
+	require.False(t, c.Before(c.Claimed()))
+}
+
+func TestADrainedFIFOHasRoomForAnyRecord(t *testing.T) {
+	p, c := ends()
+	random, longest := rand.New(rand.NewPCG(1, 0)), make([]byte, small.Arena/4)
+	for range 10_000 {
+		require.True(t, p.Push(new(transports.Header), small.Arena/4, longest))
+		for range random.IntN(2 * int(small.Slots)) {
+			size := random.Uint32N(small.Arena / 4)
+			p.Push(new(transports.Header), size, longest[:size])
+		}
+		for s := c.Next(); s != nil; s = c.Next() {
+			c.Pop(s, s.Length)
+			c.Release()
+		}
+	}
+}
+
+func TestAClaimShowsBeforeItsRecord(t *testing.T) {
+	p, c := ends()
+	claim, _ := p.Claim(0)
+	require.True(t, c.Before(c.Claimed()))
+	require.Nil(t, c.Next())
+	p.Fill(claim, &transports.Header{7}, 0, nil)
+	require.Equal(t, transports.Header{7}, c.Next().Header)
+}
