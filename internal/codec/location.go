@@ -88,7 +88,8 @@ func (d *decoder) location() (l *time.Location) {
 		return time.FixedZone("", int(d.varint()))
 	case locationLocal:
 		l = time.Local
-		if rules := d.bytes(); string(rules) != localRules() {
+		rules := d.bytes()
+		if string(rules) != localRules() {
 			l = (&reader{in: rules}).rules()
 		}
 	case locationNew:
@@ -102,7 +103,8 @@ func (d *decoder) location() (l *time.Location) {
 
 func (d *decoder) newLocation() *time.Location {
 	var original *time.Location
-	if handle := d.int(); handle != 0 && d.fromThisProcess() {
+	handle := d.int()
+	if handle != 0 && d.fromThisProcess() {
 		original = handles.location(handle)
 	}
 	l := d.rules()
@@ -153,14 +155,16 @@ func (r *reader) rules() *time.Location {
 	location := new(time.Location)
 	l := fieldsOf(location)
 	l.name, l.extend = r.string(), r.string()
-	if n := r.index(r.left()); n > 0 {
-		l.zone = make([]zone, n)
+	zones := r.index(r.left())
+	if zones > 0 {
+		l.zone = make([]zone, zones)
 	}
 	for i := range l.zone {
 		l.zone[i] = r.zone()
 	}
-	if n := r.index(r.left()); n > 0 {
-		l.tx = make([]transition, n)
+	transitions := r.index(r.left())
+	if transitions > 0 {
+		l.tx = make([]transition, transitions)
 	}
 	var when int64
 	for i := range l.tx {

@@ -45,7 +45,8 @@ func (e *encoder) scan(at unsafe.Pointer) {
 func (e *encoder) walk(at unsafe.Pointer) {
 	e.scanValues(e.root, at, 1)
 	for len(e.pending) > 0 {
-		if t := pop(&e.pending); t.isMap {
+		t := pop(&e.pending)
+		if t.isMap {
 			e.entries(t, e.scanValues)
 		} else {
 			e.scanValues(t.plan, t.at, t.n)
@@ -146,7 +147,8 @@ func (e *encoder) mergeSpans() {
 	var open []*block
 	for i, s := range e.spans {
 		open = slices.DeleteFunc(open, func(b *block) bool { return b.end() <= s.start() })
-		if j := slices.IndexFunc(open, func(b *block) bool { return b.absorb(s) }); j >= 0 {
+		j := slices.IndexFunc(open, func(b *block) bool { return b.absorb(s) })
+		if j >= 0 {
 			put(&e.blocks, s, open[j])
 		} else if i+1 < len(e.spans) && e.spans[i+1].start() < s.end() {
 			open = append(open, &block{s, -1})

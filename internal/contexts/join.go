@@ -41,7 +41,8 @@ func signalOf(a, b context.Context) (s signal) {
 		return signal{ended: a}
 	}
 	s.ended, s.end = context.WithCancelCause(context.Background())
-	if earlier, found := signals.LoadOrStore(key, s); found {
+	earlier, found := signals.LoadOrStore(key, s)
+	if found {
 		return earlier.(signal)
 	}
 	stopA := context.AfterFunc(a, func() { s.end(a.Err()) })

@@ -91,7 +91,8 @@ func (s Sum) Round() float64 {
 	case s[terms] > 0 && s[minusZeros] == s[terms]:
 		return math.Copysign(0, -1)
 	}
-	if s.carry(); s[digits-1] >= 0 {
+	s.carry()
+	if s[digits-1] >= 0 {
 		return s.magnitude()
 	}
 	for i := range digits {

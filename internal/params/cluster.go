@@ -27,7 +27,8 @@ var cluster = []Param{
 		"The shape of the tree of mpirun-go's daemons.",
 		func(v *Values, text string) error {
 			shapes := []string{string(routed.Radix), string(routed.Binomial), string(routed.Linear)}
-			if v.Routed = routed.Shape(text); !slices.Contains(shapes, text) {
+			v.Routed = routed.Shape(text)
+			if !slices.Contains(shapes, text) {
 				return fmt.Errorf("not radix, binomial or linear%s", suggest.Hint(text, shapes))
 			}
 			return nil
@@ -37,7 +38,8 @@ var cluster = []Param{
 		"routed_radix", "1 to " + strconv.Itoa(maxRadix), "32",
 		"The most children of a daemon in the radix tree.",
 		func(v *Values, text string) (err error) {
-			if v.RoutedRadix, err = strconv.Atoi(text); err != nil || v.RoutedRadix < 1 || v.RoutedRadix > maxRadix {
+			v.RoutedRadix, err = strconv.Atoi(text)
+			if err != nil || v.RoutedRadix < 1 || v.RoutedRadix > maxRadix {
 				return fmt.Errorf("not a number from 1 to %d", maxRadix)
 			}
 			return nil

@@ -34,7 +34,8 @@ func FromEnvironment(environ []string) []Setting {
 	for _, entry := range environ {
 		variable, value, _ := strings.Cut(entry, "=")
 		name, prefixed := strings.CutPrefix(variable, prefix)
-		if name = strings.ToLower(name); prefixed && value != "" && !reserved(variable) && meantForUs(name) {
+		name = strings.ToLower(name)
+		if prefixed && value != "" && !reserved(variable) && meantForUs(name) {
 			settings = append(settings, Setting{name, value, "environment variable " + variable})
 		}
 	}

@@ -81,7 +81,8 @@ func (c *Courier) Gather(ctx context.Context, name string, bytes map[string]int6
 		return nil
 	}
 	for _, part := range c.parts.Until(ctx.Done()) {
-		if parts = append(parts, part); len(parts) == len(live) {
+		parts = append(parts, part)
+		if len(parts) == len(live) {
 			break
 		}
 	}

@@ -25,7 +25,8 @@ func measure(name string, logs []Log, of func(*Log) Total) spread {
 	s := spread{name: name, least: math.MaxInt64, most: -1}
 	for i := range logs {
 		t := of(&logs[i])
-		if s.calls, s.sum, s.least = s.calls+t.Count, s.sum+t.Time, min(s.least, t.Time); t.Time > s.most {
+		s.calls, s.sum, s.least = s.calls+t.Count, s.sum+t.Time, min(s.least, t.Time)
+		if t.Time > s.most {
 			s.most, s.slowest = t.Time, logs[i].Rank
 		}
 	}

@@ -90,7 +90,8 @@ func readPort(r io.Reader) (fabric.Port, error) {
 	p := fabric.Port{Number: head.Number, LID: head.LID, Subnet: head.Subnet, MTU: head.MTU, Offload: head.Offload}
 	for err == nil && len(p.Methods) < int(head.Methods) {
 		var m methodHead
-		if err = binary.Read(r, binary.BigEndian, &m); err == nil {
+		err = binary.Read(r, binary.BigEndian, &m)
+		if err == nil {
 			blob := make([]byte, m.Blob)
 			_, err = io.ReadFull(r, blob)
 			p.Methods = append(p.Methods, fabric.Method{ID: m.ID, Priority: m.Priority, Blob: blob})

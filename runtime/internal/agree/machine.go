@@ -78,7 +78,8 @@ func (m *Machine) Bereave() {
 		m.arbiter = arbiter
 		m.Send(Note{Handover: &Handover{slices.Collect(maps.Values(m.verdicts))}}, arbiter)
 		for key, p := range m.polls {
-			if p.known, p.asked = false, false; len(p.waiters) == 0 {
+			p.known, p.asked = false, false
+			if len(p.waiters) == 0 {
 				delete(m.polls, key)
 			} else {
 				m.advance(p)

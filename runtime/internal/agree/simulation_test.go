@@ -211,7 +211,8 @@ func (s *simulation) end(world int) {
 func (s *simulation) kill() {
 	live := slices.DeleteFunc(slices.Clone(s.processes), func(p *process) bool { return p.dead })
 	p := live[s.IntN(2)*s.IntN(len(live))]
-	if p.dead, s.deaths = true, append(s.deaths, p.Process); !s.lingering {
+	p.dead, s.deaths = true, append(s.deaths, p.Process)
+	if !s.lingering {
 		s.stop(p)
 	}
 }
@@ -227,7 +228,8 @@ func (s *simulation) stop(p *process) {
 func membersOf(m *agree.Motion) []int {
 	members := make([]int, m.Size)
 	for seat := range members {
-		if members[seat] = seat; m.Members != nil {
+		members[seat] = seat
+		if m.Members != nil {
 			members[seat] = int(m.Members[seat])
 		}
 	}

@@ -66,7 +66,8 @@ func (g *graph) blame(part *statement) {
 			case w.Peer >= 0 && !g.inside[in][w.Peer]:
 				g.culprits[in] = append(g.culprits[in], w.Peer)
 			case w.Peer == actors.Neighbours && !meetings[in]:
-				if meetings[in] = true; here == nil {
+				meetings[in] = true
+				if here == nil {
 					here = part.ranks()
 				}
 				absent := g.membersOf(in.comm, func(rank int) bool { return here[rank] && !g.inside[in][rank] })

@@ -68,7 +68,8 @@ func (c *coordinator) answered(process int, a *answer) {
 		return
 	}
 	live := c.live()
-	if c.answers[process] = a; slices.ContainsFunc(live, func(p int) bool { return c.answers[p] == nil }) {
+	c.answers[process] = a
+	if slices.ContainsFunc(live, func(p int) bool { return c.answers[p] == nil }) {
 		return
 	}
 

@@ -172,7 +172,8 @@ func (w *Watcher) examine(mayProfile bool) (*pulse, *finding) {
 	if w.examiner.restless {
 		w.pace.hurry()
 	}
-	if wait := w.pace.next(time.Now(), runtime.NumGoroutine(), w.interval(p)); wait > 0 {
+	wait := w.pace.next(time.Now(), runtime.NumGoroutine(), w.interval(p))
+	if wait > 0 {
 		w.timer.Reset(wait)
 	}
 	return p, f
