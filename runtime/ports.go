@@ -9,9 +9,9 @@ import (
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/collectives/kernels"
 	"github.com/mpigo/mpigo/internal/fabric"
+	"github.com/mpigo/mpigo/internal/ibnet"
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/sbgp"
-	"github.com/mpigo/mpigo/sbgp/ibnet"
 )
 
 func (all Transports) ports() (ports []fabric.Port) {

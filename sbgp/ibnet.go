@@ -3,7 +3,7 @@ package sbgp
 import (
 	"slices"
 
-	"github.com/mpigo/mpigo/sbgp/ibnet"
+	"github.com/mpigo/mpigo/internal/ibnet"
 )
 
 // ibnetAll groups the ranks that share an RDMA subnet, and ibnetNode those of them
