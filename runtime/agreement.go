@@ -20,16 +20,16 @@ const (
 
 // newAgreements returns the machine for the process, which only the job actor may call.
 func (p *process) newAgreements() *agree.Machine {
-	topic := actors.NewTopic(p.job, actors.AgreementTopic, func(from int, n agree.Note) { p.agreements.Read(from, n) })
+	topic := actors.NewTopic(p.job, actors.AgreementTopic, func(from int, n agree.Message) { p.agreements.Read(from, n) })
 	return agree.New(agree.World{
-		Process: p.identity.Process, Owners: p.directory.owners, Mortal: p.Recovery, Live: p.job.Live, Send: topic.Send,
+		Process: p.identity.Process, Owners: p.directory.owners, FaultTolerant: p.Recovery, Live: p.job.Live, Send: topic.Send,
 		Knowledge: func(t *agree.Tally) { t.Failed, t.Acknowledged = p.job.Casualties(), p.job.Acknowledged() },
 	})
 }
 
 // submit casts a vote. The job actor calls decided once the process knows the
 // verdict and every failure in it.
-func (p *process) submit(motion *agree.Motion, vote *agree.Tally, decided func(*agree.Tally)) {
+func (p *process) submit(motion *agree.Instance, vote *agree.Tally, decided func(*agree.Tally)) {
 	p.job.Do(func() {
 		p.agreements.Vote(motion, vote, func(verdict *agree.Tally) {
 			p.job.AfterFailures(verdict.Failed, func() { decided(verdict) })
@@ -57,7 +57,7 @@ func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter
 	v.Owner = v
 	v.Prepare(pml.Task, nil)
 	vote.Voters, vote.Lowest = []int32{int32(c.Rank)}, int32(c.Rank)
-	motion := &agree.Motion{Key: agree.Key{Comm: c.ID, Sequence: sequence}, Size: c.Size, Members: c.Members.Members()}
+	motion := &agree.Instance{Key: agree.Key{Comm: c.ID, Sequence: sequence}, Size: c.Size, Members: c.Members.Members()}
 	p.submit(motion, vote, func(verdict *agree.Tally) {
 		if v.verdict = verdict; verdict.Calls == shrinkCall {
 			v.remnant = c.group.shrunk(verdict)

@@ -28,7 +28,7 @@ func (p *process) conclude() {
 // failure that none of them has acknowledged.
 func (p *process) unacknowledged() error {
 	verdicts := make(chan *agree.Tally, 1)
-	finale := &agree.Motion{Key: agree.Key{Comm: pml.World.Collective()}, Size: p.identity.Size}
+	finale := &agree.Instance{Key: agree.Key{Comm: pml.World.Collective()}, Size: p.identity.Size}
 	p.submit(finale, new(agree.Tally), func(v *agree.Tally) { verdicts <- v })
 	select {
 	case <-p.job.Context().Done():

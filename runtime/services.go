@@ -50,5 +50,5 @@ func (p *process) lost(loss *fault.Lost) {
 // died is told of a process that the job outlives.
 func (p *process) died() {
 	p.bereave()
-	p.agreements.Bereave()
+	p.agreements.MarkFailed()
 }

@@ -1,44 +1,46 @@
 // Package agree lets the survivors of a communicator reach one decision, however
 // many ranks and processes fail meanwhile. It is a state machine without I/O.
 //
-// A process casts one ballot, once each of its members has voted or ended. The
-// first live process of the job is the arbiter:
+// Each agreement on a communicator is an instance. A process sends one ballot for an instance: the
+// sum of its members' votes, once each of them has voted or ended. The first live process of the
+// job is the coordinator:
 //
-//	member                 arbiter
-//	Open            ->              for its first vote
-//	                <-     Call     to every process with members
-//	Ballot          ->
-//	                <-     Verdict  once all live ones have cast theirs
+//	process      coordinator
+//	Open     ->               on the process's first vote
+//	         <-  Request      to every process with members
+//	Ballot   ->
+//	         <-  Decision     once every live one has sent its ballot
 //
-// When the arbiter dies, every process stops listening to it, hands the next the
-// last verdict of each communicator, and opens its undecided polls again. That one
-// decides nothing until it has heard from all, so a verdict that any survivor has
-// seen stands. This needs a process that counts as dead to be dead, or at least
-// to learn of no later death.
+// When the coordinator dies, every process stops listening to it, sends the next coordinator the
+// last decision of each communicator, and opens its undecided instances again. The new coordinator
+// decides nothing until it has heard from every live process, so a decision that any survivor has
+// seen stands. This assumes that a process which is marked failed is really dead, or at least
+// learns of no later failure.
 //
 // The package is part of the engine and carries no promise of compatibility.
 package agree
 
 import "github.com/mpigo/mpigo/actors/pml"
 
-// A Key names a poll. The polls of a communicator are numbered in their order.
+// A Key identifies an instance. The instances of a communicator are numbered in order.
 type Key struct {
 	Comm     pml.Context
 	Sequence int
 }
 
-// A Tally is a vote, or any number of votes together.
+// A Tally is one vote or the sum of several. Ballots and decisions are tallies too.
 type Tally struct {
 	Key
-	Calls    uint8       // a bit for each kind that was made
+	Calls    uint8       // a bit for each kind of call, such as Agree or Shrink, that a voter made
 	Dissent  bool        // some voter has said no
-	Voters   []int32     // their ranks in the communicator, in rising order in a verdict
-	Lowest   int32       // of those
-	Proposal pml.Context // of the lowest
+	Voters   []int32     // ranks in the communicator; sorted in a decision
+	Lowest   int32       // the lowest of Voters
+	Proposal pml.Context // the context that the lowest voter proposes
 
-	// These are ranks of the world, as far as the processes know. A verdict has each once.
+	// The world ranks that are known to have failed, and those whose failure has been acknowledged. A
+	// decision lists each rank once.
 	Failed       []int
-	Acknowledged []int // in rising order in a verdict
+	Acknowledged []int // in rising order in a decision
 }
 
 func (t *Tally) add(u *Tally) {
@@ -49,26 +51,26 @@ func (t *Tally) add(u *Tally) {
 	t.Failed, t.Acknowledged = append(t.Failed, u.Failed...), append(t.Acknowledged, u.Acknowledged...)
 }
 
-// A Motion is a poll with those who are entitled to vote.
-type Motion struct {
+// An Instance is one agreement, with the ranks that take part in it.
+type Instance struct {
 	Key
 	Size    int
 	Members []int32 // as in ranks.Set
 }
 
-func (m *Motion) world(rank int) int {
+func (m *Instance) world(rank int) int {
 	if m.Members == nil {
 		return rank
 	}
 	return int(m.Members[rank])
 }
 
-// A Note passes between two machines. It has one field set.
-type Note struct {
-	Open, Call      *Motion
-	Ballot, Verdict *Tally
-	Handover        *Handover
+// A Message passes between two machines. Exactly one field is set.
+type Message struct {
+	Open, Request    *Instance
+	Ballot, Decision *Tally
+	Handover         *Handover
 }
 
-// A Handover is what a process knows of the decisions of earlier arbiters.
-type Handover struct{ Verdicts []*Tally }
+// A Handover tells a new coordinator what a process knows of earlier coordinators' decisions.
+type Handover struct{ Decisions []*Tally }

@@ -13,134 +13,135 @@ import (
 type World struct {
 	Process int
 	Owners  []int32 // the process of each rank
-	// Mortal says that arbiters may die, or that a verdict may come before the vote.
-	Mortal bool
-	Live   func() []int
-	Send   func(n Note, processes ...int) // never calls the machine back at once
+	// FaultTolerant says that a coordinator may die, or that a decision may arrive before the local
+	// vote. The machine then keeps the last decision of each communicator.
+	FaultTolerant bool
+	Live          func() []int
+	Send          func(msg Message, processes ...int) // must not call the machine before it returns
 	// Knowledge fills in a tally's Failed and Acknowledged.
 	Knowledge func(*Tally)
 }
 
-// A Machine is one process's part. One goroutine at a time may call its methods.
+// A Machine runs the protocol for one process. One goroutine at a time may call its methods.
 type Machine struct {
 	World
-	arbiter  int
-	ended    bitset.BitSet // ranks of this process
-	polls    map[Key]*poll
-	verdicts map[pml.Context]*Tally // the last of each communicator
-	bench    bench
+	coordinatorID int           // the process that this one takes for the coordinator
+	ended         bitset.BitSet // ranks of this process
+	undecided     map[Key]*localInstance
+	decisions     map[pml.Context]*Tally // the last of each communicator
+	coordinator   coordinator
 }
 
-// A poll is an undecided one as a member's process sees it.
-type poll struct {
-	Motion
-	awaited      []int32 // the members here, as ranks of the communicator, less some that have voted or ended
+// A localInstance is a process's state of an undecided instance in which it has members.
+type localInstance struct {
+	Instance
+	awaited      []int32 // local members, as ranks of the communicator; advance drops those that have voted or ended
 	voted        bitset.BitSet
 	tally        Tally
 	waiters      []func(*Tally)
-	known, asked bool // the arbiter has heard of it; it waits for the ballot
+	known, asked bool // the coordinator knows of the instance; it has requested the ballot
 }
 
 // New returns a machine.
 func New(w World) *Machine {
-	m := &Machine{World: w, polls: make(map[Key]*poll), verdicts: make(map[pml.Context]*Tally)}
-	m.bench = bench{machine: m, cases: make(map[Key]*hearing), inherited: make(map[Key]*Tally), heard: make(map[int]bool)}
+	m := &Machine{World: w, undecided: make(map[Key]*localInstance), decisions: make(map[pml.Context]*Tally)}
+	m.coordinator = coordinator{machine: m, undecided: make(map[Key]*ballotSet), inherited: make(map[Key]*Tally), handedOver: make(map[int]bool)}
 	return m
 }
 
-// Vote adds a vote, which may be of no voter, and has decided called with the
-// verdict. All callers in a process get the same one, and must not change it.
-func (m *Machine) Vote(motion *Motion, vote *Tally, decided func(*Tally)) {
-	if verdict := m.verdicts[motion.Comm]; verdict != nil && verdict.Key == motion.Key {
-		decided(verdict)
+// Vote adds a vote, which may have no voters, and arranges for decided to be called with the
+// decision. All callers in a process get the same Tally and must not change it.
+func (m *Machine) Vote(instance *Instance, vote *Tally, decided func(*Tally)) {
+	if decision := m.decisions[instance.Comm]; decision != nil && decision.Key == instance.Key {
+		decided(decision)
 		return
 	}
-	p := m.poll(motion)
+	local := m.localInstance(instance)
 	for _, voter := range vote.Voters {
-		p.voted.Set(uint(voter))
+		local.voted.Set(uint(voter))
 	}
-	p.tally.add(vote)
-	p.waiters = append(p.waiters, decided)
-	m.advance(p)
+	local.tally.add(vote)
+	local.waiters = append(local.waiters, decided)
+	m.advance(local)
 }
 
 // End says that a rank of this process will cast no more votes.
 func (m *Machine) End(rank int) {
 	m.ended.Set(uint(rank))
-	for _, p := range m.polls {
-		m.advance(p)
+	for _, local := range m.undecided {
+		m.advance(local)
 	}
 }
 
-// Bereave says that World.Live has shrunk.
-func (m *Machine) Bereave() {
-	if arbiter := m.Live()[0]; arbiter != m.arbiter {
-		m.arbiter = arbiter
-		m.Send(Note{Handover: &Handover{slices.Collect(maps.Values(m.verdicts))}}, arbiter)
-		for key, p := range m.polls {
-			p.known, p.asked = false, false
-			if len(p.waiters) == 0 {
-				delete(m.polls, key)
+// MarkFailed tells the machine that a process has failed, so that World.Live has shrunk.
+func (m *Machine) MarkFailed() {
+	if first := m.Live()[0]; first != m.coordinatorID {
+		m.coordinatorID = first
+		m.Send(Message{Handover: &Handover{slices.Collect(maps.Values(m.decisions))}}, first)
+		for key, local := range m.undecided {
+			local.known, local.asked = false, false
+			if len(local.waiters) == 0 {
+				delete(m.undecided, key)
 			} else {
-				m.advance(p)
+				m.advance(local)
 			}
 		}
 	}
-	m.bench.review()
+	m.coordinator.progress()
 }
 
-// Read takes a note from a live process.
-func (m *Machine) Read(from int, n Note) {
+// Read handles a message from a live process.
+func (m *Machine) Read(from int, msg Message) {
 	switch {
-	case n.Call != nil:
-		p := m.poll(n.Call)
-		p.known, p.asked = true, true
-		m.advance(p)
-	case n.Verdict != nil:
-		m.decide(n.Verdict)
+	case msg.Request != nil:
+		local := m.localInstance(msg.Request)
+		local.known, local.asked = true, true
+		m.advance(local)
+	case msg.Decision != nil:
+		m.decide(msg.Decision)
 	default:
-		m.bench.read(from, n)
+		m.coordinator.read(from, msg)
 	}
 }
 
-func (m *Machine) poll(motion *Motion) *poll {
-	p := m.polls[motion.Key]
-	if p == nil {
-		p = &poll{Motion: *motion, tally: Tally{Key: motion.Key}}
-		for rank := range motion.Size {
-			if int(m.Owners[motion.world(rank)]) == m.Process {
-				p.awaited = append(p.awaited, int32(rank))
+func (m *Machine) localInstance(instance *Instance) *localInstance {
+	local := m.undecided[instance.Key]
+	if local == nil {
+		local = &localInstance{Instance: *instance, tally: Tally{Key: instance.Key}}
+		for rank := range instance.Size {
+			if int(m.Owners[instance.world(rank)]) == m.Process {
+				local.awaited = append(local.awaited, int32(rank))
 			}
 		}
-		m.polls[motion.Key] = p
+		m.undecided[instance.Key] = local
 	}
-	return p
+	return local
 }
 
-func (m *Machine) advance(p *poll) {
-	if !p.known {
-		p.known = true
-		m.Send(Note{Open: &p.Motion}, m.arbiter)
+func (m *Machine) advance(local *localInstance) {
+	if !local.known {
+		local.known = true
+		m.Send(Message{Open: &local.Instance}, m.coordinatorID)
 	}
-	for len(p.awaited) > 0 && (p.voted.Test(uint(p.awaited[0])) || m.ended.Test(uint(p.world(int(p.awaited[0]))))) {
-		p.awaited = p.awaited[1:]
+	for len(local.awaited) > 0 && (local.voted.Test(uint(local.awaited[0])) || m.ended.Test(uint(local.world(int(local.awaited[0]))))) {
+		local.awaited = local.awaited[1:]
 	}
-	if p.asked && len(p.awaited) == 0 {
-		p.asked = false
-		ballot := p.tally
+	if local.asked && len(local.awaited) == 0 {
+		local.asked = false
+		ballot := local.tally
 		m.Knowledge(&ballot)
-		m.Send(Note{Ballot: &ballot}, m.arbiter)
+		m.Send(Message{Ballot: &ballot}, m.coordinatorID)
 	}
 }
 
-func (m *Machine) decide(verdict *Tally) {
-	if last := m.verdicts[verdict.Comm]; m.Mortal && (last == nil || last.Sequence < verdict.Sequence) {
-		m.verdicts[verdict.Comm] = verdict
+func (m *Machine) decide(decision *Tally) {
+	if last := m.decisions[decision.Comm]; m.FaultTolerant && (last == nil || last.Sequence < decision.Sequence) {
+		m.decisions[decision.Comm] = decision
 	}
-	if p := m.polls[verdict.Key]; p != nil {
-		delete(m.polls, verdict.Key)
-		for _, decided := range p.waiters {
-			decided(verdict)
+	if local := m.undecided[decision.Key]; local != nil {
+		delete(m.undecided, decision.Key)
+		for _, decided := range local.waiters {
+			decided(decision)
 		}
 	}
 }

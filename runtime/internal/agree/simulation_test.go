@@ -12,18 +12,18 @@ import (
 type simulation struct {
 	*rand.Rand
 	owners    []int32
-	agenda    []*agree.Motion // every rank takes its polls in this order
-	finale    *agree.Motion
+	instances []*agree.Instance // every rank takes part in these in order
+	final     *agree.Instance
 	ranks     []*rank
 	processes []*process
 	deaths    []int // in their order
-	// With lingering, a process runs on for a while after it counts as dead, as it does
-	// until a signal reaches it. Deaths are then learnt in their order.
-	lingering bool
+	// With delayedKill, a process runs on for a while after it is marked failed, as it does until a
+	// signal reaches it. Deaths are then learnt in order.
+	delayedKill bool
 }
 
 type rank struct {
-	next           int // in the agenda
+	next           int // an index in instances
 	waiting, ended bool
 	votes          map[agree.Key]*agree.Tally
 }
@@ -32,15 +32,15 @@ type process struct {
 	*agree.Machine
 	live          []int // as far as it knows
 	dead, stopped bool
-	concluded     bool           // it has voted in the finale
-	queues        [][]agree.Note // to each process
-	unanswered    int            // votes
-	verdicts      []*agree.Tally
+	votedFinal    bool              // it has voted in the final instance
+	queues        [][]agree.Message // to each process
+	unanswered    int               // votes
+	decisions     []*agree.Tally
 }
 
-func newSimulation(seed uint64, mortal bool) *simulation {
+func newSimulation(seed uint64, faultTolerant bool) *simulation {
 	s := &simulation{Rand: rand.New(rand.NewPCG(seed, 0))}
-	s.lingering = s.IntN(2) == 0
+	s.delayedKill = s.IntN(2) == 0
 	processes := 1 + s.IntN(5)
 	for i := range processes + s.IntN(5) {
 		owner := i
@@ -50,34 +50,34 @@ func newSimulation(seed uint64, mortal bool) *simulation {
 		s.owners = append(s.owners, int32(owner))
 		s.ranks = append(s.ranks, &rank{votes: make(map[agree.Key]*agree.Tally)})
 	}
-	comms := []agree.Motion{{Size: len(s.ranks)}, {Key: agree.Key{Comm: 2}, Size: 1 + s.IntN(len(s.ranks))}}
+	comms := []agree.Instance{{Size: len(s.ranks)}, {Key: agree.Key{Comm: 2}, Size: 1 + s.IntN(len(s.ranks))}}
 	for _, member := range s.Perm(len(s.ranks))[:comms[1].Size] {
 		comms[1].Members = append(comms[1].Members, int32(member))
 	}
 	for range 1 + s.IntN(4) {
 		comm := &comms[s.IntN(len(comms))]
 		comm.Sequence++
-		motion := *comm
-		s.agenda = append(s.agenda, &motion)
+		instance := *comm
+		s.instances = append(s.instances, &instance)
 	}
-	if mortal {
-		s.finale = &agree.Motion{Key: agree.Key{Comm: pml.World.Collective()}, Size: len(s.ranks)}
+	if faultTolerant {
+		s.final = &agree.Instance{Key: agree.Key{Comm: pml.World.Collective()}, Size: len(s.ranks)}
 	}
 	for i := range processes {
-		s.processes = append(s.processes, s.newProcess(i, processes, mortal))
+		s.processes = append(s.processes, s.newProcess(i, processes, faultTolerant))
 	}
 	return s
 }
 
-func (s *simulation) newProcess(index, processes int, mortal bool) *process {
-	p := &process{queues: make([][]agree.Note, processes)}
+func (s *simulation) newProcess(index, processes int, faultTolerant bool) *process {
+	p := &process{queues: make([][]agree.Message, processes)}
 	for i := range processes {
 		p.live = append(p.live, i)
 	}
 	p.Machine = agree.New(agree.World{
-		Process: index, Owners: s.owners, Mortal: mortal,
+		Process: index, Owners: s.owners, FaultTolerant: faultTolerant,
 		Live: func() []int { return slices.Clone(p.live) },
-		Send: func(n agree.Note, to ...int) {
+		Send: func(n agree.Message, to ...int) {
 			for _, i := range to {
 				p.queues[i] = append(p.queues[i], n)
 			}
@@ -125,24 +125,24 @@ func (s *simulation) possible() (steps []func()) {
 		if p.dead && s.IntN(8) == 0 {
 			steps = append(steps, func() { s.stop(p) })
 		}
-		if s.finale != nil && !p.concluded && s.allEnded(i) {
+		if s.final != nil && !p.votedFinal && s.allEnded(i) {
 			steps = append(steps, func() {
-				p.concluded = true
-				p.vote(s.finale, new(agree.Tally), func() {})
+				p.votedFinal = true
+				p.vote(s.final, new(agree.Tally), func() {})
 			})
 		}
 		for _, dead := range s.unlearnt(i) {
 			steps = append(steps, func() {
 				p.live = slices.DeleteFunc(p.live, func(other int) bool { return other == dead })
-				p.Bereave()
+				p.MarkFailed()
 			})
 		}
 		for from, sender := range s.processes {
 			if queue := &sender.queues[i]; len(*queue) > 0 && slices.Contains(p.live, from) {
 				steps = append(steps, func() {
-					note := (*queue)[0]
+					message := (*queue)[0]
 					*queue = (*queue)[1:]
-					p.Read(from, note)
+					p.Read(from, message)
 				})
 			}
 		}
@@ -164,7 +164,7 @@ func (s *simulation) allEnded(process int) bool {
 // unlearnt returns the deaths that a process may hear of next.
 func (s *simulation) unlearnt(process int) (deaths []int) {
 	for _, dead := range s.deaths {
-		if dead == process || s.lingering && deaths != nil {
+		if dead == process || s.delayedKill && deaths != nil {
 			break
 		}
 		if slices.Contains(s.processes[process].live, dead) {
@@ -174,28 +174,28 @@ func (s *simulation) unlearnt(process int) (deaths []int) {
 	return deaths
 }
 
-// proceed has a rank take up the next item of the agenda.
+// proceed has a rank vote in its next instance.
 func (s *simulation) proceed(world int) {
 	r := s.ranks[world]
-	if r.next == len(s.agenda) {
+	if r.next == len(s.instances) {
 		s.end(world)
 		return
 	}
-	motion := s.agenda[r.next]
+	instance := s.instances[r.next]
 	r.next++
-	if seat := int32(slices.Index(membersOf(motion), world)); seat >= 0 {
+	if commRank := int32(slices.Index(membersOf(instance), world)); commRank >= 0 {
 		vote := &agree.Tally{
-			Calls: 1 << s.IntN(8), Dissent: s.IntN(6) == 0, Voters: []int32{seat}, Lowest: seat, Proposal: pml.Context(s.Uint64()),
+			Calls: 1 << s.IntN(8), Dissent: s.IntN(6) == 0, Voters: []int32{commRank}, Lowest: commRank, Proposal: pml.Context(s.Uint64()),
 		}
-		r.votes[motion.Key], r.waiting = vote, true
-		s.host(world).vote(motion, vote, func() { r.waiting = false })
+		r.votes[instance.Key], r.waiting = vote, true
+		s.host(world).vote(instance, vote, func() { r.waiting = false })
 	}
 }
 
-func (p *process) vote(motion *agree.Motion, vote *agree.Tally, then func()) {
+func (p *process) vote(instance *agree.Instance, vote *agree.Tally, then func()) {
 	p.unanswered++
-	p.Vote(motion, vote, func(verdict *agree.Tally) {
-		p.unanswered, p.verdicts = p.unanswered-1, append(p.verdicts, verdict)
+	p.Vote(instance, vote, func(decision *agree.Tally) {
+		p.unanswered, p.decisions = p.unanswered-1, append(p.decisions, decision)
 		then()
 	})
 }
@@ -207,17 +207,17 @@ func (s *simulation) end(world int) {
 	}
 }
 
-// kill takes the arbiter at least every other time.
+// kill takes the coordinator at least every other time.
 func (s *simulation) kill() {
 	live := slices.DeleteFunc(slices.Clone(s.processes), func(p *process) bool { return p.dead })
 	p := live[s.IntN(2)*s.IntN(len(live))]
 	p.dead, s.deaths = true, append(s.deaths, p.Process)
-	if !s.lingering {
+	if !s.delayedKill {
 		s.stop(p)
 	}
 }
 
-// stop loses any number of the last notes to each process.
+// stop loses any number of the last messages to each process.
 func (s *simulation) stop(p *process) {
 	p.stopped = true
 	for to, queue := range p.queues {
@@ -225,12 +225,12 @@ func (s *simulation) stop(p *process) {
 	}
 }
 
-func membersOf(m *agree.Motion) []int {
+func membersOf(m *agree.Instance) []int {
 	members := make([]int, m.Size)
-	for seat := range members {
-		members[seat] = seat
+	for commRank := range members {
+		members[commRank] = commRank
 		if m.Members != nil {
-			members[seat] = int(m.Members[seat])
+			members[commRank] = int(m.Members[commRank])
 		}
 	}
 	return members
