@@ -63,7 +63,7 @@ type process struct {
 	agreements        *agree.Machine // the job actor's
 	receipts          *receipts
 	recorder          *trace.Recorder // or nil
-	courier           *trace.Courier
+	courier           *trace.Collector
 	traffic           []atomic.Int64
 	outlivesProcesses bool
 	virtual           bool // it is one of several in this real process

@@ -47,7 +47,7 @@ func (p *process) prepareTrace() {
 		}
 	}
 	p.recorder = trace.NewRecorder(events)
-	p.courier = trace.NewCourier(p.job, p.recorder, p.identity.Process, hosts)
+	p.courier = trace.NewCollector(p.job, p.recorder, p.identity.Process, hosts)
 }
 
 // trace writes the job's trace and statistics, once ran is closed or soon after

@@ -23,19 +23,19 @@ type end struct {
 	place
 }
 
-// A chrome writes one file. Its first error sticks in out.
-type chrome struct {
+// A chromeWriter writes one trace file. out keeps the first write error.
+type chromeWriter struct {
 	out       *bufio.Writer
 	separator string
 	origin    Time
-	threads   int // the next that is free for a rank's further row
+	threads   int // the last thread id in use; a rank's extra rows take the following ones
 	ends      []end
 }
 
 // WriteChrome writes a row for each rank, a slice for each call and an arrow for
 // each message. Calls that a rank's goroutines make at once get further rows.
 func WriteChrome(w io.Writer, parts []Part) error {
-	c := &chrome{out: bufio.NewWriterSize(w, 1<<16), separator: "\n", origin: math.MaxInt64}
+	c := &chromeWriter{out: bufio.NewWriterSize(w, 1<<16), separator: "\n", origin: math.MaxInt64}
 	for _, part := range parts {
 		for _, log := range part.Logs {
 			c.origin, c.threads = min(c.origin, log.Start), max(c.threads, log.Rank+1)
@@ -57,7 +57,7 @@ func WriteChrome(w io.Writer, parts []Part) error {
 
 // emit writes one event of Chrome's Trace Event Format, with further members in
 // rest. It avoids encoding/json, since a failed job has only seconds to write millions.
-func (c *chrome) emit(phase, name string, at place, t Time, rest []byte) {
+func (c *chromeWriter) emit(phase, name string, at place, t Time, rest []byte) {
 	b := append(c.out.AvailableBuffer(), c.separator...)
 	b = append(append(append(append(b, `{"ph":"`...), phase...), `","name":"`...), name...)
 	b = strconv.AppendInt(append(b, `","pid":`...), int64(at.process), 10)
@@ -73,12 +73,12 @@ func appendMicroseconds(b []byte, t Time) []byte {
 }
 
 // title names a process or a row. Only such a name can hold what needs escaping.
-func (c *chrome) title(kind string, at place, name string) {
+func (c *chromeWriter) title(kind string, at place, name string) {
 	quoted, _ := json.Marshal(name) // it cannot fail for a string
 	c.emit("M", kind, at, c.origin, fmt.Appendf(nil, `,"args":{"name":%s}`, quoted))
 }
 
-// rows deals calls out so that none in a row overlap. There is at least one.
+// rows distributes calls over rows so that none in a row overlap. It returns at least one row.
 func rows(calls []Call) [][]Call {
 	slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.Start, b.Start) })
 	rows := make([][]Call, 1)
@@ -92,7 +92,7 @@ func rows(calls []Call) [][]Call {
 	return rows
 }
 
-func (c *chrome) rank(pid int, log *Log) {
+func (c *chromeWriter) rank(pid int, log *Log) {
 	placed := make([]bool, len(log.Messages))
 	for i, row := range rows(log.Calls) {
 		at, name := place{pid, log.Rank + 1}, fmt.Sprint("rank ", log.Rank)
@@ -117,7 +117,7 @@ func (c *chrome) rank(pid int, log *Log) {
 	}
 }
 
-func (c *chrome) calls(at place, row []Call, first []*Message) {
+func (c *chromeWriter) calls(at place, row []Call, first []*Message) {
 	var rest []byte
 	number := func(key string, n int) { rest = strconv.AppendInt(append(rest, key...), int64(n), 10) }
 	for i, call := range row {
@@ -133,9 +133,9 @@ func (c *chrome) calls(at place, row []Call, first []*Message) {
 	}
 }
 
-// arrows pairs the ends. Messages that differ in nothing arrive in the order in
-// which they were sent.
-func (c *chrome) arrows() {
+// arrows pairs each send with its receive. Messages with the same communicator, source,
+// destination and tag arrive in the order in which they were sent.
+func (c *chromeWriter) arrows() {
 	type stream struct {
 		comm              pml.Context
 		source, dest, tag int

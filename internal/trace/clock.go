@@ -2,11 +2,11 @@ package trace
 
 // A reading compares another host's clock with this one's.
 type reading struct {
-	at     Time // by the other's
-	offset Time // to add to that
+	at     Time // by the other host's clock
+	offset Time // to add to the other host's time
 }
 
-// pings is how many round trips a reading takes the quickest of.
+// pings is the number of round trips for a reading, which uses the quickest.
 const pings = 16
 
 // read returns a reading that is right to within half the quickest round trip. ask
@@ -32,7 +32,7 @@ func read(now func() Time, ask func() (Time, bool)) (best reading, ok bool) {
 // which also shows its drift.
 type clock []reading
 
-// align translates a time of the host into one of this.
+// align converts a time on the other host's clock to this host's clock.
 func (c clock) align(t Time) Time {
 	if len(c) == 0 {
 		return t

@@ -16,12 +16,13 @@ type Part struct {
 	Bytes   map[string]int64 // sent, by transport
 }
 
-// A Courier brings the parts of a job to its first live process, on one clock.
-type Courier struct {
+// A Collector gathers the parts of a job on its first live process and converts their times to
+// that process's clock.
+type Collector struct {
 	job      *actors.Job
 	recorder *Recorder
 	process  int
-	// hosts holds for each process the first on its host, or is nil if all share a clock.
+	// hosts maps each process to the first process on its host. It is nil if all share a clock.
 	hosts  []int
 	clocks map[int]clock // by host
 	parts  *actors.Tray[Part]
@@ -29,9 +30,9 @@ type Courier struct {
 	pongs  *actors.Tray[Time]
 }
 
-// NewCourier returns the courier of a process whose job has not been connected yet.
-func NewCourier(job *actors.Job, recorder *Recorder, process int, hosts []int) *Courier {
-	c := &Courier{
+// NewCollector returns the collector of a process whose job has not been connected yet.
+func NewCollector(job *actors.Job, recorder *Recorder, process int, hosts []int) *Collector {
+	c := &Collector{
 		job: job, recorder: recorder, process: process, hosts: hosts, clocks: make(map[int]clock),
 		parts: actors.NewTray[Part](job, actors.TraceTopic), pongs: actors.NewTray[Time](job, actors.PongTopic),
 	}
@@ -40,7 +41,7 @@ func NewCourier(job *actors.Job, recorder *Recorder, process int, hosts []int) *
 }
 
 // Synchronize reads the other hosts' clocks, if this is the first live process.
-func (c *Courier) Synchronize(ctx context.Context) {
+func (c *Collector) Synchronize(ctx context.Context) {
 	live := c.job.Live()
 	if c.hosts == nil || live[0] != c.process {
 		return
@@ -58,8 +59,8 @@ func (c *Courier) Synchronize(ctx context.Context) {
 	}
 }
 
-// ask has no more than one question out, unless ctx has ended.
-func (c *Courier) ask(ctx context.Context, process int) (Time, bool) {
+// ask returns another process's time. At most one ping is outstanding, unless ctx has ended.
+func (c *Collector) ask(ctx context.Context, process int) (Time, bool) {
 	if ctx.Err() == nil {
 		c.pongs.Take()
 		c.pings.Send(true, process)
@@ -74,7 +75,7 @@ func (c *Courier) ask(ctx context.Context, process int) (Time, bool) {
 
 // Gather returns, on the first live process, the parts that have come before ctx
 // ends. The others get nil at once.
-func (c *Courier) Gather(ctx context.Context, name string, bytes map[string]int64) (parts []Part) {
+func (c *Collector) Gather(ctx context.Context, name string, bytes map[string]int64) (parts []Part) {
 	live := c.job.Live()
 	c.parts.Send(Part{c.process, name, c.recorder.logs(), bytes}, live[0])
 	if live[0] != c.process {
@@ -97,9 +98,9 @@ func (c *Courier) Gather(ctx context.Context, name string, bytes map[string]int6
 	return parts
 }
 
-// Leave holds the other processes back until the first has called it too, or ctx
-// ends. A launcher may kill all processes when one exits.
-func (c *Courier) Leave(ctx context.Context) {
+// Leave blocks the other processes until the first live one has called it too, or ctx ends. A
+// launcher may kill all processes when one exits.
+func (c *Collector) Leave(ctx context.Context) {
 	if live := c.job.Live(); live[0] == c.process {
 		c.parts.Send(Part{}, live[1:]...)
 		return

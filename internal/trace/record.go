@@ -15,14 +15,14 @@ import (
 	"github.com/mpigo/mpigo/actors/pml"
 )
 
-// MaxEvents is how many calls and messages a job's trace holds. Each process has an
-// equal share, and keeps its first.
+// MaxEvents is how many calls and messages a job's trace holds. Each process has an equal share,
+// and drops the events that come after its share is full.
 const MaxEvents = 1_000_000
 
 // A Time is in nanoseconds since 1970, by the clock of some host.
 type Time int64
 
-// A Call is one of the user's.
+// A Call is one call of the library by the user's code.
 type Call struct {
 	Name       string
 	Start, End Time
@@ -34,7 +34,7 @@ type Message struct {
 	Source, Dest, Tag int // ranks of the world
 	Bytes             int
 	Sent              bool
-	Started           Time // orders it among those that it cannot overtake
+	Started           Time // orders the message among those that it cannot overtake
 	At                Time // within the call that sent it, or that took its result
 }
 
@@ -50,30 +50,30 @@ type Log struct {
 	Start, End Time // of its body
 	Calls      []Call
 	Messages   []Message
-	Dropped    int // for want of room
+	Dropped    int // events that did not fit
 	Totals     map[string]Total
 }
 
 // A Recorder holds the logs of one process.
 type Recorder struct {
-	epoch time.Time
-	room  atomic.Int64
+	epoch     time.Time
+	remaining atomic.Int64
 
 	mu    sync.Mutex
 	ranks []*Rank
 }
 
-// NewRecorder returns one that keeps so many events, and all totals.
+// NewRecorder returns a recorder that keeps up to the given number of events, and all totals.
 func NewRecorder(events int) *Recorder {
 	r := &Recorder{epoch: time.Now()}
-	r.room.Store(int64(events))
+	r.remaining.Store(int64(events))
 	return r
 }
 
 // Now returns the time. It never goes back, even if the host's clock is set.
 func (r *Recorder) Now() Time { return Time(r.epoch.UnixNano()) + Time(time.Since(r.epoch)) }
 
-func (r *Recorder) admits() bool { return r.room.Load() > 0 && r.room.Add(-1) >= 0 }
+func (r *Recorder) reserveEvent() bool { return r.remaining.Load() > 0 && r.remaining.Add(-1) >= 0 }
 
 // A Rank is a log that is being written. Any goroutine may call its methods.
 type Rank struct {
@@ -98,32 +98,32 @@ func (l *Rank) End() {
 	l.log.End = l.Now()
 }
 
-// Call records one that ends now.
+// Call records a call that ends now.
 func (l *Rank) Call(name string, start Time) {
 	end := l.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	total := l.log.Totals[name]
 	l.log.Totals[name] = Total{total.Count + 1, total.Time + time.Duration(end-start)}
-	if l.admits() {
+	if l.reserveEvent() {
 		l.log.Calls = append(l.log.Calls, Call{name, start, end})
 	} else {
 		l.log.Dropped++
 	}
 }
 
-// Message records one that has been sent or received.
+// Message records a message that has been sent or received.
 func (l *Rank) Message(m Message) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.admits() {
+	if l.reserveEvent() {
 		l.log.Messages = append(l.log.Messages, m)
 	} else {
 		l.log.Dropped++
 	}
 }
 
-// logs returns a copy of all, in which a body that still runs ends now.
+// logs returns a copy of every rank's log. A body that is still running is shown as ending now.
 func (r *Recorder) logs() []Log {
 	r.mu.Lock()
 	defer r.mu.Unlock()
