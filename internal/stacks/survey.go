@@ -3,7 +3,6 @@ package stacks
 import (
 	"runtime"
 	"slices"
-	"strconv"
 	"time"
 )
 
@@ -27,33 +26,15 @@ type Scope struct {
 
 // A Survey sorts the goroutines of a scope.
 type Survey struct {
-	Parked  int // in a call of the library
-	Joining int // in WaitGroup.Wait
-	Active  int // anywhere else, so that they could do anything by themselves
-
-	// Others counts, by where they are, the active ones that are not the bodies of ranks.
-	Others map[string]int
-
-	bodies  map[int]Activity // by rank, unless parked
-	deep    map[int]Activity // stacks that a profile has cut off, which may be the bodies'
-	unnamed []Activity       // bodies that have replaced their labels
-	helpers map[int]helpers
+	Counts
+	attribution
 }
-
-// helpers says what the goroutines of a rank are doing, other than its body.
-type helpers struct {
-	computing, blocked bool
-	waiting            bool // asleep or for I/O, other than for a server's next connection
-}
-
-// maxDepth is a little less than the frames that a profile keeps by default.
-const maxDepth = 120
 
 // Survey takes a goroutine profile, which briefly stops the world.
 func (s *Scope) Survey() *Survey { return s.sort(goroutines(profiles.begun.Load())) }
 
 func (s *Scope) sort(records []record) *Survey {
-	survey := &Survey{Others: make(map[string]int), bodies: make(map[int]Activity), deep: make(map[int]Activity), helpers: make(map[int]helpers)}
+	survey := &Survey{Counts{Others: make(map[string]int)}, newAttribution()}
 	for i := range records {
 		r := &records[i]
 		inScope := r.label(JobLabel) == s.Label || s.Everyone && !passes(r.stack, s.Launch)
@@ -65,113 +46,13 @@ func (s *Scope) sort(records []record) *Survey {
 			}
 		case s.isEngines(r.stack) || passes(r.stack, "os/signal.loop", "os/signal.NotifyContext.func1"):
 		case inScope:
-			s.count(survey, r)
+			s.count(&survey.Counts, r)
 			s.attribute(survey, r)
 		default:
 			s.attribute(survey, r)
 		}
 	}
 	return survey
-}
-
-func (s *Scope) count(survey *Survey, r *record) {
-	if state, _ := stateOf(r.stack); state == joining && !passes(r.stack, s.Launch) {
-		survey.Joining += r.count
-		return
-	}
-	survey.Active += r.count
-	if !passes(r.stack, s.Body) {
-		survey.Others[whereabouts(r.stack)] += r.count
-	}
-}
-
-// attribute enters what a goroutine says about its rank, if it may be one of the job's.
-func (s *Scope) attribute(survey *Survey, r *record) {
-	job, isBody := r.label(JobLabel), passes(r.stack, s.Body)
-	if job != s.Label && (job != "" || !isBody) {
-		return
-	}
-	a := activityOf(r.stack)
-	if passes(r.stack, s.Launch) {
-		a.Blocked = false // it waits for a job of its own
-	}
-	rank, err := strconv.Atoi(r.label(RankLabel))
-	switch {
-	case isBody && err == nil:
-		survey.bodies[rank] = a
-	case isBody:
-		survey.unnamed = append(survey.unnamed, a)
-	case err == nil:
-		if len(r.stack) >= maxDepth {
-			survey.deep[rank] = a
-		}
-		h := survey.helpers[rank]
-		switch state, blocked := stateOf(r.stack); {
-		case state == running:
-			h.computing = true
-		case blocked:
-			h.blocked = h.blocked || state != pulling
-		case !passes(r.stack, "internal/poll.(*FD).Accept"):
-			h.waiting = true
-		}
-		survey.helpers[rank] = h
-	}
-}
-
-func (s *Scope) attributeParked(survey *Survey, r *record) {
-	if rank, err := strconv.Atoi(r.label(RankLabel)); err == nil && r.label(JobLabel) == s.Label && !passes(r.stack, s.Body) {
-		h := survey.helpers[rank]
-		h.blocked = true
-		survey.helpers[rank] = h
-	}
-}
-
-// Of returns what the body of a rank is doing that is not parked in the library. It does not
-// count as blocked while another goroutine of the rank runs, nor while it waits for goroutines
-// to finish that can only be those which sleep or do I/O.
-func (s *Survey) Of(rank int) Activity {
-	a, found := s.bodies[rank]
-	if !found {
-		a, found = s.deep[rank]
-	}
-	if !found {
-		a = s.anyUnnamed()
-	}
-	h := s.helpers[rank]
-	if h.computing || (a.State == joining || a.State == pulling) && h.waiting && !h.blocked {
-		a.Blocked = false
-	}
-	return a
-}
-
-// Computes reports whether a goroutine of the rank, other than its body, is running.
-func (s *Survey) Computes(rank int) bool { return s.helpers[rank].computing }
-
-// anyUnnamed returns what holds for all the unnamed bodies.
-func (s *Survey) anyUnnamed() Activity {
-	switch {
-	case len(s.unnamed) > 0 && !slices.ContainsFunc(s.unnamed, func(a Activity) bool { return a != s.unnamed[0] }):
-		return s.unnamed[0]
-	case len(s.unnamed) > 0 && !slices.ContainsFunc(s.unnamed, func(a Activity) bool { return !a.Blocked }):
-		return Activity{State: "blocked outside the library", Blocked: true}
-	}
-	return Activity{State: running}
-}
-
-// Mark has the next Glance go by a profile that begins after now.
-func (s *Scope) Mark() { s.glanced = profiles.begun.Load() }
-
-// Glance reports whether the body of some rank was not blocked at a moment since the last
-// Mark or Glance. That costs nothing if another job has taken a profile meanwhile.
-func (s *Scope) Glance() (atWork bool) {
-	survey := s.sort(goroutines(s.glanced))
-	s.Mark()
-	for rank := range survey.bodies {
-		if !survey.Of(rank).Blocked {
-			return true
-		}
-	}
-	return false
 }
 
 // A goroutine that has been woken looks blocked until it runs, so one that forks and joins
@@ -196,17 +77,6 @@ func (s *Scope) repeat(surveys int, holds func(*Survey) bool) bool {
 		}
 	}
 	return true
-}
-
-// AtRest reports whether no goroutine can do anything by itself, and how many are parked.
-func (s *Scope) AtRest() (parked int, atRest bool) {
-	holds := func(survey *Survey) bool {
-		parked = survey.Parked
-		return survey.Active == 0
-	}
-	first := s.Survey()
-	atRest = holds(first) && (first.Joining == 0 || s.repeat(confirmations, holds))
-	return parked, atRest
 }
 
 func passes(stack []*frame, functions ...string) bool {
