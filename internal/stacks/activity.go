@@ -9,8 +9,8 @@ import (
 type Activity struct {
 	State string // such as "blocked on a mutex"
 	Site  Site
-	// Blocked says that only another goroutine or a timer's channel can wake it. A
-	// profile does not show whether one just has.
+	// Blocked says that only another goroutine or a timer's channel can wake the goroutine. A profile
+	// does not show whether that has just happened.
 	Blocked bool
 }
 
@@ -36,8 +36,8 @@ var blockedIn = map[string]string{
 	"sync.runtime_notifyListWait":           "blocked on a sync.Cond",
 }
 
-// systemPackages make system calls. The others of ioPackages may also wait for the
-// outside world on a channel, which another goroutine feeds.
+// systemPackages make system calls. ioPackages may also wait for I/O on a channel that another
+// goroutine feeds.
 var (
 	systemPackages = []string{"syscall.", "golang.org/x/sys/", "internal/poll.", "internal/syscall/"}
 	ioPackages     = []string{"io.(*pipe).read", "os.", "os/", "net.", "net/", "crypto/tls.", "database/sql."}
@@ -89,8 +89,8 @@ func activityOf(stack []*frame) Activity {
 	return a
 }
 
-// whereabouts names the function and the line of userFrame.
-func whereabouts(stack []*frame) string {
+// describeLocation names the function and the line of userFrame.
+func describeLocation(stack []*frame) string {
 	i := userFrame(stack)
 	if i < 0 {
 		return "an unknown place"

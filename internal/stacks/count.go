@@ -8,29 +8,30 @@ type Counts struct {
 	Joining int // in WaitGroup.Wait
 	Active  int // anywhere else, so that they could do anything by themselves
 
-	// Others counts, by where they are, the active ones that are not the bodies of ranks.
+	// Others counts the active goroutines that are not bodies of ranks, by location.
 	Others map[string]int
 }
 
 // count adds goroutines that are not parked in the library.
 func (s *Scope) count(counts *Counts, r *record) {
-	if state, _ := stateOf(r.stack); state == joining && !passes(r.stack, s.Launch) {
+	if state, _ := stateOf(r.stack); state == joining && !hasFrame(r.stack, s.Launch) {
 		counts.Joining += r.count
 		return
 	}
 	counts.Active += r.count
-	if !passes(r.stack, s.Body) {
-		counts.Others[whereabouts(r.stack)] += r.count
+	if !hasFrame(r.stack, s.Body) {
+		counts.Others[describeLocation(r.stack)] += r.count
 	}
 }
 
-// AtRest reports whether no goroutine can do anything by itself, and how many are parked.
-func (s *Scope) AtRest() (parked int, atRest bool) {
+// Quiescent reports whether every goroutine in scope is parked in the library or waits for a
+// WaitGroup, so that none can act by itself. It also returns how many are parked.
+func (s *Scope) Quiescent() (parked int, quiescent bool) {
 	holds := func(survey *Survey) bool {
 		parked = survey.Parked
 		return survey.Active == 0
 	}
 	first := s.Survey()
-	atRest = holds(first) && (first.Joining == 0 || s.repeat(confirmations, holds))
-	return parked, atRest
+	quiescent = holds(first) && (first.Joining == 0 || s.repeat(confirmations, holds))
+	return parked, quiescent
 }

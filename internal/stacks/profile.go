@@ -33,8 +33,8 @@ type snapshot struct {
 	records []record
 }
 
-// A profile covers every job and virtual process, so they share the latest. Each
-// would otherwise pay for all.
+// A profile covers every job and virtual process in the program, so they share the latest one.
+// Otherwise each would pay for profiling all the others.
 var profiles struct {
 	begun atomic.Uint64
 
@@ -42,7 +42,7 @@ var profiles struct {
 	latest weak.Pointer[snapshot]
 }
 
-// goroutines returns them as they were at some moment after profiles.begun was since.
+// goroutines returns the records of a profile whose serial number is above since.
 func goroutines(since uint64) []record {
 	profiles.mu.Lock()
 	defer profiles.mu.Unlock()
@@ -61,7 +61,7 @@ func OwnLabels() map[string]string {
 	defer profiles.mu.Unlock()
 	labels := make(map[string]string)
 	for _, r := range takeProfile() {
-		if passes(r.stack, module+"internal/stacks.takeProfile") {
+		if hasFrame(r.stack, module+"internal/stacks.takeProfile") {
 			for key := range r.labels {
 				labels[key] = r.label(key)
 			}

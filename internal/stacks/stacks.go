@@ -74,7 +74,7 @@ type place struct {
 	site     Site   // if it is the user's
 }
 
-// places saves each of a great many ranks the search of the symbol table.
+// places caches placeOf, so that ranks do not each search the symbol table.
 var places sync.Map
 
 func placeOf(pc uintptr) *place {

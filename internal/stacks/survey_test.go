@@ -18,7 +18,7 @@ import (
 const here = "github.com/mpigo/mpigo/internal/stacks_test."
 
 func park(ctx context.Context)  { <-ctx.Done() }
-func dally(ctx context.Context) { <-ctx.Done() }
+func block(ctx context.Context) { <-ctx.Done() }
 
 func launch(wait func()) { wait() }
 
@@ -31,7 +31,7 @@ func start(t *testing.T, label string, f func(context.Context)) {
 	pprof.Do(t.Context(), pprof.Labels(stacks.JobLabel, label), func(ctx context.Context) { go f(ctx) })
 }
 
-func TestSurveySortsTheGoroutinesOfItsJob(t *testing.T) {
+func TestSurveyClassifiesTheGoroutinesOfItsJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var group sync.WaitGroup
 		group.Add(1)
@@ -40,26 +40,26 @@ func TestSurveySortsTheGoroutinesOfItsJob(t *testing.T) {
 		start(t, "1", park)
 		start(t, "1", func(context.Context) { group.Wait() })
 		start(t, "11", park)
-		start(t, "11", dally)
+		start(t, "11", block)
 		start(t, "2", func(context.Context) { launch(group.Wait) })
 		synctest.Wait()
 
 		survey := scope("1").Survey()
 		require.Equal(t, []int{2, 1, 0}, []int{survey.Parked, survey.Joining, survey.Active})
-		parked, atRest := scope("1").AtRest()
-		require.True(t, atRest)
+		parked, quiescent := scope("1").Quiescent()
+		require.True(t, quiescent)
 		require.Equal(t, 2, parked)
 
 		active := scope("11").Survey().Others
 		require.Len(t, active, 1)
 		for place := range active {
-			require.Regexp(t, `^stacks_test\.dally, at \S+/survey_test\.go:\d+$`, place)
+			require.Regexp(t, `^stacks_test\.block, at \S+/survey_test\.go:\d+$`, place)
 		}
 		require.Len(t, scope("2").Survey().Others, 1, "it waits for a job of its own")
 	})
 }
 
-func TestWaitingForASignalIsAtRest(t *testing.T) {
+func TestWaitingForASignalIsQuiescent(t *testing.T) {
 	pprof.Do(t.Context(), pprof.Labels(stacks.JobLabel, "signal"), func(ctx context.Context) {
 		_, stop := signal.NotifyContext(ctx, os.Interrupt)
 		t.Cleanup(stop)
@@ -67,7 +67,7 @@ func TestWaitingForASignalIsAtRest(t *testing.T) {
 	require.Empty(t, scope("signal").Survey().Others)
 }
 
-func TestGoroutineThatForksAndJoinsIsNotAtRest(t *testing.T) {
+func TestGoroutineThatForksAndJoinsIsNotQuiescent(t *testing.T) {
 	start(t, "forks", func(ctx context.Context) {
 		for ctx.Err() == nil {
 			var tasks sync.WaitGroup
@@ -77,8 +77,8 @@ func TestGoroutineThatForksAndJoinsIsNotAtRest(t *testing.T) {
 		}
 	})
 	for range 60 {
-		_, atRest := scope("forks").AtRest()
-		require.False(t, atRest)
+		_, quiescent := scope("forks").Quiescent()
+		require.False(t, quiescent)
 	}
 }
 
@@ -87,7 +87,7 @@ func TestSharedProfileIsNeverOlderThanTheCall(t *testing.T) {
 	for _, label := range []string{"a", "b", "c", "d"} {
 		surveyors.Go(func() {
 			for started := 1; started <= 20; started++ {
-				start(t, label, dally)
+				start(t, label, block)
 				seen := 0
 				for _, count := range scope(label).Survey().Others {
 					seen += count

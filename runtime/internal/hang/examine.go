@@ -73,14 +73,14 @@ func (e *examiner) moved() bool {
 func (e *examiner) examine(mayProfile bool) (*pulse, *finding) {
 	e.restless = e.job.Monitor().ClearStir()
 	allParked := e.job.AllParked()
-	if e.moved() || !allParked && e.scope.Glance() {
+	if e.moved() || !allParked && e.scope.AnyBodyUnblocked() {
 		return nil, nil
 	}
 	p := &pulse{Calms: e.calms, Live: len(e.job.Live()), AtRest: e.abort && allParked && !e.restless}
 	p.Begun, p.Ended = e.job.Balance()
 	seen := 0
 	if p.AtRest && !e.job.AllReturned() {
-		seen, p.AtRest = e.scope.AtRest()
+		seen, p.AtRest = e.scope.Quiescent()
 	}
 	f := &finding{Testimony: e.job.Inquire()}
 	p.Waiting, p.AtRest = len(f.Live) > 0, p.AtRest && f.isAtRest(seen) && e.job.Monitor().Change() == actors.Unchanged

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestWhereaboutsSkipsWhatTheLibraryCalls(t *testing.T) {
+func TestLocationSkipsWhatTheLibraryCalls(t *testing.T) {
 	for user, want := range map[string]string{"main.body": "main.body", "ink/solver.Body": "solver.Body", "example.com/ink.Body": "ink.Body"} {
 		var stack []*frame
 		for _, function := range []string{
@@ -15,6 +15,6 @@ func TestWhereaboutsSkipsWhatTheLibraryCalls(t *testing.T) {
 		} {
 			stack = append(stack, &frame{function, Site{"x.go", 1}})
 		}
-		require.Equal(t, want+", at x.go:1", whereabouts(stack))
+		require.Equal(t, want+", at x.go:1", describeLocation(stack))
 	}
 }
