@@ -17,13 +17,13 @@ type instance struct {
 
 func instanceOf(w actors.Wait) instance { return instance{w.Comm, w.Collective.Sequence} }
 
-// A graph says whom each rank waits for. Within a collective that is whoever the
-// collective waits for from outside.
+// A graph is the wait-for graph of the ranks. A rank in a collective waits for the missing ranks:
+// those that the collective needs and that have not entered it.
 type graph struct {
 	*report
-	waits    map[int][]actors.Wait
-	inside   map[instance]map[int]bool
-	culprits map[instance][]int
+	waits   map[int][]actors.Wait
+	inside  map[instance]map[int]bool
+	missing map[instance][]int
 }
 
 func (r *report) graph() *graph {
@@ -42,42 +42,43 @@ func (r *report) graph() *graph {
 		}
 	}
 	for _, part := range r.parts {
-		g.blame(part)
+		g.findMissing(part)
 	}
 	for in, inside := range g.inside {
-		if g.culprits[in] == nil {
-			g.culprits[in] = g.membersOf(in.comm, func(rank int) bool { return !inside[rank] })
+		if g.missing[in] == nil {
+			g.missing[in] = g.membersOf(in.comm, func(rank int) bool { return !inside[rank] })
 		}
-		slices.Sort(g.culprits[in])
-		g.culprits[in] = slices.Compact(g.culprits[in])
+		slices.Sort(g.missing[in])
+		g.missing[in] = slices.Compact(g.missing[in])
 	}
 	return g
 }
 
-// blame finds the culprits of the collectives in one process. A meeting lacks only
-// ranks of that process: those of others may have done their part and left.
-func (g *graph) blame(part *statement) {
+// findMissing finds the missing ranks of the collectives in one process. A combining node, where
+// the ranks of a process combine their contributions, can miss only ranks of that process: those
+// of other processes may have done their part and left.
+func (g *graph) findMissing(part *dump) {
 	var here map[int]bool
-	meetings := make(map[instance]bool)
+	combining := make(map[instance]bool)
 	for _, p := range part.Parked {
 		for _, w := range p.Waits {
 			switch in := instanceOf(w); {
 			case !isCollective(w):
 			case w.Peer >= 0 && !g.inside[in][w.Peer]:
-				g.culprits[in] = append(g.culprits[in], w.Peer)
-			case w.Peer == actors.Neighbours && !meetings[in]:
-				meetings[in] = true
+				g.missing[in] = append(g.missing[in], w.Peer)
+			case w.Peer == actors.Neighbours && !combining[in]:
+				combining[in] = true
 				if here == nil {
 					here = part.ranks()
 				}
 				absent := g.membersOf(in.comm, func(rank int) bool { return here[rank] && !g.inside[in][rank] })
-				g.culprits[in] = append(g.culprits[in], absent...)
+				g.missing[in] = append(g.missing[in], absent...)
 			}
 		}
 	}
 }
 
-func (s *statement) ranks() map[int]bool {
+func (s *dump) ranks() map[int]bool {
 	all := make(map[int]bool, len(s.Parked)+len(s.Returned))
 	for _, p := range s.Parked {
 		all[p.Rank] = true
@@ -108,16 +109,16 @@ func (r *report) membersOf(comm pml.Context, wanted func(rank int) bool) (list [
 func (g *graph) needs(w actors.Wait) []int {
 	switch {
 	case isCollective(w):
-		return g.culprits[instanceOf(w)]
+		return g.missing[instanceOf(w)]
 	case w.Peer == pml.AnySource:
 		return nil
 	}
 	return []int{w.Peer}
 }
 
-// obstacle names a rank that is waited for and has ended or is blocked outside the
-// library, or else a cycle.
-func (r *report) obstacle() string {
+// rootCause names a rank that is waited for and has ended or is blocked outside the library, or
+// else a cycle.
+func (r *report) rootCause() string {
 	g, searched := r.graph(), make(map[instance]bool)
 	for _, p := range r.Parked {
 		for _, w := range p.Waits {
@@ -141,14 +142,14 @@ func (r *report) obstacle() string {
 
 // waitsFor describes the wait for a peer that has no call of its own.
 func (r *report) waitsFor(rank int, w actors.Wait, peer int) string {
-	fate := "is blocked outside the library"
+	state := "is blocked outside the library"
 	switch {
 	case has(r.Failed, peer):
-		fate = "has failed"
+		state = "has failed"
 	case has(r.Returned, peer):
-		fate = "has returned"
+		state = "has returned"
 	}
-	return fmt.Sprintf("rank %d waits in %s for rank %d, which %s", rank, w.Call, peer, fate)
+	return fmt.Sprintf("rank %d waits in %s for rank %d, which %s", rank, w.Call, peer, state)
 }
 
 // cycle follows the waits from a rank until it comes to one that it has seen.
@@ -169,15 +170,15 @@ func (g *graph) cycle(rank int) string {
 		default:
 			senders := g.membersOf(waits[0].Comm, func(other int) bool { return other != rank && g.waits[other] != nil })
 			if len(senders) == 0 {
-				return g.lonely(rank, waits[0])
+				return g.describeWildcard(rank, waits[0])
 			}
 			rank = senders[0]
 		}
 	}
 }
 
-// lonely describes a wildcard for which no other rank waits in a call.
-func (g *graph) lonely(rank int, w actors.Wait) string {
+// describeWildcard describes a wait for AnySource when no other member is waiting in a call.
+func (g *graph) describeWildcard(rank int, w actors.Wait) string {
 	others := "has returned"
 	if g.membersOf(w.Comm, func(other int) bool { return other != rank && !has(g.Returned, other) && !has(g.Failed, other) }) != nil {
 		others = "has returned or is blocked outside the library"
@@ -186,15 +187,15 @@ func (g *graph) lonely(rank int, w actors.Wait) string {
 }
 
 func describeCycle(cycle []int) string {
-	const maxSpelt = 4
+	const maxListed = 4
 	if len(cycle) == 1 {
 		return fmt.Sprintf("rank %d waits for itself", cycle[0])
 	}
 	text := fmt.Sprintf("rank %d waits for rank %d", cycle[0], cycle[1])
-	for _, rank := range cycle[2:min(len(cycle), maxSpelt)] {
+	for _, rank := range cycle[2:min(len(cycle), maxListed)] {
 		text += fmt.Sprintf(", which waits for rank %d", rank)
 	}
-	if len(cycle) > maxSpelt {
+	if len(cycle) > maxListed {
 		return text + ", and so on round a cycle of " + ranks.Describe(slices.Sorted(slices.Values(cycle)))
 	}
 	return text + fmt.Sprintf(", which waits for rank %d: a cycle", cycle[0])

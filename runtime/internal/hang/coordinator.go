@@ -5,40 +5,40 @@ import (
 	"time"
 )
 
-// A coordinator holds the waves of the whole job. Only the first live process
-// gets any notes for its own.
+// A coordinator runs the waves for the whole job. Every watcher has one, but only that of the
+// first live process gets messages.
 type coordinator struct {
 	live func() []int
-	send func(n note, processes ...int)
+	send func(n message, processes ...int)
 	log  suspicionLog
 	due  *time.Timer // for the next wave
 	wait time.Duration
 
-	pulses    map[int]pulse // of the processes that were still when last heard
-	wave      int
-	answers   map[int]*answer // nil unless a wave is under way
-	confirmed bool            // a wave has found them all unchanged
-	suspicion *suspicion      // from the next that has
-	unnoted   int             // processes that have yet to take that
+	states         map[int]idleState // of the processes that last reported being idle
+	wave           int
+	answers        map[int]*answer // nil unless a wave is under way
+	confirmed      bool            // a wave has found every process unchanged
+	suspicion      *suspicion      // raised by the second such wave
+	unacknowledged int             // processes that have yet to acknowledge the suspicion
 }
 
-func (c *coordinator) still(process int, p pulse) {
-	if c.pulses == nil {
-		c.pulses = make(map[int]pulse)
+func (c *coordinator) idle(process int, p idleState) {
+	if c.states == nil {
+		c.states = make(map[int]idleState)
 	}
-	c.pulses[process] = p
+	c.states[process] = p
 	c.restart()
 }
 
 func (c *coordinator) moved(process int) {
-	delete(c.pulses, process)
+	delete(c.states, process)
 	c.restart()
 }
 
 // restart forgets what earlier waves have found.
 func (c *coordinator) restart() {
 	if c.suspicion != nil {
-		c.send(note{Cleared: true}, c.live()...)
+		c.send(message{Cleared: true}, c.live()...)
 	}
 	c.answers, c.wait, c.confirmed, c.suspicion = nil, betweenWaves, false, nil
 	c.schedule()
@@ -47,7 +47,7 @@ func (c *coordinator) restart() {
 func (c *coordinator) schedule() {
 	c.due.Stop()
 	for _, process := range c.live() {
-		if _, still := c.pulses[process]; !still {
+		if _, idle := c.states[process]; !idle {
 			return
 		}
 	}
@@ -56,14 +56,14 @@ func (c *coordinator) schedule() {
 
 func (c *coordinator) confirm() {
 	c.wave, c.answers = c.wave+1, make(map[int]*answer)
-	c.send(note{Confirm: c.wave}, c.live()...)
+	c.send(message{Confirm: c.wave}, c.live()...)
 }
 
 func (c *coordinator) answered(process int, a *answer) {
 	if c.answers == nil || a.Wave != c.wave {
 		return
 	}
-	if a.Pulse == nil {
+	if a.State == nil {
 		c.moved(process)
 		return
 	}
@@ -74,54 +74,54 @@ func (c *coordinator) answered(process int, a *answer) {
 	}
 
 	var r report
-	unchanged, atRest, underWay, waiting := true, true, int64(0), -1
+	unchanged, quiescent, inFlight, waiting := true, true, int64(0), -1
 	for _, p := range live {
-		now := *c.answers[p].Pulse
-		unchanged, underWay = unchanged && now == c.pulses[p] && now.Live == len(live), underWay+now.Begun-now.Ended
-		atRest = atRest && now.AtRest
+		now := *c.answers[p].State
+		unchanged, inFlight = unchanged && now == c.states[p] && now.Live == len(live), inFlight+now.Begun-now.Ended
+		quiescent = quiescent && now.Quiescent
 		if waiting < 0 && now.Waiting {
 			waiting = p
 		}
-		c.pulses[p] = now
-		r.add(c.answers[p].Statement)
+		c.states[p] = now
+		r.add(c.answers[p].Dump)
 	}
 	c.answers = nil
 	switch {
 	case !unchanged:
 		c.restart()
-	case underWay != 0:
+	case inFlight != 0:
 		c.wait = min(2*c.wait, maxBetweenWaves)
 		c.schedule()
 	case waiting >= 0:
-		c.judge(&r, atRest, waiting)
+		c.decide(&r, quiescent, waiting)
 	}
 }
 
-// judge acts on a job that is still. The process waiting has ranks.
-func (c *coordinator) judge(r *report, atRest bool, waiting int) {
-	r.tidy()
-	verdict := r.verdict(atRest)
+// decide acts on a job whose processes are all idle. waiting is a process that has live ranks.
+func (c *coordinator) decide(r *report, quiescent bool, waiting int) {
+	r.normalize()
+	verdict := r.verdict(quiescent)
 	switch {
 	case verdict != nil:
-		c.send(note{Verdict: verdict}, waiting)
+		c.send(message{Verdict: verdict}, waiting)
 	case !c.confirmed:
 		c.confirmed, c.wait = true, beforeSuspicion
 		c.schedule()
 	default:
 		live := c.live()
-		c.suspicion, c.unnoted = &suspicion{c.wave, r.suspect(), digest(r.Parked, isForeground, r.Outside)}, len(live)
-		c.send(note{Suspicion: c.suspicion}, live...)
+		c.suspicion, c.unacknowledged = &suspicion{c.wave, r.suspect(), digest(r.Parked, isForeground, r.Outside)}, len(live)
+		c.send(message{Suspicion: c.suspicion}, live...)
 	}
 }
 
-// noted logs a suspicion once every process holds it. Whoever reads that and ends the job's
-// context then finds the report in its error.
-func (c *coordinator) noted(wave int) {
+// acknowledged logs a suspicion once every process holds it. A user who reads the log and then
+// ends the job's context is thus sure to find the report in the job's error.
+func (c *coordinator) acknowledged(wave int) {
 	if c.suspicion == nil || c.suspicion.Wave != wave {
 		return
 	}
-	c.unnoted--
-	if c.unnoted == 0 {
+	c.unacknowledged--
+	if c.unacknowledged == 0 {
 		c.log.add(c.suspicion)
 	}
 }

@@ -8,54 +8,54 @@ import (
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
-// A pulse sums up a still process. It changes with any message or any rank's end.
-type pulse struct {
-	Calms        int    // how often the watcher has begun to wait for quiet
-	Waiting      bool   // it has live ranks
-	Outside      bool   // some are blocked outside the library
-	Bodies       uint64 // a digest of where they all are
+// An idleState summarises an idle process. It changes with any message and when any rank ends.
+type idleState struct {
+	Epoch        int    // how often the watcher has started over because something moved
+	Waiting      bool   // the process has live ranks
+	Outside      bool   // some ranks are blocked outside the library
+	Bodies       uint64 // a digest of where the ranks' bodies are
 	Begun, Ended int64
 	Live         int // processes
-	// AtRest says that every goroutine in scope waits for a WaitGroup, or in a call that no
-	// context but the job's can end, and that none has stirred since the last examination.
-	// It is found out only under Policy.Abort.
-	AtRest bool
+	// Quiescent says that every goroutine in scope waits for a WaitGroup, or in a call that only the
+	// job's context can end, and that the monitor has seen no activity since the last examination. It
+	// is computed only under Policy.Abort.
+	Quiescent bool
 }
 
-// A finding is what the ranks of a process are doing.
-type finding struct {
+// A snapshot is what the ranks of a process are doing.
+type snapshot struct {
 	actors.Testimony
-	outside []outsider
+	outside []outsideRank
 	others  map[string]int // as in stacks.Survey, if that was needed
 }
 
-// An outsider is a live rank whose body is not parked in the library.
-type outsider struct {
+// An outsideRank is a live rank whose body is not parked in the library.
+type outsideRank struct {
 	Rank int
 	stacks.Activity
 }
 
-// An examiner finds out whether its process is still.
+// An examiner finds out whether its process is idle.
 type examiner struct {
 	job   *actors.Job
 	scope *stacks.Scope
 	abort bool
 
-	calms    int
-	restless bool // the last examination has found a stir, as when calls keep timing out
-	counted  bool // arrivals is from after the last calm
-	arrivals uint64
+	epoch       int
+	sawActivity bool // the last examination saw activity without progress, as when calls keep timing out
+	counted     bool // arrivals was counted in this epoch
+	arrivals    uint64
 }
 
-// calm forgets what has moved so far.
-func (e *examiner) calm() {
+// startEpoch forgets what has moved so far.
+func (e *examiner) startEpoch() {
 	e.job.Monitor().Reset()
 	e.scope.Mark()
-	e.calms, e.counted, e.restless = e.calms+1, false, false
+	e.epoch, e.counted, e.sawActivity = e.epoch+1, false, false
 }
 
-// moved reports whether anything has since calm. Counting arrivals takes a look at every
-// rank, so it starts only once the monitor has been quiet.
+// moved reports whether anything has moved in this epoch. Counting arrivals visits every rank, so
+// it starts only once the monitor has been quiet.
 func (e *examiner) moved() bool {
 	if e.job.Monitor().Change() == actors.Moved {
 		return true
@@ -67,24 +67,25 @@ func (e *examiner) moved() bool {
 	return !settled || arrivals != e.arrivals
 }
 
-// examine returns nil unless the process is still, and unless mayProfile is set, also if only
-// a profile could tell. The profile for AtRest goes first: a goroutine that it shows as parked
-// may have been woken, but then does not answer the inquiry.
-func (e *examiner) examine(mayProfile bool) (*pulse, *finding) {
-	e.restless = e.job.Monitor().ClearStir()
+// examine returns nil unless the process is idle. Without mayProfile, it also returns nil if only
+// a goroutine profile could tell. The profile for Quiescent is taken before the ranks are asked
+// for their waits: a goroutine that the profile shows as parked may have been woken, but then it
+// reports no wait.
+func (e *examiner) examine(mayProfile bool) (*idleState, *snapshot) {
+	e.sawActivity = e.job.Monitor().ClearStir()
 	allParked := e.job.AllParked()
 	if e.moved() || !allParked && e.scope.AnyBodyUnblocked() {
 		return nil, nil
 	}
-	p := &pulse{Calms: e.calms, Live: len(e.job.Live()), AtRest: e.abort && allParked && !e.restless}
+	p := &idleState{Epoch: e.epoch, Live: len(e.job.Live()), Quiescent: e.abort && allParked && !e.sawActivity}
 	p.Begun, p.Ended = e.job.Balance()
 	seen := 0
-	if p.AtRest && !e.job.AllReturned() {
-		seen, p.AtRest = e.scope.Quiescent()
+	if p.Quiescent && !e.job.AllReturned() {
+		seen, p.Quiescent = e.scope.Quiescent()
 	}
-	f := &finding{Testimony: e.job.Inquire()}
-	p.Waiting, p.AtRest = len(f.Live) > 0, p.AtRest && f.isAtRest(seen) && e.job.Monitor().Change() == actors.Unchanged
-	if !p.AtRest && !e.allBlocked(f, mayProfile) {
+	f := &snapshot{Testimony: e.job.Inquire()}
+	p.Waiting, p.Quiescent = len(f.Live) > 0, p.Quiescent && f.isQuiescent(seen) && e.job.Monitor().Change() == actors.Unchanged
+	if !p.Quiescent && !e.allBlocked(f, mayProfile) {
 		return nil, nil
 	}
 	p.Outside, p.Bodies = len(f.outside) > 0, digest(f.Parked, isBody, f.outside)
@@ -95,18 +96,18 @@ func (e *examiner) examine(mayProfile bool) (*pulse, *finding) {
 	return p, f
 }
 
-// isAtRest reports whether every live rank has a parked call, no context can end one, and
-// a profile has seen them all.
-func (f *finding) isAtRest(seen int) bool {
+// isQuiescent reports whether every live rank has a parked call, no context can end any of those
+// calls, and their number is seen, the number that a profile showed.
+func (f *snapshot) isQuiescent(seen int) bool {
 	return seen == len(f.Parked) && !slices.ContainsFunc(f.Parked, func(p actors.Parked) bool { return p.Mortal }) &&
 		len(f.liveWithout(isForeground)) == 0
 }
 
-// liveWithout returns the live ranks that have no such parked call.
-func (f *finding) liveWithout(such func(actors.Parked) bool) []int {
+// liveWithout returns the live ranks that have no parked call for which matches is true.
+func (f *snapshot) liveWithout(matches func(actors.Parked) bool) []int {
 	has := make(map[int]bool, len(f.Live))
 	for _, p := range f.Parked {
-		if such(p) {
+		if matches(p) {
 			has[p.Rank] = true
 		}
 	}
@@ -119,7 +120,7 @@ func isForeground(p actors.Parked) bool { return !p.Background }
 
 // awaitingWork returns the ranks that wait for a non-blocking collective whose own goroutine
 // is not parked, as when it applies an operator.
-func (f *finding) awaitingWork() (ranks []int) {
+func (f *snapshot) awaitingWork() (ranks []int) {
 	type task struct {
 		rank int
 		instance
@@ -140,9 +141,9 @@ func (f *finding) awaitingWork() (ranks []int) {
 	return ranks
 }
 
-// allBlocked reports whether the ranks that their calls do not speak for are blocked too, and
-// enters where. If there are none, it takes no profile.
-func (e *examiner) allBlocked(f *finding, mayProfile bool) bool {
+// allBlocked checks the ranks whose parked calls do not prove them blocked. It reports whether a
+// profile shows them blocked, and records in f where. If there are none, it takes no profile.
+func (e *examiner) allBlocked(f *snapshot, mayProfile bool) bool {
 	outside, awaiting := f.liveWithout(isBody), f.awaitingWork()
 	if len(outside) == 0 && len(awaiting) == 0 {
 		return true
@@ -151,24 +152,24 @@ func (e *examiner) allBlocked(f *finding, mayProfile bool) bool {
 		return false
 	}
 	first := e.scope.Survey()
-	f.enter(first, outside)
+	f.addOutside(first, outside)
 	holds := func(s *stacks.Survey) bool {
 		return !slices.ContainsFunc(awaiting, s.Computes) &&
-			!slices.ContainsFunc(f.outside, func(o outsider) bool { return !o.Blocked || s.Of(o.Rank) != o.Activity })
+			!slices.ContainsFunc(f.outside, func(o outsideRank) bool { return !o.Blocked || s.Of(o.Rank) != o.Activity })
 	}
 	return holds(first) && e.scope.Confirm(holds)
 }
 
-func (f *finding) enter(s *stacks.Survey, outside []int) {
+func (f *snapshot) addOutside(s *stacks.Survey, outside []int) {
 	f.others = s.Others
 	for _, rank := range outside {
-		f.outside = append(f.outside, outsider{rank, s.Of(rank)})
+		f.outside = append(f.outside, outsideRank{rank, s.Of(rank)})
 	}
 }
 
-// describe returns the statement of a process that may be at work.
-func (e *examiner) describe() *statement {
-	f := &finding{Testimony: e.job.Inquire()}
-	f.enter(e.scope.Survey(), f.liveWithout(isBody))
-	return newStatement(e.job, f)
+// describe returns the dump of a process, which need not be idle.
+func (e *examiner) describe() *dump {
+	f := &snapshot{Testimony: e.job.Inquire()}
+	f.addOutside(e.scope.Survey(), f.liveWithout(isBody))
+	return newDump(e.job, f)
 }

@@ -25,10 +25,10 @@ func fold(parked []actors.Parked) (lines []string) {
 	}
 	parked = slices.DeleteFunc(slices.Clone(parked), func(p actors.Parked) bool { return p.Background })
 	for _, calls := range groupBy(parked, func(p actors.Parked) place { return place{p.Call, p.Site} }) {
-		variants, wording := groupBy(calls, absolutely), absolutely
+		variants, wording := groupBy(calls, withAbsolutePeers), withAbsolutePeers
 		if len(variants) > 1 {
-			if fewer := groupBy(calls, relatively); len(fewer) < len(variants) {
-				variants, wording = fewer, relatively
+			if fewer := groupBy(calls, withRelativePeers); len(fewer) < len(variants) {
+				variants, wording = fewer, withRelativePeers
 			}
 		}
 		var rest []actors.Parked
@@ -39,7 +39,7 @@ func fold(parked []actors.Parked) (lines []string) {
 		for _, v := range variants {
 			text := wording(v[0])
 			if v[0].Rank == v[len(v)-1].Rank {
-				text = absolutely(v[0])
+				text = withAbsolutePeers(v[0])
 			}
 			lines = append(lines, fmt.Sprintf("%s: %s, at %v", describeRanks(v), text, v[0].Site))
 		}
@@ -51,8 +51,8 @@ func fold(parked []actors.Parked) (lines []string) {
 }
 
 // foldOutside returns a line for each set of ranks, which are in order, that do the same.
-func foldOutside(outside []outsider) (lines []string) {
-	for _, alike := range groupBy(outside, func(o outsider) stacks.Activity { return stacks.Activity{State: o.State, Site: o.Site} }) {
+func foldOutside(outside []outsideRank) (lines []string) {
+	for _, alike := range groupBy(outside, func(o outsideRank) stacks.Activity { return stacks.Activity{State: o.State, Site: o.Site} }) {
 		list := make([]int, len(alike))
 		for i, o := range alike {
 			list[i] = o.Rank
@@ -85,11 +85,11 @@ func describeRanks(calls []actors.Parked) string {
 	return ranks.Describe(slices.Compact(list))
 }
 
-func absolutely(p actors.Parked) string {
+func withAbsolutePeers(p actors.Parked) string {
 	return describe(p, func(peer int) string { return "rank " + strconv.Itoa(peer) })
 }
 
-func relatively(p actors.Parked) string {
+func withRelativePeers(p actors.Parked) string {
 	return describe(p, func(peer int) string {
 		if peer == p.Rank {
 			return "itself"
@@ -98,8 +98,8 @@ func relatively(p actors.Parked) string {
 	})
 }
 
-// maxTold is how many of a call's waits are spelt out.
-const maxTold = 2
+// maxListed is how many of a call's waits are listed.
+const maxListed = 2
 
 func describe(p actors.Parked, peer func(int) string) string {
 	var waits []string
@@ -108,7 +108,7 @@ func describe(p actors.Parked, peer func(int) string) string {
 		switch text := describeWait(w, peer); {
 		case isCollective(w) && w.Call == p.Call:
 			return text
-		case len(waits) < maxTold:
+		case len(waits) < maxListed:
 			waits = append(waits, text)
 		default:
 			more++

@@ -9,18 +9,18 @@ import (
 	"github.com/mpigo/mpigo/collectives"
 )
 
-// abandonment names a rank whose body is in a blocking call that no context can end, and
-// that needs a rank which has returned. If there is none, it returns "".
+// waitForEndedRank names a rank whose body is in a blocking call that no context can end, and that
+// needs a rank which has returned or failed. If there is none, it returns "".
 //
-// A request is no such call, as any goroutine may cancel it. Nor is a receive from
-// AnySource, for which the rank itself may send.
-func (r *report) abandonment() string {
+// Waiting for a request does not count, as any goroutine may cancel the request. Nor does a
+// receive from AnySource, which the rank itself may satisfy.
+func (r *report) waitForEndedRank() string {
 	if len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Body && p.Mortal }) {
 		return "" // that rank may yet bring the others out of their calls, by Revoke
 	}
 	revocable := r.revocable()
 	for _, part := range r.parts {
-		deserters := make(map[pml.Context]int) // of the meetings in this process
+		returned := make(map[pml.Context]int) // by communicator: a member in this process that has returned, or -1
 		for _, p := range part.Parked {
 			if !p.Body {
 				continue
@@ -28,10 +28,10 @@ func (r *report) abandonment() string {
 			for _, w := range p.Waits {
 				peer := w.Peer
 				if peer == actors.Neighbours {
-					if _, known := deserters[w.Comm]; !known {
-						deserters[w.Comm] = r.firstMember(w.Comm, part.Returned)
+					if _, known := returned[w.Comm]; !known {
+						returned[w.Comm] = r.firstMember(w.Comm, part.Returned)
 					}
-					peer = deserters[w.Comm]
+					peer = returned[w.Comm]
 				}
 				if w.Call == p.Call && !revocable[w.Comm] && (has(r.Returned, peer) || has(r.Failed, peer)) {
 					return r.waitsFor(p.Rank, w, peer)
@@ -42,8 +42,8 @@ func (r *report) abandonment() string {
 	return ""
 }
 
-// revocable returns the communicators that have a collective which can be cancelled. That
-// would end every call on them.
+// revocable returns the communicators that have a collective which can be cancelled. Cancelling it
+// would end every call on the communicator.
 func (r *report) revocable() map[pml.Context]bool {
 	comms := make(map[pml.Context]bool)
 	for _, p := range r.Parked {
@@ -56,32 +56,32 @@ func (r *report) revocable() map[pml.Context]bool {
 	return comms
 }
 
-// firstMember returns one of some ranks, which are in rising order, that is in comm, or -1.
+// firstMember returns the first member of comm that is in ranks, or -1. ranks must be sorted.
 func (r *report) firstMember(comm pml.Context, ranks []int) int {
 	return append(r.membersOf(comm, func(rank int) bool { return has(ranks, rank) }), -1)[0]
 }
 
-// disagreement names two ranks that are in one collective with different calls or
-// arguments, or returns "".
-func (r *report) disagreement() string {
-	type entrant struct {
+// collectiveMismatch names two ranks that are in one collective with different calls or arguments,
+// or returns "".
+func (r *report) collectiveMismatch() string {
+	type participant struct {
 		rank int
 		actors.Wait
 	}
-	first := make(map[instance]entrant)
+	first := make(map[instance]participant)
 	for _, p := range r.Parked {
 		for _, w := range p.Waits {
 			other, known := first[instanceOf(w)]
 			switch {
 			case !isCollective(w):
 			case !known:
-				first[instanceOf(w)] = entrant{p.Rank, w}
+				first[instanceOf(w)] = participant{p.Rank, w}
 			case other.Call != w.Call || other.Collective != w.Collective:
 				return difference(other.rank, other.Call, p.Rank, w.Call)
 			}
 		}
 	}
-	// A rank that had only to send has left the collective, but its message tells.
+	// A rank that only had to send has left the collective, but its message carries its signature.
 	for _, u := range r.Unreceived {
 		other, known := first[instance{u.Comm.ID(), u.Tag}]
 		if known && u.Comm.IsCollective() && u.Source >= 0 && u.Signature != other.Collective.Digest {

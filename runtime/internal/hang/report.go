@@ -13,24 +13,24 @@ import (
 	"github.com/mpigo/mpigo/internal/ranks"
 )
 
-// A statement is what one process has to say.
-type statement struct {
+// A dump is the wait state of one process, as it is sent to the coordinator or a Reporter.
+type dump struct {
 	Parked           []actors.Parked
-	Outside          []outsider
+	Outside          []outsideRank
 	Members          map[pml.Context]members
 	Returned, Failed []int
 	Unreceived       []pml.Unreceived
 	Others           map[string]int // as in stacks.Survey
 }
 
-// members is a ranks.Set on its way.
+// members is the wire form of a ranks.Set.
 type members struct {
 	Size int
 	List []int32
 }
 
-func newStatement(job *actors.Job, f *finding) *statement {
-	s := &statement{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Others: f.others}
+func newDump(job *actors.Job, f *snapshot) *dump {
+	s := &dump{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Others: f.others}
 	slices.SortStableFunc(s.Parked, byRankAndLine)
 	for id, set := range f.Members {
 		s.Members[id] = members{set.Size(), set.Members()}
@@ -42,14 +42,14 @@ func newStatement(job *actors.Job, f *finding) *statement {
 	return s
 }
 
-// A report is the statements of a job together.
+// A report merges the dumps of a job's processes.
 type report struct {
-	statement
-	parts  []*statement // one for each process
-	silent []string     // the processes that have made none
+	dump
+	parts  []*dump  // one for each process
+	silent []string // the processes that have sent no dump
 }
 
-func (r *report) add(s *statement) {
+func (r *report) add(s *dump) {
 	if r.Members == nil {
 		r.Members, r.Others = make(map[pml.Context]members), make(map[string]int)
 	}
@@ -67,12 +67,12 @@ func byRankAndLine(a, b actors.Parked) int {
 	return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.Site.Line, b.Site.Line))
 }
 
-func (r *report) tidy() {
+func (r *report) normalize() {
 	slices.SortStableFunc(r.Parked, byRankAndLine)
 	slices.SortStableFunc(r.Unreceived, func(a, b pml.Unreceived) int {
 		return cmp.Or(cmp.Compare(a.Dest, b.Dest), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Comm, b.Comm))
 	})
-	slices.SortFunc(r.Outside, func(a, b outsider) int { return cmp.Compare(a.Rank, b.Rank) })
+	slices.SortFunc(r.Outside, func(a, b outsideRank) int { return cmp.Compare(a.Rank, b.Rank) })
 	slices.Sort(r.Returned)
 	slices.Sort(r.Failed)
 	r.Failed = slices.Compact(r.Failed)
@@ -128,23 +128,23 @@ const (
 	caveat    = "If a time.AfterFunc, or a goroutine that no rank started, was going to send, set the parameter deadlock to off, or to report."
 )
 
-// verdict returns the cause with which a still job ends, or nil if it might go on. One
-// that is at rest ends without proof. The report must be tidy.
-func (r *report) verdict(atRest bool) *fault.Portable {
-	if why := r.disagreement(); why != "" {
+// verdict returns the error with which to end an idle job, or nil if the job might go on. A
+// quiescent job is ended without proof. The report must be normalized.
+func (r *report) verdict(quiescent bool) *fault.Portable {
+	if why := r.collectiveMismatch(); why != "" {
 		return fault.Classify("deadlock: "+why+r.details(), fault.ErrDeadlock, fault.ErrMismatch)
 	}
-	if why := r.abandonment(); why != "" {
+	if why := r.waitForEndedRank(); why != "" {
 		return fault.Classify("deadlock: "+why+r.details(), fault.ErrDeadlock)
 	}
-	if atRest {
-		return fault.Classify(r.explain("deadlock: "+r.obstacle())+"\n"+caveat, fault.ErrDeadlock)
+	if quiescent {
+		return fault.Classify(r.explain("deadlock: "+r.rootCause())+"\n"+caveat, fault.ErrDeadlock)
 	}
 	return nil
 }
 
-// suspect describes a still job that might go on. The report must be tidy.
-func (r *report) suspect() string { return r.explain("suspected deadlock: " + r.obstacle()) }
+// suspect describes an idle job that might go on. The report must be normalized.
+func (r *report) suspect() string { return r.explain("suspected deadlock: " + r.rootCause()) }
 
 func (r *report) explain(headline string) string {
 	if r.waitsToSend() {
@@ -155,7 +155,7 @@ func (r *report) explain(headline string) string {
 
 // progress describes a job that may only be slow.
 func (r *report) progress() string {
-	r.tidy()
+	r.normalize()
 	return "what the ranks are doing:" + r.details()
 }
 

@@ -19,26 +19,26 @@ func receive(source, tag int) actors.Wait {
 	return actors.Wait{Call: "Recv", Mode: pml.Receive, Peer: source, Tag: tag}
 }
 
-func verdictOn(size int, parts ...*statement) string {
+func verdictOn(size int, parts ...*dump) string {
 	var r report
 	for _, s := range parts {
 		s.Members = map[pml.Context]members{pml.World: {Size: size}}
 		r.add(s)
 	}
-	r.tidy()
+	r.normalize()
 	return r.verdict(true).Error()
 }
 
-func TestMeetingBlamesOnlyItsOwnProcess(t *testing.T) {
-	meeting := actors.Wait{Call: "Reduce", Collective: pml.Collective{Sequence: 1}, Mode: pml.Task, Peer: actors.Neighbours}
+func TestCombiningNodeMissesOnlyRanksOfItsProcess(t *testing.T) {
+	combining := actors.Wait{Call: "Reduce", Collective: pml.Collective{Sequence: 1}, Mode: pml.Task, Peer: actors.Neighbours}
 	require.Contains(t, verdictOn(4,
-		&statement{Parked: []actors.Parked{parked(0, 1, meeting), parked(1, 2, receive(0, 0))}},
-		&statement{Returned: []int{2, 3}},
+		&dump{Parked: []actors.Parked{parked(0, 1, combining), parked(1, 2, receive(0, 0))}},
+		&dump{Returned: []int{2, 3}},
 	), "deadlock: rank 0 waits for rank 1, which waits for rank 0: a cycle\n")
 }
 
 func TestFailedRankIsNotCalledReturned(t *testing.T) {
-	text := verdictOn(3, &statement{Parked: []actors.Parked{parked(0, 1, receive(2, 0))}, Returned: []int{1, 2}, Failed: []int{2}})
+	text := verdictOn(3, &dump{Parked: []actors.Parked{parked(0, 1, receive(2, 0))}, Returned: []int{1, 2}, Failed: []int{2}})
 	require.Contains(t, text, "for rank 2, which has failed")
 	require.Contains(t, text, "\n  rank 1: returned\n  rank 2: failed\n")
 }
@@ -46,7 +46,7 @@ func TestFailedRankIsNotCalledReturned(t *testing.T) {
 func TestReportFitsOnAScreenWhenNoTwoRanksAreAlike(t *testing.T) {
 	const size = 3000
 	for lines, last := range map[int]string{1: "ranks 3-2999: the same with other arguments", 100: "and 385 other calls"} {
-		s := new(statement)
+		s := new(dump)
 		for rank := range size {
 			source := (7*rank + 1) % size
 			s.Parked = append(s.Parked, parked(rank, rank%lines, receive(source, rank)))

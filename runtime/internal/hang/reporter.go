@@ -8,16 +8,16 @@ import (
 
 // A Reporter asks the watchers of a job what its ranks are doing.
 type Reporter struct {
-	job       *actors.Job
-	questions *actors.Topic[note]
-	answers   *actors.Tray[answer]
+	job          *actors.Job
+	requestTopic *actors.Topic[message]
+	answers      *actors.Tray[answer]
 
 	turn     chan struct{} // holds a token while a request is open
 	requests int
 }
 
-func newReporter(job *actors.Job, questions *actors.Topic[note]) *Reporter {
-	return &Reporter{job: job, questions: questions, answers: actors.NewTray[answer](job, actors.ReportTopic), turn: make(chan struct{}, 1)}
+func newReporter(job *actors.Job, requestTopic *actors.Topic[message]) *Reporter {
+	return &Reporter{job: job, requestTopic: requestTopic, answers: actors.NewTray[answer](job, actors.ReportTopic), turn: make(chan struct{}, 1)}
 }
 
 // Describe says what every rank of the job is doing, without disturbing it. If ctx ends
@@ -40,14 +40,14 @@ func (r *Reporter) Describe(ctx context.Context, name func(process int) string) 
 	return all.progress(), ctx.Err()
 }
 
-// gather returns the live processes whose statement is missing when ctx ends.
+// gather returns the live processes whose dump is missing when ctx ends.
 func (r *Reporter) gather(ctx context.Context, all *report) (silent []int) {
 	r.requests++
 	live := r.job.Live()
-	r.questions.Send(note{Report: r.requests}, live...)
+	r.requestTopic.Send(message{Report: r.requests}, live...)
 	return r.answers.Gather(ctx.Done(), live, func(a answer) bool {
 		if a.Wave == r.requests {
-			all.add(a.Statement)
+			all.add(a.Dump)
 		}
 		return a.Wave == r.requests
 	})

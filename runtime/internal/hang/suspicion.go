@@ -9,19 +9,19 @@ import (
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
-// A suspicion is the report on a job that is still but might go on.
+// A suspicion is the report on a job that is idle but might go on.
 type suspicion struct {
 	Wave  int
 	Text  string
-	state uint64 // its digest
+	state uint64 // a digest of the job's state
 }
 
 const remedy = "Nothing has moved for a few seconds. The job goes on, as a timer or another goroutine may yet release these ranks.\n" +
 	"To make a hang fatal, give the job a time limit, such as mpirun-go --timeout. Setting the parameter deadlock to abort " +
 	"is enough only if all its goroutines wait in the library, under no context of their own."
 
-// remembered is how many states a suspicionLog does not repeat.
-const remembered = 1024
+// maxLogged is how many recent states a suspicionLog remembers, so as not to repeat them.
+const maxLogged = 1024
 
 // A suspicionLog logs each state of a job once.
 type suspicionLog struct {
@@ -33,16 +33,16 @@ func (l *suspicionLog) add(s *suspicion) {
 	if slices.Contains(l.states, s.state) {
 		return
 	}
-	l.states = append(l.states[max(len(l.states)+1-remembered, 0):], s.state)
+	l.states = append(l.states[max(len(l.states)+1-maxLogged, 0):], s.state)
 	l.logger.Warn(s.Text + "\n" + remedy)
 }
 
 var seed = maphash.MakeSeed()
 
-// digest sums up where the outsiders and the chosen calls are, and whom those wait for.
-// It leaves out what differs each time that a service comes back to wait for work, such as
-// the number of a collective.
-func digest(parked []actors.Parked, chosen func(actors.Parked) bool, outside []outsider) (sum uint64) {
+// digest hashes where the outside ranks and the chosen calls are, and whom those calls wait for.
+// It leaves out what differs each time that a server loop comes back to wait for work, such as the
+// number of a collective.
+func digest(parked []actors.Parked, chosen func(actors.Parked) bool, outside []outsideRank) (sum uint64) {
 	type position struct {
 		rank, peer, tag int
 		call            string

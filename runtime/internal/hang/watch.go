@@ -1,13 +1,16 @@
 // Package hang finds out that a job hangs, says why, and ends it if it cannot go on.
 //
-// A process is still if the body of every live rank is blocked, in the library or
-// outside, and no message has moved meanwhile. It then tells the coordinator. Once all
-// have, that waits a second and asks them again. If each finds the same, and as much has
-// been received as sent, there was a moment when all were still with nothing under way.
+// A rank's body is the goroutine that runs the user's function. A process is idle if the body of
+// every live rank is blocked, in the library or outside it, and no message has moved for a while.
+// An idle process tells the coordinator, which is the first live process. Once all are idle, the
+// coordinator waits a second and starts a wave: it asks every process for its state again. If no
+// state has changed, and as many messages have been received as sent, there was a moment when all
+// processes were idle and no message was in flight.
 //
-// That is only a suspicion, because a timer or any other goroutine may yet make a call.
-// The job is ended if the waits themselves prove that none could help, or, under the
-// parameter's value abort, if no goroutine that can be seen is left to make one.
+// That gives only a suspicion of deadlock, because a timer or any other goroutine may yet make a
+// call. The job is ended if the waits themselves prove that no such call could help. If the
+// parameter deadlock is abort, the job is also ended when it is quiescent: no goroutine that a
+// profile shows is left to make a call.
 //
 // Source: the four-counter method of Mattern, "Algorithms for Distributed
 // Termination Detection" (1987).
@@ -25,58 +28,58 @@ import (
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
-// A Policy says what a hang brings. All processes of a job have the same.
+// A Policy says what to do about a hang. All processes of a job have the same policy.
 type Policy struct {
 	Detect bool
-	Abort  bool // a job at rest is ended without proof
+	Abort  bool // end a quiescent job without proof
 }
 
-// A note is one step of the protocol, with one field set.
-type note struct {
+// A message is one step of the protocol. Exactly one field is set.
+type message struct {
 	// To the coordinator.
-	Still  *pulse
+	Idle   *idleState
 	Moved  bool
 	Answer *answer
-	Noted  int // the wave whose suspicion the process now holds
+	Ack    int // the wave whose suspicion the process now holds
 
-	// From it.
+	// From the coordinator.
 	Confirm   int             // the number of a wave
 	Verdict   *fault.Portable // to a process that still has ranks
 	Suspicion *suspicion
 	Cleared   bool // the suspicion no longer holds
 
-	Report int // the number of a request for a statement
+	Report int // from a Reporter: the number of a request for a dump
 }
 
 type answer struct {
-	Wave      int
-	Pulse     *pulse // nil unless it is still
-	Statement *statement
+	Wave  int
+	State *idleState // nil unless the process is idle
+	Dump  *dump
 }
 
-// A Watcher looks after one process.
+// A Watcher detects when its process is idle, and exchanges messages with the coordinator.
 type Watcher struct {
 	*Reporter
 	job    *actors.Job
 	policy Policy
-	notes  *actors.Tray[note]
+	inbox  *actors.Tray[message]
 
-	// The rest is Run's.
+	// Only Run's goroutine uses the remaining fields.
 	examiner    examiner
-	changes     <-chan struct{} // nil while the timer runs for quiet
+	changes     <-chan struct{} // nil until the first check of an epoch
 	timer       *time.Timer
-	pace        pace
-	announced   *pulse // to the coordinator, unless the process has moved since
+	backoff     backoff
+	announced   *idleState // what the coordinator was last told; nil if the process has moved since
 	coordinator coordinator
 }
 
 // New returns a watcher for a job that has not been connected yet. Suspicions go to logger.
 func New(job *actors.Job, scope *stacks.Scope, policy Policy, logger *slog.Logger) *Watcher {
-	notes := actors.NewTray[note](job, actors.DeadlockTopic)
+	inbox := actors.NewTray[message](job, actors.DeadlockTopic)
 	return &Watcher{
-		Reporter: newReporter(job, notes.Topic), job: job, policy: policy, notes: notes,
+		Reporter: newReporter(job, inbox.Topic), job: job, policy: policy, inbox: inbox,
 		examiner: examiner{job: job, scope: scope, abort: policy.Abort}, timer: stoppedTimer(),
-		coordinator: coordinator{live: job.Live, send: notes.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
+		coordinator: coordinator{live: job.Live, send: inbox.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
 	}
 }
 
@@ -85,7 +88,7 @@ func (w *Watcher) Run(stop <-chan struct{}) {
 	defer w.timer.Stop()
 	defer w.coordinator.due.Stop()
 	if w.policy.Detect {
-		w.calm()
+		w.startEpoch()
 	}
 	for {
 		select {
@@ -94,11 +97,11 @@ func (w *Watcher) Run(stop <-chan struct{}) {
 		case <-w.changes:
 			w.changed()
 		case <-w.timer.C:
-			w.look()
+			w.check()
 		case <-w.coordinator.due.C:
 			w.coordinator.confirm()
-		case <-w.notes.Filled:
-			for _, delivery := range w.notes.Take() {
+		case <-w.inbox.Filled:
+			for _, delivery := range w.inbox.Take() {
 				w.read(delivery.From, delivery.Note)
 			}
 		}
@@ -111,49 +114,50 @@ func stoppedTimer() *time.Timer {
 	return t
 }
 
-// calm begins to wait for quiet.
-func (w *Watcher) calm() {
+// startEpoch withdraws any claim to be idle and begins to wait for a period without messages.
+func (w *Watcher) startEpoch() {
 	w.announce(nil)
-	w.examiner.calm()
+	w.examiner.startEpoch()
 	w.changes = nil
-	w.timer.Reset(w.pace.restart(time.Now()))
+	w.timer.Reset(w.backoff.restart(time.Now()))
 }
 
-// changed starts over if something has moved. A mere stir only brings the next look forward.
+// changed handles a signal from the monitor. If something has moved, a new epoch starts. Lesser
+// activity, such as a call that times out, only brings the next check forward.
 func (w *Watcher) changed() {
 	switch {
 	case w.job.Monitor().Change() == actors.Moved:
-		w.calm()
-	case !w.examiner.restless:
-		w.timer.Reset(w.pace.hurry())
+		w.startEpoch()
+	case !w.examiner.sawActivity:
+		w.timer.Reset(w.backoff.shorten())
 	}
 }
 
-// announce tells the coordinator that the process is still, or with nil that it is not.
-func (w *Watcher) announce(p *pulse) {
+// announce tells the coordinator that the process is idle or, if p is nil, that it is not.
+func (w *Watcher) announce(p *idleState) {
 	last := w.announced
 	w.announced = p
 	switch {
-	case w.job.Context().Err() != nil: // what wakes the ranks then is no progress
+	case w.job.Context().Err() != nil: // ranks that wake because the job has ended are not making progress
 	case p == nil && last != nil:
 		w.job.Suspect(nil)
-		w.notes.Send(note{Moved: true}, w.job.Live()[0])
+		w.inbox.Send(message{Moved: true}, w.job.Live()[0])
 	case p != nil && (last == nil || *last != *p):
-		w.notes.Send(note{Still: p}, w.job.Live()[0])
+		w.inbox.Send(message{Idle: p}, w.job.Live()[0])
 	}
 }
 
-// look is due when the timer has run out.
-func (w *Watcher) look() {
+// check runs when the timer expires. It examines the process unless that is too early.
+func (w *Watcher) check() {
 	if w.examiner.moved() {
-		w.calm()
+		w.startEpoch()
 		return
 	}
 	w.changes = w.job.Monitor().Raised()
 	if w.job.Context().Err() != nil {
 		return
 	}
-	early := w.pace.untilProfile(time.Now(), runtime.NumGoroutine())
+	early := w.backoff.untilProfile(time.Now(), runtime.NumGoroutine())
 	if early > 0 && !w.job.AllParked() {
 		w.timer.Reset(early)
 		return
@@ -162,28 +166,28 @@ func (w *Watcher) look() {
 	w.announce(p)
 }
 
-// examine is the examiner's, and sets the time of the next look.
-func (w *Watcher) examine(mayProfile bool) (*pulse, *finding) {
+// examine runs the examiner and schedules the next check.
+func (w *Watcher) examine(mayProfile bool) (*idleState, *snapshot) {
 	p, f := w.examiner.examine(mayProfile)
 	if mayProfile {
-		w.pace.profiled = time.Now()
+		w.backoff.profiled = time.Now()
 	}
 	w.timer.Stop()
-	if w.examiner.restless {
-		w.pace.hurry()
+	if w.examiner.sawActivity {
+		w.backoff.shorten()
 	}
-	wait := w.pace.next(time.Now(), runtime.NumGoroutine(), w.interval(p))
+	wait := w.backoff.next(time.Now(), runtime.NumGoroutine(), w.interval(p))
 	if wait > 0 {
 		w.timer.Reset(wait)
 	}
 	return p, f
 }
 
-// interval returns the longest that the next look may be put off, or 0 if whatever
-// makes a difference will reach the monitor.
-func (w *Watcher) interval(p *pulse) time.Duration {
+// interval returns the longest that the next check may be put off, or 0 if the monitor will signal
+// every change that matters.
+func (w *Watcher) interval(p *idleState) time.Duration {
 	switch {
-	case p == nil || w.examiner.restless || w.policy.Abort && !p.AtRest:
+	case p == nil || w.examiner.sawActivity || w.policy.Abort && !p.Quiescent:
 		return maxWait
 	case p.Outside:
 		return maxIdleWait
@@ -191,27 +195,27 @@ func (w *Watcher) interval(p *pulse) time.Duration {
 	return 0
 }
 
-func (w *Watcher) read(from int, n note) {
+func (w *Watcher) read(from int, n message) {
 	switch {
-	case n.Still != nil:
-		w.coordinator.still(from, *n.Still)
+	case n.Idle != nil:
+		w.coordinator.idle(from, *n.Idle)
 	case n.Moved:
 		w.coordinator.moved(from)
 	case n.Answer != nil:
 		w.coordinator.answered(from, n.Answer)
 	case n.Confirm != 0:
-		w.notes.Send(note{Answer: w.confirm(n.Confirm)}, from)
+		w.inbox.Send(message{Answer: w.confirm(n.Confirm)}, from)
 	case n.Verdict != nil:
 		w.job.Abort(n.Verdict)
 	case n.Suspicion != nil:
 		w.job.Suspect(&n.Suspicion.Text)
-		w.notes.Send(note{Noted: n.Suspicion.Wave}, from)
-	case n.Noted != 0:
-		w.coordinator.noted(n.Noted)
+		w.inbox.Send(message{Ack: n.Suspicion.Wave}, from)
+	case n.Ack != 0:
+		w.coordinator.acknowledged(n.Ack)
 	case n.Cleared:
 		w.job.Suspect(nil)
 	case n.Report != 0:
-		w.answers.Send(answer{Wave: n.Report, Statement: w.examiner.describe()}, from)
+		w.answers.Send(answer{Wave: n.Report, Dump: w.examiner.describe()}, from)
 	}
 }
 
@@ -222,8 +226,8 @@ func (w *Watcher) confirm(wave int) *answer {
 	p, f := w.examine(true)
 	w.announced = p
 	if p == nil {
-		w.calm()
+		w.startEpoch()
 		return &answer{Wave: wave}
 	}
-	return &answer{wave, p, newStatement(w.job, f)}
+	return &answer{wave, p, newDump(w.job, f)}
 }

@@ -10,7 +10,7 @@ import (
 
 func TestWaitAfterManyExaminations(t *testing.T) {
 	settle := func(goroutines int, longest time.Duration) (wait time.Duration) {
-		var p pace
+		var p backoff
 		p.restart(time.Now())
 		for range 30 {
 			wait = p.next(time.Now(), goroutines, longest)
@@ -25,7 +25,7 @@ func TestWaitAfterManyExaminations(t *testing.T) {
 }
 
 func TestAMessageDoesNotBringACostlyProfileForward(t *testing.T) {
-	var p pace
+	var p backoff
 	now := time.Now()
 	p.restart(now)
 	require.Equal(t, quietForProfile, p.untilProfile(now, 100))
