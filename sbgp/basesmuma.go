@@ -1,4 +1,4 @@
 package sbgp
 
-// basesmuma groups the ranks of one host. One that is alone gets a group of one.
-var basesmuma = joining("basesmuma", func(p Place) int { return p.Host })
+// basesmuma groups the ranks of one host. A rank that is alone on its host gets a group of one.
+var basesmuma = groupBy("basesmuma", func(p Place) int { return p.Host })

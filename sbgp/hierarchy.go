@@ -9,7 +9,7 @@ type Subgroup struct {
 	Ranks []int
 	Rails int // of ibnet: the ports over which every member reaches the others
 
-	Below  []*Subgroup // the highest that each member has led, if any
+	Below  []*Subgroup // for each member, the highest lower subgroup that it leads, if any
 	parent *Subgroup
 }
 
@@ -48,8 +48,8 @@ func Select(order []Component, size int, place func(rank int) Place) *Hierarchy 
 // Top returns the subgroup that all others are below.
 func (h *Hierarchy) Top() *Subgroup { return h.Subgroups[len(h.Subgroups)-1] }
 
-// Of returns the subgroups that hold rank, from the lowest level up. It leads
-// all but the last.
+// Of returns the subgroups that hold rank, from the lowest level up. The rank leads all but the
+// last.
 func (h *Hierarchy) Of(rank int) []*Subgroup {
 	groups := []*Subgroup{h.lowest[rank]}
 	for g := groups[0]; g.Ranks[0] == rank && g.parent != nil; g = g.parent {

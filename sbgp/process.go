@@ -1,4 +1,4 @@
 package sbgp
 
 // process groups the ranks that share an address space.
-var process = joining("process", func(p Place) int { return p.Process })
+var process = groupBy("process", func(p Place) int { return p.Process })

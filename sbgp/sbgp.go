@@ -3,7 +3,7 @@
 //
 // Each component divides the ranks that take part into subgroups. The lowest
 // member of a subgroup leads it, and only leaders go on to the next component.
-// Selection is a pure function of the ranks' cards, so every rank gets the same.
+// Selection is a pure function of the ranks' places, so every rank gets the same.
 //
 // The package is part of the engine and carries no promise of compatibility.
 package sbgp
@@ -18,7 +18,8 @@ import (
 	"github.com/mpigo/mpigo/internal/suggest"
 )
 
-// A Place is what a rank's cards say about where it runs.
+// A Place says where a rank runs. It comes from the rank's cards, the records that processes
+// exchange at start-up.
 type Place struct {
 	Host    int
 	Process int // in the job, not on the host
@@ -32,17 +33,17 @@ type Component struct {
 	divide    func(ranks []int, place func(rank int) Place) []*Subgroup
 }
 
-// joining returns the component that joins the ranks whose places have one trait.
-func joining(name string, trait func(Place) int) Component {
+// groupBy returns the component that groups the ranks whose places have the same key.
+func groupBy(name string, key func(Place) int) Component {
 	return Component{Name: name, divide: func(ranks []int, place func(int) Place) (groups []*Subgroup) {
-		byTrait := make(map[int]*Subgroup)
+		byKey := make(map[int]*Subgroup)
 		for _, rank := range ranks {
-			t := trait(place(rank))
-			if byTrait[t] == nil {
-				byTrait[t] = new(Subgroup)
-				groups = append(groups, byTrait[t])
+			t := key(place(rank))
+			if byKey[t] == nil {
+				byKey[t] = new(Subgroup)
+				groups = append(groups, byKey[t])
 			}
-			byTrait[t].Ranks = append(byTrait[t].Ranks, rank)
+			byKey[t].Ranks = append(byKey[t].Ranks, rank)
 		}
 		return groups
 	}}

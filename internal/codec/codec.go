@@ -44,7 +44,7 @@ type Codec struct {
 // For returns a codec for t, which the caller should keep.
 func For(t reflect.Type) *Codec {
 	p := planFor(t)
-	return &Codec{p, sync.OnceValue(func() uint64 { return shapeOf(p) }), refusal(p, make(map[*plan]bool))}
+	return &Codec{p, sync.OnceValue(func() uint64 { return shapeOf(p) }), whyUnsupported(p, make(map[*plan]bool))}
 }
 
 // Shape returns a digest of the type's field names and kinds. It leaves out the

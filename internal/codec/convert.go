@@ -5,13 +5,13 @@ import (
 	"unsafe"
 )
 
-// A converter serves a receiver that has two types of one shape where the sender
-// has one, say with fields in another order. References of those types cannot
-// share memory, so the second type gets a copy once the message has been read.
+// A converter handles a receiver that has two types of one shape where the sender has one type,
+// say with fields in another order. References of the two types cannot share memory, so the second
+// type gets a copy once the message has been read.
 type converter struct {
 	copies    map[conversion]unsafe.Pointer
 	queue     []func() // each fills a copy; in order, as one may read an earlier one
-	allowance int      // of bytes that the copies would take in a message
+	allowance int      // bytes left for copies, measured as they would be encoded
 }
 
 type conversion struct {

@@ -15,8 +15,8 @@ type decoder struct {
 	pending  []target
 	keyDepth keyDepth
 
-	// unclaimed counts the bytes that no allocation has been set against. Comparing
-	// with the bytes left would not do, as every pending target could claim the same ones.
+	// unclaimed counts the bytes of the message that no allocation has been charged to. Comparing with
+	// the unread bytes would not do, as every pending target could claim the same ones.
 	unclaimed int
 	scratch   sliceHeader // for allocate
 

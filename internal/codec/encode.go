@@ -17,9 +17,9 @@ type encoder struct {
 
 	// What scan has found.
 	covered     coverage            // the memory that the first walk has met
-	repeated    coverage            // and that it has met again
-	shares      bool                // there is such memory, and the first walk is over
-	spans       []span              // that touch it
+	repeated    coverage            // the memory that it has met more than once
+	shares      bool                // repeated is not empty, and the first walk is over
+	spans       []span              // the spans that touch repeated
 	scanned     map[*plan]*coverage // what this walk has scanned of the targets that touch it
 	blocks      map[span]*block
 	hasTimeKeys bool // or keys that may hold times

@@ -59,10 +59,10 @@ func registeredType(name string) reflect.Type {
 	return rejectedType(decoder)
 }
 
-// rejectedType returns the type that a decoder has found not to fit the stream,
-// or nil. Gob hands out a type with a marshaller only in a value that this has
-// accepted, and no bytes suit every marshaller. So the type is taken from the
-// decoder's cache, where it is the one that has no compiled decoder.
+// rejectedType returns the type that a gob decoder has found not to fit the stream, or nil. Gob
+// reveals a type with a marshaller only in a value that the marshaller has accepted, and no bytes
+// suit every marshaller. So the type is taken from the decoder's cache, where it is the one that
+// has no compiled decoder.
 func rejectedType(decoder *gob.Decoder) reflect.Type {
 	cache := reflect.ValueOf(decoder).Elem().FieldByName("decoderCache")
 	if cache.Kind() != reflect.Map {

@@ -90,12 +90,12 @@ func (e *encoder) scanSpan(s span) {
 	}
 }
 
-// visitObject is visit for a map or a box, which overlaps only itself.
+// visitObject is visit for a map or a box, which can overlap only itself.
 func (e *encoder) visitObject(t target) { e.visit(t, t.start()+1) }
 
-// visit has a target scanned, whose memory runs up to end, and reports whether
-// the second walk is to list it. The first walk may scan a value twice, and so
-// mark too much; the second scans it once.
+// visit queues the scan of a target whose memory runs up to end, and reports whether the second walk
+// must list it. The first walk may scan a value twice, and so mark too much; the second scans it
+// once.
 func (e *encoder) visit(t target, end uintptr) bool {
 	var repeated bool
 	switch {
@@ -115,9 +115,9 @@ func (e *encoder) visit(t target, end uintptr) bool {
 	return repeated && e.shares
 }
 
-// scanRest has those values of a target scanned that no other of its type has
-// covered, so that overlapping slices cost what their union does. A value counts
-// by its first byte.
+// scanRest scans or queues the values of a target that no other target of its type has covered, so
+// that overlapping slices cost only as much as their union. A value counts as covered if its first
+// byte is.
 func (e *encoder) scanRest(t target, end uintptr) {
 	scanned := e.scanned[t.plan]
 	if scanned == nil {

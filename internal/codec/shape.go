@@ -8,14 +8,14 @@ import (
 	"slices"
 )
 
-// refusal says why no value of a type can be encoded, or returns nil.
-func refusal(p *plan, seen map[*plan]bool) error {
+// whyUnsupported says why no value of a type can be encoded, or returns nil.
+func whyUnsupported(p *plan, seen map[*plan]bool) error {
 	if seen[p] {
 		return nil
 	}
 	seen[p] = true
 	for i, part := range p.parts() {
-		switch err := refusal(part, seen); {
+		switch err := whyUnsupported(part, seen); {
 		case err == nil:
 		case i < len(p.fields):
 			return fmt.Errorf("field %s: %w", p.fields[i].name, err)

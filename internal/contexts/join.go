@@ -29,7 +29,7 @@ type signal struct {
 	end   context.CancelCauseFunc // with that one's error; nil if ended is itself one of the two
 }
 
-// signals holds those that have not ended, by the two Done channels.
+// signals holds the signals that have not ended, keyed by the two Done channels.
 var signals sync.Map
 
 func signalOf(a, b context.Context) (s signal) {

@@ -67,9 +67,9 @@ func Decode[T any](t *Type, message []byte, signature Signature, v *T) error {
 	return nil
 }
 
-// escape tells an empty RawSlice from a nil one in a blob. Any bytes can be
-// elements, so it also goes before elements that happen to start with it. Its
-// bytes are arbitrary, and its length keeps the elements aligned.
+// escape distinguishes an empty RawSlice from a nil one in a blob. Elements can have any bytes, so
+// escape is also put before elements that happen to start with it. Its bytes are arbitrary, and
+// its length keeps the elements aligned.
 var escape = []byte{0x9d, 0x3b, 0xe1, 0x56, 0xc7, 0x08, 0xf4, 0x7f}
 
 // EncodeBlob is Encode for a collective, all of whose messages have one signature.

@@ -32,7 +32,7 @@ const (
 type Type struct {
 	reflect.Type
 	Form Form
-	// Size is that of an element in the raw forms.
+	// Size is the size of an element in the raw forms.
 	Size int
 	// Number is the kind of a Raw type, or of the first field of one that is a struct.
 	Number reflect.Kind
@@ -55,7 +55,7 @@ func (t *Type) Err() error {
 	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Type, t.codec.Err())
 }
 
-// signatures holds a description of each, for error messages.
+// signatures maps each known Signature to a description, for error messages.
 var signatures sync.Map
 
 func analyse(t reflect.Type) *Type {

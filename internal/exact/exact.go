@@ -20,7 +20,7 @@ const (
 	maxExponent  = 1<<11 - 1
 )
 
-// After the digits come counts of the terms that they cannot express.
+// After the digits come counts of the terms that digits cannot express.
 const (
 	nans = digits + iota
 	plusInfinities
@@ -79,7 +79,7 @@ func (s *Sum) carry() {
 	}
 }
 
-// Round returns the float64 that is nearest to s, and of two the even one.
+// Round returns the float64 that is nearest to s, with ties to even.
 func (s Sum) Round() float64 {
 	switch {
 	case s[nans] > 0 || s[plusInfinities] > 0 && s[minusInfinities] > 0:

@@ -12,8 +12,8 @@ func OutOfDescriptors(err error) bool {
 	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
 }
 
-// Advise adds the remedy to an error that comes from a limit of the system, unless
-// it has one. Go has already raised the soft limit.
+// Advise adds the remedy to an error that comes from a system limit, unless the error has one
+// already. Go has already raised the soft limit.
 func Advise(err error) error {
 	if _, advised := errors.AsType[*advice](err); advised || !OutOfDescriptors(err) {
 		return err

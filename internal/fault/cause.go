@@ -24,8 +24,8 @@ type Abort struct{ Code int }
 
 func (e *Abort) Error() string { return fmt.Sprintf("Abort with code %d", e.Code) }
 
-// A Lost says that a transport can no longer reach a process. It is often only
-// a sign of that process's own failure.
+// A Lost says that a transport can no longer reach a process. Often the real cause is that the
+// process has failed.
 type Lost struct {
 	Process int
 	Err     error // names the ranks and the host

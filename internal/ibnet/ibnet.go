@@ -78,7 +78,7 @@ func connectionGroups(cards []Card) []*connectionGroup {
 	return slices.Collect(maps.Values(groups))
 }
 
-// add counts a port of a rank that is not below any member.
+// add counts one port of a rank. Ranks must be added in rising order.
 func (g *connectionGroup) add(rank int, priority uint8) {
 	if len(g.members) == 0 || g.members[len(g.members)-1].rank != rank {
 		g.members = append(g.members, member{rank: rank})

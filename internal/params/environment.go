@@ -26,16 +26,16 @@ func reserved(variable string) bool {
 // Variable returns the environment variable that sets a parameter.
 func Variable(name string) string { return prefix + strings.ToUpper(Canonical(name)) }
 
-// FromEnvironment returns the settings in a list of NAME=VALUE. An empty
-// variable counts as unset. One that nearly names a parameter is returned for
-// Resolve to refuse, and any other is left to whoever has set it.
+// FromEnvironment returns the settings in a list of NAME=VALUE. An empty variable counts as unset.
+// A variable that nearly names a parameter is returned, so that Resolve refuses it. Any other is
+// ignored.
 func FromEnvironment(environ []string) []Setting {
 	var settings []Setting
 	for _, entry := range environ {
 		variable, value, _ := strings.Cut(entry, "=")
 		name, prefixed := strings.CutPrefix(variable, prefix)
 		name = strings.ToLower(name)
-		if prefixed && value != "" && !reserved(variable) && meantForUs(name) {
+		if prefixed && value != "" && !reserved(variable) && resemblesParameter(name) {
 			settings = append(settings, Setting{name, value, "environment variable " + variable})
 		}
 	}
@@ -44,21 +44,21 @@ func FromEnvironment(environ []string) []Setting {
 
 // serviceLink matches the ends of the names that Kubernetes gives every pod for
 // each service of its namespace. With a service called mpigo-transports, one of
-// them would pass for a slip.
+// them would pass for a typo.
 var serviceLink = regexp.MustCompile(`(^|_)(service_host|service_port(_.+)?|port|port_\d+_(tcp|udp|sctp)(_.+)?)$`)
 
-// meantForUs reports whether name is that of a parameter, or a near miss.
-func meantForUs(name string) bool {
+// resemblesParameter reports whether name is that of a parameter, or a near miss.
+func resemblesParameter(name string) bool {
 	if slices.Contains(names(), Canonical(name)) {
 		return true
 	}
 	_, near := suggest.Near(name, names())
-	return (near || slipsFromRanksPerProcess(name)) && !serviceLink.MatchString(name)
+	return (near || misspellsRanksPerProcess(name)) && !serviceLink.MatchString(name)
 }
 
-// slipsFromRanksPerProcess reports whether name nearly is that of the variable, which is no
-// parameter. To ignore it would change the size of the job.
-func slipsFromRanksPerProcess(name string) bool {
+// misspellsRanksPerProcess reports whether name is a near miss of RanksPerProcessVariable, which
+// is not a parameter. Ignoring such a typo would change the size of the job.
+func misspellsRanksPerProcess(name string) bool {
 	_, near := suggest.Near(name, []string{strings.TrimPrefix(RanksPerProcessVariable, prefix)})
 	return near
 }

@@ -39,7 +39,7 @@ type Values struct {
 // Deadlock is the value of the parameter of that name.
 type Deadlock string
 
-// Its values.
+// The values of Deadlock.
 const (
 	DeadlockReport Deadlock = "report"
 	DeadlockAbort  Deadlock = "abort"
@@ -60,7 +60,7 @@ var openMPI = map[string]string{
 // Canonical returns the name that a parameter has in the table.
 func Canonical(name string) string { return cmp.Or(openMPI[name], name) }
 
-// names returns those of the parameters, in alphabetical order.
+// names returns the names of the parameters, in alphabetical order.
 func names() []string {
 	all := make([]string, len(Table))
 	for i, p := range Table {
@@ -72,14 +72,14 @@ func names() []string {
 
 // nearest returns what an unknown name was probably meant to be.
 func nearest(name string) string {
-	if slipsFromRanksPerProcess(name) {
+	if misspellsRanksPerProcess(name) {
 		return RanksPerProcessVariable
 	}
 	return suggest.Nearest(name, names())
 }
 
-// Resolve returns the defaults with settings applied. Of two for one parameter
-// the later wins, and the earlier is not looked at.
+// Resolve returns the defaults with settings applied. If two settings name one parameter, the
+// later wins and the earlier is not checked.
 func Resolve(settings []Setting) (*Values, error) {
 	chosen := make(map[string]Setting)
 	for _, s := range settings {

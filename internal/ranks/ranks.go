@@ -113,16 +113,16 @@ func (s Set) Include(ranks []int) (Set, error) {
 }
 
 // Union returns s, and after it the rest of t.
-func (s Set) Union(t Set) Set { return Of(t.sift(s.sift(nil, Set{}, false), s, false)) }
+func (s Set) Union(t Set) Set { return Of(t.filter(s.filter(nil, Set{}, false), s, false)) }
 
 // Intersection returns the members of s that are in t.
-func (s Set) Intersection(t Set) Set { return Of(s.sift(nil, t, true)) }
+func (s Set) Intersection(t Set) Set { return Of(s.filter(nil, t, true)) }
 
 // Difference returns the members of s that are not in t.
-func (s Set) Difference(t Set) Set { return Of(s.sift(nil, t, false)) }
+func (s Set) Difference(t Set) Set { return Of(s.filter(nil, t, false)) }
 
-// sift appends to members those of s that are inside t, or those that are not.
-func (s Set) sift(members []int32, t Set, inside bool) []int32 {
+// filter appends to members the members of s that are in t or, if inside is false, that are not.
+func (s Set) filter(members []int32, t Set, inside bool) []int32 {
 	var marked bitset.BitSet
 	for rank := range t.size {
 		marked.Set(uint(t.World(rank)))
