@@ -108,7 +108,7 @@ func TestWrongDataIsFound(t *testing.T) {
 		}
 		return err
 	}
-	for _, test := range []string{"latency", "bw", "bibw", "bcast", "reduce", "allreduce", "iallreduce", "allgather", "alltoall"} {
+	for _, test := range []string{"latency", "exchange", "bw", "bw_blocking", "bibw", "bcast", "reduce", "allreduce", "iallreduce", "allgather", "alltoall"} {
 		require.NoError(t, sabotaged(t, test+" -c", skipping()), test)
 		require.ErrorIs(t, sabotaged(t, test+" -c", skipping(3)), errWrongData, "%s: stale once", test)
 		require.ErrorIs(t, sabotaged(t, test+" -b multiple", skipping(2, 3, 4)), errWrongData, "%s: only the warm-up arrives", test)
@@ -117,7 +117,7 @@ func TestWrongDataIsFound(t *testing.T) {
 }
 
 func TestSwappedBlocksAreFound(t *testing.T) {
-	for _, test := range []string{"bw", "bibw", "allgather", "alltoall"} {
+	for _, test := range []string{"bw", "bw_blocking", "bibw", "allgather", "alltoall"} {
 		require.ErrorIs(t, sabotaged(t, test+" -c", func(w *workload, _ int, iterate func() error) error {
 			err := iterate()
 			if len(w.receives) > 0 {

@@ -18,7 +18,7 @@ const usage = `usage: mpibench TEST [flags]
        mpibench TEST BYTES ITERATIONS
 
 Tests, with or without "osu_" in front:
-  on 2 ranks         latency, bw, bibw, stream (which is bw -b multiple)
+  on 2 ranks         latency, exchange, bw, bw_blocking, bibw, stream (which is bw -b multiple)
   on an even number  mbw_mr, multi_lat
   on any number      halo, barrier, bcast, reduce, allreduce, allgather, alltoall, iallreduce, init
 

@@ -74,6 +74,47 @@ func stream(j *job, size int) *workload {
 	return w
 }
 
+// blockingStream is stream with Send and Recv in place of the requests.
+func blockingStream(j *job, size int) *workload {
+	world, peer := j.world, j.peer()
+	buffers, blocks := j.windowOf(size, min(j.rank, peer))
+	reply := make([]byte, 1)
+	if j.rank < peer {
+		return &workload{operations: window, sends: blocks, iterate: func() error {
+			for _, buffer := range buffers {
+				if err := mpi.Send(world, buffer, peer, dataTag); err != nil {
+					return err
+				}
+			}
+			_, err := mpi.Recv(world, reply, peer, replyTag)
+			return err
+		}}
+	}
+	return &workload{operations: window, receives: blocks, iterate: func() error {
+		for _, buffer := range buffers {
+			if _, err := mpi.Recv(world, buffer, peer, dataTag); err != nil {
+				return err
+			}
+		}
+		return mpi.Send(world, reply, peer, replyTag)
+	}}
+}
+
+// exchange sends one message each way at once.
+func exchange(j *job, size int) *workload {
+	world, peer := j.world, j.peer()
+	send, recv := j.arena.take(size), j.arena.take(size)
+	requests := make([]mpi.Request, 2)
+	return &workload{
+		operations: 1, sends: []block{{data: send, sender: j.rank}}, receives: []block{{data: recv, sender: peer}},
+		iterate: func() error {
+			requests[0] = mpi.Irecv(world, recv, peer, dataTag)
+			requests[1] = mpi.Isend(world, send, peer, dataTag)
+			return mpi.WaitAll(requests...)
+		},
+	}
+}
+
 func twoStreams(j *job, size int) *workload {
 	world, peer := j.world, j.peer()
 	out, sends := j.windowOf(size, j.rank)

@@ -59,6 +59,29 @@ static void stream(void) {
 	}
 }
 
+static void blocking_stream(void) {
+	static unsigned char reply;
+	if (job.rank < job.peer) {
+		for (int i = 0; i < WINDOW; i++) MPI_Send(out[i], work.size, MPI_BYTE, job.peer, DATA_TAG, WORLD);
+		MPI_Recv(&reply, 1, MPI_BYTE, job.peer, REPLY_TAG, WORLD, MPI_STATUS_IGNORE);
+	} else {
+		for (int i = 0; i < WINDOW; i++) MPI_Recv(in[i], work.size, MPI_BYTE, job.peer, DATA_TAG, WORLD, MPI_STATUS_IGNORE);
+		MPI_Send(&reply, 1, MPI_BYTE, job.peer, REPLY_TAG, WORLD);
+	}
+}
+
+static void exchange_set_up(void) {
+	out[0] = add(&work.sends, from(job.rank));
+	in[0] = add(&work.receives, from(job.peer));
+}
+
+static void exchange(void) {
+	MPI_Request requests[2];
+	MPI_Irecv(in[0], work.size, MPI_BYTE, job.peer, DATA_TAG, WORLD, &requests[0]);
+	MPI_Isend(out[0], work.size, MPI_BYTE, job.peer, DATA_TAG, WORLD, &requests[1]);
+	wait_all(2, requests);
+}
+
 static void two_streams_set_up(void) {
 	window_of(out, &work.sends, job.rank);
 	window_of(in, &work.receives, job.peer);
@@ -160,8 +183,10 @@ static const struct test tests[] = {
 	{"multi_lat", PAIRS, LATENCY, 1, &latency, {.fixed = 2}, ping_pong_set_up, ping_pong},
 	{"bw", ONE_PAIR, BANDWIDTH, 1, &bandwidth, {.per_slot = 1}, stream_set_up, stream},
 	{"stream", ONE_PAIR, BANDWIDTH, 1, &bandwidth, {.per_slot = 1}, stream_set_up, stream},
+	{"bw_blocking", ONE_PAIR, BANDWIDTH, 1, &bandwidth, {.per_slot = 1}, stream_set_up, blocking_stream},
 	{"bibw", ONE_PAIR, BANDWIDTH, 1, &bandwidth, {.per_slot = 2}, two_streams_set_up, two_streams},
 	{"mbw_mr", PAIRS, BANDWIDTH, 1, &bandwidth, {.per_slot = 1}, stream_set_up, stream},
+	{"exchange", ONE_PAIR, LATENCY, 1, &latency, {.fixed = 2}, exchange_set_up, exchange},
 	{"halo", ANY_RANKS, LATENCY, 1, &collective, {.fixed = 5}, halo_set_up, halo},
 	{"barrier", ANY_RANKS, COLLECTIVE, 0, &collective, {0}, NULL, barrier},
 	{"bcast", ANY_RANKS, COLLECTIVE, 1, &collective, {.fixed = 1}, bcast_set_up, bcast},
