@@ -22,6 +22,7 @@ type job struct {
 	world       *mpi.Comm // carries the timed messages
 	team        *mpi.Comm // the ranks that are not idle, which are the first of the world
 	rank, ranks int       // in the team
+	out         io.Writer
 	arena       arena
 	round       int // counts the fillings of the send buffers
 }
@@ -47,10 +48,13 @@ func (o *options) run(world *mpi.Comm) error {
 }
 
 func (o *options) newJob(world, team *mpi.Comm) *job {
-	return &job{
-		options: o, world: world, team: team, rank: team.Rank(), ranks: team.Size(),
-		arena: newArena(o.footprint(team.Size(), slices.Max(o.sizes))),
+	j := &job{options: o, world: world, team: team, rank: team.Rank(), ranks: team.Size(), out: world.Stdout()}
+	if bytes := o.footprint(j.ranks, slices.Max(o.sizes)); o.session != nil {
+		o.session.join(j, bytes)
+	} else {
+		j.arena = newArena(bytes)
 	}
+	return j
 }
 
 func (o *options) runBesideIdlers(world *mpi.Comm) error {
@@ -82,7 +86,8 @@ func (j *job) sweep() error {
 	complete := j.post()
 	for i, size := range j.sizes {
 		r, err := j.measure(j.workload(size), size)
-		if err == nil && i == 0 && j.duration > 0 { // a short first run also times what start-up has left to do
+		// A short first run also times what start-up has left to do. The client of -serve repeats runs itself.
+		if err == nil && i == 0 && j.duration > 0 && j.session == nil {
 			r, err = j.measure(j.workload(size), size)
 		}
 		if err != nil {
@@ -130,7 +135,7 @@ func (j *job) print(i int, r result) error {
 	}
 	text, err := j.format(j.options, r, i)
 	if err == nil {
-		_, err = io.WriteString(j.world.Stdout(), text)
+		_, err = io.WriteString(j.out, text)
 	}
 	return err
 }

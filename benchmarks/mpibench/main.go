@@ -18,6 +18,10 @@ import (
 )
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == "-serve" {
+		mpi.Main(func(world *mpi.Comm) error { return serve(world, os.Args[2]) })
+		return
+	}
 	o, err := parse(os.Args[1:])
 	switch {
 	case errors.Is(err, flag.ErrHelp):

@@ -16,6 +16,7 @@ import (
 
 const usage = `usage: mpibench TEST [flags]
        mpibench TEST BYTES ITERATIONS
+       mpibench -serve SOCKET
 
 Tests, with or without "osu_" in front:
   on 2 ranks         latency, exchange, bw, bw_blocking, bibw, stream (which is bw -b multiple)
@@ -55,7 +56,8 @@ type options struct {
 	idle               bool
 	memoryMiB          int
 	format             format
-	backToBack         bool // no barrier between collectives
+	backToBack         bool     // no barrier between collectives
+	session            *session // or nil, without -serve
 }
 
 func parse(args []string) (*options, error) {

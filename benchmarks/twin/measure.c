@@ -10,7 +10,7 @@ struct timing {
 	double total, computing;
 };
 
-static unsigned fillings;
+unsigned fillings;
 
 static void each(struct blocks list, void (*visit)(struct block, unsigned)) {
 	for (int i = 0; i < list.count; i++) visit(list.at[i], fillings);

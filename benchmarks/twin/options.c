@@ -12,9 +12,10 @@ static const char usage[] =
 	"usage: twin TEST [-m [MIN:]MAX] [-between] [-sizes A,B,C] [-i N] [-x N] [-t DURATION] [-c]\n"
 	"                 [-b single|multiple] [-posted N] [-idle] [-memory MIB] [-format csv]\n"
 	"       twin TEST BYTES ITERATIONS\n"
+	"       twin -serve SOCKET\n"
 	"\"mpibench -h\" lists the tests and explains the flags.";
 
-struct options options = {.iterations = UNSET, .warm_up = UNSET, .memory_mib = 8192};
+struct options options;
 
 static int bounded(const char *what, const char *text, int least, int most) {
 	char *end;
@@ -85,6 +86,9 @@ void parse(int argc, char **argv) {
 		{"memory", required_argument, NULL, 'M'}, {"format", required_argument, NULL, 'f'},
 		{"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0},
 	};
+	free(options.sizes);
+	options = (struct options){.iterations = UNSET, .warm_up = UNSET, .memory_mib = 8192};
+	optind = 0; /* makes getopt start afresh */
 	char *span = NULL, *list = NULL;
 	bool between = false, flags = false;
 	for (int flag; (flag = getopt_long_only(argc, argv, "", names, NULL)) != -1; flags = true) {

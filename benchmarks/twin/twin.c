@@ -7,9 +7,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <time.h>
+#include <unistd.h>
 
 struct job job;
+
+static bool serving;
+static FILE *results;
 
 void fail(int status, const char *format, ...) {
 	char why[512];
@@ -36,21 +43,21 @@ static void print(int i, struct result r) {
 	int ranks, size = options.sizes[i];
 	MPI_Comm_size(WORLD, &ranks);
 	if (options.one_line) {
-		printf("%s %d ranks %d bytes %.4f us\n", t->name, ranks, size, r.max);
+		fprintf(results, "%s %d ranks %d bytes %.4f us\n", t->name, ranks, size, r.max);
 		return;
 	}
 	if (i == 0)
-		puts("test,ranks,bytes,iterations,avg_us,min_us,max_us,mb_per_s,messages_per_s,compute_us,pure_us,overlap_percent");
-	printf("%s,%d,%d,%d,%.4f,%.4f,%.4f,", t->name, ranks, size, r.iterations, r.avg, r.min, r.max);
+		fputs("test,ranks,bytes,iterations,avg_us,min_us,max_us,mb_per_s,messages_per_s,compute_us,pure_us,overlap_percent\n", results);
+	fprintf(results, "%s,%d,%d,%d,%.4f,%.4f,%.4f,", t->name, ranks, size, r.iterations, r.avg, r.min, r.max);
 	if (t->kind == BANDWIDTH) {
-		printf("%.2f,%.0f,,,\n", size / r.avg, 1e6 / r.avg);
+		fprintf(results, "%.2f,%.0f,,,\n", size / r.avg, 1e6 / r.avg);
 	} else if (t->kind == OVERLAP) {
 		double percent = 100 - 100 * (r.avg - r.compute) / r.pure;
-		printf(",,%.4f,%.4f,%.2f\n", r.compute, r.pure, percent > 0 ? percent : 0);
+		fprintf(results, ",,%.4f,%.4f,%.2f\n", r.compute, r.pure, percent > 0 ? percent : 0);
 	} else {
-		puts(",,,,");
+		fputs(",,,,\n", results);
 	}
-	fflush(stdout);
+	fflush(results);
 }
 
 static void sweep(void) {
@@ -65,7 +72,7 @@ static void sweep(void) {
 	new_arena(footprint(job.ranks));
 	for (int i = 0; i < options.size_count; i++) {
 		new_workload(options.sizes[i]);
-		if (i == 0 && options.duration > 0) { /* a short first run also times what start-up has left to do */
+		if (i == 0 && options.duration > 0 && !serving) { /* a short first run also times what start-up has left to do */
 			measure();
 			new_workload(options.sizes[i]);
 		}
@@ -101,12 +108,7 @@ static double clock_micros(void) {
 	return t.tv_sec * 1e6 + t.tv_nsec / 1e3;
 }
 
-int main(int argc, char **argv) {
-	parse(argc, argv);
-	double start = clock_micros();
-	MPI_Init(&argc, &argv);
-	double start_up = clock_micros() - start;
-
+static void run(double start_up) {
 	job.team = WORLD;
 	MPI_Comm_rank(WORLD, &job.rank);
 	MPI_Comm_size(WORLD, &job.ranks);
@@ -115,5 +117,46 @@ int main(int argc, char **argv) {
 	if (options.test->kind == START_UP) print(0, summarize(1, start_up));
 	else if (options.idle) sweep_beside_idlers();
 	else sweep();
+}
+
+/* Runs the command lines that come from the Unix socket at path, as mpibench's serve.go does. */
+static void serve(const char *path) {
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	if (strlen(path) >= sizeof address.sun_path) fail(1, "the path %s is too long for a socket", path);
+	strcpy(address.sun_path, path);
+	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address)) fail(1, "cannot connect to %s", path);
+	FILE *lines = fdopen(fd, "r");
+	if (!lines || !(results = fdopen(dup(fd), "w"))) fail(1, "cannot open %s", path);
+
+	char *line = NULL;
+	size_t capacity = 0;
+	for (unsigned served = 0; getline(&line, &capacity, lines) > 0; served++) {
+		enum { MAX_WORDS = 64 };
+		char *words[MAX_WORDS + 1] = {"twin"};
+		int count = 1;
+		for (char *word = strtok(line, " \t\n"); word; word = strtok(NULL, " \t\n")) {
+			if (count == MAX_WORDS) fail(1, "a command line has too many words");
+			words[count++] = word;
+		}
+		parse(count, words);
+		if (options.test->kind == START_UP) fail(1, "init needs a launch of its own");
+		fillings = served;
+		run(0);
+		MPI_Barrier(WORLD); /* no rank may sleep while another needs it to make progress */
+		fputc('\n', results);
+		fflush(results);
+	}
+	free(line);
+}
+
+int main(int argc, char **argv) {
+	results = stdout;
+	serving = argc == 3 && !strcmp(argv[1], "-serve");
+	if (!serving) parse(argc, argv);
+	double start = clock_micros();
+	MPI_Init(&argc, &argv);
+	if (serving) serve(argv[2]);
+	else run(clock_micros() - start);
 	return MPI_Finalize();
 }

@@ -103,6 +103,7 @@ void check(struct block b, unsigned round);
 void spoil(struct block b, unsigned round);
 
 /* measure.c */
+extern unsigned fillings; /* of the send buffers, which all ranks of a team must count alike */
 struct result measure(void);
 struct result summarize(int iterations, double mine);
 

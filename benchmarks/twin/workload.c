@@ -7,11 +7,15 @@
 struct workload work;
 
 static unsigned char *arena;
-static size_t used;
+static size_t used, capacity;
 
 size_t whole_pages(size_t bytes) { return (bytes + PAGE - 1) / PAGE * PAGE; }
 
+/* Keeps the arena of an earlier command line if that is large enough. */
 void new_arena(size_t bytes) {
+	if (bytes <= capacity) return;
+	free(arena);
+	capacity = bytes;
 	if (!(arena = aligned_alloc(PAGE, bytes))) fail(1, "out of memory");
 	for (size_t i = 0; i < bytes; i += PAGE) arena[i] = 1; /* or it would be the kernel's one page of zeros */
 }

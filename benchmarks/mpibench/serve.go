@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// A session is what one rank keeps between the command lines of -serve.
+type session struct {
+	out    io.Writer
+	arena  arena
+	served int // command lines so far
+}
+
+// serve connects a rank to the Unix socket at path, and runs the command lines that come from it.
+func serve(world *mpi.Comm, path string) error {
+	conn, err := net.Dial("unix", path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(runLines(world, conn, conn), conn.Close())
+}
+
+// runLines answers each line with what the rank prints and then an empty line.
+// Between lines the rank sleeps outside the library, so that the job takes no
+// CPU time from another that is being timed.
+func runLines(world *mpi.Comm, in io.Reader, out io.Writer) error {
+	s, lines := &session{out: out}, bufio.NewScanner(in)
+	for ; lines.Scan(); s.served++ {
+		o, err := parse(strings.Fields(lines.Text()))
+		if err != nil {
+			return err
+		}
+		if o.test.kind == startUpKind {
+			return errors.New("init needs a launch of its own")
+		}
+		o.session = s
+		if err := o.run(world); err != nil {
+			return err
+		}
+		if err := world.Barrier(); err != nil { // no rank may sleep while another needs it to make progress
+			return err
+		}
+		if _, err := io.WriteString(out, "\n"); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+// join makes j print to the session, and use its buffers, which only ever grow.
+func (s *session) join(j *job, bytes int) {
+	if len(s.arena.memory) < bytes {
+		s.arena = newArena(bytes)
+	}
+	j.out, j.arena, j.round = s.out, s.arena, s.served
+}
