@@ -1,5 +1,5 @@
 // Command compare runs ../mpibench and its C twin side by side, and prints our
-// time over the faster peer's. Run it inside the module, on a quiet machine:
+// time over the fastest peer's. Run it inside the module, on a quiet machine:
 //
 //	go run ./benchmarks/compare
 //
@@ -23,8 +23,8 @@ import (
 type settings struct {
 	openMPI, mpich, out string
 	only                *regexp.Regexp
-	rounds              int
-	timeout             time.Duration
+	rounds, launches    int
+	timeout, duration   time.Duration
 	brief, sweep        bool
 	verbose, list       bool
 }
@@ -53,18 +53,20 @@ func parse(args []string, stderr io.Writer) (settings, error) {
 		s.only, err = regexp.Compile(text)
 		return err
 	})
-	flags.IntVar(&s.rounds, "rounds", 7, "how often to run each program; the table has the medians")
+	flags.IntVar(&s.rounds, "rounds", 15, "how many ratios to take for each cell; a confidence interval needs 6")
+	flags.IntVar(&s.launches, "launches", 5, "how many launches of each program to spread the rounds over")
+	flags.DurationVar(&s.duration, "t", 0, "how long each run takes (default "+tableTime+", "+crowdedTime+" above 2 ranks, "+sweepTime+" in the sweep)")
 	flags.BoolVar(&s.brief, "brief", false, "run every benchmark once, to check the data and not the time")
 	flags.BoolVar(&s.sweep, "sweep", false, "also run all sizes from 1 B to 4 MiB")
 	flags.BoolVar(&s.verbose, "v", false, "print every cell of the sweep")
 	flags.BoolVar(&s.list, "list", false, "print the names of the rows, and run nothing")
 	flags.StringVar(&s.out, "out", "", "write cells.csv and the sweep's plots to this `directory`")
-	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "give up on a launch that takes longer")
+	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "give up on a launch or a run that takes longer")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
-	if flags.NArg() > 0 || s.rounds < 1 || s.timeout <= 0 {
-		err := errors.New("give at least one round, a timeout above 0, and no arguments")
+	if flags.NArg() > 0 || s.rounds < 1 || s.launches < 1 || s.timeout <= 0 || s.duration < 0 {
+		err := errors.New("give at least one round and launch, a timeout above 0, no negative -t, and no arguments")
 		_, _ = fmt.Fprintln(stderr, "compare:", err)
 		flags.Usage()
 		return s, err

@@ -54,6 +54,6 @@ func TestAHangIsNamed(t *testing.T) {
 	hung := &system{name: ourName, launcher: scripts(t, map[string]string{"hang": "exec tail -f /dev/null"}) + "/hang"}
 	s := mustParse(t, "-timeout", "10ms", "-only", "^barrier/goroutines")
 	_, err := s.measure(t.Context(), s.plan(s.rows(), []*system{hung}))
-	require.ErrorContains(t, err, "barrier on 2 ranks of mpigo, goroutines")
+	require.ErrorContains(t, err, "2 ranks of mpigo, goroutines")
 	require.ErrorContains(t, err, "timed out after 10ms")
 }

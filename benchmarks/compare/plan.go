@@ -4,92 +4,152 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
-// A launch is one command: a job on one system, at all the sizes that rows want of it.
-type launch struct {
-	job
+// A runner is a system, connected in one way, on a number of ranks.
+type runner struct {
 	system *system
 	way    way
-	sizes  []int
+	ranks  int
 }
 
-func (l *launch) String() string {
-	return fmt.Sprintf("%s on %d ranks of %s, %s", l.test, l.ranks, l.system.name, l.way)
+func (r runner) String() string {
+	return fmt.Sprintf("%d ranks of %s, %s", r.ranks, r.system.name, r.way)
 }
 
-// A heat is the launches whose times are compared with each other. They run one
-// after another, so that a machine whose speed drifts treats them alike.
-type heat []*launch
+// command returns the line that launches a program on r.
+func (r runner) command(program ...string) []string {
+	flags, _ := r.system.flags(r.way, r.ranks)
+	return slices.Concat([]string{r.system.launcher}, flags, []string{"-n", strconv.Itoa(r.ranks)}, program)
+}
 
-// slowToLaunch is the number of ranks from which -brief leaves the peers out.
+// A heat is a job at one size, and the runners whose times are compared. Ours are two if
+// both goroutines and shm are held against the peers' shared memory, and otherwise one.
+type heat struct {
+	job
+	size        int
+	ours, peers []runner
+}
+
+// order returns the runs of a round. Each peer runs once, next to a run of each of ours:
+// P O P P O P with one of ours, and A P B P A P B with two. Odd rounds go backwards.
+func (h *heat) order(round int) (runs []runner) {
+	for i, peer := range h.peers {
+		switch {
+		case len(h.ours) == 2:
+			runs = append(runs, h.ours[i%2], peer)
+		case i%2 == 0:
+			runs = append(runs, peer, h.ours[0])
+		default:
+			runs = append(runs, peer)
+		}
+	}
+	if len(h.peers) == 0 {
+		runs = slices.Clone(h.ours)
+	} else if len(h.ours) == 2 {
+		runs = append(runs, h.ours[len(h.peers)%2])
+	}
+	if round%2 == 1 {
+		slices.Reverse(runs)
+	}
+	return runs
+}
+
+// A session is the heats that share one launch of each runner.
+type session []*heat
+
+// rounds returns the rounds that fall to one of the launches. A session whose launch
+// takes seconds skips every other one. If its runs are themselves launches, it also
+// has only one round in each.
+func (s session) rounds(launch, launches, total int) (rounds []int) {
+	if s[0].ranks >= slowToLaunch || s[0].needsOwnLaunch() {
+		if launch%2 == 1 {
+			return nil
+		}
+		launch, launches = launch/2, (launches+1)/2
+	}
+	if s[0].needsOwnLaunch() {
+		return []int{launch}
+	}
+	for round := launch * total / launches; round < (launch+1)*total/launches; round++ {
+		rounds = append(rounds, round)
+	}
+	return rounds
+}
+
+// slowToLaunch is the number of ranks from which a peer's launch takes seconds, and -brief leaves the peers out.
 const slowToLaunch = 16
 
-func (s settings) plan(rows []row, systems []*system) []heat {
-	var heats []heat
+func (s settings) plan(rows []row, systems []*system) []session {
+	type sessionKey struct {
+		ranks int
+		way   way
+		alone bool
+	}
+	type heatKey struct {
+		job
+		size int
+		way  way
+	}
+	var sessions []session
+	indexes, heats := map[sessionKey]int{}, map[heatKey]*heat{}
 	for _, r := range rows {
-		h := slices.IndexFunc(heats, func(h heat) bool { return h[0].job == r.job && h[0].way.ofPeers() == r.way.ofPeers() })
-		if h < 0 {
-			h, heats = len(heats), append(heats, nil)
+		peersWay := systems[len(systems)-1].takes(r.way)
+		h := heats[heatKey{r.job, r.size, peersWay}]
+		if h == nil {
+			h = &heat{job: r.job, size: r.size, peers: s.peersOf(r, systems[1:])}
+			heats[heatKey{r.job, r.size, peersWay}] = h
+			key := sessionKey{r.ranks, peersWay, r.needsOwnLaunch()}
+			if _, ok := indexes[key]; !ok {
+				indexes[key], sessions = len(sessions), append(sessions, nil)
+			}
+			sessions[indexes[key]] = append(sessions[indexes[key]], h)
 		}
-		for _, system := range systems {
-			way := system.takes(r.way)
-			if _, ok := system.flags(way, r.ranks); !ok || !system.ours() && (r.test == cgTest || s.brief && r.ranks >= slowToLaunch) {
-				continue
-			}
-			i := slices.IndexFunc(heats[h], func(l *launch) bool { return l.system == system && l.way == way })
-			if i < 0 {
-				i, heats[h] = len(heats[h]), append(heats[h], &launch{job: r.job, system: system, way: way})
-			}
-			if l := heats[h][i]; !slices.Contains(l.sizes, r.size) {
-				l.sizes = append(l.sizes, r.size)
-				slices.Sort(l.sizes)
-			}
+		if ours := (runner{systems[0], r.way, r.ranks}); !slices.Contains(h.ours, ours) {
+			h.ours = append(h.ours, ours)
 		}
 	}
-	return heats
+	return sessions
 }
 
-// inRound rotates the heat, so that no system always runs first or last.
-func (h heat) inRound(round int) heat {
-	first := round % len(h)
-	return slices.Concat(h[first:], h[:first])
+func (s settings) peersOf(r row, systems []*system) (peers []runner) {
+	if s.brief && r.ranks >= slowToLaunch {
+		return nil
+	}
+	for _, system := range systems {
+		way := system.takes(r.way)
+		if _, ok := system.flags(way, r.ranks); ok && (r.test != cgTest || system.isMpigo()) {
+			peers = append(peers, runner{system, way, r.ranks})
+		}
+	}
+	return peers
 }
 
-// The time for each size, which sets how long a round takes.
+// The time for each run, which sets how long a round takes.
 const (
-	tableTime = "40ms"
-	sweepTime = "6ms"
+	tableTime   = "8ms"
+	sweepTime   = "1ms"
+	crowdedTime = "40ms" // for more than 2 ranks, which may have to wait for time slices
 )
 
-func (s settings) command(l *launch) []string {
-	flags, _ := l.system.flags(l.way, l.ranks)
-	command := slices.Concat([]string{l.system.launcher}, flags, []string{"-n", strconv.Itoa(l.ranks)})
-	switch {
-	case l.test == cgTest && s.brief:
-		return append(command, l.system.cg, "-class", "S")
-	case l.test == cgTest:
-		return append(command, l.system.cg, "-class", "A")
-	case l.test == launchTest:
-		return append(command, l.system.program, "barrier", "0", "1")
+// arguments returns the command line of mpibench and its twin for h.
+func (s settings) arguments(h *heat) []string {
+	args := []string{h.test, "-format", "csv", "-sizes", strconv.Itoa(h.size)}
+	if h.posted > 0 {
+		args = append(args, "-posted", strconv.Itoa(h.posted))
 	}
-	sizes := make([]string, len(l.sizes))
-	for i, size := range l.sizes {
-		sizes[i] = strconv.Itoa(size)
-	}
-	command = append(command, l.system.program, l.test, "-format", "csv", "-sizes", strings.Join(sizes, ","))
-	if l.posted > 0 {
-		command = append(command, "-posted", strconv.Itoa(l.posted))
-	}
-	if l.test == "latency" && l.ranks > 2 {
-		command = append(command, "-idle")
+	if h.test == "latency" && h.ranks > 2 {
+		args = append(args, "-idle")
 	}
 	switch {
 	case s.brief:
-		return append(command, "-c", "-i", "2", "-x", "0")
-	case l.sweep:
-		return append(command, "-t", sweepTime)
+		return append(args, "-c", "-i", "2", "-x", "0")
+	case s.duration > 0:
+		return append(args, "-t", s.duration.String())
+	case h.sweep:
+		return append(args, "-t", sweepTime)
+	case h.ranks > 2:
+		return append(args, "-t", crowdedTime)
 	}
-	return append(command, "-t", tableTime)
+	return append(args, "-t", tableTime)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,10 +24,10 @@ func mustParse(t *testing.T, args ...string) settings {
 }
 
 func TestFlags(t *testing.T) {
-	for line, want := range map[string]int{"": 7, "-brief": 1, "-brief -rounds 2": 2} {
+	for line, want := range map[string]int{"": 15, "-brief": 1, "-brief -rounds 2": 2} {
 		require.Equal(t, want, mustParse(t, strings.Fields(line)...).rounds, line)
 	}
-	for line, want := range map[string]string{"-rounds 0": "one round", "-timeout 0": "timeout", "x": "no arguments", "-only (": "missing closing"} {
+	for line, want := range map[string]string{"-rounds 0": "one round", "-launches 0": "launch", "-t -1s": "negative", "-timeout 0": "timeout", "x": "no arguments", "-only (": "missing closing"} {
 		_, err := parse(strings.Fields(line), io.Discard)
 		require.ErrorContains(t, err, want, line)
 	}
@@ -49,38 +50,82 @@ func TestOnly(t *testing.T) {
 	}
 }
 
-func planned(s settings) (heats []string) {
-	for _, h := range s.plan(s.rows(), testSystems) {
-		var launches []string
-		for _, l := range h.inRound(1) {
-			launches = append(launches, fmt.Sprint(l.system.name, " ", l.way, " ", l.sizes))
+// planned describes the sessions, with the runs of each heat in the first round.
+func planned(s settings, systems ...*system) (sessions [][]string) {
+	for _, session := range s.plan(s.rows(), systems) {
+		var heats []string
+		for _, h := range session {
+			var runs []string
+			for _, r := range h.order(0) {
+				runs = append(runs, fmt.Sprint(r.system.name, " ", r.way))
+			}
+			heats = append(heats, fmt.Sprint(h.size, ": ", strings.Join(runs, ", ")))
 		}
-		heats = append(heats, strings.Join(launches, "; "))
+		sessions = append(sessions, heats)
 	}
-	return heats
+	return sessions
 }
 
 func TestAPeerRunsOnceForTwoOfOurWays(t *testing.T) {
-	require.Equal(t, []string{
-		"Open MPI shm [8 1024]; MPICH shm [8 1024]; mpigo shm [8 1024]; mpigo goroutines [8 1024]",
-		"Open MPI tcp [8 1024]; MPICH tcp [8 1024]; mpigo tcp [8 1024]",
-	}, planned(mustParse(t, "-only", `^latency/\w+/(8|1024)$`)))
+	const shared, overTCP = "mpigo goroutines, Open MPI shm, mpigo shm, MPICH shm, mpigo goroutines", "Open MPI tcp, mpigo tcp, MPICH tcp"
+	require.Equal(t, [][]string{{"8: " + shared, "1024: " + shared}, {"8: " + overTCP, "1024: " + overTCP}},
+		planned(mustParse(t, "-only", `^latency/\w+/(8|1024)$`), testSystems...))
 }
 
 func TestPeersAreLeftOut(t *testing.T) {
-	require.Equal(t, []string{"mpigo goroutines [0]"}, planned(mustParse(t, "-only", "cg.*64")))
-	require.Equal(t, []string{"mpigo goroutines [0]"}, planned(mustParse(t, "-brief", "-only", "launch")))
+	require.Equal(t, [][]string{{"0: mpigo goroutines"}}, planned(mustParse(t, "-only", "cg.*64"), testSystems...))
+	require.Equal(t, [][]string{{"0: mpigo goroutines"}}, planned(mustParse(t, "-brief", "-only", "launch"), testSystems...))
+}
+
+func TestEveryPairIsAdjacentOnceAndAlternates(t *testing.T) {
+	for ours := 1; ours <= 2; ours++ {
+		for peers := 1; peers <= 5; peers++ {
+			var all []runner
+			for range ours + peers {
+				all = append(all, runner{system: &system{}})
+			}
+			h := &heat{ours: all[:ours], peers: all[ours:]}
+			m := newSamples()
+			for round := range 2 {
+				// Every run takes twice as long as the one before, so a ratio tells which ran first.
+				runs := h.order(round)
+				var readings []reading
+				for i := range runs {
+					readings = append(readings, reading{average: float64(int(1) << i)})
+				}
+				m.add(h, runs, readings)
+			}
+			require.Len(t, m.ratios, ours*peers)
+			for _, ratios := range m.ratios {
+				require.ElementsMatch(t, []float64{0.5, 2}, ratios, "%d of ours and %d peers", ours, peers)
+			}
+		}
+	}
+}
+
+func TestRoundsAreSpreadOverLaunches(t *testing.T) {
+	for j, want := range map[job][][]int{
+		on("bw", 2):        {{0}, {1, 2}, {3}, {4, 5}, {6, 7}},
+		on("halo", 64):     {{0, 1}, nil, {2, 3, 4}, nil, {5, 6, 7}},
+		on(launchTest, 64): {{0}, nil, {1}, nil, {2}},
+	} {
+		var got [][]int
+		for launch := range 5 {
+			got = append(got, session{{job: j}}.rounds(launch, 5, 8))
+		}
+		require.Equal(t, want, got, j)
+	}
 }
 
 func TestBriefValidatesEveryTestInEverySystem(t *testing.T) {
 	s := mustParse(t, "-brief")
 	validated := map[string]bool{}
-	for _, h := range s.plan(s.rows(), testSystems) {
-		for _, l := range h {
-			validated[l.system.name+" "+l.test] = strings.Contains(strings.Join(s.command(l), " "), " -c ")
+	for _, h := range slices.Concat(s.plan(s.rows(), testSystems)...) {
+		for _, r := range h.order(0) {
+			validated[r.system.name+" "+h.test] = slices.Contains(s.arguments(h), "-c")
 		}
 	}
-	for test := range strings.FieldsSeq("latency bw bibw mbw_mr multi_lat halo barrier bcast reduce allreduce allgather alltoall iallreduce init") {
+	for test := range strings.FieldsSeq("latency exchange bw bw_blocking bibw mbw_mr multi_lat halo barrier bcast reduce allreduce allgather alltoall iallreduce init") {
 		for _, system := range testSystems {
 			require.True(t, validated[system.name+" "+test], "%s of %s", test, system.name)
 		}
@@ -97,12 +142,13 @@ func TestRanksAreBoundOnlyIfEachHasACore(t *testing.T) {
 }
 
 func TestReadCSV(t *testing.T) {
-	l := &launch{job: on("iallreduce", 2), system: testSystems[0], way: shm, sizes: []int{8}}
+	h := &heat{job: on("iallreduce", 2), size: 8}
 	const head = "test,bytes,avg_us,pure_us,overlap_percent\n"
-	m := samples{}
-	require.NoError(t, m.readCSV(l, "a \"warning\n"+head+"iallreduce,8,3,2,"))
-	require.Equal(t, samples{{l.job, l.system, shm, 8, average}: {3}, {l.job, l.system, shm, 8, pure}: {2}}, m)
+	got, err := readCSV(h, "a \"warning\n"+head+"iallreduce,8,3,2,")
+	require.NoError(t, err)
+	require.Equal(t, reading{average: 3, pure: 2}, got)
 	for _, wrong := range []string{"", head, head + "iallreduce,16,3,2,", head + "iallreduce,8,,2,", head + "iallreduce,8"} {
-		require.Error(t, m.readCSV(l, wrong), wrong)
+		_, err := readCSV(h, wrong)
+		require.Error(t, err, wrong)
 	}
 }

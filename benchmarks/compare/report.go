@@ -1,9 +1,6 @@
 package main
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // A report is the rows for which we have a figure.
 type report struct {
@@ -17,7 +14,7 @@ type outcome struct {
 	row
 	samples [][]float64
 	tunings map[int]string // by index in samples, where it is not the plain one
-	record  float64        // the least time of any peer at any tuning, or 0
+	ratio   estimate       // of our time over the fastest peer's; zero if there is none
 }
 
 func newReport(rows []row, systems []*system, measured samples) (r report) {
@@ -26,17 +23,7 @@ func newReport(rows []row, systems []*system, measured samples) (r report) {
 	}
 	r.names = slices.Compact(r.names)
 	for _, row := range rows {
-		o := outcome{row, make([][]float64, len(r.names)), map[int]string{}, 0}
-		for _, s := range systems {
-			i, got := slices.Index(r.names, s.name), measured[cell{row.job, s, s.takes(row.way), row.size, row.metric}]
-			if len(got) > 0 && (len(o.samples[i]) == 0 || row.metric.prefers(median(got), median(o.samples[i]))) {
-				o.samples[i], o.tunings[i] = got, s.tuning.name
-			}
-			if len(got) > 0 && i > 0 && (o.record == 0 || slices.Min(got) < o.record) {
-				o.record = slices.Min(got)
-			}
-		}
-		switch {
+		switch o := newOutcome(row, r.names, systems, measured); {
 		case len(o.samples[0]) == 0:
 		case row.sweep:
 			r.sweep = append(r.sweep, o)
@@ -47,27 +34,34 @@ func newReport(rows []row, systems []*system, measured samples) (r report) {
 	return r
 }
 
-func (m metric) prefers(value, other float64) bool {
-	if m == overlap {
-		return value > other
+// newOutcome takes as fastest the tuning against which our median ratio is worst. Among
+// tunings that are level, noise therefore counts against us and never for us. Each
+// bound of the interval is also the worst of any tuning.
+func newOutcome(row row, names []string, systems []*system, measured samples) outcome {
+	cellOf := func(s *system) cell {
+		return cell{row.job, row.size, row.metric, runner{s, s.takes(row.way), row.ranks}}
 	}
-	return value < other
+	o := outcome{row: row, samples: make([][]float64, len(names)), tunings: map[int]string{}}
+	merits := make([]float64, len(names))
+	for _, s := range systems {
+		values := measured.values[cellOf(s)]
+		if len(values) == 0 {
+			continue
+		}
+		merit := 0.0
+		if ratios := measured.ratios[pairing{cellOf(systems[0]), s}]; len(ratios) > 0 {
+			e := newEstimate(ratios)
+			merit, o.ratio = e.median, estimate{max(o.ratio.median, e.median), max(o.ratio.low, e.low), max(o.ratio.high, e.high)}
+		} else if row.metric == overlap {
+			merit = median(values)
+		}
+		if i := slices.Index(names, s.name); len(o.samples[i]) == 0 || merit > merits[i] {
+			o.samples[i], o.tunings[i], merits[i] = values, s.tuning.name, merit
+		}
+	}
+	return o
 }
 
 func (o outcome) ours() float64 { return median(o.samples[0]) }
 
-// ratio is our median over the faster peer's, or false if there is no time to divide by.
-func (o outcome) ratio() (float64, bool) {
-	fastest := math.Inf(1)
-	for _, peer := range o.samples[1:] {
-		if len(peer) > 0 {
-			fastest = min(fastest, median(peer))
-		}
-	}
-	return o.ours() / fastest, o.metric != overlap && !math.IsInf(fastest, 1)
-}
-
-func median(samples []float64) float64 {
-	sorted := slices.Sorted(slices.Values(samples))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
+func (o outcome) hasRatio() bool { return o.ratio.median > 0 }

@@ -27,7 +27,7 @@ func (w way) ofPeers() way {
 	return w
 }
 
-// A job is what one launch runs, at any number of sizes.
+// A job is a test and its ranks, at any size.
 type job struct {
 	test   string // of mpibench, or one of the two below
 	ranks  int
@@ -39,6 +39,11 @@ const (
 	launchTest = "launch" // one barrier, with the whole command timed from outside
 	cgTest     = "cg"     // ../cg, which has no twin
 )
+
+// needsOwnLaunch tells the jobs that a server cannot run.
+func (j job) needsOwnLaunch() bool {
+	return j.test == launchTest || j.test == cgTest || j.test == "init"
+}
 
 // A metric is a column of mpibench's CSV.
 type metric string
@@ -103,27 +108,31 @@ func on(test string, ranks int) job { return job{test: test, ranks: ranks} }
 var noTargets = inEachWay(0, 0, 0)
 
 var works = []work{
-	{"8 B ping-pong, one way", on("latency", 2), 8, average, inEachWay(0.8, 1, 1)},
-	{"1 KiB ping-pong, one way", on("latency", 2), kib, average, inEachWay(0.8, 1, 1)},
-	{"1 MiB ping-pong, one way", on("latency", 2), mib, average, inEachWay(0.4, 0.8, 1)},
-	{"8 B stream, per message", on("bw", 2), 8, average, inEachWay(1, 1, 0.5)},
-	{"1 MiB stream, per message", on("bw", 2), mib, average, noTargets},
-	{"4 KiB halo", on("halo", 2), 4 * kib, average, inEachWay(1, 1, 1)},
-	{"256 KiB halo", on("halo", 2), 256 * kib, average, inEachWay(0.75, 1, 1)},
-	{"8 B allreduce", on("allreduce", 2), 8, average, inEachWay(0.8, 1, 1)},
-	{"1 MiB allreduce", on("allreduce", 2), mib, average, inEachWay(0.6, 1, 1)},
-	{"64 KiB allgather", on("allgather", 2), 64 * kib, average, inEachWay(0.6, 1, 1)},
-	{"barrier", on("barrier", 2), 0, average, noTargets},
-	{"8 B iallreduce and wait", on("iallreduce", 2), 8, pure, noTargets},
+	{"8 B ping-pong, one way", on("latency", 2), 8, average, inEachWay(0.9, 1, 1)},
+	{"1 KiB ping-pong, one way", on("latency", 2), kib, average, inEachWay(0.9, 1, 1)},
+	{"64 KiB ping-pong, one way", on("latency", 2), 64 * kib, average, inEachWay(0.5, 0.8, 1)},
+	{"1 MiB ping-pong, one way", on("latency", 2), mib, average, inEachWay(0.5, 0.8, 1)},
+	{"8 B stream of Send, per message", on("bw_blocking", 2), 8, average, inEachWay(0.8, 0.9, 0.3)},
+	{"8 B stream of Isend, per message", on("bw", 2), 8, average, inEachWay(0.8, 0.9, 0.3)},
+	{"1 MiB stream of Isend, per message", on("bw", 2), mib, average, noTargets},
+	{"8 B exchange", on("exchange", 2), 8, average, inEachWay(0.9, 1, 1)},
+	{"4 KiB exchange", on("exchange", 2), 4 * kib, average, inEachWay(0.9, 1, 1)},
+	{"4 KiB halo", on("halo", 2), 4 * kib, average, noTargets},
+	{"256 KiB halo", on("halo", 2), 256 * kib, average, inEachWay(0.8, 1, 1)},
+	{"8 B allreduce", on("allreduce", 2), 8, average, inEachWay(0.8, 0.9, 1)},
+	{"1 MiB allreduce", on("allreduce", 2), mib, average, inEachWay(0.5, 0.9, 0.9)},
+	{"64 KiB allgather", on("allgather", 2), 64 * kib, average, inEachWay(0.8, 1, 1)},
+	{"barrier", on("barrier", 2), 0, average, inEachWay(0.8, 0.9, 1)},
+	{"8 B iallreduce and wait", on("iallreduce", 2), 8, pure, inEachWay(0.8, 0.8, 1)},
 	{"1 MiB iallreduce and wait", on("iallreduce", 2), mib, pure, noTargets},
 	{"1 MiB iallreduce, overlap in %", on("iallreduce", 2), mib, overlap, noTargets},
 	{"8 B ping-pong, 10 receives posted", job{test: "latency", ranks: 2, posted: 10}, 8, average, noTargets},
 	{"8 B ping-pong, 10,000 receives posted", job{test: "latency", ranks: 2, posted: 10_000}, 8, average, noTargets},
 	{"8 B ping-pong, 14 ranks idle", on("latency", 16), 8, average, noTargets},
-	{"8 B allreduce", on("allreduce", 16), 8, average, targets{shm: 1}},
-	{"8 B allreduce", on("allreduce", 64), 8, average, targets{goroutines: 0.04}},
-	{"8 B allgather", on("allgather", 64), 8, average, targets{goroutines: 0.1}},
-	{"1 KiB halo", on("halo", 64), kib, average, targets{goroutines: 0.2}},
+	{"8 B allreduce", on("allreduce", 16), 8, average, targets{shm: 0}},
+	{"8 B allreduce", on("allreduce", 64), 8, average, targets{goroutines: 0.05}},
+	{"8 B allgather", on("allgather", 64), 8, average, targets{goroutines: 0}},
+	{"1 KiB halo", on("halo", 64), kib, average, targets{goroutines: 0}},
 	{"launch, barrier and exit", on(launchTest, 64), 0, average, targets{goroutines: 0}},
 	{"NAS CG class A", on(cgTest, 1), 0, average, targets{goroutines: 0}},
 	{"NAS CG class A", on(cgTest, 2), 0, average, targets{goroutines: 0}},
@@ -145,6 +154,9 @@ var briefWorks = []work{
 // sweepTarget is the ratio that no cell of the sweep should pass.
 const sweepTarget = 1.25
 
+// meanTargets are for the geometric mean of the sweep's ratios.
+var meanTargets = inEachWay(0.7, 0.9, 0.9)
+
 var sweepTests = []struct {
 	name    string
 	element int
@@ -160,7 +172,7 @@ func briefly() (brief []work) {
 			w.label = "NAS CG class S"
 		}
 		if w.test == "bw" && w.size == mib { // filling and checking a window of these takes seconds
-			w.label, w.size = "64 KiB stream, per message", 64*kib
+			w.label, w.size = "64 KiB stream of Isend, per message", 64*kib
 		}
 		none := targets{}
 		for way := range w.targets {

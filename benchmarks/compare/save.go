@@ -29,10 +29,11 @@ func (r report) save(ctx context.Context, root, dir string) error {
 	return err
 }
 
-// records has a line for each row and system. The ratio and the target are on our line.
+// records has a line for each row and system. The ratio, its interval and the target are on our line.
 func (r report) records() [][]string {
 	records := [][]string{{
-		"name", "sweep", "test", "way", "ranks", "bytes", "metric", "system", "tuning", "rounds", "median", "least", "most", "ratio", "target",
+		"name", "sweep", "test", "way", "ranks", "bytes", "metric", "system", "tuning", "runs", "median", "least", "most",
+		"ratio", "ratio_low", "ratio_high", "target",
 	}}
 	number := func(x float64) string { return strconv.FormatFloat(x, 'f', 4, 64) }
 	for _, o := range slices.Concat(r.table, r.sweep) {
@@ -40,9 +41,12 @@ func (r report) records() [][]string {
 			if len(samples) == 0 {
 				continue
 			}
-			ratioText, targetText := "", ""
-			if ratio, ok := o.ratio(); ok && i == 0 {
-				ratioText = number(ratio)
+			var ratioText, lowText, highText, targetText string
+			if o.hasRatio() && i == 0 {
+				ratioText = number(o.ratio.median)
+				if o.ratio.bounded() {
+					lowText, highText = number(o.ratio.low), number(o.ratio.high)
+				}
 			}
 			if o.target > 0 && i == 0 {
 				targetText = fmt.Sprint(o.target)
@@ -50,7 +54,7 @@ func (r report) records() [][]string {
 			records = append(records, []string{
 				o.name(), strconv.FormatBool(o.sweep), o.test, string(o.way), strconv.Itoa(o.ranks), strconv.Itoa(o.size),
 				string(o.metric), r.names[i], o.tunings[i], strconv.Itoa(len(samples)),
-				number(median(samples)), number(slices.Min(samples)), number(slices.Max(samples)), ratioText, targetText,
+				number(median(samples)), number(slices.Min(samples)), number(slices.Max(samples)), ratioText, lowText, highText, targetText,
 			})
 		}
 	}

@@ -20,11 +20,11 @@ type system struct {
 
 const ourName = "mpigo"
 
-func (s *system) ours() bool { return s.name == ourName }
+func (s *system) isMpigo() bool { return s.name == ourName }
 
 // takes returns the way in which s runs a row of ours.
 func (s *system) takes(w way) way {
-	if s.ours() {
+	if s.isMpigo() {
 		return w
 	}
 	return w.ofPeers()

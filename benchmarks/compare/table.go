@@ -18,7 +18,7 @@ func (r report) text(verbose bool) string {
 		if verbose {
 			tables = append(tables, r.rowTable(r.sweep))
 		}
-		tables = append(tables, summaryTable(r.sweep))
+		tables = append(tables, summaryTable(r.sweep), waysTable(r.sweep))
 	}
 	return strings.Join(tables, "\n")
 }
@@ -28,7 +28,7 @@ func (r report) rowTable(outcomes []outcome) string {
 	for _, name := range r.names {
 		names = append(names, name+", µs")
 	}
-	text := header(append(names, "at best", "ratio", "target")...)
+	text := header(append(names, "ratio", "95 % interval", "target")...)
 	for _, o := range outcomes {
 		text += o.line()
 	}
@@ -40,17 +40,32 @@ func (o outcome) line() string {
 	for i, samples := range o.samples {
 		fields = append(fields, strings.TrimSpace(spread(samples)+" "+o.tunings[i]))
 	}
-	bestText, ratioText, targetText := "", "", ""
-	if o.target > 0 {
-		targetText = fmt.Sprint(o.target)
+	if !o.hasRatio() {
+		return line(append(fields, "", "", "")...)
 	}
-	if ratio, ok := o.ratio(); ok {
-		bestText, ratioText = ratioFigure(slices.Min(o.samples[0])/o.record), ratioFigure(ratio)
-		if o.target > 0 && ratio > o.target {
-			targetText += ", missed"
-		}
+	return line(append(fields, ratioFigure(o.ratio.median), interval(o.ratio), verdict(o.ratio, o.target))...)
+}
+
+func interval(e estimate) string {
+	if !e.bounded() {
+		return ""
 	}
-	return line(append(fields, bestText, ratioText, targetText)...)
+	return ratioFigure(e.low) + "–" + ratioFigure(e.high)
+}
+
+// verdict goes by the median, and has a question mark if the interval allows the other answer.
+func verdict(ratio estimate, target float64) string {
+	if target == 0 {
+		return ""
+	}
+	text := fmt.Sprint(target, ", met")
+	if ratio.median > target {
+		text = fmt.Sprint(target, ", missed")
+	}
+	if ratio.low <= target && target < ratio.high {
+		text += "?"
+	}
+	return text
 }
 
 func spread(samples []float64) string {
@@ -82,9 +97,9 @@ func summary(curve []outcome) string {
 	var points []point
 	above := 0
 	for _, o := range curve {
-		if ratio, ok := o.ratio(); ok {
-			points = append(points, point{ratio, o.size})
-			if ratio > sweepTarget {
+		if o.hasRatio() {
+			points = append(points, point{o.ratio.median, o.size})
+			if o.ratio.median > sweepTarget {
 				above++
 			}
 		}
@@ -98,6 +113,40 @@ func summary(curve []outcome) string {
 	}
 	return line(curve[0].test, string(curve[0].way), at(0), at(len(points)/2), at(len(points)-1),
 		fmt.Sprintf("%d of %d", above, len(points)), largestJump(curve))
+}
+
+// waysTable sums up the sweep in a line for each way.
+func waysTable(sweep []outcome) string {
+	text := header("way", "geometric mean", "target", fmt.Sprint("above ", sweepTarget), "worst")
+	for _, way := range ways {
+		var ratios []float64
+		var worst outcome
+		above := 0
+		for _, o := range sweep {
+			if o.way != way || !o.hasRatio() {
+				continue
+			}
+			ratios = append(ratios, o.ratio.median)
+			if o.ratio.median > sweepTarget {
+				above++
+			}
+			if o.ratio.median > worst.ratio.median {
+				worst = o
+			}
+		}
+		if len(ratios) == 0 {
+			continue
+		}
+		mean, target, worstText := geometricMean(ratios), "", ratioFigure(worst.ratio.median)
+		if worst.target > 0 { // a sweep has targets for all cells or for none
+			target = verdict(estimate{mean, mean, mean}, meanTargets[way])
+		}
+		if worst.ratio.bounded() {
+			worstText += " (" + interval(worst.ratio) + ")"
+		}
+		text += line(string(way), ratioFigure(mean), target, fmt.Sprintf("%d of %d", above, len(ratios)), worstText+" at "+worst.name())
+	}
+	return text
 }
 
 // largestJump finds the step between neighbouring sizes that looks most like a

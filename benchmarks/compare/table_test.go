@@ -6,19 +6,22 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestLineDividesByTheFasterPeer(t *testing.T) {
-	r := row{job: on("bw", 2), label: "work", way: shm, metric: average, target: 0.25}
-	require.Equal(t, "| work | shm | 2 | 2.00 (1.00–9.00) | 400 (300–500) | 8.00 (8.00–8.00) | 0.12 | 0.25 | 0.25 |\n",
-		outcome{row: r, samples: [][]float64{{9, 1, 2}, {300, 500}, {8}}, record: 8}.line())
-	require.Equal(t, "| work | shm | 2 | 1.00 (1.00–1.00) |  | 2.00 (2.00–2.00) | 0.50 | 0.50 | 0.25, missed |\n",
-		outcome{row: r, samples: [][]float64{{1}, nil, {2}}, record: 2}.line())
-	require.Equal(t, "| work | shm | 2 | 1.00 (1.00–1.00) |  |  |  | 0.25 |\n", outcome{row: r, samples: [][]float64{{1}, nil}}.line())
-	r.metric, r.target = overlap, 0
-	require.Equal(t, "| work | shm | 2 | 1.00 (1.00–1.00) | 2.00 (2.00–2.00) |  |  |  |\n", outcome{row: r, samples: [][]float64{{1}, {2}}}.line())
+func TestVerdict(t *testing.T) {
+	for target, want := range map[float64]string{0: "", 0.7: "0.7, missed", 0.9: "0.9, missed?", 1: "1, met?", 1.2: "1.2, met"} {
+		require.Equal(t, want, verdict(estimate{1, 0.8, 1.2}, target))
+	}
 }
 
 func point(w way, size int, ours, peer float64) outcome {
-	return outcome{row{job: job{test: "bw", ranks: 2, sweep: true}, way: w, size: size, metric: average}, [][]float64{{ours}, {peer}}, nil, peer}
+	r := row{job: job{test: "bw", ranks: 2, sweep: true}, way: w, size: size, metric: average, target: sweepTarget}
+	return outcome{r, [][]float64{{ours}, {peer}}, nil, estimate{ours / peer, 0.9 * ours / peer, 1.1 * ours / peer}}
+}
+
+func TestEachWayIsSummedUp(t *testing.T) {
+	require.Equal(t, header("way", "geometric mean", "target", "above 1.25", "worst")+
+		"| goroutines | 0.50 | 0.7, met | 1 of 2 | 2.00 (1.80–2.20) at bw/goroutines/2/sweep |\n"+
+		"| tcp | 1.25 | 0.9, missed | 0 of 1 | 1.25 (1.12–1.38) at bw/tcp/1/sweep |\n",
+		waysTable([]outcome{point(goroutines, 1, 1, 8), point(goroutines, 2, 2, 1), point(tcp, 1, 5, 4)}))
 }
 
 func TestSummaryFindsCliffsAndNotGrowth(t *testing.T) {
@@ -34,22 +37,36 @@ func TestSummaryFindsCliffsAndNotGrowth(t *testing.T) {
 func TestRecords(t *testing.T) {
 	r := report{names: []string{"mpigo", "Open MPI"}, sweep: []outcome{point(shm, 8, 1, 4)}}
 	require.Equal(t, [][]string{
-		{"bw/shm/8/sweep", "true", "bw", "shm", "2", "8", "avg_us", "mpigo", "", "1", "1.0000", "1.0000", "1.0000", "0.2500", ""},
-		{"bw/shm/8/sweep", "true", "bw", "shm", "2", "8", "avg_us", "Open MPI", "", "1", "4.0000", "4.0000", "4.0000", "", ""},
+		{"bw/shm/8/sweep", "true", "bw", "shm", "2", "8", "avg_us", "mpigo", "", "1", "1.0000", "1.0000", "1.0000", "0.2500", "0.2250", "0.2750", "1.25"},
+		{"bw/shm/8/sweep", "true", "bw", "shm", "2", "8", "avg_us", "Open MPI", "", "1", "4.0000", "4.0000", "4.0000", "", "", "", ""},
 	}, r.records()[1:])
 }
 
-func TestEachPeerIsShownAtItsFastestTuning(t *testing.T) {
+// tableLine reports a row from each round's readings, which are of the plain Open MPI, us and UCX.
+func tableLine(m metric, rounds ...[3]float64) string {
 	systems := []*system{testSystems[0], testSystems[1], {name: openMPI.name, tuning: openMPITunings[1]}}
-	var rows []row
-	measured := samples{}
-	for size, times := range [][]float64{{1, 4, 2}, {1, 4, 8}} {
-		rows = append(rows, row{job: on("bw", 2), label: "work", way: shm, size: size, metric: average})
-		for i, s := range systems {
-			measured.add(&launch{job: on("bw", 2), system: s, way: shm}, size, average, times[i])
-		}
+	r := row{job: on("bw", 2), label: "work", way: shm, metric: m, target: 1}
+	h := &heat{job: r.job, ours: []runner{{systems[0], shm, 2}}, peers: []runner{{systems[1], shm, 2}, {systems[2], shm, 2}}}
+	measured := newSamples()
+	for _, values := range rounds {
+		measured.add(h, h.order(0), []reading{{m: values[0]}, {m: values[1]}, {m: values[2]}})
 	}
-	require.Equal(t, header("work", "way", "ranks", "mpigo, µs", "Open MPI, µs", "at best", "ratio", "target")+
-		"| work | shm | 2 | 1.00 (1.00–1.00) | 2.00 (2.00–2.00) UCX | 0.50 | 0.50 |  |\n"+
-		"| work | shm | 2 | 1.00 (1.00–1.00) | 4.00 (4.00–4.00) | 0.25 | 0.25 |  |\n", newReport(rows, systems, measured).text(false))
+	return newReport([]row{r}, systems, measured).table[0].line()
+}
+
+func TestSlowPhasesCancelOut(t *testing.T) {
+	// The machine changes phase within one round, which puts our median in the fast phase and UCX's in the slow one.
+	fast, slow, changing := [3]float64{3, 2, 1}, [3]float64{12, 8, 4}, [3]float64{3, 2, 4}
+	require.Equal(t, "| work | shm | 2 | 2.00 (2.00–8.00) | 4.00 (1.00–4.00) UCX | 2.00 | 0.67–2.00 | 1, missed? |\n",
+		tableLine(average, fast, fast, fast, changing, slow, slow, slow))
+}
+
+func TestTheFastestTuningIsChosenOverAllRounds(t *testing.T) {
+	// Taking the faster tuning of each round would give 1.
+	require.Equal(t, "| work | shm | 2 | 1.00 (1.00–1.00) | 2.00 (1.00–2.00) | 0.50 |  | 1, met? |\n",
+		tableLine(average, [3]float64{1, 1, 4}, [3]float64{2, 1, 1}, [3]float64{2, 1, 4}))
+}
+
+func TestOverlapHasNoRatio(t *testing.T) {
+	require.Equal(t, "| work | shm | 2 | 1.00 (1.00–1.00) | 3.00 (3.00–3.00) UCX |  |  |  |\n", tableLine(overlap, [3]float64{2, 1, 3}))
 }
