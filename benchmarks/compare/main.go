@@ -21,12 +21,13 @@ import (
 )
 
 type settings struct {
-	openMPI, mpich, out string
-	only                *regexp.Regexp
-	rounds, launches    int
-	timeout, duration   time.Duration
-	brief, sweep        bool
-	verbose, list       bool
+	openMPI, mpich    string
+	baseline, out     string
+	only              *regexp.Regexp
+	rounds, launches  int
+	timeout, duration time.Duration
+	brief, sweep      bool
+	verbose, list     bool
 }
 
 func main() {
@@ -49,6 +50,7 @@ func parse(args []string, stderr io.Writer) (settings, error) {
 	flags.SetOutput(stderr)
 	flags.StringVar(&s.openMPI, "openmpi", "", "the `prefix` of Open MPI, which holds bin/mpicc")
 	flags.StringVar(&s.mpich, "mpich", "", "the `prefix` of MPICH; with neither, both are sought on PATH")
+	flags.StringVar(&s.baseline, "baseline", "", "compare with the mpigo in this `directory`, in place of the peers")
 	flags.Func("only", "run only the rows whose name, or work and way, match this `regexp`", func(text string) (err error) {
 		s.only, err = regexp.Compile(text)
 		return err

@@ -37,6 +37,9 @@ type installation struct {
 }
 
 func (s settings) findPeers(ctx context.Context) ([]installation, error) {
+	if s.baseline != "" {
+		return nil, nil
+	}
 	var found []installation
 	onPath := s.openMPI == "" && s.mpich == ""
 	for _, wanted := range []struct {

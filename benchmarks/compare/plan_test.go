@@ -77,6 +77,16 @@ func TestPeersAreLeftOut(t *testing.T) {
 	require.Equal(t, [][]string{{"0: mpigo goroutines"}}, planned(mustParse(t, "-brief", "-only", "launch"), testSystems...))
 }
 
+func TestABaselineRunsInOurWayAndHasNoTargets(t *testing.T) {
+	s := mustParse(t, "-baseline", "old", "-only", "^barrier/(goroutines|shm)|^cg.*64")
+	require.Equal(t, [][]string{
+		{"0: baseline goroutines, mpigo goroutines"}, {"0: baseline goroutines, mpigo goroutines"}, {"0: baseline shm, mpigo shm"},
+	}, planned(s, testSystems[0], &system{name: baselineName, tuning: ourTuning}))
+	for _, r := range s.rows() {
+		require.Zero(t, r.target, r.name())
+	}
+}
+
 func TestEveryPairIsAdjacentOnceAndAlternates(t *testing.T) {
 	for ours := 1; ours <= 2; ours++ {
 		for peers := 1; peers <= 5; peers++ {

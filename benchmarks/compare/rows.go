@@ -200,6 +200,11 @@ func (s settings) rows() []row {
 	if s.sweep {
 		rows = append(rows, sweepRows()...)
 	}
+	if s.baseline != "" { // the targets are ratios to the peers
+		for i := range rows {
+			rows[i].target = 0
+		}
+	}
 	return slices.DeleteFunc(rows, func(r row) bool {
 		return !s.only.MatchString(r.name()) && (r.sweep || !s.only.MatchString(r.label+" "+string(r.way)))
 	})

@@ -14,13 +14,16 @@ const module = "github.com/mpigo/mpigo"
 type system struct {
 	name, launcher string
 	program        string
-	cg             string // only ours has it
+	cg             string // only mpigo has it
 	tuning         tuning
 }
 
-const ourName = "mpigo"
+const (
+	ourName      = "mpigo"
+	baselineName = "baseline" // another checkout of ours
+)
 
-func (s *system) isMpigo() bool { return s.name == ourName }
+func (s *system) isMpigo() bool { return s.name == ourName || s.name == baselineName }
 
 // takes returns the way in which s runs a row of ours.
 func (s *system) takes(w way) way {
@@ -47,15 +50,19 @@ func (s *system) flags(w way, ranks int) ([]string, bool) {
 
 // build compiles the programs of the module at root into dir. Our system comes first.
 func (s settings) build(ctx context.Context, root, dir string, peers []installation) ([]*system, error) {
-	_, err := output(ctx, nil, "go", "build", "-o", dir, module+"/cmd/mpirun-go", module+"/benchmarks/mpibench", module+"/benchmarks/cg")
+	ours, err := buildMpigo(ctx, ourName, root, dir)
 	if err != nil {
 		return nil, err
+	}
+	if s.baseline != "" {
+		baseline, err := buildMpigo(ctx, baselineName, s.baseline, dir)
+		return []*system{ours, baseline}, err
 	}
 	sources, err := filepath.Glob(filepath.Join(root, "benchmarks", "twin", "*.c"))
 	if err != nil {
 		return nil, err
 	}
-	systems := []*system{{ourName, filepath.Join(dir, "mpirun-go"), filepath.Join(dir, "mpibench"), filepath.Join(dir, "cg"), ourTuning}}
+	systems := []*system{ours}
 	for _, p := range peers {
 		// conda-forge's mpicc names a compiler that its package does not bring.
 		twin, lib := filepath.Join(dir, "twin"+p.suffix), filepath.Join(p.compiler, "..", "..", "lib")
@@ -70,4 +77,11 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 		}
 	}
 	return systems, nil
+}
+
+// buildMpigo compiles the checkout at root into a directory of its own under dir.
+func buildMpigo(ctx context.Context, name, root, dir string) (*system, error) {
+	dir = filepath.Join(dir, name) + string(filepath.Separator) // the separator makes go build create it
+	_, err := output(ctx, nil, "go", "build", "-C", root, "-o", dir, "./cmd/mpirun-go", "./benchmarks/mpibench", "./benchmarks/cg")
+	return &system{name, dir + "mpirun-go", dir + "mpibench", dir + "cg", ourTuning}, err
 }
