@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -40,6 +41,9 @@ func runLines(world *mpi.Comm, in io.Reader, out io.Writer) error {
 			return errors.New("init needs a launch of its own")
 		}
 		o.session = s
+		if err := settle(world); err != nil {
+			return err
+		}
 		if err := o.run(world); err != nil {
 			return err
 		}
@@ -51,6 +55,27 @@ func runLines(world *mpi.Comm, in io.Reader, out io.Writer) error {
 		}
 	}
 	return lines.Err()
+}
+
+// settle waits until a pair of ranks runs on two cores. The kernel may wake both on one,
+// and take milliseconds to part them, which is longer than a short run. While they
+// share a core, a step in which both spin takes one of them twice as long.
+func settle(world *mpi.Comm) error {
+	const step, maxSteps = 100 * time.Microsecond, 100
+	if world.Size() != 2 {
+		return nil
+	}
+	for range maxSteps {
+		start := now()
+		spin(step)
+		if err := world.Barrier(); err != nil {
+			return err
+		}
+		if slowest, err := mpi.AllreduceValue(world, now()-start, mpi.Max); err != nil || slowest < step*3/2 {
+			return err
+		}
+	}
+	return nil
 }
 
 // join makes j print to the session, and use its buffers, which only ever grow.

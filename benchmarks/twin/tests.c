@@ -141,7 +141,7 @@ static void reduce_set_up(void) {
 static void reduce(void) { MPI_Reduce(out[0], in[0], work.size / sizeof(double), MPI_DOUBLE, MPI_SUM, ROOT, WORLD); }
 static void allreduce(void) { MPI_Allreduce(out[0], in[0], work.size / sizeof(double), MPI_DOUBLE, MPI_SUM, WORLD); }
 
-static double spin(double seconds) {
+double spin(double seconds) {
 	double spent = 0;
 	for (double start = MPI_Wtime(); spent < seconds;) spent = MPI_Wtime() - start;
 	return spent;

@@ -119,6 +119,22 @@ static void run(double start_up) {
 	else sweep();
 }
 
+/* Waits until a pair of ranks runs on two cores. */
+static void settle(void) {
+	const double step = 100e-6;
+	enum { MAX_STEPS = 100 };
+	int ranks;
+	MPI_Comm_size(WORLD, &ranks);
+	for (int i = 0; ranks == 2 && i < MAX_STEPS; i++) {
+		double start = MPI_Wtime();
+		spin(step);
+		MPI_Barrier(WORLD);
+		double slowest = MPI_Wtime() - start;
+		MPI_Allreduce(MPI_IN_PLACE, &slowest, 1, MPI_DOUBLE, MPI_MAX, WORLD);
+		if (slowest < step * 3 / 2) return;
+	}
+}
+
 /* Runs the command lines that come from the Unix socket at path, as mpibench's serve.go does. */
 static void serve(const char *path) {
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -142,6 +158,7 @@ static void serve(const char *path) {
 		parse(count, words);
 		if (options.test->kind == START_UP) fail(1, "init needs a launch of its own");
 		fillings = served;
+		settle();
 		run(0);
 		MPI_Barrier(WORLD); /* no rank may sleep while another needs it to make progress */
 		fputc('\n', results);

@@ -91,6 +91,7 @@ size_t footprint(int ranks);
 
 /* tests.c */
 const struct test *find_test(const char *name);
+double spin(double seconds);
 
 /* workload.c */
 size_t whole_pages(size_t bytes);
