@@ -128,9 +128,13 @@ func (s settings) peersOf(r row, systems []*system) (peers []runner) {
 // The time for each run, which sets how long a round takes.
 const (
 	tableTime   = "8ms"
-	sweepTime   = "1ms"
+	sweepTime   = "4ms"  // at 1ms the peers are not yet warm at 64 KiB, which flatters us by a fifth
 	crowdedTime = "40ms" // for more than 2 ranks, which may have to wait for time slices
 )
+
+// oneWindowFrom is the size from which the sweep times a single window of a stream. Its 64
+// messages take milliseconds, and -t would run five windows at the least.
+const oneWindowFrom = 512 * kib
 
 // arguments returns the command line of mpibench and its twin for h.
 func (s settings) arguments(h *heat) []string {
@@ -146,6 +150,8 @@ func (s settings) arguments(h *heat) []string {
 		return append(args, "-c", "-i", "2", "-x", "0")
 	case s.duration > 0:
 		return append(args, "-t", s.duration.String())
+	case h.sweep && (h.test == "bw" || h.test == "bibw") && h.size >= oneWindowFrom:
+		return append(args, "-i", "1", "-x", "0")
 	case h.sweep:
 		return append(args, "-t", sweepTime)
 	case h.ranks > 2:
