@@ -8,7 +8,6 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // An endpoint is one end of a rail. It has at most one connection in its life.
@@ -27,17 +26,16 @@ type endpoint struct {
 	writing sync.Mutex // but for settle, locked and unlocked under mu
 	batch   batch
 
-	mu       sync.Mutex
-	rail     rail
-	stopDial context.CancelFunc // set on first use
-	chosen   bool               // a connection is, or is about to be, the rail's
-	socket   socket
-	queue    queue
-	release  *time.Timer // of held frames
-	holding  bool        // it is set
-	waiting  bool        // for the engine to call resume
-	missed   int         // ticks in a row with nothing heard
-	err      error       // why the endpoint has ended
+	mu        sync.Mutex
+	rail      rail
+	stopDial  context.CancelFunc // set on first use
+	chosen    bool               // a connection is, or is about to be, the rail's
+	socket    socket
+	queue     queue
+	coalescer coalescer
+	waiting   bool  // for the engine to call resume
+	missed    int   // ticks in a row with nothing heard
+	err       error // why the endpoint has ended
 }
 
 // attach makes conn the endpoint's connection, or closes it.
@@ -103,9 +101,7 @@ func (e *endpoint) end(cause error, lost bool) {
 	if e.err = cause; e.stopDial != nil {
 		e.stopDial()
 	}
-	if e.holding {
-		e.release.Stop()
-	}
+	e.coalescer.stopHolding()
 	s, unsent := e.socket, e.queue
 	e.queue = queue{}
 	e.module.goroutines.Go(func() { e.settle(s, unsent, cause, lost) })

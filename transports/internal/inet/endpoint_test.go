@@ -56,43 +56,6 @@ func TestFramesGoAtOnceOrTogether(t *testing.T) {
 	require.Equal(t, []int{prefixSize, 99 * prefixSize}, s.writes)
 }
 
-func TestHeldFramesShareAWrite(t *testing.T) {
-	for name, test := range map[string]struct {
-		release func(t *testing.T, e *endpoint)
-		written int
-	}{
-		"Flush": {func(_ *testing.T, e *endpoint) { e.Flush() }, 10 * prefixSize},
-		"Send":  {func(t *testing.T, e *endpoint) { ping(t, e) }, 11 * prefixSize},
-		"size": {func(t *testing.T, e *endpoint) {
-			require.NoError(t, e.Hold(transports.Header{}, make([]byte, maxHeld)))
-		}, 11*prefixSize + maxHeld},
-		"time": {func(*testing.T, *endpoint) {
-			time.Sleep(holdTime)
-			synctest.Wait()
-		}, 10 * prefixSize},
-	} {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				s := new(fakeSocket)
-				e, _ := fakeEndpoint(s)
-				for range 2 {
-					s.writes = nil
-					for range 10 {
-						require.NoError(t, e.Hold(transports.Header{}, nil))
-					}
-					e.mu.Lock() // which orders this before the timer's write
-					early := s.writes
-					e.mu.Unlock()
-					require.Empty(t, early)
-					test.release(t, e)
-					require.Equal(t, []int{test.written}, s.writes)
-					e.Flush()
-				}
-			})
-		})
-	}
-}
-
 func TestWritesFitTheProtocolsLimit(t *testing.T) {
 	s := new(fakeSocket)
 	e, _ := fakeEndpoint(s)

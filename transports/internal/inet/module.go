@@ -19,6 +19,7 @@ type module struct {
 	engine    engine
 	listeners []net.Listener
 	spare     spare
+	runs      openRuns
 	ctx       context.Context // ends with Close
 	cancel    context.CancelFunc
 	// goroutines grows only from within, or by an endpoint that has not ended.
@@ -33,6 +34,16 @@ type module struct {
 type pollingModule struct {
 	*module
 	transports.Poller
+}
+
+func (m pollingModule) Poll() bool {
+	m.Flush()
+	return m.Poller.Poll()
+}
+
+func (m pollingModule) Watch() {
+	m.Flush()
+	m.Poller.Watch()
 }
 
 var (

@@ -2,43 +2,23 @@ package inet
 
 import (
 	"fmt"
-	"time"
 
-	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/transports"
 )
 
 // maxWrites bounds how long one caller writes for others.
 const maxWrites = 16
 
-// A held frame goes once so many bytes are queued, or after so long.
-const (
-	maxHeld  = 60 << 10
-	holdTime = 200 * time.Microsecond
-)
-
-func (e *endpoint) Send(h transports.Header, payload []byte) error { return e.add(h, payload, false) }
-
-var _ extension.Batcher = (*endpoint)(nil)
-
-// Hold is Send for a frame that can wait for others, until Flush.
-func (e *endpoint) Hold(h transports.Header, payload []byte) error { return e.add(h, payload, true) }
-
-// Flush sends what is held.
-func (e *endpoint) Flush() {
-	e.mu.Lock()
-	if e.holding {
-		e.holding = false
-		e.release.Stop()
-	}
-	if e.err != nil || e.queue.empty() {
-		e.mu.Unlock()
-		return
+func (e *endpoint) Send(h transports.Header, payload []byte) error {
+	if err := e.lockAndQueue(h, payload); err != nil {
+		return err
 	}
 	e.pushAndUnlock()
+	return nil
 }
 
-func (e *endpoint) add(h transports.Header, payload []byte, hold bool) error {
+// lockAndQueue adds a frame to the queue. Unless it fails, it returns with mu locked.
+func (e *endpoint) lockAndQueue(h transports.Header, payload []byte) error {
 	if !sent.allows(len(payload)) {
 		return fmt.Errorf("no %v frame can have %d bytes", e.module.protocol, len(payload))
 	}
@@ -48,17 +28,6 @@ func (e *endpoint) add(h transports.Header, payload []byte, hold bool) error {
 		return err
 	}
 	e.queue.frames = append(appendPrefix(e.queue.frames, sent, h, len(payload)), payload...)
-	switch {
-	case !hold || len(e.queue.frames) >= maxHeld:
-		e.pushAndUnlock()
-		return nil
-	case e.release == nil:
-		e.release = time.AfterFunc(holdTime, e.Flush)
-	case !e.holding:
-		e.release.Reset(holdTime)
-	}
-	e.holding = true
-	e.mu.Unlock()
 	return nil
 }
 
@@ -80,6 +49,7 @@ func (e *endpoint) Stream(h transports.Header, payload []byte, done func(error))
 // pushAndUnlock sees to it that the queue gets written: now if that takes no
 // waiting, and otherwise together with whatever joins it meanwhile.
 func (e *endpoint) pushAndUnlock() {
+	e.coalescer.stopHolding()
 	var err error
 	switch {
 	case e.socket == nil:
