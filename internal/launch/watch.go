@@ -19,12 +19,11 @@ const (
 // transports that uses. Until the first heartbeat, a child may compute for as
 // long as it likes, and is silent only while the kernel says that it is stopped.
 type watch struct {
-	timeout time.Duration // 0 if the child is not watched
-	timer   *time.Timer
-	beating bool              // it has sent a heartbeat
-	cpu     liveness.CPUClock // of the process that has
-	missed  int               // ticks in a row without a sign of life
-	silent  bool              // as last reported
+	timeout  time.Duration // 0 if the child is not watched
+	timer    *time.Timer
+	beating  bool // it has sent a heartbeat
+	detector liveness.Detector
+	silent   bool // as last reported
 }
 
 // watchHeartbeats goes by those of what has joined for c.
@@ -32,7 +31,7 @@ func (n *node) watchHeartbeats(c *child, report oob.Watch) {
 	c.watch.beating = true
 	// The number may mean another process here, if a wrapper has made a PID namespace.
 	if c.leads(report.PID) {
-		c.watch.cpu.PID = report.PID
+		c.watch.detector.CPU.PID = report.PID
 	}
 	n.setWatch(c, report.Timeout)
 }
@@ -42,7 +41,7 @@ func (n *node) setWatch(c *child, timeout time.Duration) {
 	if c.watch.timer != nil {
 		c.watch.timer.Stop()
 	}
-	c.watch.timeout = timeout
+	c.watch.timeout, c.watch.detector.Limit = timeout, ticksToReport
 	n.tick(c)
 }
 
@@ -50,12 +49,8 @@ func (n *node) setWatch(c *child, timeout time.Duration) {
 func (n *node) tick(c *child) {
 	w := &c.watch
 	watched := w.timeout > 0 && c.alive()
-	if watched && !c.showsLife() {
-		w.missed++
-	} else {
-		w.missed = 0
-	}
-	if silent := w.missed >= ticksToReport; silent != w.silent {
+	silent := w.detector.Tick(!watched || c.showsLife())
+	if silent != w.silent {
 		w.silent = silent
 		n.report(silenceEvent{c.Index, silent, w.timeout})
 	}
@@ -73,6 +68,5 @@ func (c *child) showsLife() bool {
 	if !c.watch.beating {
 		return !c.isStopped()
 	}
-	heard, computed := c.link.Tick() <= 1, c.watch.cpu.Advanced()
-	return heard || computed
+	return c.link.Alive()
 }

@@ -10,9 +10,9 @@ type CPUClock struct {
 	used time.Duration
 }
 
-// Advanced reports whether the process has used the processor since the last
+// advanced reports whether the process has used the processor since the last
 // call. It is false where the system does not tell.
-func (c *CPUClock) Advanced() bool {
+func (c *CPUClock) advanced() bool {
 	if c.PID <= 0 {
 		return false
 	}

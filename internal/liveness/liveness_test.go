@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -58,17 +59,63 @@ func TestWithinLeavesNoDeadline(t *testing.T) {
 	})
 }
 
-func TestReaderCountsOnlyWhileItWaits(t *testing.T) {
+// silentAfter returns for how long d has to tick until its peer is silent.
+func silentAfter(d *Detector, alive func() bool) time.Duration {
+	start := time.Now()
+	for range time.Tick(timeout / Ticks) {
+		if d.Tick(alive()) {
+			break
+		}
+	}
+	return time.Since(start)
+}
+
+func TestAPeerIsSilentWithinTheTimeoutOfItsLastSign(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const tick = timeout / Ticks
+		never := func() bool { return false }
+		require.Equal(t, 3*tick, silentAfter(&Detector{Limit: 3}, never))
+
+		var d Detector
+		require.Equal(t, MaxMissed*tick, silentAfter(&d, never))
+		require.True(t, d.Tick(false), "it stays silent")
+		require.False(t, d.Tick(true), "until there is evidence")
+
+		// Just after a tick is the worst time to fall silent.
+		const interval = 7 * tick
+		go func() {
+			time.Sleep(time.Nanosecond)
+			for range 5 {
+				time.Sleep(interval)
+				d.Heard()
+			}
+		}()
+		require.Equal(t, 5*interval+timeout-tick, silentAfter(&d, never))
+	})
+}
+
+func TestOnlyAReadThatWaitsIsSilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		source, w := io.Pipe()
-		r := NewReader(source)
+		r := Reader{Source: source}
 		for range 2 {
-			require.Equal(t, []int{0, 0}, []int{r.Tick(), r.Tick()})
-			go func() { _, _ = r.Read(make([]byte, 1)) }()
-			synctest.Wait()
-			require.Equal(t, []int{1, 2}, []int{r.Tick(), r.Tick()})
+			time.AfterFunc(3*timeout+time.Nanosecond, func() { _, _ = r.Read(make([]byte, 1)) })
+			require.Equal(t, 4*timeout-timeout/Ticks, silentAfter(new(Detector), r.Alive))
 			_, _ = w.Write([]byte{0})
 			synctest.Wait()
 		}
 	})
+}
+
+func TestAPeerThatComputesIsNotSilent(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells another process's use of the processor")
+	}
+	d := Detector{Limit: 1, CPU: CPUClock{PID: os.Getpid()}}
+	for range 3 {
+		for start := cpuTime(d.CPU.PID); cpuTime(d.CPU.PID) == start; {
+			continue
+		}
+		require.False(t, d.Tick(false))
+	}
 }

@@ -16,16 +16,16 @@ import (
 // write that fails shows as an error of Receive.
 type Link struct {
 	conn    net.Conn
-	silence *liveness.Reader // of conn
-	reader  *bufio.Reader    // of silence
+	raw     *liveness.Reader // of conn
+	reader  *bufio.Reader    // of raw
 	watch   Watch            // the last
 	written chan struct{}    // closed when all that was sent so far is written
 	answers atomic.Bool      // the process knows inquiries
 }
 
 func newLink(conn net.Conn) *Link {
-	silence := liveness.NewReader(conn)
-	l := &Link{conn: conn, silence: silence, reader: bufio.NewReader(silence), written: make(chan struct{})}
+	raw := &liveness.Reader{Source: conn}
+	l := &Link{conn: conn, raw: raw, reader: bufio.NewReader(raw), written: make(chan struct{})}
 	close(l.written)
 	return l
 }
@@ -105,8 +105,8 @@ func (l *Link) Receive() (Report, error) {
 	}
 }
 
-// Tick counts a tick of the timeout, and returns for how many Receive has heard nothing.
-func (l *Link) Tick() (missed int) { return l.silence.Tick() }
+// Alive reports false if Receive has waited in vain for a byte since the last call.
+func (l *Link) Alive() bool { return l.raw.Alive() }
 
 func parseReport(f frame) (Report, error) {
 	switch f.kind {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/internal/sockets"
 )
 
@@ -18,22 +19,16 @@ const (
 	farewell  // from DelProcs
 )
 
-// A peer is silent once maxMissed beats in a row have passed without a sign of
-// life. With the beat of the last sign, that leaves one to spare within the timeout.
-const (
-	beatsPerTimeout = 8
-	maxMissed       = beatsPerTimeout - 2
-)
+const maxMissed = liveness.MaxMissed
 
-func (p *peer) beat() time.Duration { return p.module.config.Timeout / beatsPerTimeout }
+func (p *peer) beat() time.Duration { return p.module.config.Timeout / liveness.Ticks }
 
-// listen exchanges heartbeats until the socket ends or the peer is silent. It
-// counts beats, not time: a job that is stopped and continued misses only one.
+// listen exchanges heartbeats until the socket ends or the peer is silent.
 func (p *peer) listen() error {
-	var buf [2 * beatsPerTimeout]byte
-	for missed := 0; missed < maxMissed; {
+	var buf [2 * liveness.Ticks]byte
+	detector := liveness.Detector{CPU: p.cpu}
+	for silent := false; !silent; silent = detector.Tick(false) {
 		p.say(heartbeat)
-		missed++
 		for {
 			n, err := p.conn.Read(buf[:])
 			if errors.Is(err, os.ErrDeadlineExceeded) {
@@ -45,10 +40,7 @@ func (p *peer) listen() error {
 			if err != nil {
 				return errEnded
 			}
-			missed = 0
-		}
-		if p.cpu.Advanced() {
-			missed = 0
+			detector.Heard()
 		}
 	}
 	return fmt.Errorf("shm: the peer is silent, and the timeout is %v", p.module.config.Timeout)

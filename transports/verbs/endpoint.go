@@ -7,15 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
-)
-
-// A peer is silent once maxMissed beats in a row have passed without a message.
-// Beats are counted, not timed: a job that is stopped and continued misses one.
-const (
-	beatsPerTimeout = 8
-	maxMissed       = beatsPerTimeout - 2
 )
 
 // An endpoint leads to one module of a peer.
@@ -45,7 +39,7 @@ type connection struct {
 
 	// These are guarded by the module's mu.
 	connected bool // the peer is ready to receive
-	missed    int  // beats
+	detector  liveness.Detector
 	sendQueue
 	streams
 
@@ -111,10 +105,10 @@ func (e *endpoint) run() {
 // errStopped ends a wait of run. The cause is in the endpoint.
 var errStopped = errors.New("stopped")
 
-func (e *endpoint) beat() time.Duration { return e.module.config.Timeout / beatsPerTimeout }
+func (e *endpoint) beat() time.Duration { return e.module.config.Timeout / liveness.Ticks }
 
 // watch exchanges heartbeats. They draw an error from the device if the peer is
-// dead, but a device answers for a process that is frozen, hence the count.
+// dead, but a device answers for a process that is frozen, hence the detector.
 func (e *endpoint) watch() error {
 	m := e.module
 	ticker := time.NewTicker(e.beat())
@@ -129,8 +123,7 @@ func (e *endpoint) watch() error {
 			}
 		case <-ticker.C:
 			m.mu.Lock()
-			e.missed++
-			silent := e.missed > maxMissed
+			silent := e.detector.Tick(false)
 			e.heartbeat = true
 			e.flush()
 			m.unlock()

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/fabric"
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
 )
@@ -73,7 +74,7 @@ func (t Transport) open(config transports.Config) ([]transports.Module, error) {
 
 // openPorts leaves out the ports that fail, unless all do.
 func openPorts(config transports.Config, ports []port) ([]transports.Module, error) {
-	if len(config.Secret) == 0 || config.Timeout < beatsPerTimeout {
+	if len(config.Secret) == 0 || config.Timeout < liveness.Ticks {
 		return nil, errors.New("the job needs a secret and a timeout")
 	}
 	var modules []transports.Module

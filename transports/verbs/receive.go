@@ -52,7 +52,7 @@ func (m *module) completeReceive(c *ibv.Completion) error {
 	}
 	m.mu.Lock()
 	e := m.byQP[c.QP()]
-	e.missed = 0
+	e.detector.Heard()
 	if e.credits += msg.credits; err == nil && (e.credits > window || e.owed >= window && msg.kind != pulse) {
 		err = errMessage
 	}

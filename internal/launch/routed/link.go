@@ -64,21 +64,22 @@ func (l *link) end(reason error) {
 
 func (l *link) run(conn io.ReadWriteCloser) {
 	defer conn.Close() //nolint:errcheck // the link has ended
-	reader := liveness.NewReader(conn)
+	reader := &liveness.Reader{Source: conn}
 	go func() { l.end(broken(l.read(reader))) }()
 	go func() { l.end(broken(l.write(conn))) }()
 	ticker := time.NewTicker(l.router.timeout / beats)
 	defer ticker.Stop()
-	limit := beats
+	detector := liveness.Detector{Limit: beats}
 	if l == l.router.parent {
-		limit += parentBeats
+		detector.Limit += parentBeats
 	}
 	for {
 		select {
 		case <-l.ended:
 			return
 		case <-ticker.C:
-			if !l.excused.Load() && reader.Tick() > limit {
+			silent := detector.Tick(reader.Alive() || l.excused.Load())
+			if silent {
 				l.end(fmt.Errorf("it has been silent for %v (peer_timeout)", l.router.timeout))
 			}
 		}

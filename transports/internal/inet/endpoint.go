@@ -7,7 +7,8 @@ import (
 	"io"
 	"net"
 	"sync"
-	"sync/atomic"
+
+	"github.com/mpigo/mpigo/internal/liveness"
 )
 
 // An endpoint is one end of a rail. It has at most one connection in its life.
@@ -20,8 +21,7 @@ type endpoint struct {
 
 	reading sync.Mutex
 	decoder decoder
-	deaf    bool        // the reader has met an error
-	heard   atomic.Bool // since the last tick
+	deaf    bool // the reader has met an error
 
 	writing sync.Mutex // but for settle, locked and unlocked under mu
 	batch   batch
@@ -33,8 +33,8 @@ type endpoint struct {
 	socket    socket
 	queue     queue
 	coalescer coalescer
-	waiting   bool  // for the engine to call resume
-	missed    int   // ticks in a row with nothing heard
+	waiting   bool // for the engine to call resume
+	detector  liveness.Detector
 	err       error // why the endpoint has ended
 }
 
@@ -46,7 +46,8 @@ func (e *endpoint) attach(conn net.Conn) {
 		_ = conn.Close() // it has carried nothing
 		return
 	}
-	e.chosen, e.missed, e.decoder.inbox = true, 0, e.module.Sink.From(e.peer)
+	e.chosen, e.decoder.inbox = true, e.module.Sink.From(e.peer)
+	e.detector.Heard()
 	if e.stopDial != nil {
 		e.stopDial()
 	}
@@ -74,7 +75,7 @@ func (e *endpoint) receive(s socket) bool {
 	}
 	n, err := s.read(e.decoder.space())
 	if n > 0 {
-		e.heard.Store(true)
+		e.detector.Heard()
 		err = e.decoder.filled(n)
 	} else if err == io.EOF { //nolint:errorlint // as a Reader returns it
 		err = errHungUp

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -89,9 +90,9 @@ func TestSilenceIsALossWithinTheTimeout(t *testing.T) {
 func TestUnreadBytesAreNotSilence(t *testing.T) {
 	s := &fakeSocket{unread: true}
 	e, _ := fakeEndpoint(s)
-	for range 3 * ticksPerTimeout {
+	for range 3 * liveness.Ticks {
 		e.tick()
 	}
 	require.NoError(t, e.err)
-	require.Len(t, s.writes, 3*ticksPerTimeout, "a heartbeat for each tick")
+	require.Len(t, s.writes, 3*liveness.Ticks, "a heartbeat for each tick")
 }

@@ -7,15 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
-)
-
-// Silence is counted in this process's own ticks, so time for which it was
-// stopped itself does not count. It begins up to a tick before the first missed
-// one, and the last tick of the timeout is left for reporting the loss.
-const (
-	ticksPerTimeout = 10
-	maxMissed       = ticksPerTimeout - 2
 )
 
 // A silence is the loss of a peer that, unlike one that hangs up, may still run.
@@ -26,7 +19,7 @@ func (s silence) Error() string { return string(s) }
 func (silence) Is(target error) bool { return target == os.ErrDeadlineExceeded }
 
 func (m *module) keepTime() {
-	ticker := time.NewTicker(m.Timeout / ticksPerTimeout)
+	ticker := time.NewTicker(m.Timeout / liveness.Ticks)
 	defer ticker.Stop()
 	var endpoints []*endpoint
 	for {
@@ -51,14 +44,12 @@ func (e *endpoint) tick() {
 		e.mu.Unlock()
 		return
 	}
-	if e.missed++; e.socket != nil && (e.socket.behind() || e.heard.Swap(false)) {
-		e.missed = 0
-	}
+	silent := e.detector.Tick(e.socket != nil && e.socket.behind())
 	switch {
-	case e.missed >= maxMissed && e.socket == nil:
+	case silent && e.socket == nil:
 		e.unlock(silence(fmt.Sprintf("no connection to %v within the timeout of %v: "+
 			"the peer is stopped, cut off or out of descriptors", e.rail.ways, e.module.Timeout)))
-	case e.missed >= maxMissed:
+	case silent:
 		e.unlock(silence(fmt.Sprintf("the peer is silent, with a timeout of %v", e.module.Timeout)))
 	case e.socket != nil && e.queue.empty():
 		e.queue.frames = appendPrefix(e.queue.frames, heartbeat, transports.Header{}, 0)

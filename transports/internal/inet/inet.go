@@ -17,6 +17,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/handshake"
+	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/internal/ports"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -59,7 +60,7 @@ type station struct {
 
 // open makes a module of each device that has an address to listen on.
 func (t Transport) open(config transports.Config, here place, devices []device, newEngine func() (engine, error)) ([]transports.Module, error) {
-	if len(config.Secret) == 0 || config.Timeout < ticksPerTimeout {
+	if len(config.Secret) == 0 || config.Timeout < liveness.Ticks {
 		return nil, errors.New("the job needs a secret and a timeout")
 	}
 	s := &station{Config: config, protocol: t.Protocol, credentials: handshake.Credentials{
