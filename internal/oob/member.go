@@ -2,6 +2,7 @@ package oob
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/sockets"
 )
 
@@ -81,13 +83,8 @@ func connect(ctx context.Context, t Ticket) (*member, error) {
 		conn: conn, reader: bufio.NewReader(conn), published: make(chan struct{}), over: make(chan struct{}),
 		outliving: make(chan struct{}, 1),
 	}
-	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	if err = m.greet(t); !stop() {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		_ = conn.Close()
-		return nil, fmt.Errorf("cannot join the job of mpirun-go: %w", err)
+	if err := dial.Handshake(ctx, conn, func() error { return m.greet(t) }); err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot join the job of mpirun-go: %w", err))
 	}
 	return m, nil
 }

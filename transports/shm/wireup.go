@@ -9,6 +9,7 @@ import (
 	"net"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/handshake"
 	"github.com/mpigo/mpigo/internal/liveness"
@@ -243,21 +244,4 @@ func (w *wiring) answer(ctx context.Context, conn *net.UnixConn) {
 	_ = conn.Close()
 }
 
-// during runs an exchange on conn, which the end of ctx cuts short. After an
-// error conn is closed.
-func during(ctx context.Context, conn *net.UnixConn, exchange func() error) error {
-	cut := make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		_ = conn.Close()
-		close(cut)
-	})
-	err := exchange()
-	if !stop() {
-		<-cut
-		return context.Cause(ctx)
-	}
-	if err != nil {
-		_ = conn.Close()
-	}
-	return err
-}
+var during = dial.Handshake

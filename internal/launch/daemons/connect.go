@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"sync/atomic"
 
+	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/handshake"
 	"github.com/mpigo/mpigo/internal/ports"
 )
@@ -59,20 +61,21 @@ func (p *Plan) listen(ctx context.Context) (contact, <-chan *parent, error) {
 }
 
 func admit(ctx context.Context, conn net.Conn, credentials handshake.Credentials, parents chan<- *parent) {
-	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	p := &parent{Conn: conn, reader: bufio.NewReader(conn)}
-	_, err := credentials.Accept(conn)
-	if err == nil {
-		err = gob.NewDecoder(p.reader).Decode(&p.adoption)
-	}
-	if keep() && err == nil {
-		select {
-		case parents <- p:
-			return
-		case <-ctx.Done():
+	err := dial.Handshake(ctx, conn, func() error {
+		if _, err := credentials.Accept(conn); err != nil {
+			return err
 		}
+		return gob.NewDecoder(p.reader).Decode(&p.adoption)
+	})
+	if err != nil {
+		return
 	}
-	_ = conn.Close()
+	select {
+	case parents <- p:
+	case <-ctx.Done():
+		_ = conn.Close()
+	}
 }
 
 // dial tries all of a child's addresses at once, and sends the adoption on the
@@ -84,45 +87,38 @@ func (p *Plan) dial(ctx context.Context, child contact, place adoption) (net.Con
 	if err != nil {
 		return nil, err
 	}
-	targets := foreign(child.Addresses, own)
-	proved, failed := make(chan net.Conn), make(chan error, len(targets))
-	for _, target := range targets {
-		go func() {
-			if err := prove(ctx, target, p.credentials(child), proved); err != nil {
-				failed <- fmt.Errorf("\n  %v: %w", target, cmp.Or(context.Cause(ctx), err))
-			}
-		}()
-	}
-	err = errors.New("it runs but cannot be dialled; check tcp_if_include, and behind a firewall set port_range")
-	for range targets {
-		select {
-		case conn := <-proved:
-			if err := gob.NewEncoder(conn).Encode(place); err != nil {
-				return nil, errors.Join(err, conn.Close())
-			}
-			return conn, nil
-		case reason := <-failed:
-			err = fmt.Errorf("%w%w", err, reason)
+	var conn net.Conn
+	var won atomic.Bool
+	err = dial.Race(ctx, foreign(child.Addresses, own), 0, func(target netip.AddrPort) error {
+		proved, err := prove(ctx, target, p.credentials(child))
+		if err != nil {
+			return fmt.Errorf("  %v: %w", target, cmp.Or(context.Cause(ctx), err))
 		}
+		if won.Swap(true) {
+			return proved.Close()
+		}
+		conn = proved
+		cancel()
+		return nil
+	})
+	if conn == nil {
+		return nil, errors.Join(errors.New("it runs but cannot be dialled; check tcp_if_include, and behind a firewall set port_range"), err)
 	}
-	return nil, err
+	if err := gob.NewEncoder(conn).Encode(place); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
 }
 
-func prove(ctx context.Context, target netip.AddrPort, credentials handshake.Credentials, proved chan<- net.Conn) error {
+func prove(ctx context.Context, target netip.AddrPort, credentials handshake.Credentials) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", target.String())
 	if op, ok := errors.AsType[*net.OpError](err); ok {
-		return op.Err
+		return nil, op.Err
 	} else if err != nil {
+		return nil, err
+	}
+	return conn, dial.Handshake(ctx, conn, func() error {
+		_, err := credentials.Dial(conn)
 		return err
-	}
-	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	if _, err = credentials.Dial(conn); keep() && err == nil {
-		select {
-		case proved <- conn:
-			return nil
-		case <-ctx.Done():
-		}
-	}
-	_ = conn.Close()
-	return cmp.Or(err, ctx.Err())
+	})
 }

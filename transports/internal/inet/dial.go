@@ -3,13 +3,11 @@ package inet
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"net"
-	"slices"
-	"sync"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/sockets"
 )
 
@@ -30,43 +28,19 @@ func (e *endpoint) startDial() {
 
 // dial gives up when ctx ends, as it does once the endpoint is connected or lost.
 func (e *endpoint) dial(ctx context.Context, r rail) {
-	err := e.dialAll(ctx, r)
+	headStart := min(maxHeadStart, e.module.Timeout/time.Duration(2*len(r.ways)))
+	err := dial.Race(ctx, r.ways, headStart, func(w way) error {
+		if err := e.dialOne(ctx, w, r.remote); err != nil {
+			return fmt.Errorf("%v: %w", w, err)
+		}
+		return nil
+	})
 	e.mu.Lock()
 	chosen := e.chosen
 	e.mu.Unlock()
 	if err != nil && !chosen {
 		e.lose(err)
 	}
-}
-
-// dialAll tries each way once the one before has failed or had its head start.
-// It returns nil if the rail has got a connection, or is about to.
-func (e *endpoint) dialAll(ctx context.Context, r rail) error {
-	headStart := min(maxHeadStart, e.module.Timeout/time.Duration(2*len(r.ways)))
-	errs := make([]error, len(r.ways))
-	var attempts sync.WaitGroup
-	for i, w := range r.ways {
-		failed := make(chan struct{})
-		attempts.Go(func() {
-			if errs[i] = e.dialOne(ctx, w, r.remote); errs[i] != nil {
-				errs[i] = fmt.Errorf("%v: %w", w, errs[i])
-				close(failed)
-			}
-		})
-		select {
-		case <-failed:
-		case <-time.After(headStart):
-		case <-ctx.Done():
-		}
-		if ctx.Err() != nil {
-			break
-		}
-	}
-	attempts.Wait()
-	if slices.Contains(errs, nil) {
-		return nil
-	}
-	return errors.Join(errs...)
 }
 
 func (e *endpoint) dialOne(ctx context.Context, w way, remote int) error {

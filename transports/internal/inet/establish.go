@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 
+	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/internal/sockets"
 )
@@ -20,16 +21,15 @@ const (
 // establish has prove find the endpoint for conn, and then attaches or closes
 // conn. It returns nil if the endpoint has a connection, or is about to.
 func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, error)) error {
-	// Nothing is lost by closing a connection that has carried no frame.
-	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	e, err := prove()
+	var e *endpoint
 	var kept bool
-	if err == nil && e.peer < e.module.Process {
-		kept, err = e.awaitVerdict(conn)
-	}
-	if !stop() {
-		err = ctx.Err()
-	}
+	err := dial.Handshake(ctx, conn, func() (err error) {
+		e, err = prove()
+		if err == nil && e.peer < e.module.Process {
+			kept, err = e.awaitVerdict(conn)
+		}
+		return err
+	})
 	if err == nil && e.peer > e.module.Process {
 		kept, err = e.giveVerdict(conn)
 	}
