@@ -3,16 +3,27 @@ package launch
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/mpigo/mpigo/internal/launch/daemons"
 	"github.com/mpigo/mpigo/internal/launch/routed"
 	"github.com/mpigo/mpigo/internal/queue"
 )
+
+// windowSize is the most output of one host that may be on its way to the launcher's
+// reader. Beyond that, the host's processes are held back.
+const windowSize = 256 << 10
+
+// cost counts a message's overhead too, so that short lines cannot pile up. It is
+// at most the window, so that any size can pass.
+func (o output) cost() int64 { return min(int64(len(o.Text))+128, windowSize) }
 
 // A briefing is the job as a daemon gets it with its invitation. So commands and
 // environments are as well protected as ssh or srun makes them, and the tree
@@ -57,9 +68,9 @@ func Daemon() (err error) {
 	signal.Notify(signals, endingSignals()...)
 
 	report := func(event any) { tree.Send(routed.Root, event) }
-	credit := newWindow()
+	credit := semaphore.NewWeighted(windowSize)
 	n := startNode(tree.Secret, tree.Job.(briefing).recipes(tree.Copies()), report, func(o output) {
-		credit.spend(o.cost())
+		_ = credit.Acquire(context.Background(), o.cost()) // it fails only when the context ends
 		o.Text = bytes.Clone(o.Text)
 		report(o)
 	})
@@ -73,7 +84,7 @@ func Daemon() (err error) {
 				n.close(!succeeded)
 				return nil
 			case creditOrder:
-				credit.earn(order.Cost)
+				credit.Release(order.Cost)
 			case drainOrder:
 				succeeded = order.Succeeded
 				n.order(order)

@@ -49,13 +49,5 @@ func (s *supervisor) described(text string) {
 
 // say prints a message between the job's lines, after the last that it was given.
 func (s *supervisor) say(text string) {
-	earlier, said := s.said, make(chan struct{})
-	s.said = said
-	go func() {
-		defer close(said)
-		if earlier != nil {
-			<-earlier
-		}
-		(&source{to: s.printer.err}).write([]byte("mpirun-go: " + text + "\n"))
-	}()
+	s.messages.Go(func() { (&source{to: s.printer.err}).write([]byte("mpirun-go: " + text + "\n")) })
 }

@@ -45,7 +45,7 @@ type (
 	// A drainOrder comes when all processes are gone.
 	drainOrder struct{ Succeeded bool }
 	// A creditOrder says that output has been passed on, so that more may be sent.
-	creditOrder struct{ Cost int }
+	creditOrder struct{ Cost int64 }
 )
 
 const nobody = -1

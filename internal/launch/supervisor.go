@@ -10,6 +10,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/launch/routed"
 	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/queue"
 )
 
 const (
@@ -38,7 +39,7 @@ type supervisor struct {
 	asked      *process         // what the ranks are doing
 	unanswered <-chan time.Time // nil unless it has yet to say
 	overdue    *failure         // the timeout, once it has run out
-	said       <-chan struct{}  // closed when the launcher's own messages are printed
+	messages   queue.Serial     // prints the launcher's own
 
 	verdict     *failure // the first cause
 	symptom     *failure // becomes the verdict when doubted fires
@@ -129,17 +130,14 @@ func (s *supervisor) anyAlive() bool { return slices.ContainsFunc(s.processes, (
 // drain returns a channel that closes when all output has been passed on and,
 // if a message follows, that has a line to itself.
 func (s *supervisor) drain() <-chan struct{} {
-	succeeded, said, drained := s.verdict == nil, s.said, make(chan struct{})
+	succeeded, drained := s.verdict == nil, make(chan struct{})
 	s.orderAll(drainOrder{succeeded})
-	go func() {
-		if said != nil {
-			<-said
-		}
+	s.messages.Go(func() {
 		if s.relays.Wait(); !succeeded {
 			s.printer.err.endLine()
 		}
 		close(drained)
-	}()
+	})
 	return drained
 }
 

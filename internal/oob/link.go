@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/internal/queue"
 )
 
 // A Link is the launcher's end of the connection to one process.
@@ -19,15 +20,13 @@ type Link struct {
 	raw     *liveness.Reader // of conn
 	reader  *bufio.Reader    // of raw
 	watch   Watch            // the last
-	written chan struct{}    // closed when all that was sent so far is written
-	answers atomic.Bool      // the process knows inquiries
+	writes  queue.Serial
+	answers atomic.Bool // the process knows inquiries
 }
 
 func newLink(conn net.Conn) *Link {
 	raw := &liveness.Reader{Source: conn}
-	l := &Link{conn: conn, raw: raw, reader: bufio.NewReader(raw), written: make(chan struct{})}
-	close(l.written)
-	return l
+	return &Link{conn: conn, raw: raw, reader: bufio.NewReader(raw)}
 }
 
 // A Report is what a process tells its launcher: one of the types below, or a Watch.
@@ -176,15 +175,7 @@ func (l *Link) Inquire() bool {
 	return true
 }
 
-func (l *Link) send(data []byte) {
-	earlier, written := l.written, make(chan struct{})
-	l.written = written
-	go func() {
-		defer close(written)
-		<-earlier
-		_, _ = l.conn.Write(data)
-	}()
-}
+func (l *Link) send(data []byte) { l.writes.Go(func() { _, _ = l.conn.Write(data) }) }
 
 // Close breaks the connection, which ends the job in the process. Any goroutine may call it.
 func (l *Link) Close() { _ = l.conn.Close() }

@@ -9,6 +9,9 @@ import (
 	"net"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
 	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/handshake"
@@ -72,7 +75,7 @@ type neighbour struct {
 	fifo    int // the one that it gets in our segment
 
 	ctx    context.Context // ends when its outcome is settled, or must be
-	cancel context.CancelCauseFunc
+	cancel context.CancelFunc
 	calls  chan *net.UnixConn // from it, past the handshake
 	outcome
 }
@@ -81,8 +84,8 @@ type neighbour struct {
 type wiring struct {
 	*module
 	credentials handshake.Credentials
-	neighbours  map[int]*neighbour // by process
-	lines       chan struct{}      // a semaphore of maxCalls
+	neighbours  map[int]*neighbour  // by process
+	calling     *semaphore.Weighted // of maxCalls
 	helpers     sync.WaitGroup
 }
 
@@ -91,13 +94,16 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 		module:      m,
 		credentials: handshake.Credentials{Secret: m.config.Secret, Purpose: "shm", Index: m.config.Process, Timeout: m.config.Timeout},
 		neighbours:  make(map[int]*neighbour),
-		lines:       make(chan struct{}, maxCalls),
+		calling:     semaphore.NewWeighted(maxCalls),
 	}
 	defer w.helpers.Wait()
 	defer m.stopListening()
 	ctx, cancel := liveness.WithTimeout(caller, m.config.Timeout, fmt.Errorf("the peer has not answered in %v", m.config.Timeout))
 	defer cancel()
 	defer context.AfterFunc(m.ctx, cancel)()
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	group, ctx := errgroup.WithContext(ctx)
 
 	m.outcomes = make(map[int]outcome)
 	for _, proc := range procs {
@@ -105,7 +111,7 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 			m.outcomes[proc.Index] = outcome{err: err}
 		} else if w.neighbours[proc.Index] == nil {
 			n := &neighbour{process: proc.Index, card: c, fifo: len(w.neighbours), calls: make(chan *net.UnixConn)}
-			n.ctx, n.cancel = context.WithCancelCause(ctx)
+			n.ctx, n.cancel = context.WithCancel(ctx)
 			w.neighbours[proc.Index] = n
 		}
 	}
@@ -114,23 +120,26 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 	}
 
 	listener := m.listener
-	w.helpers.Go(func() { w.accept(ctx, listener) })
-	var meetings sync.WaitGroup
+	w.helpers.Go(func() { abandon(w.accept(ctx, listener)) })
 	for _, n := range w.neighbours {
-		meetings.Go(func() {
-			defer n.cancel(nil)
-			if n.peer, n.err = w.meet(n); fault.OutOfDescriptors(n.err) {
-				w.abandon(n.err)
+		group.Go(func() error {
+			defer n.cancel()
+			n.peer, n.err = w.connect(n)
+			if fault.OutOfDescriptors(n.err) {
+				return n.err
 			}
+			return nil
 		})
 	}
-	meetings.Wait()
-	for _, n := range w.neighbours {
-		// Another transport would run out too, and the peer may have attached already.
-		if fault.OutOfDescriptors(n.err) {
-			m.config.Sink.From(n.process).Lost(fmt.Errorf("shm: cannot attach it: %w", n.err))
-			return n.err
+	// Another transport would run out too, and the peer may have attached already.
+	if err := group.Wait(); err != nil {
+		for _, n := range w.neighbours {
+			if fault.OutOfDescriptors(n.err) {
+				m.config.Sink.From(n.process).Lost(fmt.Errorf("shm: cannot attach it: %w", n.err))
+				break
+			}
 		}
+		return err
 	}
 	if err := caller.Err(); err != nil {
 		return err
@@ -139,13 +148,6 @@ func (m *module) wireUp(caller context.Context, procs []transports.Proc) error {
 		m.outcomes[n.process] = n.outcome
 	}
 	return nil
-}
-
-// abandon ends the meetings that are still under way.
-func (w *wiring) abandon(cause error) {
-	for _, n := range w.neighbours {
-		n.cancel(cause)
-	}
 }
 
 // screen returns the card of a process, unless it can be declined unasked.
@@ -159,14 +161,16 @@ func (m *module) screen(proc transports.Proc) (card, error) {
 	return parseCard(proc.Cards)
 }
 
-func (w *wiring) meet(n *neighbour) (*peer, error) {
-	connect, calling := w.await, w.config.Process < n.process
+func (w *wiring) connect(n *neighbour) (*peer, error) {
+	open, calling := w.await, w.config.Process < n.process
 	if calling {
-		connect = w.call
-		w.lines <- struct{}{}
-		defer func() { <-w.lines }()
+		open = w.call
+		if err := w.calling.Acquire(n.ctx, 1); err != nil {
+			return nil, context.Cause(n.ctx)
+		}
+		defer w.calling.Release(1)
 	}
-	conn, err := connect(n)
+	conn, err := open(n)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +187,7 @@ func (w *wiring) call(n *neighbour) (*net.UnixConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conn, during(n.ctx, conn, func() error {
+	return conn, dial.Handshake(n.ctx, conn, func() error {
 		process, err := w.credentials.Dial(conn)
 		if err == nil && process != n.process {
 			return fmt.Errorf("process %d has answered in its place", process)
@@ -196,20 +200,20 @@ func (w *wiring) call(n *neighbour) (*net.UnixConn, error) {
 // the neighbour, which fails if that is out of reach and ends if it has finished
 // its wire-up without us. So there is no waiting for a call that will not come.
 func (w *wiring) await(n *neighbour) (*net.UnixConn, error) {
-	tripwire, err := n.card.dial(n.ctx)
+	probe, err := n.card.dial(n.ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer tripwire.Close() //nolint:errcheck // nothing was written
-	tripped := make(chan struct{})
+	defer probe.Close() //nolint:errcheck // nothing was written
+	hungUp := make(chan struct{})
 	w.helpers.Go(func() {
-		_, _ = tripwire.Read(make([]byte, 1))
-		close(tripped)
+		_, _ = probe.Read(make([]byte, 1))
+		close(hungUp)
 	})
 	select {
 	case conn := <-n.calls:
 		return conn, nil
-	case <-tripped:
+	case <-hungUp:
 		return nil, errNoCall
 	case <-n.ctx.Done():
 		return nil, context.Cause(n.ctx)
@@ -217,12 +221,11 @@ func (w *wiring) await(n *neighbour) (*net.UnixConn, error) {
 }
 
 // accept passes calls on to await, and drops strangers, until the listener fails or is closed.
-func (w *wiring) accept(ctx context.Context, listener *net.UnixListener) {
+func (w *wiring) accept(ctx context.Context, listener *net.UnixListener) error {
 	for {
 		conn, err := listener.AcceptUnix()
 		if err != nil {
-			w.abandon(err)
-			return
+			return err
 		}
 		w.helpers.Go(func() { w.answer(ctx, conn) })
 	}
@@ -230,7 +233,7 @@ func (w *wiring) accept(ctx context.Context, listener *net.UnixListener) {
 
 func (w *wiring) answer(ctx context.Context, conn *net.UnixConn) {
 	var process int
-	err := during(ctx, conn, func() (err error) {
+	err := dial.Handshake(ctx, conn, func() (err error) {
 		process, err = w.credentials.Accept(conn)
 		return err
 	})
@@ -244,4 +247,5 @@ func (w *wiring) answer(ctx context.Context, conn *net.UnixConn) {
 	_ = conn.Close()
 }
 
+// during is the name by which attach knows it.
 var during = dial.Handshake

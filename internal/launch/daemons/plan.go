@@ -33,7 +33,7 @@ import (
 const Flag = "--daemon"
 
 // protocol changes with the meaning of anything that daemons exchange.
-const protocol = 2
+const protocol = 3
 
 // version must be the same for a launcher and its daemons.
 func version() string {
