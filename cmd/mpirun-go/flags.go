@@ -83,7 +83,8 @@ func parseRanks(text string) (int, error) {
 func export(o *options, v []string) error {
 	p := o.program()
 	name, _, assigns := strings.Cut(v[0], "=")
-	switch p.Exported = append(p.Exported, name); {
+	p.Exported = append(p.Exported, name)
+	switch {
 	case name == "":
 		return fmt.Errorf("%q has no name", v[0])
 	case assigns:
@@ -103,7 +104,8 @@ func exportToAll(o *options, v []string) error {
 }
 
 func setDir(o *options, v []string) error {
-	if o.program().Dir = v[0]; v[0] == "" {
+	o.program().Dir = v[0]
+	if v[0] == "" {
 		return errors.New("it names no directory")
 	}
 	return nil
@@ -112,7 +114,10 @@ func setDir(o *options, v []string) error {
 func setStdin(o *options, v []string) (err error) {
 	if v[0] == "none" {
 		o.job.Stdin = launch.NoStdin
-	} else if o.job.Stdin, err = strconv.Atoi(v[0]); err != nil || o.job.Stdin < 0 {
+		return nil
+	}
+	o.job.Stdin, err = strconv.Atoi(v[0])
+	if err != nil || o.job.Stdin < 0 {
 		return fmt.Errorf("%q is not a rank or none", v[0])
 	}
 	return nil
@@ -148,7 +153,8 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 			return nil, err
 		}
 		count := len(strings.Fields(f.values))
-		if args = args[1:]; attached {
+		args = args[1:]
+		if attached {
 			args = append([]string{first}, args...)
 		}
 		if f.names[0] == "-genv" && len(args) > 0 && strings.Contains(args[0], "=") {

@@ -86,7 +86,8 @@ func (l *pmiLauncher) serve(socket *os.File, line string) {
 	case "get":
 		answer(socket, "get_result value="+l.store[request["key"]])
 	case "barrier_in":
-		if l.waiting++; l.waiting%len(l.sockets) == 0 {
+		l.waiting++
+		if l.waiting%len(l.sockets) == 0 {
 			for _, each := range l.sockets {
 				answer(each, "barrier_out")
 			}

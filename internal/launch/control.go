@@ -40,7 +40,8 @@ func (n *node) admit(c *child, link *oob.Link) {
 	welcome := n.setting.Welcome
 	// With one rank, the tag on the process's own output is exact.
 	welcome.Ranks, welcome.SendOutput = c.Ranks, n.setting.Tagged && c.Ranks.Len() > 1
-	if link.Welcome(welcome); n.ending != nil {
+	link.Welcome(welcome)
+	if n.ending != nil {
 		n.tellEnding(c)
 	}
 	n.pipes.readers.Go(func() { n.follow(c) })

@@ -43,7 +43,8 @@ func (b briefing) recipes(copies []string) []recipe {
 	own := slices.Clone(b.Recipes) // the briefing goes on to the children
 	for i := range own {
 		r := &own[i]
-		if r.Env = slices.Concat(env, r.Env); b.Copies[i] >= 0 {
+		r.Env = slices.Concat(env, r.Env)
+		if b.Copies[i] >= 0 {
 			r.Path = copies[b.Copies[i]]
 		}
 	}

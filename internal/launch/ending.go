@@ -70,7 +70,8 @@ func (s *supervisor) suspended(h *host) {
 	if !h.suspending {
 		return
 	}
-	if h.suspending = false; !slices.ContainsFunc(s.hosts, func(h *host) bool { return h.suspending }) {
+	h.suspending = false
+	if !slices.ContainsFunc(s.hosts, func(h *host) bool { return h.suspending }) {
 		suspendSelf()
 	}
 }
@@ -78,7 +79,8 @@ func (s *supervisor) suspended(h *host) {
 // kill ends every process now. If none is left, only the reader of the output
 // holds the launcher back, and a user who has interrupted does not wait for it.
 func (s *supervisor) kill() {
-	if s.deadline = nil; !s.anyAlive() {
+	s.deadline = nil
+	if !s.anyAlive() {
 		s.abandoned = s.interrupted
 		return
 	}

@@ -66,7 +66,8 @@ func (j *Job) chooseHosts() (*cluster, error) {
 			continue
 		}
 		h := &host{Host: named, outputs: queue.New[*output]()}
-		if c.hosts = append(c.hosts, h); i == local {
+		c.hosts = append(c.hosts, h)
+		if i == local {
 			c.members[routed.Root] = h
 		} else {
 			h.member, c.members = len(c.members), append(c.members, h)

@@ -84,7 +84,8 @@ func (j *Job) Run() (err error) {
 	if err := c.open(executables); err != nil {
 		return err
 	}
-	if f := c.muster(signals, timeout); f != nil {
+	f := c.muster(signals, timeout)
+	if f != nil {
 		return &f.Error
 	}
 	l, err := j.place(c.hosts)

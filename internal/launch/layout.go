@@ -31,7 +31,8 @@ type layout struct {
 func (j *Job) place(all []*host) (*layout, error) {
 	slots := make([]hosts.Host, len(all))
 	for i, h := range all {
-		if slots[i] = h.Host; h.Slots == 0 {
+		slots[i] = h.Host
+		if h.Slots == 0 {
 			slots[i].Slots = h.Cores
 		}
 	}
@@ -111,7 +112,8 @@ func (h *host) shareCores(ranks int, bind bool) error {
 			scale := func(rank int) int { return int(int64(rank) * int64(cores) / int64(ranks)) }
 			return scale(before), max(scale(before+p.Ranks.Len())-scale(before), 1)
 		}
-		if _, p.Cores = share(h.Cores); bind {
+		_, p.Cores = share(h.Cores)
+		if bind {
 			first, count := share(min(len(h.CPUs), ranks))
 			p.CPUs, p.Cores = h.CPUs[first:first+count], min(count, h.Cores)
 		}

@@ -41,7 +41,8 @@ func (k *sink) write(from *source, text []byte) {
 		k.midline = from
 	}
 	k.scratch = out
-	if _, k.err = k.w.Write(out); k.err != nil {
+	_, k.err = k.w.Write(out)
+	if k.err != nil {
 		k.broken(k.err)
 	}
 }

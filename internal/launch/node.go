@@ -77,7 +77,9 @@ func (n *node) obey(order any) {
 	case buryOrder:
 		n.bury(order)
 	case inquiryOrder:
-		if c := n.children[order.Process]; !c.connected || !c.link.Inquire() {
+		c := n.children[order.Process]
+		asked := c.connected && c.link.Inquire()
+		if !asked {
 			n.report(reportEvent{c.Index, oob.Description("")})
 		}
 	case drainOrder:
@@ -143,7 +145,8 @@ func (n *node) kill() {
 		if !c.alive() {
 			continue
 		}
-		if c.signal(os.Kill); c.exited {
+		c.signal(os.Kill)
+		if c.exited {
 			// What has joined is beyond the reach of signals, but exits upon this.
 			n.disconnect(c, nil)
 		}
@@ -155,7 +158,8 @@ func (n *node) close(failed bool) {
 	closed := make(chan struct{})
 	n.tasks.Put(func() {
 		defer close(closed)
-		if n.closed = true; n.listener != nil {
+		n.closed = true
+		if n.listener != nil {
 			n.listener.Close()
 		}
 		n.kill()

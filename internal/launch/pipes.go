@@ -95,7 +95,8 @@ func (s *pipes) pipe(to outlet) (*os.File, error) {
 	}
 	s.outputs = append(s.outputs, r)
 	s.readers.Go(func() {
-		if _, err := io.Copy(to, r); errors.Is(err, os.ErrDeadlineExceeded) {
+		_, err := io.Copy(to, r)
+		if errors.Is(err, os.ErrDeadlineExceeded) {
 			// The time may have gone on a slow reader of ours, with text still in the pipe.
 			rest := make([]byte, pipeCapacity)
 			_ = r.SetReadDeadline(time.Now().Add(linger))

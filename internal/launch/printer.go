@@ -40,7 +40,8 @@ type printer struct {
 
 func newPrinter(tags Tags, broken func(error)) *printer {
 	p := &printer{tags: tags, out: &sink{w: os.Stdout, broken: broken}}
-	if p.err = p.out; !sameFile(os.Stdout, os.Stderr) {
+	p.err = p.out
+	if !sameFile(os.Stdout, os.Stderr) {
 		p.err = &sink{w: os.Stderr, broken: broken}
 	}
 	return p
@@ -70,7 +71,8 @@ func (p *printer) print(o output) {
 	if lines == nil {
 		lines = p.source(from, o)
 	}
-	switch lines.write(o.Text); {
+	lines.write(o.Text)
+	switch {
 	case !lines.midline():
 		delete(*midline, o.Rank)
 	case *midline == nil:

@@ -53,7 +53,8 @@ func (s *supervisor) received(p *process, report oob.Report) {
 			return
 		}
 		p.card, p.published = report, true
-		if s.published++; s.published == len(s.processes) {
+		s.published++
+		if s.published == len(s.processes) {
 			s.publish()
 		}
 	case oob.Finished:
@@ -78,7 +79,8 @@ func (s *supervisor) finish(p *process) {
 		return
 	}
 	p.finished = true
-	switch s.finished++; {
+	s.finished++
+	switch {
 	case s.finished < len(s.processes):
 	case s.symptom != nil:
 		s.fail(s.symptom)
@@ -96,7 +98,8 @@ func (s *supervisor) publish() {
 }
 
 func (s *supervisor) disconnected(p *process, violation string) {
-	if p.connected = false; violation != "" {
+	p.connected = false
+	if violation != "" {
 		s.fail(p.lost(StatusFailed, fmt.Sprintf("sent a %s", violation)))
 	}
 	s.judge(p)

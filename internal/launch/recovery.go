@@ -10,7 +10,8 @@ import (
 // outlive lets the job go on without processes that die, once all have asked for
 // that. Whether it then succeeds is for the survivors to say.
 func (s *supervisor) outlive() {
-	if s.outliving++; s.outliving == len(s.processes) {
+	s.outliving++
+	if s.outliving == len(s.processes) {
 		s.orderAll(outliveOrder{})
 	}
 }

@@ -133,7 +133,8 @@ func (s *supervisor) drain() <-chan struct{} {
 	succeeded, drained := s.verdict == nil, make(chan struct{})
 	s.orderAll(drainOrder{succeeded})
 	s.messages.Go(func() {
-		if s.relays.Wait(); !succeeded {
+		s.relays.Wait()
+		if !succeeded {
 			s.printer.err.endLine()
 		}
 		close(drained)
@@ -145,7 +146,8 @@ func (s *supervisor) hear(message routed.Message) {
 	h := s.members[message.From]
 	switch event := message.Body.(type) {
 	case startedEvent:
-		if s.starting--; s.starting == 0 && s.reader != nil {
+		s.starting--
+		if s.starting == 0 && s.reader != nil {
 			failBackgroundReads()
 			go s.relayInput(s.reader)
 		}

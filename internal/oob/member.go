@@ -121,7 +121,8 @@ func (m *member) listen() error {
 		case err != nil:
 			return err
 		case f.kind == kindCard && len(m.cards) < m.identity.Processes:
-			if m.cards = append(m.cards, f.body); len(m.cards) == m.identity.Processes {
+			m.cards = append(m.cards, f.body)
+			if len(m.cards) == m.identity.Processes {
 				close(m.published)
 			}
 		case f.kind == kindEnd && len(f.body) == 0:

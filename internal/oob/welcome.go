@@ -48,7 +48,8 @@ func parseWelcome(f frame) (w Welcome, err error) {
 	if err := json.Unmarshal(f.body, &body); err != nil {
 		return w, fmt.Errorf("%w: %w", ErrProtocol, err)
 	}
-	if w = body.Welcome; f.number == version {
+	w = body.Welcome
+	if f.number == version {
 		w.Ranks = bootstrap.RankSet{{First: body.First, Count: body.Count, Step: 1}}
 	}
 	if w.Processes < 1 || w.Processes > w.Size || w.Size > bootstrap.MaxRanks || !w.Ranks.Within(w.Size) {

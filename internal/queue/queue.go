@@ -34,7 +34,8 @@ func (q *Queue[T]) Take() T {
 	defer q.mu.Unlock()
 	value := q.values[0]
 	clear(q.values[:1])
-	if q.values = q.values[1:]; len(q.values) > 0 {
+	q.values = q.values[1:]
+	if len(q.values) > 0 {
 		q.ready <- struct{}{}
 	}
 	return value

@@ -60,7 +60,8 @@ func awaitConnection(ctx context.Context, file *os.File) error {
 		}
 		if ready > 0 {
 			var errno int
-			if errno, outcome = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_ERROR); errno != 0 {
+			errno, outcome = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_ERROR)
+			if errno != 0 {
 				outcome = unix.Errno(errno)
 			}
 		}

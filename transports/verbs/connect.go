@@ -47,7 +47,8 @@ func (e *endpoint) connect() error {
 		case <-e.stopped:
 			return errStopped
 		case theirs := <-e.greetings:
-			if err := e.hear(theirs); err != nil || e.own.Stage == established {
+			err := e.hear(theirs)
+			if err != nil || e.own.Stage == established {
 				return err
 			}
 		case <-time.After(wait):

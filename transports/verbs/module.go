@@ -186,7 +186,8 @@ func (m *module) DelProcs(endpoints []transports.Endpoint) {
 	m.mu.Lock()
 	for _, released := range endpoints {
 		e := released.(*endpoint)
-		if e.stop(errReleased); e.connection != nil {
+		e.stop(errReleased)
+		if e.connection != nil {
 			ending = append(ending, e.ended)
 		}
 	}

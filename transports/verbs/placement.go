@@ -64,7 +64,8 @@ func (e *endpoint) receiveChunk(msg *message) (err error) {
 	if p.region != nil || p.header != msg.header || len(msg.payload) > len(p.dst)-p.next {
 		return errMessage
 	}
-	if p.next += copy(p.dst[p.next:], msg.payload); p.next == len(p.dst) {
+	p.next += copy(p.dst[p.next:], msg.payload)
+	if p.next == len(p.dst) {
 		return e.placed(p, nil)
 	}
 	return nil
@@ -78,7 +79,8 @@ func (e *endpoint) postRead() {
 	into, from := p.region.Span(p.dst[p.next:][:size]), p.source
 	from.Address += uint64(p.next)
 	var fills *placement
-	if p.next += int(size); p.next == len(p.dst) {
+	p.next += int(size)
+	if p.next == len(p.dst) {
 		fills = e.reads.pop()
 	}
 	e.unsignalled = 0

@@ -86,7 +86,8 @@ func (m *module) background() {
 // sleep returns when there may be a completion. One that came before the queue
 // was armed raises no event, hence the sweep.
 func (m *module) sleep() error {
-	if err := m.cq.Arm(); err != nil || m.sweep() {
+	err := m.cq.Arm()
+	if err != nil || m.sweep() {
 		return err
 	}
 	return m.cq.Await()

@@ -53,7 +53,8 @@ func (m *module) completeReceive(c *ibv.Completion) error {
 	m.mu.Lock()
 	e := m.byQP[c.QP()]
 	e.detector.Heard()
-	if e.credits += msg.credits; err == nil && (e.credits > window || e.owed >= window && msg.kind != pulse) {
+	e.credits += msg.credits
+	if err == nil && (e.credits > window || e.owed >= window && msg.kind != pulse) {
 		err = errMessage
 	}
 	if err != nil {

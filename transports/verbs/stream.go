@@ -116,7 +116,8 @@ func (e *endpoint) postChunk() {
 	s := e.copies.first()
 	part := s.payload[s.sent:min(s.sent+eagerLimit, len(s.payload))]
 	e.post(&message{kind: chunk, lane: s.lane, size: len(s.payload), header: s.header, payload: part})
-	if s.sent += len(part); s.sent == len(s.payload) && e.err == nil {
+	s.sent += len(part)
+	if s.sent == len(s.payload) && e.err == nil {
 		e.module.copied = append(e.module.copied, e.copies.pop())
 	}
 }
@@ -140,7 +141,8 @@ func (s *stream) succeed() {
 func (e *endpoint) openLane(lane int) {
 	var next *stream
 	e.module.mu.Lock()
-	if e.idle[lane] = e.waiting.size == 0; !e.idle[lane] {
+	e.idle[lane] = e.waiting.size == 0
+	if !e.idle[lane] {
 		next = e.waiting.pop()
 		next.lane = lane
 	}

@@ -195,7 +195,8 @@ func TestStreamsAreCopiedWhileAQueuePairWantsRoom(t *testing.T) {
 	const size = 1 << 20
 	sends, tries := counting(t, "rdma_sends"), 0
 	require.NoError(t, makeRoom(patience, nil, func() error {
-		if tries++; tries == 1 {
+		tries++
+		if tries == 1 {
 			return os.NewSyscallError("ibv_create_qp", unix.ENOMEM)
 		}
 		exchangeStream(t, job[0], job[1], size)

@@ -48,7 +48,8 @@ func startAgent(cmd *exec.Cmd, mortal bool) (*agent, error) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			go a.listen(r)
 			_ = cmd.Wait() // ProcessState has the outcome
 			close(a.exited)

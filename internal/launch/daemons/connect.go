@@ -43,7 +43,8 @@ func (p *Plan) listen(ctx context.Context) (contact, <-chan *parent, error) {
 		listener, listenErr := ports.Listen(p.Ports, func(port uint16) (*net.TCPListener, error) {
 			return net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(address, port)))
 		})
-		if err = cmp.Or(err, listenErr); listenErr != nil {
+		err = cmp.Or(err, listenErr)
+		if listenErr != nil {
 			continue
 		}
 		context.AfterFunc(ctx, func() { _ = listener.Close() })

@@ -56,7 +56,8 @@ func (c *canvass) hear(member int, r remark) error {
 			return fmt.Errorf("mpirun-go is version %s there, and %s here; install one version, or add --preload-binary",
 				r.text, version())
 		}
-		if c.greeted[member] = true; len(c.greeted) == len(c.members) {
+		c.greeted[member] = true
+		if len(c.greeted) == len(c.members) {
 			go func() { _ = c.tree.writeInvitation(c.agent.input) }()
 		}
 		return nil

@@ -94,7 +94,8 @@ func (h *Host) set(key, value string) (err error) {
 		h.Stated = true
 		h.Slots, err = parseSlots(value)
 	case "max_slots", "max-slots":
-		if h.Max, err = parseSlots(value); err == nil && h.Max == 0 {
+		h.Max, err = parseSlots(value)
+		if err == nil && h.Max == 0 {
 			err = errors.New("max_slots is at least 1; slots=0 leaves a host out")
 		}
 	case "user", "username":

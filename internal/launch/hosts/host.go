@@ -45,7 +45,8 @@ func (h Host) Login() string {
 func parseHost(text string) (h Host, err error) {
 	rest := text
 	if user, after, found := strings.Cut(text, "@"); found {
-		if h.User, rest = user, after; !isWord(user) {
+		h.User, rest = user, after
+		if !isWord(user) {
 			return h, notAName(user, "user")
 		}
 	}
@@ -56,11 +57,13 @@ func parseHost(text string) (h Host, err error) {
 	case bracketed:
 		address, after, closed := strings.Cut(inner, "]")
 		slots, h.Stated = strings.CutPrefix(after, ":")
-		if h.Name = address; !closed || !isAddress(address) || after != "" && !h.Stated {
+		h.Name = address
+		if !closed || !isAddress(address) || after != "" && !h.Stated {
 			return h, fmt.Errorf("%.80q is not [ADDRESS] or [ADDRESS]:SLOTS", rest)
 		}
 	default:
-		if h.Name, slots, h.Stated = strings.Cut(rest, ":"); !isWord(h.Name) {
+		h.Name, slots, h.Stated = strings.Cut(rest, ":")
+		if !isWord(h.Name) {
 			return h, notAName(cmp.Or(h.Name, text), "host")
 		}
 	}

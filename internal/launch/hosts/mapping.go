@@ -93,7 +93,8 @@ func (m Mapping) Order(counts []int) iter.Seq2[int, int] {
 				if m.ByNode && len(open) > 1 {
 					ranks = 1
 				}
-				if room[host] -= ranks; !yield(host, ranks) {
+				room[host] -= ranks
+				if !yield(host, ranks) {
 					return
 				}
 			}

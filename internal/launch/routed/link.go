@@ -100,7 +100,8 @@ func (l *link) read(conn io.Reader) error {
 		if err := decoder.Decode(&f); err != nil {
 			return err
 		}
-		if l.excused.Store(f.Paused); f.Body != nil {
+		l.excused.Store(f.Paused)
+		if f.Body != nil {
 			l.router.route(f)
 		}
 	}

@@ -58,7 +58,8 @@ func (t Tree) Branches(member int) []Branch {
 	sets := make([]*bitset.BitSet, t.Members) // the set that holds each member
 	for m := member + 1; m < t.Members; m++ {
 		parent := t.Parent(m)
-		if sets[m] = sets[parent]; parent == member {
+		sets[m] = sets[parent]
+		if parent == member {
 			sets[m] = new(bitset.BitSet)
 			branches = append(branches, Branch{m, sets[m]})
 		}

@@ -111,7 +111,8 @@ func (c *client) init(ctx context.Context) error {
 	if r, err = c.call(ctx, "get_my_kvsname", "my_kvsname"); err != nil {
 		return err
 	}
-	if c.kvs = r["kvsname"]; c.kvs == "" {
+	c.kvs = r["kvsname"]
+	if c.kvs == "" {
 		return fmt.Errorf("%w: its store has no name", errProtocol)
 	}
 	return nil

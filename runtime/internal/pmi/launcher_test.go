@@ -83,7 +83,8 @@ func (l *launcher) serve(conn net.Conn, line string) {
 			answer(conn, "cmd=get_result rc=1 msg=no such key")
 		}
 	case "barrier_in":
-		if l.waiting = append(l.waiting, conn); len(l.waiting) == l.tasks {
+		l.waiting = append(l.waiting, conn)
+		if len(l.waiting) == l.tasks {
 			for key, value := range l.fresh {
 				l.visible[key] = value
 			}

@@ -64,7 +64,8 @@ func (p *process) reach(ctx context.Context, task int) (transports.Endpoint, err
 		if err != nil {
 			return nil, err
 		}
-		if reason = reach.Declined[0]; reason == nil {
+		reason = reach.Declined[0]
+		if reason == nil {
 			return reach.Endpoints[0], nil
 		}
 	}

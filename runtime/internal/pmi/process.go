@@ -68,7 +68,8 @@ func (p *process) update(change func()) {
 		p.complete.fire()
 	}
 	if p.tree.verdict != nil {
-		if p.decided.fire(); len(p.tree.linked) == 0 {
+		p.decided.fire()
+		if len(p.tree.linked) == 0 {
 			p.parted.fire()
 		}
 	}

@@ -45,7 +45,8 @@ func leaveWill(conn io.Closer) {
 	}
 	executor := exec.Command("/bin/sh", "-c", will)
 	executor.Env, executor.ExtraFiles = []string{}, []*os.File{s.File}
-	if input, err := executor.StdinPipe(); err == nil && executor.Start() == nil {
+	input, err := executor.StdinPipe()
+	if err == nil && executor.Start() == nil {
 		s.executor, s.input = executor, input
 	}
 }

@@ -50,7 +50,8 @@ func (t *tree) receive(from int, m message) {
 			t.tell(slices.DeleteFunc(t.branches(), func(task int) bool { return task == from }), m)
 		}
 	case finished:
-		if t.running--; t.running == 0 {
+		t.running--
+		if t.running == 0 {
 			t.tell(t.parent(), m)
 		}
 	case failed:

@@ -62,7 +62,8 @@ func TestOneVerdictInAnyOrder(t *testing.T) {
 			}
 			i := index[[2]int{from, to}]
 			queues[i] = append(queues[i], func() {
-				if event(trees[to]); trees[to].verdict != nil && !announced[to] {
+				event(trees[to])
+				if trees[to].verdict != nil && !announced[to] {
 					announced[to] = true
 					trees[to].announce()
 				}

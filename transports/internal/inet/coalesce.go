@@ -111,7 +111,8 @@ func (e *endpoint) pushHeldAndUnlock() {
 // may call a done function or an Inbox's Lost.
 func (m *module) Flush() {
 	for m.runs.any.Load() {
-		if e := m.runs.pop(); e != nil {
+		e := m.runs.pop()
+		if e != nil {
 			e.mu.Lock()
 			e.coalescer.endRun()
 			e.pushHeldAndUnlock()

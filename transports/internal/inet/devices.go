@@ -104,7 +104,8 @@ func (t Transport) choose(all []device, oneMachine bool) ([]device, error) {
 				kept = append(kept, p)
 			}
 		}
-		if d.prefixes = kept; kept != nil {
+		d.prefixes = kept
+		if kept != nil {
 			chosen = append(chosen, d)
 		}
 	}
@@ -119,7 +120,10 @@ func (d device) info() transports.Info {
 	info := transports.Info{Device: d.name, Exclusivity: transports.ExclusivityTCP, Latency: 100, EagerLimit: maxFrame}
 	if d.loopback {
 		info.Latency = 10
-	} else if info.Bandwidth = linkSpeed(d.name); info.Bandwidth > 0 {
+		return info
+	}
+	info.Bandwidth = linkSpeed(d.name)
+	if info.Bandwidth > 0 {
 		info.Latency = 25 + 50_000/info.Bandwidth
 	}
 	return info

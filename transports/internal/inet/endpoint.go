@@ -99,7 +99,8 @@ func (e *endpoint) end(cause error, lost bool) {
 	if e.err != nil {
 		return
 	}
-	if e.err = cause; e.stopDial != nil {
+	e.err = cause
+	if e.stopDial != nil {
 		e.stopDial()
 	}
 	e.coalescer.stopHolding()

@@ -37,7 +37,8 @@ func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, erro
 		e.attach(conn)
 		return nil
 	}
-	if _ = conn.Close(); kept {
+	_ = conn.Close()
+	if kept {
 		e.lose(err)
 	}
 	return err

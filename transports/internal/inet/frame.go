@@ -130,7 +130,8 @@ func (d *decoder) deliver(data []byte) (used int, err error) {
 }
 
 func (d *decoder) advance(n int) {
-	if d.missing = d.missing[n:]; len(d.missing) == 0 {
+	d.missing = d.missing[n:]
+	if len(d.missing) == 0 {
 		d.missing = nil
 		d.inbox.Placed(d.header, d.size, nil)
 	}

@@ -108,7 +108,8 @@ func (s *station) add(d device, here place, within ports.Range, newEngine func()
 		c.addresses = append(c.addresses, address{netip.AddrPortFrom(prefix.Addr(), port), prefix.Bits()})
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	if err := errors.Join(append(failures, m.spare.open())...); len(m.listeners) == 0 || fault.OutOfDescriptors(err) {
+	err = errors.Join(append(failures, m.spare.open())...)
+	if len(m.listeners) == 0 || fault.OutOfDescriptors(err) {
 		_ = m.Close() // it never fails
 		return err
 	}

@@ -35,7 +35,8 @@ func (q *queue) fill(b *batch) {
 		s := q.streams[q.taken]
 		b.buf, b.body, b.done = appendPrefix(b.buf, streamed, s.header, len(s.payload)), s.payload, s.done
 		q.streams[q.taken] = stream{}
-		if q.taken++; 2*q.taken >= len(q.streams) {
+		q.taken++
+		if 2*q.taken >= len(q.streams) {
 			n := copy(q.streams, q.streams[q.taken:])
 			clear(q.streams[n:])
 			q.streams, q.taken = q.streams[:n], 0
@@ -49,11 +50,13 @@ func (b *batch) empty() bool { return len(b.head) == 0 && len(b.body) == 0 }
 // advance drops n written bytes, and completes the stream after its last.
 func (b *batch) advance(n int) {
 	ofHead := min(n, len(b.head))
-	if b.head, b.body = b.head[ofHead:], b.body[n-ofHead:]; !b.empty() {
+	b.head, b.body = b.head[ofHead:], b.body[n-ofHead:]
+	if !b.empty() {
 		return
 	}
 	done := b.done
-	if b.head, b.body, b.done = nil, nil, nil; cap(b.buf) > maxKept {
+	b.head, b.body, b.done = nil, nil, nil
+	if cap(b.buf) > maxKept {
 		b.buf = nil
 	}
 	if done != nil {

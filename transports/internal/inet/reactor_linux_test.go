@@ -28,7 +28,8 @@ func pingPong(t testing.TB, size int) func() {
 			t.Fatal(err)
 		}
 		for to.arrived.Load() == before {
-			if busy := pollers[0].Poll(); !pollers[1].Poll() && !busy {
+			busy := pollers[0].Poll()
+			if !pollers[1].Poll() && !busy {
 				runtime.Gosched()
 			}
 		}

@@ -73,7 +73,8 @@ func (e *endpoint) resume() bool {
 
 // unlock unlocks mu, and loses the peer if err is not nil.
 func (e *endpoint) unlock(err error) {
-	if e.mu.Unlock(); err != nil {
+	e.mu.Unlock()
+	if err != nil {
 		e.lose(err)
 	}
 }
@@ -97,7 +98,8 @@ func (e *endpoint) flush() (wrote bool, err error) {
 		n, err := s.write(b.head, b.body)
 		b.advance(n)
 		e.mu.Lock()
-		if wrote = wrote || n > 0; err != nil || e.err != nil {
+		wrote = wrote || n > 0
+		if err != nil || e.err != nil {
 			return wrote, err
 		}
 		if n == 0 {

@@ -30,7 +30,8 @@ func (r *reactor) adopt(conn net.Conn, e *endpoint) (socket, error) {
 	s := &rawSocket{reactor: r, endpoint: e}
 	var dupErr error
 	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
-	if err = errors.Join(err, os.NewSyscallError("fcntl", dupErr)); err != nil {
+	err = errors.Join(err, os.NewSyscallError("fcntl", dupErr))
+	if err != nil {
 		return nil, err
 	}
 	if err := r.add(s); err != nil {

@@ -41,10 +41,12 @@ func (d *Device) NewCQ(size int) (*CQ, error) {
 }
 
 func (q *CQ) create(d *Device, size int) (err error) {
-	if q.channel, err = C.ibv_create_comp_channel(d.context); q.channel == nil {
+	q.channel, err = C.ibv_create_comp_channel(d.context)
+	if q.channel == nil {
 		return failed("ibv_create_comp_channel", err)
 	}
-	if q.cq, err = C.ibv_create_cq(d.context, C.int(size), nil, q.channel, 0); q.cq == nil {
+	q.cq, err = C.ibv_create_cq(d.context, C.int(size), nil, q.channel, 0)
+	if q.cq == nil {
 		return failed("ibv_create_cq", err)
 	}
 	q.notifier, err = newNotifier(q.channel.fd)

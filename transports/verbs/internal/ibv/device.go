@@ -83,10 +83,12 @@ func (d *Device) open(device *C.struct_ibv_device) (err error) {
 	if device.transport_type != C.IBV_TRANSPORT_IB {
 		return errors.New("it is neither InfiniBand nor RoCE")
 	}
-	if d.context, err = C.ibv_open_device(device); d.context == nil {
+	d.context, err = C.ibv_open_device(device)
+	if d.context == nil {
 		return failed("ibv_open_device", err)
 	}
-	if d.domain, err = C.ibv_alloc_pd(d.context); d.domain == nil {
+	d.domain, err = C.ibv_alloc_pd(d.context)
+	if d.domain == nil {
 		return failed("ibv_alloc_pd", err)
 	}
 	d.notifier, err = newNotifier(d.context.async_fd)

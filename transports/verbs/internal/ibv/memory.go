@@ -39,7 +39,8 @@ func (d *Device) Register(b []byte, access Access) (*Region, error) {
 	r := new(Region)
 	r.pinner.Pin(&b[0])
 	var errno error
-	if r.mr, errno = C.register_memory(d.domain, C.uintptr_t(memory.Address(b)), C.size_t(len(b)), C.int(access)); r.mr == nil {
+	r.mr, errno = C.register_memory(d.domain, C.uintptr_t(memory.Address(b)), C.size_t(len(b)), C.int(access))
+	if r.mr == nil {
 		r.pinner.Unpin()
 		return nil, failed("ibv_reg_mr", errno)
 	}
