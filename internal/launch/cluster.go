@@ -25,13 +25,13 @@ type cluster struct {
 	printer *printer
 	inbox   *queue.Queue[routed.Message]
 
-	jobControl os.Signal // the last signal to stop or continue that came during muster
+	jobControl os.Signal // the last signal to stop or continue that came before all inventories were in
 }
 
 // A brokenOutput is the printer's event.
 type brokenOutput struct{ err error }
 
-// open starts the nodes, each of which answers with its survey.
+// open starts the nodes, each of which answers with its inventory.
 func (c *cluster) open(executables []executable) error {
 	post := func(event any) { c.inbox.Put(routed.Message{From: routed.Root, Body: event}) }
 	c.printer = newPrinter(c.job.Tags, func(err error) { post(brokenOutput{err}) })
@@ -51,7 +51,7 @@ func (c *cluster) open(executables []executable) error {
 }
 
 func (c *cluster) startDaemons(executables []executable) (err error) {
-	var b briefing
+	var b jobSpec
 	b.Dir, _ = os.Getwd() // without one, each daemon keeps its own
 	var copies []string
 	for i, p := range c.job.Programs {
@@ -78,9 +78,9 @@ func (c *cluster) startDaemons(executables []executable) (err error) {
 	return err
 }
 
-// muster waits for the survey of every host. It puts off a stop, since daemons that
+// awaitInventories waits for the inventory of every host. It puts off a stop, since daemons that
 // are still starting cannot be told of one, and would give the launcher up.
-func (c *cluster) muster(signals <-chan os.Signal, timeout <-chan time.Time) *failure {
+func (c *cluster) awaitInventories(signals <-chan os.Signal, timeout <-chan time.Time) *failure {
 	for waiting := len(c.hosts); waiting > 0; {
 		select {
 		case sig := <-signals:
@@ -98,8 +98,8 @@ func (c *cluster) muster(signals <-chan os.Signal, timeout <-chan time.Time) *fa
 		case <-c.inbox.Ready():
 			message := c.inbox.Take()
 			switch event := message.Body.(type) {
-			case survey:
-				c.members[message.From].survey = event
+			case inventory:
+				c.members[message.From].inventory = event
 				waiting--
 			case troubleEvent:
 				return c.members[message.From].failure(event.Reason)

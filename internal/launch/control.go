@@ -107,13 +107,13 @@ func (n *node) evict(c *child) {
 	}
 }
 
-func (n *node) bury(order buryOrder) {
+func (n *node) markFailed(order markFailedOrder) {
 	// A wrapper whose program has died is left to end by itself.
 	if c := n.children[order.Process]; c != nil && c.connected {
 		n.evict(c)
 	}
 	for _, link := range n.links() {
-		link.Bury(order.Process, order.How)
+		link.NotifyFailure(order.Process, order.How)
 	}
 }
 

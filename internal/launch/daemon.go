@@ -25,22 +25,22 @@ const windowSize = 256 << 10
 // at most the window, so that any size can pass.
 func (o output) cost() int64 { return min(int64(len(o.Text))+128, windowSize) }
 
-// A briefing is the job as a daemon gets it with its invitation. So commands and
+// A jobSpec is the job as a daemon gets it with its invitation. So commands and
 // environments are as well protected as ssh or srun makes them, and the tree
 // can start nothing else.
-type briefing struct {
+type jobSpec struct {
 	Dir     string // the launcher's
 	Recipes []recipe
 	Copies  []int // for each recipe, the index of the file that was copied for it, or -1
 }
 
 // recipes returns those for this host, and moves to the launcher's directory if the host has it.
-func (b briefing) recipes(copies []string) []recipe {
+func (b jobSpec) recipes(copies []string) []recipe {
 	env := loginEnv()
 	if os.Chdir(b.Dir) == nil {
 		env = append(env, "PWD="+b.Dir)
 	}
-	own := slices.Clone(b.Recipes) // the briefing goes on to the children
+	own := slices.Clone(b.Recipes) // the jobSpec goes on to the children
 	for i := range own {
 		r := &own[i]
 		r.Env = slices.Concat(env, r.Env)
@@ -70,7 +70,7 @@ func Daemon() (err error) {
 
 	report := func(event any) { tree.Send(routed.Root, event) }
 	credit := semaphore.NewWeighted(windowSize)
-	n := startNode(tree.Secret, tree.Job.(briefing).recipes(tree.Copies()), report, func(o output) {
+	n := startNode(tree.Secret, tree.Job.(jobSpec).recipes(tree.Copies()), report, func(o output) {
 		_ = credit.Acquire(context.Background(), o.cost()) // it fails only when the context ends
 		o.Text = bytes.Clone(o.Text)
 		report(o)

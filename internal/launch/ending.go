@@ -51,8 +51,8 @@ func (s *supervisor) signalled(sig os.Signal) {
 		for _, h := range s.hosts {
 			h.suspending = suspends(sig) && !h.done
 		}
-	case inquires(sig):
-		s.inquire()
+	case requestsDump(sig):
+		s.requestDump()
 	case !slices.Contains(endingSignals(), sig):
 	case s.interrupted:
 		s.kill()

@@ -15,7 +15,7 @@ import (
 type host struct {
 	hosts.Host
 	member int // in the tree; routed.Root on the launcher's own
-	survey
+	inventory
 
 	processes  []*process
 	roomy      bool                  // it has a core for each of its ranks

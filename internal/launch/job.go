@@ -84,7 +84,7 @@ func (j *Job) Run() (err error) {
 	if err := c.open(executables); err != nil {
 		return err
 	}
-	f := c.muster(signals, timeout)
+	f := c.awaitInventories(signals, timeout)
 	if f != nil {
 		return &f.Error
 	}

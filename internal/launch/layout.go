@@ -27,7 +27,7 @@ type layout struct {
 	processes []*process
 }
 
-// place gives processes to hosts that have been surveyed.
+// place gives processes to hosts whose inventories are in.
 func (j *Job) place(all []*host) (*layout, error) {
 	slots := make([]hosts.Host, len(all))
 	for i, h := range all {

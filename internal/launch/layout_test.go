@@ -21,7 +21,7 @@ func TestCoresAreSharedByRanks(t *testing.T) {
 		"bound, crowded": {Job{RanksPerProcess: 4, BindToCores: true}, 8, false, []int{2, 2}, [][]int{{2, 3}, {6, 7}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := &host{survey: survey{Cores: 4, CPUs: []int{2, 3, 6, 7}, Programs: []finding{{UsesLibrary: true}}}}
+			h := &host{inventory: inventory{Cores: 4, CPUs: []int{2, 3, 6, 7}, Programs: []finding{{UsesLibrary: true}}}}
 			c.job.Programs = []Program{{Command: []string{"solver"}, Ranks: c.ranks}}
 			l, err := c.job.place([]*host{h})
 			require.NoError(t, err)

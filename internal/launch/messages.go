@@ -35,13 +35,13 @@ type (
 	evictOrder struct{ Process int }
 	// An outliveOrder answers the oob.Outlive of all processes.
 	outliveOrder struct{}
-	// A buryOrder kills a process, if need be, and tells the others that it is dead.
-	buryOrder struct {
+	// A markFailedOrder kills a process, if need be, and tells the others that it is dead.
+	markFailedOrder struct {
 		Process int
 		How     string
 	}
-	// An inquiryOrder is answered by an oob.Description, which is empty if the process has none.
-	inquiryOrder struct{ Process int }
+	// A dumpOrder is answered by an oob.Description, which is empty if the process has none.
+	dumpOrder struct{ Process int }
 	// A drainOrder comes when all processes are gone.
 	drainOrder struct{ Succeeded bool }
 	// A creditOrder says that output has been passed on, so that more may be sent.
@@ -50,7 +50,7 @@ type (
 
 const nobody = -1
 
-// Events go from a node to the supervisor, starting with its survey.
+// Events go from a node to the supervisor, starting with its inventory.
 type (
 	// startedEvent follows the start of all processes, or their unstartedEvents.
 	startedEvent   struct{}
@@ -116,9 +116,9 @@ type output struct {
 
 func init() {
 	for _, message := range []any{
-		briefing{}, survey{}, output{},
+		jobSpec{}, inventory{}, output{},
 		startOrder{}, inputOrder{}, publishOrder{}, endOrder{}, signalOrder{}, terminateOrder{}, killOrder{},
-		drainOrder{}, creditOrder{}, outliveOrder{}, buryOrder{}, inquiryOrder{}, evictOrder{},
+		drainOrder{}, creditOrder{}, outliveOrder{}, markFailedOrder{}, dumpOrder{}, evictOrder{},
 		startedEvent{}, unstartedEvent{}, joinedEvent{}, reportEvent{}, leftEvent{}, exitedEvent{}, consumedEvent{},
 		suspendedEvent{}, drainedEvent{}, troubleEvent{}, silenceEvent{},
 	} {

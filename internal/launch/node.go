@@ -27,7 +27,7 @@ type node struct {
 	ending   *endOrder
 }
 
-// startNode starts a node, which first reports its survey. Write may block, and
+// startNode starts a node, which first reports its inventory. Write may block, and
 // must not keep the text.
 func startNode(secret string, recipes []recipe, report func(event any), write func(output)) *node {
 	n := &node{secret: secret, recipes: recipes, report: report, tasks: queue.New[func()](), children: make(map[int]*child)}
@@ -36,7 +36,7 @@ func startNode(secret string, recipes []recipe, report func(event any), write fu
 		// The signal on a parent's death follows the thread that started the child.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		report(surveyHost(recipes))
+		report(takeInventory(recipes))
 		for !n.closed {
 			<-n.tasks.Ready()
 			n.tasks.Take()()
@@ -74,11 +74,11 @@ func (n *node) obey(order any) {
 		for _, link := range n.links() {
 			link.Outlive()
 		}
-	case buryOrder:
-		n.bury(order)
-	case inquiryOrder:
+	case markFailedOrder:
+		n.markFailed(order)
+	case dumpOrder:
 		c := n.children[order.Process]
-		asked := c.connected && c.link.Inquire()
+		asked := c.connected && c.link.RequestDump()
 		if !asked {
 			n.report(reportEvent{c.Index, oob.Description("")})
 		}

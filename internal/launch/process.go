@@ -21,7 +21,7 @@ type process struct {
 	finished          bool // its ranks have returned nil
 	failed            bool // it has reported a cause
 	exit              *exit
-	buried            bool   // the job goes on without it
+	markedFailed      bool   // the job goes on without it
 	suspicion         string // why, if another could not reach it
 	gone              bool   // it was never started, or its host is lost
 
@@ -42,9 +42,9 @@ func (s *supervisor) admitted(p *process, admitted bool) {
 
 func (s *supervisor) received(p *process, report oob.Report) {
 	if text, is := report.(oob.Description); is {
-		s.described(string(text))
+		s.takeDump(string(text))
 	}
-	if s.ended || p.buried {
+	if s.ended || p.markedFailed {
 		return
 	}
 	switch report := report.(type) {
@@ -112,7 +112,7 @@ func (s *supervisor) judge(p *process) {
 		return
 	}
 	if s.outlives(p) {
-		s.mourn(p)
+		s.judgeOutlived(p)
 		return
 	}
 	if p.exit == nil {

@@ -18,13 +18,13 @@ func (s *supervisor) outlive() {
 
 // outlives reports whether the end of p need not be that of the job.
 func (s *supervisor) outlives(p *process) bool {
-	return p.buried || s.outliving == len(s.processes) && !s.ended && s.verdict == nil &&
-		slices.ContainsFunc(s.processes, func(other *process) bool { return other != p && other.connected && !other.buried })
+	return p.markedFailed || s.outliving == len(s.processes) && !s.ended && s.verdict == nil &&
+		slices.ContainsFunc(s.processes, func(other *process) bool { return other != p && other.connected && !other.markedFailed })
 }
 
-// mourn is judge for a process that the job outlives. It is dead once its
+// judgeOutlived is judge for a process that the job outlives. It is dead once its
 // connection has closed, and its exit may tell why.
-func (s *supervisor) mourn(p *process) {
+func (s *supervisor) judgeOutlived(p *process) {
 	if p.connected {
 		return
 	}
@@ -33,24 +33,24 @@ func (s *supervisor) mourn(p *process) {
 		how = "it " + p.exit.How
 		s.say(p.lost(StatusFailed, p.exit.How+p.suspicion+"; the job goes on").Err.Error())
 	}
-	s.bury(p, how)
+	s.markFailed(p, how)
 }
 
 // evict kills a process that another cannot reach, so that all agree on who lives.
-func (s *supervisor) evict(accuser *process, suspicion oob.Suspicion) {
-	if accuser.buried || uint(suspicion.Process) >= uint(len(s.processes)) {
+func (s *supervisor) evict(reporter *process, suspicion oob.Suspicion) {
+	if reporter.markedFailed || uint(suspicion.Process) >= uint(len(s.processes)) {
 		return
 	}
-	if p := s.processes[suspicion.Process]; !p.buried && s.outlives(p) {
-		p.suspicion = fmt.Sprintf(" (%s: %s)", accuser.name(), suspicion.Reason)
-		s.bury(p, "it was given up by "+accuser.name())
+	if p := s.processes[suspicion.Process]; !p.markedFailed && s.outlives(p) {
+		p.suspicion = fmt.Sprintf(" (%s: %s)", reporter.name(), suspicion.Reason)
+		s.markFailed(p, "it was given up by "+reporter.name())
 	}
 }
 
-func (s *supervisor) bury(p *process, how string) {
-	if !p.buried {
-		p.buried = true
-		s.orderAll(buryOrder{p.Index, how})
+func (s *supervisor) markFailed(p *process, how string) {
+	if !p.markedFailed {
+		p.markedFailed = true
+		s.orderAll(markFailedOrder{p.Index, how})
 		s.finish(p)
 	}
 }

@@ -30,7 +30,7 @@ func signalName(sig os.Signal) string { return unix.SignalName(sig.(syscall.Sign
 
 func signalNamed(name string) os.Signal { return unix.SignalNum(name) }
 
-func inquires(sig os.Signal) bool { return sig == syscall.SIGUSR1 }
+func requestsDump(sig os.Signal) bool { return sig == syscall.SIGUSR1 }
 
 func suspends(sig os.Signal) bool { return sig == syscall.SIGTSTP }
 

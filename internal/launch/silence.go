@@ -17,8 +17,8 @@ type silence struct {
 	since   time.Time
 }
 
-// noteSilence takes a node's word that p has fallen silent, or is heard again.
-func (s *supervisor) noteSilence(p *process, event silenceEvent) {
+// recordSilence takes a node's word that p has fallen silent, or is heard again.
+func (s *supervisor) recordSilence(p *process, event silenceEvent) {
 	if event.Silent {
 		s.awaitHeartbeat(p, event.Timeout)
 	} else {
@@ -38,11 +38,11 @@ func (s *supervisor) awaitHeartbeat(p *process, timeout time.Duration) {
 // none has been heard throughout, the job was stopped as a whole, and may go on.
 func (s *supervisor) judgeSilence(wait *silence) {
 	p := wait.process
-	if p.silence != wait || !p.alive() || p.buried {
+	if p.silence != wait || !p.alive() || p.markedFailed {
 		return
 	}
 	heardThroughout := func(other *process) bool {
-		return other.joined && !other.buried && other.silence == nil && !other.heardSince.After(wait.since)
+		return other.joined && !other.markedFailed && other.silence == nil && !other.heardSince.After(wait.since)
 	}
 	how := fmt.Sprintf("has been silent for %v (peer_timeout)", wait.timeout)
 	switch {
@@ -50,7 +50,7 @@ func (s *supervisor) judgeSilence(wait *silence) {
 		s.awaitHeartbeat(p, wait.timeout)
 	case s.outlives(p):
 		p.suspicion = " (it " + how + ")"
-		s.bury(p, "it "+how)
+		s.markFailed(p, "it "+how)
 	default:
 		s.fail(p.lost(StatusFailed, how))
 		s.order(p.host, evictOrder{p.Index})

@@ -111,7 +111,7 @@ func (s *supervisor) watch(signals <-chan os.Signal, timeout <-chan time.Time) {
 		case <-timeout:
 			s.timeOut()
 		case <-s.unanswered:
-			s.described(fmt.Sprintf("the process of %s, on %s, does not say what the ranks are doing", s.asked.name(), s.asked.host.Name))
+			s.takeDump(fmt.Sprintf("the process of %s, on %s, does not say what the ranks are doing", s.asked.name(), s.asked.host.Name))
 		case <-s.doubted:
 			s.fail(s.symptom)
 		case <-s.deadline:
@@ -171,7 +171,7 @@ func (s *supervisor) hear(message routed.Message) {
 		s.processes[event.Process].exit = &event.Exit
 		s.judge(s.processes[event.Process])
 	case silenceEvent:
-		s.noteSilence(s.processes[event.Process], event)
+		s.recordSilence(s.processes[event.Process], event)
 	case *silence:
 		s.judgeSilence(event)
 	case suspendedEvent:

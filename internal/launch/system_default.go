@@ -28,7 +28,7 @@ func signalNamed(name string) os.Signal {
 	return syscall.SIGTERM
 }
 
-func inquires(os.Signal) bool { return false }
+func requestsDump(os.Signal) bool { return false }
 
 func suspends(os.Signal) bool { return false }
 
@@ -48,4 +48,4 @@ func (c *child) signal(sig os.Signal) {
 
 func (*child) attributes() *syscall.SysProcAttr { return nil }
 
-func startJanitor(string) (dismiss func()) { return func() {} }
+func startCleanup(string) (stopCleanup func()) { return func() {} }

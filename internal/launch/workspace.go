@@ -8,8 +8,8 @@ import (
 
 // A workspace holds the programs that are built or copied for one job.
 type workspace struct {
-	root    string // empty until it is needed
-	dismiss func() // ends the janitor of root
+	root        string // empty until it is needed
+	stopCleanup func() // ends the process that would remove root
 }
 
 // newDir returns a new directory that lasts until close.
@@ -22,7 +22,7 @@ func (w *workspace) newDir() (string, error) {
 		if w.root, err = filepath.Abs(dir); err != nil {
 			return "", errors.Join(err, os.Remove(dir))
 		}
-		w.dismiss = startJanitor(w.root)
+		w.stopCleanup = startCleanup(w.root)
 	}
 	return os.MkdirTemp(w.root, "")
 }
@@ -31,6 +31,6 @@ func (w *workspace) close() error {
 	if w.root == "" {
 		return nil
 	}
-	defer w.dismiss()
+	defer w.stopCleanup()
 	return os.RemoveAll(w.root)
 }

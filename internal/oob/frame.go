@@ -17,8 +17,8 @@
 //	launcher  outlive, when all have sent it
 //	launcher  lost, for each process that dies after that
 //	process   lost, for one that it cannot reach
-//	launcher  inquiry, if the card has said that it is answered
-//	process   inquiry, with what the job's ranks are doing
+//	launcher  dump request, if the card has said that it is answered
+//	process   dump, with what the job's ranks are doing
 //
 // If the welcome asks for them, the process also sends heartbeats until the end.
 //
@@ -63,14 +63,14 @@ type kind uint8
 
 const (
 	kindWelcome   kind = iota + 1 // number: the version; body: a Welcome
-	kindCard                      // number: from a process, 1 if it answers inquiries; body: a card
+	kindCard                      // number: from a process, 1 if it answers dump requests; body: a card
 	kindOutput                    // number: the rank; body: its text
 	kindFinished                  // no body
 	kindFailed                    // body: a cause
 	kindEnd                       // number: 1 if the cause is the receiver's own; body: a cause, or none
 	kindOutlive                   // no body
 	kindLost                      // number: the process; body: how
-	kindInquiry                   // body: from a process, a text
+	kindDump                      // body: from a process, a text
 	kindHeartbeat                 // number: the timeout in milliseconds, or 0 in the last; body: the process id
 )
 

@@ -21,7 +21,7 @@ type Link struct {
 	reader  *bufio.Reader    // of raw
 	watch   Watch            // the last
 	writes  queue.Serial
-	answers atomic.Bool // the process knows inquiries
+	answers atomic.Bool // the process knows dump requests
 }
 
 func newLink(conn net.Conn) *Link {
@@ -122,7 +122,7 @@ func parseReport(f frame) (Report, error) {
 		return Outlive{}, nil
 	case kindLost:
 		return Suspicion{int(f.number), string(f.body)}, nil
-	case kindInquiry:
+	case kindDump:
 		return Description(f.body), nil
 	case kindHeartbeat:
 		return parseHeartbeat(f)
@@ -161,17 +161,17 @@ func (l *Link) End(cause error, own bool) {
 // Outlive answers the process's Outlive.
 func (l *Link) Outlive() { l.send(frame{kind: kindOutlive}.appendTo(nil)) }
 
-// Bury tells the process that another has died.
-func (l *Link) Bury(process int, reason string) {
+// NotifyFailure tells the process that another has died.
+func (l *Link) NotifyFailure(process int, reason string) {
 	l.send(frame{kindLost, uint32(process), []byte(reason)}.appendTo(nil))
 }
 
-// Inquire asks for a Description. It reports false if the process would not understand.
-func (l *Link) Inquire() bool {
+// RequestDump asks for a Description. It reports false if the process would not understand.
+func (l *Link) RequestDump() bool {
 	if !l.answers.Load() {
 		return false
 	}
-	l.send(frame{kind: kindInquiry}.appendTo(nil))
+	l.send(frame{kind: kindDump}.appendTo(nil))
 	return true
 }
 

@@ -133,7 +133,7 @@ func (m *member) listen() error {
 				return err
 			}
 			m.end(cause, f.number == 1)
-		case !m.heed(f):
+		case !m.handleNotice(f):
 			return f.unexpected()
 		}
 	}

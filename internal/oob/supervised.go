@@ -33,8 +33,8 @@ func (m *member) OnInquiry(describe func() string) {
 	m.describe = describe
 }
 
-// heed takes a frame about the running job. It reports false for any other.
-func (m *member) heed(f frame) bool {
+// handleNotice takes a frame about the running job. It reports false for any other.
+func (m *member) handleNotice(f frame) bool {
 	m.mu.Lock()
 	died, describe := m.died, m.describe
 	m.mu.Unlock()
@@ -43,10 +43,10 @@ func (m *member) heed(f frame) bool {
 		m.outliving <- struct{}{}
 	case f.kind == kindLost && died != nil && f.number < uint32(m.identity.Processes) && int(f.number) != m.identity.Process:
 		died(int(f.number), errors.New(string(f.body)))
-	case f.kind == kindInquiry && describe == nil:
-		_ = m.send(frame{kind: kindInquiry, body: []byte("the processes are still connecting to each other")})
-	case f.kind == kindInquiry:
-		go func() { _ = m.send(frame{kind: kindInquiry, body: []byte(describe())}) }()
+	case f.kind == kindDump && describe == nil:
+		_ = m.send(frame{kind: kindDump, body: []byte("the processes are still connecting to each other")})
+	case f.kind == kindDump:
+		go func() { _ = m.send(frame{kind: kindDump, body: []byte(describe())}) }()
 	default:
 		return false
 	}

@@ -29,7 +29,7 @@ const (
 // firstRepeat is the wait for the answer to the first greeting. It doubles up to a beat.
 const firstRepeat = 5 * time.Millisecond
 
-var errFarewell = errors.New("the peer has closed the connection")
+var errDisconnected = errors.New("the peer has closed the connection")
 
 // connect returns once the endpoint may send.
 func (e *endpoint) connect() error {
@@ -80,7 +80,7 @@ func (e *endpoint) create() (err error) {
 func (e *endpoint) hear(theirs greeting) error {
 	m := e.module
 	if theirs.Stage == leaving {
-		return errFarewell
+		return errDisconnected
 	}
 	if e.own.Stage == created {
 		c := m.connectionTo(&e.peer)

@@ -22,8 +22,8 @@ type greeting struct {
 	QP, PSN uint32
 }
 
-// farewellPatience bounds the wait for a port that has stopped sending.
-const farewellPatience = time.Second
+// disconnectTimeout bounds the wait for a port that has stopped sending.
+const disconnectTimeout = time.Second
 
 // seal appends the greeting and its signature to b.
 func (g greeting) seal(b, secret []byte, from, to *card) []byte {

@@ -96,9 +96,9 @@ func (e *endpoint) run() {
 	}
 	e.abandonPlacements(err)
 	e.abandonStreams(err)
-	if e.address != nil && !errors.Is(err, errFarewell) {
+	if e.address != nil && !errors.Is(err, errDisconnected) {
 		e.own.Stage = leaving
-		_ = e.greet(farewellPatience, nil) // a peer that does not get it misses the heartbeats
+		_ = e.greet(disconnectTimeout, nil) // a peer that does not get it misses the heartbeats
 	}
 }
 

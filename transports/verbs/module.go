@@ -35,7 +35,7 @@ type module struct {
 
 	polled      atomic.Bool // since the background goroutine last looked
 	watchers    atomic.Int64
-	watched     chan struct{} // ends the background goroutine's nap
+	watched     chan struct{} // ends the background goroutine's sleep
 	datagramOut chan struct{} // full while that buffer is in use
 
 	// Whoever holds draining takes completions and calls the inboxes. It comes
@@ -214,7 +214,7 @@ func (m *module) Close() (err error) {
 	m.closing.Do(func() {
 		m.fail(errClosed)
 		m.users.Wait()
-		m.claimDatagram(farewellPatience, nil) // so the last farewell has left
+		m.claimDatagram(disconnectTimeout, nil) // so the last disconnect notice has left
 
 		m.draining.Lock()
 		m.halted.Store(true)

@@ -4,8 +4,8 @@ package verbs
 
 import "time"
 
-// nap is how often the background goroutine checks that ranks still poll.
-const nap = time.Millisecond
+// checkInterval is how often the background goroutine checks that ranks still poll.
+const checkInterval = time.Millisecond
 
 // Poll implements transports.Poller.
 func (m *module) Poll() bool {
@@ -61,15 +61,15 @@ func (m *module) sweep() bool {
 
 // background makes the progress that no rank does. While ranks poll it leaves the
 // completion queue unarmed, which spares them interrupts, and looks after every
-// nap. Otherwise it sleeps on the completion channel.
+// checkInterval. Otherwise it sleeps on the completion channel.
 func (m *module) background() {
-	timer := time.NewTimer(nap)
+	timer := time.NewTimer(checkInterval)
 	defer timer.Stop()
 	for !m.halted.Load() {
 		switch {
 		case m.sweep():
 		case m.polled.Swap(false) && m.watchers.Load() == 0:
-			timer.Reset(nap)
+			timer.Reset(checkInterval)
 			select {
 			case <-timer.C:
 			case <-m.watched:

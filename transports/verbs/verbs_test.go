@@ -185,7 +185,7 @@ func TestNonsenseLosesThePeer(t *testing.T) {
 		}
 		job[0].mu.Unlock()
 		require.ErrorIs(t, next(t, job[1].lost), errMessage)
-		require.ErrorIs(t, next(t, job[0].lost), errFarewell)
+		require.ErrorIs(t, next(t, job[0].lost), errDisconnected)
 	}
 }
 

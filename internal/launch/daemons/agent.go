@@ -16,25 +16,25 @@ import (
 const (
 	// grace is how long daemons have to clean up before their agent is killed.
 	grace = 3 * time.Second
-	// maxComplaint is how much of an agent's standard error is kept, from its end.
-	maxComplaint = 4 << 10
+	// maxStderr is how much of an agent's standard error is kept, from its end.
+	maxStderr = 4 << 10
 )
 
 // An agent is a running ssh or srun.
 type agent struct {
-	cmd     *exec.Cmd
-	input   io.WriteCloser
-	remarks chan remark // closed once it has exited
-	stderr  complaints
+	cmd         *exec.Cmd
+	input       io.WriteCloser
+	statusLines chan statusLine // closed once it has exited
+	stderr      stderrBuffer
 
-	stopping chan struct{} // closed when remarks is no longer read
+	stopping chan struct{} // closed when statusLines is no longer read
 	exited   chan struct{}
 }
 
 // startAgent starts cmd out of reach of the terminal, whose signals the
 // launcher passes on itself. A mortal agent dies with this process.
 func startAgent(cmd *exec.Cmd, mortal bool) (*agent, error) {
-	a := &agent{cmd: cmd, remarks: make(chan remark), stopping: make(chan struct{}), exited: make(chan struct{})}
+	a := &agent{cmd: cmd, statusLines: make(chan statusLine), stopping: make(chan struct{}), exited: make(chan struct{})}
 	r, w := io.Pipe()
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = w, &a.stderr, detached(mortal)
 	cmd.WaitDelay = time.Second // a shared ssh connection may keep the pipes open
@@ -60,15 +60,15 @@ func startAgent(cmd *exec.Cmd, mortal bool) (*agent, error) {
 }
 
 func (a *agent) listen(output io.Reader) {
-	defer close(a.remarks)
+	defer close(a.statusLines)
 	for lines := bufio.NewReader(output); ; {
 		line, _, err := lines.ReadLine()
 		if err != nil {
 			return
 		}
-		if r, ok := parseRemark(string(line)); ok {
+		if r, ok := parseStatusLine(string(line)); ok {
 			select {
-			case a.remarks <- r:
+			case a.statusLines <- r:
 			case <-a.stopping:
 			}
 		}
@@ -77,7 +77,7 @@ func (a *agent) listen(output io.Reader) {
 
 func (a *agent) name() string { return filepath.Base(a.cmd.Args[0]) }
 
-// ended says how the agent has, once remarks is closed.
+// ended says how the agent has, once statusLines is closed.
 func (a *agent) ended() error { return fmt.Errorf("%s ended with %v", a.name(), a.cmd.ProcessState) }
 
 // stop ends the agent's input, upon which a daemon that has no parent yet
@@ -97,19 +97,19 @@ func (a *agent) stop(patience time.Duration) {
 	}
 }
 
-// complaints takes an agent's standard error. While daemons start, that is a
+// stderrBuffer takes an agent's standard error. While daemons start, that is a
 // login's banner or the reason for a failure, so it is held back.
-type complaints struct {
+type stderrBuffer struct {
 	mu      sync.Mutex
 	text    []byte
 	passing bool
 }
 
-func (c *complaints) Write(text []byte) (int, error) {
+func (c *stderrBuffer) Write(text []byte) (int, error) {
 	c.mu.Lock()
 	passing := c.passing
 	c.text = append(c.text, text...)
-	c.text = c.text[max(len(c.text)-maxComplaint, 0):]
+	c.text = c.text[max(len(c.text)-maxStderr, 0):]
 	c.mu.Unlock()
 	if passing {
 		_, _ = os.Stderr.Write(text) // there is nowhere else to say it
@@ -118,14 +118,14 @@ func (c *complaints) Write(text []byte) (int, error) {
 }
 
 // pass lets through what comes from now on, such as a daemon's last words.
-func (c *complaints) pass() {
+func (c *stderrBuffer) pass() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.passing = true
 }
 
 // explain adds to err what was held back, as indented lines.
-func (c *complaints) explain(err error) error {
+func (c *stderrBuffer) explain(err error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for line := range strings.Lines(strings.TrimSpace(string(c.text))) {

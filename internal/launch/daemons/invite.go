@@ -10,8 +10,8 @@ import (
 	"slices"
 )
 
-// A canvass follows the daemons of one agent until all can be dialled.
-type canvass struct {
+// A collector reads the status lines of one agent's daemons until all can be dialled.
+type collector struct {
 	tree     *Tree
 	agent    *agent
 	members  []int
@@ -20,7 +20,7 @@ type canvass struct {
 }
 
 // run returns the member to blame with any error.
-func (c *canvass) run(ctx context.Context) (culprit int, err error) {
+func (c *collector) run(ctx context.Context) (culprit int, err error) {
 	byNode := make(map[string]int)
 	for _, m := range c.members {
 		byNode[c.tree.Hosts[m].Name] = m
@@ -30,16 +30,16 @@ func (c *canvass) run(ctx context.Context) (culprit int, err error) {
 	for len(c.contacts) < len(c.members) {
 		select {
 		case <-ctx.Done():
-			return c.laggard(), fmt.Errorf("%s gave %w", c.agent.name(), context.Cause(ctx))
-		case r, open := <-c.agent.remarks:
+			return c.slowest(), fmt.Errorf("%s gave %w", c.agent.name(), context.Cause(ctx))
+		case r, open := <-c.agent.statusLines:
 			if !open {
-				return c.laggard(), c.agent.ended()
+				return c.slowest(), c.agent.ended()
 			}
 			member, known := byNode[r.node]
 			if !c.tree.Slurm {
 				member = c.members[0]
 			} else if !known {
-				return c.laggard(), fmt.Errorf("srun started one on %q, which it was not asked for", r.node)
+				return c.slowest(), fmt.Errorf("srun started one on %q, which it was not asked for", r.node)
 			}
 			if err := c.hear(member, r); err != nil {
 				return member, err
@@ -49,7 +49,7 @@ func (c *canvass) run(ctx context.Context) (culprit int, err error) {
 	return 0, nil
 }
 
-func (c *canvass) hear(member int, r remark) error {
+func (c *collector) hear(member int, r statusLine) error {
 	switch r.kind {
 	case saysHello:
 		if r.text != version() {
@@ -70,8 +70,8 @@ func (c *canvass) hear(member int, r remark) error {
 	return errors.New(r.text)
 }
 
-// laggard returns the first of the members that have come least far.
-func (c *canvass) laggard() int {
+// slowest returns the first of the members that have come least far.
+func (c *collector) slowest() int {
 	return c.members[slices.IndexFunc(c.members, func(m int) bool {
 		if len(c.greeted) < len(c.members) {
 			return !c.greeted[m]

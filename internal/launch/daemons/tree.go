@@ -80,21 +80,21 @@ func (t *Tree) grow(place adoption, deliver func(routed.Message)) {
 	switch {
 	case !t.Slurm:
 		for _, b := range t.Branches() {
-			t.tasks.Go(func() { t.employ(ctx, []int{b.Child}) })
+			t.tasks.Go(func() { t.runAgent(ctx, []int{b.Child}) })
 		}
 	case place.Member == routed.Root:
 		var all []int
 		for m := routed.Root + 1; m < len(t.Hosts); m++ {
 			all = append(all, m)
 		}
-		t.tasks.Go(func() { t.employ(ctx, all) })
+		t.tasks.Go(func() { t.runAgent(ctx, all) })
 	default:
 		t.tasks.Go(func() { t.adopt(ctx, place.Contacts) })
 	}
 }
 
-// employ runs the agent of members, from its start to its end.
-func (t *Tree) employ(ctx context.Context, members []int) {
+// runAgent runs the agent of members, from its start to its end.
+func (t *Tree) runAgent(ctx context.Context, members []int) {
 	// If srun is killed, Slurm kills the daemons before they have cleaned up.
 	mortal := !t.Slurm
 	a, err := startAgent(t.command(members), mortal)
@@ -102,7 +102,7 @@ func (t *Tree) employ(ctx context.Context, members []int) {
 		t.giveUp(members[0], err)
 		return
 	}
-	c := canvass{t, a, members, make(map[int]bool), make(map[int]contact)}
+	c := collector{t, a, members, make(map[int]bool), make(map[int]contact)}
 	limited, cancel := t.limit(ctx)
 	defer cancel()
 	culprit, err := c.run(limited)

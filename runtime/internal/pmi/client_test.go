@@ -59,7 +59,7 @@ func FuzzMessage(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, kind, task uint64, body []byte) {
 		if m, err := decode(transports.Header{kind, task}, body, 3); err == nil {
-			newTree(seat{council: true}, 0, 3, nil).receive(1, m)
+			newTree(position{coordinator: true}, 0, 3, nil).receive(1, m)
 			require.True(t, m.kind != failed || m.cause != nil)
 		}
 	})

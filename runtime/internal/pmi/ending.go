@@ -77,8 +77,8 @@ func (p *process) lose(task int, reason error) {
 		if errors.Is(reason, os.ErrDeadlineExceeded) {
 			p.silence, delay = cause, p.Timeout/2
 		}
-		if p.tree.verdict == nil && !p.tree.council && slices.Contains(p.tree.seniors, task) {
-			liveness.AfterFunc(delay, func() { p.update(p.tree.resign) })
+		if p.tree.verdict == nil && !p.tree.coordinator && slices.Contains(p.tree.upstream, task) {
+			liveness.AfterFunc(delay, func() { p.update(p.tree.decide) })
 		}
 	})
 }

@@ -28,7 +28,7 @@ type launcher struct {
 	mu             sync.Mutex
 	fresh, visible map[string]string
 	waiting        []net.Conn
-	farewells      []string // finalize and abort
+	lastRequests   []string // finalize and abort
 	stderr         bytes.Buffer
 	served         sync.WaitGroup
 }
@@ -97,18 +97,18 @@ func (l *launcher) serve(conn net.Conn, line string) {
 		answer(conn, "cmd=finalize_ack")
 		fallthrough
 	default:
-		l.farewells = append(l.farewells, strings.TrimSpace(line))
+		l.lastRequests = append(l.lastRequests, strings.TrimSpace(line))
 	}
 }
 
 // outcome waits until all tasks have hung up, and counts how they took their leave.
-func (l *launcher) outcome() (stderr string, farewells map[string]int) {
+func (l *launcher) outcome() (stderr string, lastRequests map[string]int) {
 	l.served.Wait()
-	farewells = make(map[string]int)
-	for _, line := range l.farewells {
-		farewells[line]++
+	lastRequests = make(map[string]int)
+	for _, line := range l.lastRequests {
+		lastRequests[line]++
 	}
-	return l.stderr.String(), farewells
+	return l.stderr.String(), lastRequests
 }
 
 // join joins all tasks at once.

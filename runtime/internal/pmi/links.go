@@ -13,7 +13,7 @@ import (
 // transport apart from the one that ranks use, and get from it the choice of
 // addresses, the handshake and the heartbeats.
 func (p *process) connect(ctx context.Context) error {
-	s := p.roster.seat(p.Task)
+	s := p.roster.position(p.Task)
 	endpoints := make(map[int]transports.Endpoint)
 	p.tree = newTree(s, p.Task, p.Tasks, func(to int, m message) {
 		// It fails only for a lost peer, which TCP reports from another goroutine.

@@ -4,7 +4,7 @@
 // PMI offers a store of strings, a barrier, and a request to kill the job
 // (client.go, store.go). It tells no task that another has failed. So the tasks
 // use it only to learn where the others are (roster.go) and to connect to a few
-// of them (seats.go, links.go). Over those links they pass cards and agree on how
+// of them (position.go, links.go). Over those links they pass cards and agree on how
 // the job has ended (tree.go), which one of them prints (ending.go).
 //
 // The package is part of the engine and carries no promise of compatibility.
@@ -66,7 +66,7 @@ func join(ctx context.Context, config Config, here place) (Task, error) {
 	err = fault.Advise(err)
 	switch {
 	case err == nil:
-		leaveWill(p.Conn)
+		startExitHook(p.Conn)
 		go p.conclude()
 		return p, nil
 	case agreed:

@@ -18,7 +18,7 @@ import (
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
-// deep is a number of tasks of which some are outside the council.
+// deep is a number of tasks of which some are not coordinators.
 const deep = fanOut + 4
 
 func TestJobSucceeds(t *testing.T) {
@@ -28,9 +28,9 @@ func TestJobSucceeds(t *testing.T) {
 		require.NotEmpty(t, first.Secret)
 		require.Equal(t, first.Secret, last.Secret)
 		require.Equal(t, make([]error, n), each(tasks, finish))
-		stderr, farewells := l.outcome()
+		stderr, lastRequests := l.outcome()
 		require.Empty(t, stderr)
-		require.Equal(t, map[string]int{"cmd=finalize": n}, farewells)
+		require.Equal(t, map[string]int{"cmd=finalize": n}, lastRequests)
 	}
 }
 
@@ -47,9 +47,9 @@ func TestFailureReachesAllAndIsPrintedOnce(t *testing.T) {
 		})
 		require.Equal(t, slices.Repeat([]error{own}, deep), errs)
 		require.Same(t, own, errs[culprit])
-		stderr, farewells := l.outcome()
+		stderr, lastRequests := l.outcome()
 		require.Equal(t, fmt.Sprintf("mpi: here: rank %d: Abort with code 42\n", culprit), stderr)
-		require.Equal(t, map[string]int{"cmd=finalize": deep}, farewells)
+		require.Equal(t, map[string]int{"cmd=finalize": deep}, lastRequests)
 	}
 }
 
@@ -75,10 +75,10 @@ func TestLostTaskIsNamedOnce(t *testing.T) {
 		for _, err := range each(vanish(t, tasks, victim), finish) {
 			require.ErrorContains(t, err, fmt.Sprintf("lost rank %d on here", victim))
 		}
-		stderr, farewells := l.outcome()
+		stderr, lastRequests := l.outcome()
 		require.Regexp(t, fmt.Sprintf(`(?s)^mpi: rank \d+ on here: lost rank %d on here: `, victim), stderr)
 		require.Equal(t, 1, strings.Count(stderr, "mpi:"), stderr)
-		require.Equal(t, map[string]int{"cmd=finalize": deep}, farewells)
+		require.Equal(t, map[string]int{"cmd=finalize": deep}, lastRequests)
 	}
 }
 
@@ -114,8 +114,8 @@ func TestSilentTaskHasTheJobKilled(t *testing.T) {
 	l, tasks := start(t, 2, asItIs)
 	tasks[0].(*process).lose(1, os.ErrDeadlineExceeded)
 	require.NotContains(t, each(tasks, finish), nil)
-	_, farewells := l.outcome()
-	require.Equal(t, 1, farewells["cmd=abort exitcode=1"])
+	_, lastRequests := l.outcome()
+	require.Equal(t, 1, lastRequests["cmd=abort exitcode=1"])
 }
 
 func TestLostLauncherEndsTheJob(t *testing.T) {
@@ -142,9 +142,9 @@ func TestTaskThatNeverJoins(t *testing.T) {
 		l := newLauncher(t, 2)
 		_, err := Join(context.Background(), l.config(0))
 		require.ErrorContains(t, err, "2 tasks have not all joined within 10m0s")
-		stderr, farewells := l.outcome()
+		stderr, lastRequests := l.outcome()
 		require.Contains(t, stderr, err.Error())
-		require.Equal(t, map[string]int{"cmd=abort exitcode=1": 1}, farewells)
+		require.Equal(t, map[string]int{"cmd=abort exitcode=1": 1}, lastRequests)
 	})
 }
 
@@ -154,15 +154,15 @@ func TestTooManyRanksAreRefusedOnce(t *testing.T) {
 	for _, err := range errs {
 		require.ErrorIs(t, err, fault.ErrArg)
 	}
-	stderr, farewells := l.outcome()
+	stderr, lastRequests := l.outcome()
 	require.Equal(t, 1, strings.Count(stderr, "a job has at most"), stderr)
-	require.Equal(t, map[string]int{"cmd=finalize": 3}, farewells)
+	require.Equal(t, map[string]int{"cmd=finalize": 3}, lastRequests)
 }
 
 func TestTaskThatCannotListenHasTheJobKilled(t *testing.T) {
 	l := newLauncher(t, 2)
 	_, errs := l.join(func(c *Config) { c.Network.Include = []string{"absent0"} })
 	require.ErrorContains(t, errs[0], "absent0")
-	_, farewells := l.outcome()
-	require.Equal(t, map[string]int{"cmd=abort exitcode=1": 2}, farewells)
+	_, lastRequests := l.outcome()
+	require.Equal(t, map[string]int{"cmd=abort exitcode=1": 2}, lastRequests)
 }

@@ -10,6 +10,6 @@ import (
 // Inherit fails: this system passes no descriptors.
 func Inherit(int) (io.ReadWriteCloser, error) { return nil, errors.ErrUnsupported }
 
-func leaveWill(io.Closer) {}
+func startExitHook(io.Closer) {}
 
 func sendAtExit(io.Closer, string) {}

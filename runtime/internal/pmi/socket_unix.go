@@ -13,8 +13,8 @@ import (
 // A socket is the launcher's. It stays in blocking mode, which shells that share it expect.
 type socket struct {
 	*os.File
-	executor *exec.Cmd
-	input    io.Writer // the executor's
+	exitHook *exec.Cmd
+	input    io.Writer // the hook's
 }
 
 // Inherit takes over the launcher's socket, and keeps it from children. A
@@ -30,28 +30,28 @@ func Inherit(fd int) (io.ReadWriteCloser, error) {
 	return &socket{File: os.NewFile(uintptr(fd), "PMI")}, nil
 }
 
-// will is run by a shell whose input ends when the task does. A line before that
+// exitScript is run by a shell whose input ends when the task does. A line before that
 // end is the request to send in place of finalize.
-const will = `read -r request; read _; echo "cmd=${request:-finalize}" >&3; read _ <&3`
+const exitScript = `read -r request; read _; echo "cmd=${request:-finalize}" >&3; read _ <&3`
 
-// leaveWill has the socket finalized even if this process exits without closing
+// startExitHook has the socket finalized even if this process exits without closing
 // it. Hydra would otherwise kill the host's other tasks before they report the
 // loss, and count them as successes: after os.Exit(0) the job would end with
 // status 0 and no message. A host with no shell has to bear that.
-func leaveWill(conn io.Closer) {
+func startExitHook(conn io.Closer) {
 	s, ok := conn.(*socket)
-	if !ok || s.executor != nil {
+	if !ok || s.exitHook != nil {
 		return
 	}
-	executor := exec.Command("/bin/sh", "-c", will)
-	executor.Env, executor.ExtraFiles = []string{}, []*os.File{s.File}
-	input, err := executor.StdinPipe()
-	if err == nil && executor.Start() == nil {
-		s.executor, s.input = executor, input
+	exitHook := exec.Command("/bin/sh", "-c", exitScript)
+	exitHook.Env, exitHook.ExtraFiles = []string{}, []*os.File{s.File}
+	input, err := exitHook.StdinPipe()
+	if err == nil && exitHook.Start() == nil {
+		s.exitHook, s.input = exitHook, input
 	}
 }
 
-// keptOpen keeps the collector from closing a socket, or its executor's input,
+// keptOpen keeps the collector from closing a socket, or its exit hook's input,
 // before the process exits. A process has only one.
 var keptOpen *socket //nolint:unused // the reference is its use
 
@@ -63,7 +63,7 @@ func sendAtExit(conn io.Closer, request string) {
 		return
 	}
 	keptOpen = s
-	leaveWill(s)
+	startExitHook(s)
 	if s.input != nil {
 		_, _ = io.WriteString(s.input, request+"\n") // a signal to the whole job may have ended the shell
 	}
@@ -71,9 +71,9 @@ func sendAtExit(conn io.Closer, request string) {
 
 // Close also ends a Read that is in progress.
 func (s *socket) Close() error {
-	if s.executor != nil {
-		_ = s.executor.Process.Kill() // a signal to the whole job may have ended it
-		_ = s.executor.Wait()
+	if s.exitHook != nil {
+		_ = s.exitHook.Process.Kill() // a signal to the whole job may have ended it
+		_ = s.exitHook.Wait()
 	}
 	_ = unix.Shutdown(int(s.Fd()), unix.SHUT_RD) // it fails only if the launcher has hung up
 	return s.File.Close()

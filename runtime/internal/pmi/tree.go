@@ -5,11 +5,11 @@ import "slices"
 // A tree is one task's part in the protocol: plain state, which its owner locks.
 //
 // Cards spread along the branches. Word that ranks have returned climbs them, and
-// so does the first cause that each task knows. A task with no senior left gives
+// so does the first cause that each task knows. A task with nobody upstream left gives
 // the verdict, which spreads over all links. A task goes only when each neighbour
 // has sent it the verdict or is lost, so no orderly exit is taken for a failure.
 type tree struct {
-	seat
+	position
 	self int
 	send func(to int, m message)
 
@@ -23,9 +23,9 @@ type tree struct {
 	judge   bool // the verdict is this task's, and the job's user is yet to hear it
 }
 
-func newTree(s seat, self, tasks int, send func(int, message)) *tree {
+func newTree(s position, self, tasks int, send func(int, message)) *tree {
 	t := &tree{
-		seat: s, self: self, send: send, linked: make(map[int]bool),
+		position: s, self: self, send: send, linked: make(map[int]bool),
 		cards: make([][]byte, tasks), missing: tasks, running: 1 + len(s.children),
 	}
 	for _, task := range s.neighbours() {
@@ -57,7 +57,7 @@ func (t *tree) receive(from int, m message) {
 	case failed:
 		if t.failure == nil {
 			t.failure = &m
-			t.tell(t.seniors, m)
+			t.tell(t.upstream, m)
 		}
 	case ended:
 		if m.cause != nil && t.failure != nil && m.task == t.self && t.failure.task == t.self {
@@ -67,10 +67,10 @@ func (t *tree) receive(from int, m message) {
 		return
 	}
 	switch {
-	case t.failure != nil && t.council && !t.hasSenior():
+	case t.failure != nil && t.coordinator && !t.hasUpstream():
 		t.judge = true
-		t.resign()
-	case t.running == 0 && len(t.seniors) == 0:
+		t.decide()
+	case t.running == 0 && len(t.upstream) == 0:
 		t.verdict = &message{kind: ended}
 	}
 }
@@ -85,12 +85,12 @@ func (t *tree) lose(task int, cause error) bool {
 	return true
 }
 
-func (t *tree) hasSenior() bool {
-	return slices.ContainsFunc(t.seniors, func(task int) bool { return t.linked[task] })
+func (t *tree) hasUpstream() bool {
+	return slices.ContainsFunc(t.upstream, func(task int) bool { return t.linked[task] })
 }
 
-// resign stops waiting for a verdict, and takes the first failure for it.
-func (t *tree) resign() {
+// decide stops waiting for a verdict, and takes the first failure for it.
+func (t *tree) decide() {
 	if t.verdict == nil {
 		t.verdict = &message{kind: ended, task: t.failure.task, cause: t.failure.cause}
 	}

@@ -18,27 +18,27 @@ func blocks(tasks, perHost int) roster {
 	return r
 }
 
-func TestSeatsAgreeAndStayFew(t *testing.T) {
+func TestPositionsAgreeAndHaveFewLinks(t *testing.T) {
 	r := blocks(1000, 32)
-	seats := make([]seat, len(r))
+	positions := make([]position, len(r))
 	for task := range r {
-		seats[task] = r.seat(task)
+		positions[task] = r.position(task)
 	}
-	councilHosts := make(map[string]bool)
-	for task, s := range seats {
+	coordinatorHosts := make(map[string]bool)
+	for task, s := range positions {
 		require.LessOrEqual(t, len(s.neighbours()), 2*fanOut)
-		require.Equal(t, task == 0, len(s.seniors) == 0)
-		for _, senior := range s.seniors {
-			require.Contains(t, seats[senior].juniors, task)
+		require.Equal(t, task == 0, len(s.upstream) == 0)
+		for _, above := range s.upstream {
+			require.Contains(t, positions[above].downstream, task)
 		}
-		for _, junior := range s.juniors {
-			require.Contains(t, seats[junior].seniors, task)
+		for _, below := range s.downstream {
+			require.Contains(t, positions[below].upstream, task)
 		}
-		if s.council {
-			councilHosts[r[task].Place.Host] = true
+		if s.coordinator {
+			coordinatorHosts[r[task].Place.Host] = true
 		}
 	}
-	require.Len(t, councilHosts, fanOut+1)
+	require.Len(t, coordinatorHosts, fanOut+1)
 }
 
 // Whichever tasks fail or die, and in whatever order the links deliver, all the
@@ -88,7 +88,7 @@ func TestOneVerdictInAnyOrder(t *testing.T) {
 		}
 		for task := range r {
 			send := func(to int, m message) { post(task, to, func(tr *tree) { tr.receive(task, m) }) }
-			trees[task] = newTree(r.seat(task), task, len(r), send)
+			trees[task] = newTree(r.position(task), task, len(r), send)
 			switch {
 			case slices.Contains(dead, task):
 				for _, to := range trees[task].neighbours() {
@@ -102,8 +102,8 @@ func TestOneVerdictInAnyOrder(t *testing.T) {
 		}
 		run()
 		for task, tr := range trees {
-			if !tr.council && !tr.hasSenior() {
-				post(task, task, (*tree).resign)
+			if !tr.coordinator && !tr.hasUpstream() {
+				post(task, task, (*tree).decide)
 			}
 		}
 		run()

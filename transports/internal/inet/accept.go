@@ -13,7 +13,7 @@ const (
 	// acceptPause follows a failed accept, which mostly means that the process is out
 	// of descriptors until some handshake ends.
 	acceptPause = 10 * time.Millisecond
-	// maxShortage is how long that may last before the spare descriptor is used.
+	// maxShortage is how long that may last before the reserve descriptor is used.
 	maxShortage = time.Second
 )
 
@@ -22,7 +22,7 @@ func (m *module) serve(listener net.Listener) {
 	for m.ctx.Err() == nil {
 		conn, err := listener.Accept()
 		if fault.OutOfDescriptors(err) && shortage >= min(m.Timeout/4, maxShortage) {
-			conn, err = m.spare.accept(listener.(*net.TCPListener))
+			conn, err = m.reserve.accept(listener.(*net.TCPListener))
 		}
 		if err != nil {
 			select {
@@ -41,7 +41,7 @@ func (m *module) serve(listener net.Listener) {
 }
 
 // identify answers introduce, and returns the endpoint that the connection is for.
-func (s *station) identify(conn net.Conn) (*endpoint, error) {
+func (s *instance) identify(conn net.Conn) (*endpoint, error) {
 	peer, err := s.credentials.Accept(conn)
 	if err != nil {
 		return nil, err

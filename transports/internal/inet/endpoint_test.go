@@ -36,7 +36,7 @@ func (s *fakeSocket) write(head, body []byte) (int, error) {
 
 func fakeEndpoint(s *fakeSocket) (*endpoint, *process) {
 	p := newProcess(0)
-	m := &module{station: &station{Config: transports.Config{Timeout: time.Minute, Sink: p}}}
+	m := &module{instance: &instance{Config: transports.Config{Timeout: time.Minute, Sink: p}}}
 	e := &endpoint{module: m, socket: s, decoder: decoder{inbox: p}}
 	m.endpoints = map[int]*endpoint{0: e}
 	return e, p

@@ -14,8 +14,8 @@ import (
 // one decides: it keeps the first connection that it sees proved, and sends its
 // verdict on each. Neither writes a frame before that, so none can be overtaken.
 const (
-	verdictKept  = 'K'
-	verdictSpare = 'S'
+	verdictKept    = 'K'
+	verdictDropped = 'S'
 )
 
 // establish has prove find the endpoint for conn, and then attaches or closes
@@ -45,7 +45,7 @@ func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, erro
 }
 
 // read fills p from a connection that is being established, within the timeout.
-func (s *station) read(conn net.Conn, p []byte) error {
+func (s *instance) read(conn net.Conn, p []byte) error {
 	return liveness.Within(conn, s.Timeout, func() error {
 		_, err := io.ReadFull(conn, p)
 		return err
@@ -67,7 +67,7 @@ func (e *endpoint) giveVerdict(conn net.Conn) (kept bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	verdict := []byte{verdictSpare}
+	verdict := []byte{verdictDropped}
 	if kept {
 		verdict[0] = verdictKept
 	}

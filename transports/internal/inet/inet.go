@@ -48,9 +48,9 @@ func (t Transport) Open(config transports.Config) ([]transports.Module, error) {
 	return t.open(config, locate(all), chosen, newEngine)
 }
 
-// A station is what the modules of one process share. It does not change once
+// An instance is what the modules of one process share. It does not change once
 // they are open.
-type station struct {
+type instance struct {
 	transports.Config
 	protocol    Protocol
 	credentials handshake.Credentials
@@ -63,7 +63,7 @@ func (t Transport) open(config transports.Config, here place, devices []device, 
 	if len(config.Secret) == 0 || config.Timeout < liveness.Ticks {
 		return nil, errors.New("the job needs a secret and a timeout")
 	}
-	s := &station{Config: config, protocol: t.Protocol, credentials: handshake.Credentials{
+	s := &instance{Config: config, protocol: t.Protocol, credentials: handshake.Credentials{
 		Secret: config.Secret, Purpose: t.Name(), Index: config.Process, Timeout: config.Timeout,
 	}}
 	var failures []error
@@ -90,12 +90,12 @@ func (t Transport) open(config transports.Config, here place, devices []device, 
 }
 
 // add leaves out the addresses that cannot be bound, such as tentative IPv6 ones.
-func (s *station) add(d device, here place, within ports.Range, newEngine func() (engine, error)) error {
+func (s *instance) add(d device, here place, within ports.Range, newEngine func() (engine, error)) error {
 	engine, err := newEngine()
 	if err != nil {
 		return err
 	}
-	m := &module{station: s, index: len(s.modules), info: d.info(), engine: engine, endpoints: make(map[int]*endpoint)}
+	m := &module{instance: s, index: len(s.modules), info: d.info(), engine: engine, endpoints: make(map[int]*endpoint)}
 	c := card{place: here}
 	var failures []error
 	for _, prefix := range d.prefixes {
@@ -108,7 +108,7 @@ func (s *station) add(d device, here place, within ports.Range, newEngine func()
 		c.addresses = append(c.addresses, address{netip.AddrPortFrom(prefix.Addr(), port), prefix.Bits()})
 	}
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	err = errors.Join(append(failures, m.spare.open())...)
+	err = errors.Join(append(failures, m.reserve.open())...)
 	if len(m.listeners) == 0 || fault.OutOfDescriptors(err) {
 		_ = m.Close() // it never fails
 		return err

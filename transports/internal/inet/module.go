@@ -13,12 +13,12 @@ import (
 
 // A module is the transport on one interface.
 type module struct {
-	*station
-	index     int // in the station
+	*instance
+	index     int // in the instance
 	info      transports.Info
 	engine    engine
 	listeners []net.Listener
-	spare     spare
+	reserve   reserve
 	runs      openRuns
 	ctx       context.Context // ends with Close
 	cancel    context.CancelFunc
@@ -144,7 +144,7 @@ func (m *module) Close() error {
 			_ = listener.Close() // nothing is lost with a listener
 		}
 		m.goroutines.Wait()
-		m.spare.close()
+		m.reserve.close()
 		m.engine.close()
 	})
 	return nil

@@ -16,8 +16,8 @@ const (
 	// maxDirect is how many sockets are simply read in turn, which saves asking
 	// epoll before each successful read.
 	maxDirect = 2
-	// napTime is how often the driver looks whether ranks still poll.
-	napTime = time.Millisecond
+	// checkInterval is how often the driver looks whether ranks still poll.
+	checkInterval = time.Millisecond
 )
 
 // A reactor is the engine that ranks can poll. Its sockets are in an epoll set of
@@ -27,7 +27,7 @@ type reactor struct {
 	gate     *gate
 	polled   atomic.Bool // since the driver last looked
 	watchers atomic.Int64
-	watched  chan struct{} // ends a nap
+	watched  chan struct{} // ends the driver's sleep
 	stop     chan struct{} // closed by close
 	driver   sync.WaitGroup
 
@@ -78,16 +78,16 @@ func (r *reactor) Unwatch() { r.watchers.Add(-1) }
 
 // drive makes progress whenever ranks do not, until the gate is closed.
 func (r *reactor) drive() {
-	nap := time.NewTimer(napTime)
-	defer nap.Stop()
+	timer := time.NewTimer(checkInterval)
+	defer timer.Stop()
 	for {
 		if r.watchers.Load() == 0 && r.polled.Swap(false) {
 			if r.gate.admit(false) != nil {
 				return
 			}
-			nap.Reset(napTime)
+			timer.Reset(checkInterval)
 			select {
-			case <-nap.C:
+			case <-timer.C:
 			case <-r.watched:
 			case <-r.stop:
 				return

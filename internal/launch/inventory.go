@@ -22,8 +22,8 @@ type recipe struct {
 	Dir     string
 }
 
-// A survey is what a node finds on its host before ranks are placed.
-type survey struct {
+// An inventory is what a node finds on its host before ranks are placed.
+type inventory struct {
 	Cores    int   // how many can be busy at once, within the cgroup's quota and the affinity mask
 	CPUs     []int // those that a process can be bound to; none if the system cannot bind
 	Programs []finding
@@ -37,10 +37,10 @@ type finding struct {
 	Version     string // of the library, if the executable knows it
 }
 
-// surveyHost makes the paths in recipes those of this host.
-func surveyHost(recipes []recipe) survey {
+// takeInventory makes the paths in recipes those of this host.
+func takeInventory(recipes []recipe) inventory {
 	runtime.SetDefaultGOMAXPROCS() // the variable GOMAXPROCS is meant for the job's processes
-	s := survey{Cores: bootstrap.Cores(), CPUs: allowedCPUs(), Programs: make([]finding, len(recipes))}
+	s := inventory{Cores: bootstrap.Cores(), CPUs: allowedCPUs(), Programs: make([]finding, len(recipes))}
 	for i := range recipes {
 		f := &s.Programs[i]
 		if err := recipes[i].settle(); err == nil {

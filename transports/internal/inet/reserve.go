@@ -7,31 +7,31 @@ import (
 	"time"
 )
 
-// A spare is a descriptor that a module holds back, so that it can take one more
+// A reserve is a descriptor that a module holds back, so that it can take one more
 // connection when the process has run out. The handshake then tells a stranger
 // from a peer. The engine fails to adopt a peer's connection for the same lack, so
 // this process reports its limit instead of seeming silent to the dialer.
-type spare struct {
+type reserve struct {
 	mu   sync.Mutex
 	file *os.File // nil while it cannot be had
 }
 
 // open holds a descriptor back, unless one is.
-func (s *spare) open() (err error) {
+func (s *reserve) open() (err error) {
 	if s.file == nil {
 		s.file, err = os.Open(os.DevNull)
 	}
 	return err
 }
 
-func (s *spare) close() {
+func (s *reserve) close() {
 	_ = s.file.Close() // it holds no data, or is nil
 	s.file = nil
 }
 
 // accept gives the descriptor up for a connection that is waiting. There may be
 // none, since the kernel looks for a descriptor before it looks for a connection.
-func (s *spare) accept(listener *net.TCPListener) (net.Conn, error) {
+func (s *reserve) accept(listener *net.TCPListener) (net.Conn, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.close()

@@ -6,16 +6,16 @@ import (
 	"time"
 )
 
-// inquiryPatience is a little longer than the process that is asked waits for the others.
-const inquiryPatience = 3 * time.Second
+// dumpTimeout is a little longer than the process that is asked waits for the others.
+const dumpTimeout = 3 * time.Second
 
-// inquire asks the job what its ranks are doing, unless it has been asked. It
-// reports whether described will follow.
-func (s *supervisor) inquire() bool {
-	i := slices.IndexFunc(s.processes, func(p *process) bool { return p.connected && p.published && !p.buried })
+// requestDump asks the job for a wait-state dump, which says what its ranks are doing,
+// unless it has been asked. It reports whether takeDump will follow.
+func (s *supervisor) requestDump() bool {
+	i := slices.IndexFunc(s.processes, func(p *process) bool { return p.connected && p.published && !p.markedFailed })
 	if s.unanswered == nil && i >= 0 && !s.ended {
-		s.asked, s.unanswered = s.processes[i], time.After(inquiryPatience)
-		s.order(s.asked.host, inquiryOrder{i})
+		s.asked, s.unanswered = s.processes[i], time.After(dumpTimeout)
+		s.order(s.asked.host, dumpOrder{i})
 	}
 	return s.unanswered != nil
 }
@@ -23,15 +23,15 @@ func (s *supervisor) inquire() bool {
 // timeOut ends the job, after it has said where it stands.
 func (s *supervisor) timeOut() {
 	s.interrupted, s.overdue = true, timedOut(s.job.Timeout)
-	if s.verdict != nil || !s.inquire() {
+	if s.verdict != nil || !s.requestDump() {
 		s.fail(s.overdue)
 	} else {
 		s.verdict = s.overdue
 	}
 }
 
-// described takes the answer to inquire, which is empty from a program that has none.
-func (s *supervisor) described(text string) {
+// takeDump takes the answer to requestDump, which is empty from a program that has none.
+func (s *supervisor) takeDump(text string) {
 	if s.unanswered == nil {
 		return
 	}

@@ -7,10 +7,10 @@ import (
 	"syscall"
 )
 
-// startJanitor has dir removed even if this process is killed, by a shell that
+// startCleanup has dir removed even if this process is killed, by a shell that
 // waits for its input to close. Without a shell the job runs all the same.
-func startJanitor(dir string) (dismiss func()) {
-	cmd := exec.Command("/bin/sh", "-c", `read -r line; rm -rf -- "$1"`, "janitor", dir)
+func startCleanup(dir string) (stopCleanup func()) {
+	cmd := exec.Command("/bin/sh", "-c", `read -r line; rm -rf -- "$1"`, "cleanup", dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	input, err := cmd.StdinPipe()
 	if err != nil || cmd.Start() != nil {

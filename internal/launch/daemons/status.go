@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// marker sets remarks apart from what a login prints.
+	// marker sets status lines apart from what a login prints.
 	marker = "@mpirun-go "
 	// nodeVariable tells apart the daemons of one srun.
 	nodeVariable = "SLURMD_NODENAME"
@@ -18,15 +18,15 @@ const (
 	saysFailed  = "failed"  // a reason
 )
 
-// A remark is a line that a daemon, or the script around it, writes to its agent.
-type remark struct{ kind, node, text string }
+// A statusLine is a line that a daemon, or the script around it, writes to its agent.
+type statusLine struct{ kind, node, text string }
 
 func say(w io.Writer, kind, text string) error {
 	_, err := fmt.Fprintf(w, "%s%s %s %s\n", marker, kind, os.Getenv(nodeVariable), text)
 	return err
 }
 
-func parseRemark(line string) (r remark, ok bool) {
+func parseStatusLine(line string) (r statusLine, ok bool) {
 	_, line, ok = strings.Cut(strings.TrimSpace(line), marker)
 	r.kind, line, _ = strings.Cut(line, " ")
 	r.node, r.text, _ = strings.Cut(line, " ")
