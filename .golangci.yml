@@ -46,54 +46,41 @@ linters:
           files: ["**/runtime/**", "!$test"]
           deny:
             - &mpi {pkg: github.com/mpigo/mpigo/mpi, desc: a higher layer}
-        launch:
-          files: ["**/runtime/{launch,daemons,hosts}/**", "!$test"]
-          deny:
-            - &process {pkg: github.com/mpigo/mpigo/runtime$, desc: a higher layer}
-        services:
-          files: ["**/runtime/{deadlock,agree,trace}/**", "!$test"]
-          deny:
-            - *process
-            - &launch {pkg: github.com/mpigo/mpigo/runtime/launch, desc: a higher layer}
-            - &daemons {pkg: github.com/mpigo/mpigo/runtime/daemons, desc: a higher layer}
-            - &hosts {pkg: github.com/mpigo/mpigo/runtime/hosts, desc: a higher layer}
-        links:
-          files: ["**/runtime/{oob,pmi,bootstrap,params,routed}/**", "!$test"]
-          deny:
-            - *process
-            - *launch
-            - *daemons
-            - *hosts
-            - {pkg: github.com/mpigo/mpigo/runtime/deadlock, desc: a higher layer}
-            - {pkg: github.com/mpigo/mpigo/runtime/agree, desc: a higher layer}
-            - {pkg: github.com/mpigo/mpigo/runtime/trace, desc: a higher layer}
-        base:
-          files: ["**/runtime/{bootstrap,params,routed}/**", "!$test"]
-          deny:
-            - {pkg: github.com/mpigo/mpigo/runtime/oob, desc: a higher layer}
-            - {pkg: github.com/mpigo/mpigo/runtime/pmi, desc: a higher layer}
+        comm:
+          files: ["**/internal/comm/**"]
+          deny: [*mpi, *runtime]
         sbgp:
           files: ["**/sbgp/**"]
-          deny: [*mpi, *runtime]
+          deny:
+            - *mpi
+            - *runtime
+            - &comm {pkg: github.com/mpigo/mpigo/internal/comm, desc: a higher layer}
         collectives:
           files: ["**/collectives/**"]
-          deny: [*mpi, *runtime, *sbgp]
+          deny: [*mpi, *runtime, *comm, *sbgp, *actors]
         actors:
           files: ["**/actors/**"]
-          deny: [*mpi, *runtime, *sbgp, *collectives]
+          deny: [*mpi, *runtime, *comm, *sbgp, *collectives]
+        services:
+          files: ["**/internal/{agree,bootstrap,control,modex,params,trace}/**"]
+          deny:
+            - *mpi
+            - *runtime
+            - *comm
+            - {pkg: github.com/mpigo/mpigo/actors$, desc: a higher layer}
         bottom:
-          files: ["**/transports/**", "**/internal/**", "!**/benchmarks/**"]
-          deny: [*mpi, *runtime, *sbgp, *collectives, *actors]
-        kernels:
-          files: ["**/collectives/kernels/**"]
-          deny: [*actors]
+          files:
+            - "**/{transports,internal}/**"
+            - "!**/{actors,benchmarks,runtime}/**"
+            - "!**/internal/{agree,bootstrap,comm,control,modex,params,trace}/**"
+          deny: [*mpi, *runtime, *comm, *sbgp, *collectives, *actors]
         transports:
-          files: ["**/{transports,internal,actors,collectives,sbgp,mpi}/**", "!$test"]
+          files: ["**/{transports,internal,actors,collectives,sbgp,mpi}/**", "!**/runtime/**", "!$test"]
           deny: [*self, *shm, *tcp, *sctp, *verbs]
         actorless:
-          files: [$all, "!**/actors/*.go"]
+          files: [$all, "!**/actors/*.go", "!**/actors/internal/mailbox/*.go"]
           deny:
-            - {pkg: github.com/asynkron/protoactor-go, desc: only package actors knows it}
+            - {pkg: github.com/asynkron/protoactor-go, desc: only package actors and its mailbox know it}
         protoactor:
           files: [$all]
           deny:

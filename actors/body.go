@@ -1,42 +1,49 @@
 package actors
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"runtime/pprof"
 	"strconv"
+	"sync"
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
-// run is the rank's goroutine. Protoactor does not supervise goroutines, so it
-// reports its own end to the job actor, however that comes.
-func (r *Rank) run() {
-	growStack[[2 << 10]byte]()
-	r.ctx = pprof.WithLabels(r.job.ctx, pprof.Labels(stacks.RankLabel, strconv.Itoa(r.World())))
-	pprof.SetGoroutineLabels(r.ctx)
+// A body is a rank's goroutine.
+type body struct {
+	*Rank
+	function func(*Rank) error
+}
+
+// run reports its own end to the job actor, however that comes, because protoactor does
+// not supervise goroutines.
+func (b *body) run() {
+	growStack()
+	b.SetLabels(pprof.WithLabels(b.job.life.ctx, pprof.Labels(stacks.RankLabel, strconv.Itoa(b.World()))))
 	returned := false
 	defer func() {
 		if !returned {
-			r.collapse(Unwinding(recover()))
+			b.fail(Unwinding(recover()))
 		}
-		r.finish()
+		b.end()
 	}()
-	if err := r.job.body(r); err != nil {
-		r.collapse(err)
+	if err := b.function(b.Rank); err != nil {
+		b.fail(err)
 	}
 	returned = true
 }
 
-// growStack has the goroutine outgrow a stack the size of Frame now, when there
-// is no frame to move. Any call that communicates would do so at its deepest.
+// growStack has the goroutine outgrow its first stack now, when there is no frame to
+// move. Any call that communicates would do so at its deepest.
 //
 //go:noinline
-func growStack[Frame any]() {
-	var frame Frame
+func growStack() {
+	var frame [2 << 10]byte
 	runtime.KeepAlive(&frame)
 }
 
@@ -56,33 +63,37 @@ func Unwinding(reason any) error {
 	}
 }
 
-// collapse reports the failure of the rank's body to its supervisor.
-func (r *Rank) collapse(err error) {
-	if r.job.recovery == nil {
-		r.Fail(err)
+// fail reports the failure of the body to its supervisor.
+func (b *body) fail(err error) {
+	if !b.job.Failures.Enabled() {
+		b.Fail(err)
 		return
 	}
-	r.job.box.ask(rankFailed{&pml.Failure{Rank: r.World(), Cause: err, Progress: r.comms.progress()}})
-	if r.job.ctx.Err() != nil {
+	b.job.box.Ask(rankFailed{&pml.Failure{Rank: b.World(), Cause: err, Progress: b.client.Progress()}})
+	if b.job.life.ctx.Err() != nil {
 		return // the job does not go on
 	}
-	r.job.onRankFailure(&fault.Rank{Rank: r.World(), Err: err})
+	b.job.hooks.RankFailed(&fault.Rank{Rank: b.World(), Err: err})
 	// The failure stops its tasks. One that met the rank's end instead would revoke.
-	r.tasks.end()
+	b.Lock()
+	b.AwaitTasks()
+	b.Unlock()
 }
 
-// finish withdraws what the body left outstanding and waits for those who still
+// end withdraws what the body left outstanding and waits for those who still
 // copy to or from its buffers. Only then has the rank ended.
-func (r *Rank) finish() {
-	r.ended.Store(true)
-	r.box.ask(closeRank{})
-	r.withdrawOffers()
-	r.berths.wakeVisitors()
-	r.tasks.end()
-	for r.berths.wakeVisitors() {
-		runtime.Gosched() // a last guest is at work on the buffers of another goroutine of the rank
-	}
-	r.matcher.Quiesce()
-	r.job.tell(rankEnded{r.World()})
-	r.job.bodies.Done()
+func (b *body) end() {
+	var loans sync.WaitGroup
+	b.Lock()
+	b.ended.Store(true)
+	b.box.Drain()
+	b.box.Matcher.Close(context.Canceled, ErrEnded)
+	loans.Add(len(b.loans))
+	b.recallLoans(loans.Done)
+	b.AwaitTasks()
+	b.Unlock()
+	loans.Wait()
+	b.box.Matcher.Quiesce()
+	b.job.box.PostUserMessage(rankEnded{b.World()})
+	b.job.life.bodies.Done()
 }

@@ -1,75 +1,100 @@
 package actors
 
 import (
+	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/control"
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/transports"
 )
 
-// From implements transports.Sink.
-func (j *Job) From(process int) transports.Inbox {
-	if j.links[process] != nil {
-		return &j.inboxes[process]
-	}
-	return (*ownInbox)(j)
-}
+// From implements transports.Sink. The inbox of the process itself gets no frames, because
+// Router goes straight to the mailboxes.
+func (rt *Router) From(process int) transports.Inbox { return &rt.inboxes[process] }
 
-// An ownInbox posts the frames that the process sends to itself: eager messages,
-// and offers whose ticket leads straight to the send.
-type ownInbox Job
-
-func (in *ownInbox) Send(h transports.Header, payload []byte) error {
-	e := (*pml.Envelope)(&h)
-	box := &in.ranks[e.Dest()].box
-	if e.Kind() == pml.Eager {
-		box.deliverEager(e, payload)
-	} else {
-		sender, index := readTicket(payload)
-		box.deliver(e, nil, in.ranks[sender].offers.at(index))
-	}
-	return nil
-}
-
-// Within a process nothing is streamed, because the receiver has the send's buffer.
-
-func (*ownInbox) Stream(_ transports.Header, _ []byte, done func(error)) { done(pml.ErrFrame) }
-func (*ownInbox) Place(transports.Header, int) ([]byte, error)           { return nil, pml.ErrFrame }
-func (*ownInbox) Placed(transports.Header, int, error)                   {}
-func (in *ownInbox) Lost(err error)                                      { (*Job)(in).Abort(err) }
-
-// maxRelayed is the largest payload from another process that goes through the
-// ring by choice. A larger one goes from the transport straight to its receive.
-const maxRelayed = 2 << 10
-
-// A peerInbox posts the eager messages of another process, and leaves the rest
+// An inbox posts the eager messages of another process, and leaves the rest
 // of the protocol to its link.
-type peerInbox struct {
+type inbox struct {
 	*pml.Link
-	ranks []*Rank
+	mailboxes []*mailbox.Mailbox
 }
 
-func (in *peerInbox) Send(h transports.Header, payload []byte) error {
-	e := (*pml.Envelope)(&h)
+func (in *inbox) Send(h transports.Header, payload []byte) error { return in.take(&h, payload, nil) }
+
+// take is Send for a caller who holds the token of own, which may be nil.
+func (in *inbox) take(h *transports.Header, payload []byte, own *mailbox.Mailbox) error {
+	e := pml.Envelope(*h)
 	if e.Kind() != pml.Eager {
-		return in.Receive(h, payload)
+		return in.Receive(transports.Header(e), payload)
 	}
 	dest := e.Dest()
-	if dest >= len(in.ranks) || in.ranks[dest] == nil {
+	if dest >= len(in.mailboxes) || in.mailboxes[dest] == nil {
 		return pml.ErrFrame
 	}
-	in.Relay(e)
-	if box := &in.ranks[dest].box; len(payload) <= maxRelayed {
-		box.deliverEager(e, payload)
-	} else if !box.hand(e, payload, nil) {
-		box.deliver(e, payload, nil)
+	in.Relay(&e)
+	if box := in.mailboxes[dest]; box == own {
+		box.Accept(&e, payload, nil)
+	} else if !box.TryDeliver(&e, payload, nil) {
+		box.Deliver(&e, payload, nil)
 	}
 	in.Arrived(len(payload))
 	return nil
 }
 
-func (in *peerInbox) Stream(h transports.Header, payload []byte, done func(error)) {
+func (in *inbox) Stream(h transports.Header, payload []byte, done func(error)) {
 	dst, err := in.Place(h, len(payload))
 	if err == nil {
 		in.Placed(h, copy(dst, payload), nil)
 	}
 	done(err)
+}
+
+// A receiver is a rank that polls with its token.
+type receiver Rank
+
+// Take implements extension.Receiver.
+func (r *receiver) Take(process int, h *transports.Header, payload []byte) error {
+	return r.job.Router.inboxes[process].take(h, payload, &r.box)
+}
+
+// A linkHost is the job as its links see it.
+type linkHost struct{ *Job }
+
+func (h linkHost) Runs(rank int) bool {
+	return rank < len(h.Router.mailboxes) && h.Router.mailboxes[rank] != nil
+}
+
+// RTS drains the mailbox, as a sender in another process cannot.
+func (h linkHost) RTS(rank int, send *pml.Request) {
+	box := h.Router.mailboxes[rank]
+	box.Deliver(&send.Envelope, nil, send)
+	box.Kick()
+}
+
+func (h linkHost) Withdraw(rank int, send *pml.Request) {
+	h.Router.mailboxes[rank].PostUserMessage(withdraw{send, pml.ErrWithdrawn})
+}
+
+func (h linkHost) Revoke(rank int, id pml.Context, cause error) {
+	h.Router.revoke(rank, revokeComm{id, cause})
+}
+
+func (h linkHost) Control(process int, channel uint8, body []byte) {
+	h.Job.Control.Deliver(process, control.ID(channel), body)
+}
+
+func (h linkHost) AfterFailure(rank int, then func()) {
+	h.Do(func() { h.Failures.After([]int{rank}, then) })
+}
+
+func (h linkHost) Lose(loss *fault.Lost) error {
+	switch {
+	case fault.OutOfDescriptors(loss): // no fault of the peer's, which must not take the blame
+		h.Abort(fault.Advise(loss.Err))
+	case h.Failures.OutlivesProcesses():
+		return h.Failures.Lose(loss)
+	default:
+		h.Abort(loss)
+	}
+	return fault.ErrAborted
 }

@@ -7,118 +7,133 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/mpigo/mpigo/actors/internal/ft"
+	"github.com/mpigo/mpigo/actors/internal/mailbox"
+	"github.com/mpigo/mpigo/actors/internal/progress"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
-// A Rank is one rank's actor. Any goroutine may call its exported methods.
+// A Rank is one rank's actor. Any goroutine may use it: a call takes the rank's token with Lock,
+// posts its receives, waits through the embedded progress.Rank, and ends with Unlock.
 type Rank struct {
-	box      mailbox
-	matcher  pml.Matcher // the token holder's
-	meetings meetings    // Receive's
-	cards    *gathering  // Receive's, in the leader only
+	box   mailbox.Mailbox
+	job   *Job
+	ended atomic.Bool
 
-	job    *Job
-	ctx    context.Context // the job's, with the labels of the rank's goroutines
-	pid    *actor.PID
-	ended  atomic.Bool
-	offers offers
-	berths berths
-	comms  comms
-	tasks  tasks
-	ids    pml.IDs
-	lease  lease
+	// The token guards these.
+	progress.Rank
+	loans  pml.Loans
+	nodes  combiningNodes
+	client Client
+
+	IDs pml.IDs // of the communicators that it leads
+	pid *actor.PID
 }
 
-// Besides receives, arrivals, visits and the wire-up, a rank's actor takes these
-// messages.
+// A Client is the layer that keeps a rank's communicators, in a job that outlives its ranks.
+type Client interface {
+	// Progress returns pml.Failure.Progress for a rank whose body has failed. It is called without the token.
+	Progress() map[pml.Context]pml.Progress
+	// RelayRevocations passes on those that the rank knows. It is called with the token, and must not block.
+	RelayRevocations()
+}
+
+func newRank(j *Job, world int, recovery bool) *Rank {
+	r := &Rank{job: j}
+	r.box.Init(world, &j.Router.shared)
+	r.box.Matcher.Recovery = recovery
+	r.Init(j.scheduler, &r.box, (*receiver)(r))
+	j.Router.mailboxes[world] = &r.box
+	return r
+}
+
+// Besides arrivals, contributions, failure updates and the wire-up, a rank's actor takes
+// these messages, and functions to call.
 type (
 	withdraw struct {
 		request *pml.Request
 		cause   error
 	}
-	expectComm struct{}
-	openComm   struct{ group *Group } // nil if the rank has got none
-	freeComm   struct{ id pml.Context }
 	revokeComm struct {
 		id    pml.Context
 		cause error
 	}
-	closeRank struct{}
 	abortRank struct{}
-	inspect   func() // to run on the actor's state
 )
 
-var errEnded = fmt.Errorf("%w: the rank's body has returned", fault.ErrComm)
+// ErrEnded is the error of a call by a goroutine that has outlived its rank.
+var ErrEnded = fmt.Errorf("%w: the rank's body has returned", fault.ErrComm)
 
 // World returns the rank's number in the job.
-func (r *Rank) World() int { return r.box.rank }
+func (r *Rank) World() int { return r.box.Matcher.Rank() }
 
-// Context returns one that ends with the job. The rank's body must have started.
-func (r *Rank) Context() context.Context { return r.ctx }
+// Lock takes the rank's token. The caller must hold no other.
+func (r *Rank) Lock() { r.box.Lock() }
 
-// Err says why the rank can start nothing more, or returns nil.
-func (r *Rank) Err() error {
+// Unlock releases it.
+func (r *Rank) Unlock() { r.box.Unlock() }
+
+// SetClient must precede all calls in a job that outlives its ranks.
+func (r *Rank) SetClient(c Client) { r.box.Ask(func() { r.client = c }) }
+
+// Healthy reports, for the price of a few loads, that Err without a context would return nil
+// and that no rank has failed. If it reports false, that may still be so.
+func (r *Rank) Healthy() bool {
+	return !r.job.life.wary && !r.job.life.aborted.Load() && !r.ended.Load()
+}
+
+// Err says why a call under ctx, which may be nil, cannot go on, or returns nil. The end
+// of the job comes first, as ctx may derive from the job's.
+func (r *Rank) Err(ctx context.Context) error {
+	var cause error
+	if ctx != nil {
+		cause = ctx.Err()
+	}
 	switch {
 	case r.ended.Load():
-		return errEnded
-	case r.job.aborted.Load() || r.job.ctx.Err() != nil:
+		return ErrEnded
+	case r.job.life.aborted.Load() || r.job.life.ctx.Err() != nil:
 		return fault.ErrAborted
 	}
-	return nil
+	return cause
 }
+
+// Ended reports whether the rank's body has. While the caller holds the token, that does not change.
+func (r *Rank) Ended() bool { return r.ended.Load() }
 
 // Receive implements actor.Actor.
 func (r *Rank) Receive(ctx actor.Context) {
-	switch m := ctx.Message().(type) {
-	case *taker:
-		r.take(m)
-	case *ring:
-		m.feed(&r.matcher, &r.box.arrival)
-	case *pml.Message:
-		r.matcher.Arrive(m)
-	case *pml.Request:
-		r.matcher.Post(m)
-	case *Visit:
-		r.host(m)
-	case *actor.Stopped:
-		r.box.invoker = stopped{r}
-	default:
-		if !r.control(m) {
-			r.wireUp(ctx, m)
-		}
+	if _, last := ctx.Message().(*actor.Stopped); last {
+		r.box.RegisterHandlers(stopped{r}, nil)
+	} else if !r.handle(ctx.Message()) {
+		r.wireUp(ctx)
 	}
 }
 
-func (r *Rank) control(message any) bool {
-	switch m := message.(type) {
+func (r *Rank) handle(message any) bool {
+	switch matcher := &r.box.Matcher; m := message.(type) {
+	case *pml.Message:
+		matcher.Arrive(m)
+	case *Contribution:
+		r.nodes.add(m)
 	case withdraw:
-		r.matcher.Withdraw(m.request, m.cause)
-	case expectComm:
-		r.matcher.Expect()
-	case openComm:
-		if m.group == nil {
-			r.matcher.Open(pml.World)
-			break
-		}
-		r.matcher.Open(m.group.ID)
-		r.matcher.Attach(m.group.ID, m.group.Members, &m.group.revoked)
-		r.disband() // guests may have come since a revocation that only now shows
-	case freeComm:
-		r.matcher.Free(m.id)
+		matcher.Withdraw(m.request, m.cause)
 	case revokeComm:
-		r.matcher.Revoke(m.id, m.cause)
-		r.disband()
+		matcher.Revoke(m.id, m.cause)
+		r.nodes.failBlocked()
 		r.relayRevocations()
-	case inspect:
-		m()
-	case bereavement:
-		r.mourn(m)
-	case closeRank:
-		r.matcher.Close(context.Canceled, errEnded)
+	case ft.Update:
+		matcher.Learn(m.Failures)
+		r.nodes.failBlocked()
+		if m.ProcessLost {
+			r.relayRevocations()
+		}
 	case abortRank:
-		r.matcher.Abort()
-		r.disband()
+		matcher.Abort()
+		r.nodes.failBlocked()
+	case func():
+		m()
 	default:
 		return false
 	}
@@ -130,19 +145,8 @@ func (r *Rank) control(message any) bool {
 type stopped struct{ rank *Rank }
 
 func (s stopped) InvokeUserMessage(message any) {
-	s.rank.control(abortRank{})
-	switch m := message.(type) {
-	case *Visit:
-		m.Complete(fault.ErrAborted)
-	case inspect:
-		m()
-	case *ring:
-		m.feed(&s.rank.matcher, &s.rank.box.arrival)
-	case *pml.Message:
-		s.rank.matcher.Arrive(m)
-	case *pml.Request:
-		s.rank.matcher.Post(m)
-	}
+	s.rank.handle(abortRank{})
+	s.rank.handle(message)
 }
 
 func (stopped) InvokeSystemMessage(any) {}

@@ -10,15 +10,12 @@ func allgatherBruck(c *Call, send []byte, recv blocks) {
 	rotated := c.takeScratch(len(recv.buf))
 	// offset returns where the i'th block after the rank's own starts in rotated.
 	offset := func(i int) int {
-		return (c.rank+i)/c.size*len(rotated) + recv.offset((c.rank+i)%c.size) - recv.offset(c.rank)
+		return (c.rank+i)/c.size*len(rotated) + recv.offset(c.ahead(i)) - recv.offset(c.rank)
 	}
-	move(rotated[:len(send)], send)
+	c.copy(rotated[:len(send)], send)
 	for held := 1; held < c.size; held *= 2 {
 		count := min(held, c.size-held)
-		c.trade((c.rank-held+c.size)%c.size, rotated[:offset(count)])
-		c.get((c.rank+held)%c.size, rotated[offset(held):offset(held+count)])
+		c.sendRecv(c.behind(held), rotated[:offset(count)], c.ahead(held), rotated[offset(held):offset(held+count)])
 	}
-	if c.err == nil {
-		rotate(recv.buf, rotated, offset(c.size-c.rank))
-	}
+	c.rotate(recv.buf, rotated, offset(c.size-c.rank))
 }

@@ -15,15 +15,14 @@ func allgatherDoubling(c *Call, send []byte, recv blocks) {
 		o.unpair(c, recv.buf)
 		return
 	}
-	move(recv.one(c.rank), send)
+	c.copy(recv.one(c.rank), send)
 	if leaf < o.extra {
-		c.get(c.rank+1, recv.one(c.rank+1))
+		c.recvWait(c.rank+1, recv.one(c.rank+1))
 	}
 	for distance := 1; distance < o.leaves; distance *= 2 {
 		mine := leaf &^ (distance - 1)
 		theirs, peer := mine^distance, o.rank(leaf^distance)
-		c.trade(peer, recv.run(o.rank(mine), o.rank(mine+distance)))
-		c.get(peer, recv.run(o.rank(theirs), o.rank(theirs+distance)))
+		c.sendRecv(peer, recv.run(o.rank(mine), o.rank(mine+distance)), peer, recv.run(o.rank(theirs), o.rank(theirs+distance)))
 	}
 	o.unpair(c, recv.buf)
 }

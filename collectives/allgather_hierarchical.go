@@ -10,14 +10,14 @@ package collectives
 // Cost: an allgather at the top, and a gather and a broadcast of p·n bytes on
 // each other level. Ranks that are dealt out of order cost a local copy of the whole.
 func allgatherHierarchical(c *Call, send []byte, recv blocks) {
-	h, n, held := c.team.Hierarchy, len(send), send
-	// below returns room for the blocks of the ranks below g.
+	h, n, held := c.topology.hierarchy, len(send), send
+	// below returns a buffer for the blocks of the ranks below g.
 	below := func(g *subgroup) blocks {
-		room := recv.run(g.starts[0], g.starts[len(g.ranks)])
+		buf := recv.run(g.starts[0], g.starts[len(g.ranks)])
 		if h.sorted != nil {
-			room = c.takeScratch(len(room))
+			buf = c.takeScratch(len(buf))
 		}
-		return blocks{room, n, g.starts}
+		return blocks{buf, n, g.starts}
 	}
 	up := func(g *subgroup) {
 		var all blocks
@@ -29,10 +29,9 @@ func allgatherHierarchical(c *Call, send []byte, recv blocks) {
 	}
 	across := func(g *subgroup) {
 		all := below(g)
-		if c.allgather(held, all); c.err == nil {
-			for i, rank := range h.sorted {
-				move(recv.one(rank), block(all.buf, i, n))
-			}
+		c.allgather(held, all)
+		for i, rank := range h.sorted {
+			c.copy(recv.one(rank), block(all.buf, i, n))
 		}
 	}
 	c.climb(up, across, func(*subgroup) { c.Bcast(recv.buf, 0) })

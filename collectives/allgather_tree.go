@@ -1,7 +1,5 @@
 package collectives
 
-import "github.com/mpigo/mpigo/actors/pml"
-
 // allgatherTree gathers up a tree of radix k = 64, in which every subtree's
 // blocks are adjacent, and broadcasts the whole.
 //
@@ -17,11 +15,11 @@ func allgatherTree(c *Call, send []byte, recv blocks) {
 			c.recv(child, subtree(child, stride))
 		}
 	}
-	move(recv.one(c.rank), send)
+	c.copy(recv.one(c.rank), send)
 	c.wait()
 	if c.rank > 0 {
 		c.send(t.parent(), subtree(c.rank, t.span))
 		c.wait()
 	}
-	descend(c, pml.Receive, recv.buf, 0, c.radix(len(recv.buf)))
+	fanOut(c, recv.buf, 0, c.radix(len(recv.buf)))
 }

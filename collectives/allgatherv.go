@@ -17,16 +17,15 @@ func allgatherv(c *Call, send []byte, recv [][]byte) {
 		c.starts = append(c.starts, total)
 	}
 	if total/c.size > maxPacked {
-		circulate(c, send, partsOf(recv))
+		ringParts(c, send, partsOf(recv))
 		return
 	}
 	packed := blocks{c.takeScratch(total), 1, c.starts}
-	if c.allgather(send, packed); c.err == nil {
-		for rank, part := range recv {
-			if rank != c.rank {
-				copy(part, packed.one(rank))
-			}
+	c.allgather(send, packed)
+	for rank, part := range recv {
+		if rank != c.rank {
+			c.copy(part, packed.one(rank))
 		}
-		move(recv[c.rank], send)
 	}
+	c.copy(recv[c.rank], send)
 }

@@ -1,9 +1,6 @@
 package collectives
 
-import (
-	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/internal/memory"
-)
+import "github.com/mpigo/mpigo/internal/memory"
 
 // allreduceDoubling has leaves at distance 2^i exchange and combine their whole
 // vectors in round i. Within a process a long vector is read where it is,
@@ -12,41 +9,37 @@ import (
 // Source: Thakur, Rabenseifner and Gropp (2005), section 4.5.
 // Needs: nothing.
 // Cost: ⌊lg p⌋·(α + nβ + nγ), and 2α + 2nβ + nγ more unless p is a power of two.
-func allreduceDoubling(c *Call, send, recv []byte, op Operator) {
-	o := newOrder(c.size)
-	leaf, operand := c.rank, send
+func allreduceDoubling(c *Call, send, recv []byte) {
+	if c.size == 1 {
+		c.copy(recv, send)
+		return
+	}
+	o, leaf, operand := newOrder(c.size), c.rank, send
 	if o.extra > 0 {
-		leaf, operand = o.pairUp(c, send, recv, op)
+		leaf, operand = o.pairUp(c, send, recv)
 	}
 	if leaf >= 0 {
-		inbox := c.takeScratch(len(send))
+		inbox := c.takeScratch(len(recv))
 		for distance := 1; distance < o.leaves; distance *= 2 {
-			peer := o.rank(leaf ^ distance)
-			c.trade(peer, operand)
-			theirs := inbox
-			if len(send) <= maxCopied || memory.Same(operand, recv) { // the send must end before recv changes
-				c.get(peer, inbox)
-			} else if got := c.arrived(c.post(pml.Borrow, peer, inbox)); got != nil {
-				theirs = got[0].Buf
+			peer, left, right := o.rank(leaf^distance), operand, inbox
+			borrows := len(recv) > maxCopied && !memory.Same(operand, recv) // the send must end before recv changes
+			if borrows {
+				c.sendDuplex(peer, operand)
+				right = c.borrow(peer, inbox)
+			} else {
+				c.sendRecv(peer, operand, peer, inbox)
 			}
-			switch {
-			case c.err != nil:
-				return
-			case leaf&distance == 0:
-				op.Apply(recv, operand, theirs)
-			default:
-				op.Apply(recv, theirs, operand)
+			if leaf&distance != 0 {
+				left, right = right, left
 			}
-			if c.active > 0 {
+			c.reduce(recv, left, right)
+			if borrows {
 				c.wait()
 			}
 			operand = recv
 		}
 	}
-	switch {
-	case c.size == 1:
-		move(recv, send)
-	case o.extra > 0:
+	if o.extra > 0 {
 		o.unpair(c, recv)
 	}
 }

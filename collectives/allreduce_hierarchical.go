@@ -8,18 +8,17 @@ package collectives
 // Needs: subgroups on several levels.
 // Cost: an allreduce at the top, and a reduction and a broadcast on each other
 // level. Where a plan is not regular, it is an allgather or a gather of partial results.
-func allreduceHierarchical(c *Call, send, recv []byte, op Operator) {
-	c.inSegments(send, op, func(from, to int) {
-		r, result := ascent{c, op, to - from, send[from:to]}, recv[from:to]
+func allreduceHierarchical(c *Call, send, recv []byte) {
+	c.inSegments(send, func(from, to int) {
+		r, result := ascent{c, to - from, send[from:to]}, recv[from:to]
 		across := func(g *subgroup) {
 			if r.isPlain(g) {
-				c.allreduce(r.held, result, op)
+				c.allreduce(r.partials, result)
 				return
 			}
-			brought := r.room(g)
-			if c.allgather(r.held, brought); c.err == nil {
-				move(result, g.plan.apply(c, brought, op))
-			}
+			gathered := r.slots(g)
+			c.allgather(r.partials, gathered)
+			c.copy(result, g.plan.apply(c, gathered))
 		}
 		c.climb(func(g *subgroup) { r.reduce(g, 0) }, across, func(*subgroup) { c.Bcast(result, 0) })
 	})

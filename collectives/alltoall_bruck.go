@@ -9,22 +9,37 @@ package collectives
 func alltoallBruck(c *Call, send, recv []byte) {
 	n := len(send) / c.size
 	held, outbox, inbox := c.takeScratch(len(send)), c.takeScratch(len(send)/2), c.takeScratch(len(send)/2)
-	rotate(held, send, c.rank*n)
+	c.rotate(held, send, c.rank*n)
 	for distance := 1; distance < c.size; distance *= 2 {
-		// The blocks that move lie in runs, with a gap as long before each.
-		run, packed := distance*n, 0
-		for at := run; at < len(held); at += 2 * run {
-			packed += copy(outbox[packed:], held[at:min(at+run, len(held))])
-		}
-		c.trade((c.rank+distance)%c.size, outbox[:packed])
-		if c.get((c.rank-distance+c.size)%c.size, inbox[:packed]); c.err != nil {
-			return
-		}
-		for at, unpacked := run, 0; at < len(held); at += 2 * run {
-			unpacked += copy(held[at:min(at+run, len(held))], inbox[unpacked:])
-		}
+		moving := (c.size/(2*distance)*distance + max(c.size%(2*distance)-distance, 0)) * n
+		c.permute(packOddRuns, outbox, held, distance*n)
+		c.sendRecv(c.ahead(distance), outbox[:moving], c.behind(distance), inbox[:moving])
+		c.permute(unpackOddRuns, held, inbox, distance*n)
 	}
-	for distance := range c.size {
-		copy(block(recv, (c.rank-distance+c.size)%c.size, n), block(held, distance, n))
+	// The blocks are from the caller down to rank 0, and then from the last rank down.
+	split := (c.rank + 1) * n
+	c.permute(reverseBlocks, recv[:split], held[:split], n)
+	c.permute(reverseBlocks, recv[split:], held[split:], n)
+}
+
+// packOddRuns copies the second, fourth and so on run of n bytes in src to the
+// start of dst. The last may be short.
+func packOddRuns(dst, src []byte, n int) {
+	for at := n; at < len(src); at += 2 * n {
+		dst = dst[copy(dst, src[at:min(at+n, len(src))]):]
+	}
+}
+
+// unpackOddRuns is the inverse of packOddRuns.
+func unpackOddRuns(dst, src []byte, n int) {
+	for at := n; at < len(dst); at += 2 * n {
+		src = src[copy(dst[at:min(at+n, len(dst))], src):]
+	}
+}
+
+// reverseBlocks copies the blocks of n bytes in src to dst, the last first.
+func reverseBlocks(dst, src []byte, n int) {
+	for at := 0; at < len(src); at += n {
+		copy(dst[len(dst)-at-n:], src[at:at+n])
 	}
 }

@@ -16,11 +16,10 @@ func alltoallPairwise(c *Call, send, recv []byte) {
 		}
 		outgoing, incoming := block(send, partner, n), block(recv, partner, n)
 		if partner == c.rank {
-			move(incoming, outgoing)
+			c.copy(incoming, outgoing)
 			continue
 		}
-		c.trade(partner, c.apart(outgoing, incoming))
-		c.get(partner, incoming)
+		c.sendRecv(partner, c.copyIfInPlace(outgoing, incoming), partner, incoming)
 		c.used = used
 	}
 }

@@ -7,7 +7,6 @@ package collectives
 // Cost: ⌈lg p⌉·α.
 func barrierDissemination(c *Call) {
 	for distance := 1; distance < c.size; distance *= 2 {
-		c.trade((c.rank+distance)%c.size, nil)
-		c.get((c.rank-distance+c.size)%c.size, nil)
+		c.sendRecv(c.ahead(distance), nil, c.behind(distance), nil)
 	}
 }

@@ -1,7 +1,7 @@
 package collectives
 
 // barrierTree gathers empty messages up a tree of radix k = 64 and sends them
-// back down, so that a leaf sleeps once.
+// back down, so that a leaf parks once.
 //
 // Source: the combining tree of Yew, Tzeng and Lawrie (1987).
 // Needs: nothing.

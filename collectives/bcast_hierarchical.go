@@ -9,7 +9,7 @@ package collectives
 // Needs: subgroups on several levels.
 // Cost: a broadcast on each level, and for a root other than 0 up to twice that.
 func bcastHierarchical(c *Call, buf []byte, root int) {
-	h := c.team.Hierarchy
+	h := c.topology.hierarchy
 	fromRoot := func(g *subgroup) {
 		if source := h.standsFor(g, root); source > 0 {
 			c.Bcast(buf, source)

@@ -12,16 +12,16 @@ func bcastScatterAllgather(c *Call, buf []byte, root int) {
 	chunks, t := divide(buf, c.size, 1), c.rootedTree(root, 2)
 	own := chunks.run(t.member, t.member+t.span)
 	if t.member > 0 {
-		c.get((t.parent()+root)%c.size, own)
+		c.recvWait((t.parent()+root)%c.size, own)
 	}
 	scatterDown(c, t, blocks{buf: own, unit: chunks.unit})
 
-	right, left := (c.rank+1)%c.size, (c.rank-1+c.size)%c.size
+	right, left := c.ahead(1), c.behind(1)
 	next := newTree((t.member+1)%c.size, c.size, 2)
 	for step := range c.size - 1 {
 		outgoing := (t.member - step + c.size) % c.size
 		if !next.holds(outgoing) {
-			c.trade(right, chunks.one(outgoing))
+			c.sendDuplex(right, chunks.one(outgoing))
 		}
 		if incoming := (outgoing - 1 + c.size) % c.size; !t.holds(incoming) {
 			c.recv(left, chunks.one(incoming))

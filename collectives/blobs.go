@@ -3,19 +3,31 @@ package collectives
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
-	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // A blob is a message whose length only its sender knows. The functions here
 // return blobs in new memory, aligned for any type that divides their length,
 // except that a rank's own blob comes back as it was given. After an error the
-// result means nothing.
+// result means nothing. They are for blocking calls only.
 
 // BcastBlob returns root's blob.
 func (c *Call) BcastBlob(blob []byte, root int) []byte {
-	return descend(c, pml.Allocate, blob, root, c.radix(0))
+	t := c.rootedTree(root, c.radix(0))
+	if t.member > 0 {
+		blob = c.recvBlob((t.parent() + root) % c.size)
+	}
+	sendDown(c, t, blob)
+	return blob
+}
+
+func (c *Call) recvBlob(from int) []byte {
+	c.startAllocate(from)
+	blob := c.waitPayloads()[0]
+	c.wait()
+	return blob
 }
 
 // GatherBlobs returns every rank's blob on root, and nil elsewhere.
@@ -25,41 +37,32 @@ func (c *Call) GatherBlobs(blob []byte, root int) [][]byte {
 		c.wait()
 		return nil
 	}
-	blobs := make([][]byte, c.size)
-	blobs[root] = blob
+	blobs := make([][]byte, 0, c.size)
 	for from := range c.size {
 		if from != root {
-			c.post(pml.Allocate, from, nil)
+			c.startAllocate(from)
 		}
-		if c.active == window {
-			c.collect(blobs)
+		if len(c.payloads) == batch {
+			blobs = c.collect(blobs)
 		}
 	}
-	c.collect(blobs)
-	return blobs
+	return slices.Insert(c.collect(blobs), root, blob)
 }
 
 // ScatterBlobs returns the caller's one of root's blobs.
-func (c *Call) ScatterBlobs(blobs [][]byte, root int) (blob []byte) {
+func (c *Call) ScatterBlobs(blobs [][]byte, root int) []byte {
 	if c.rank == root {
 		scatterParts(c, partsOf(blobs), blobs[root], root)
 		return blobs[root]
 	}
-	if got := c.arrived(c.post(pml.Allocate, root, nil)); got != nil {
-		blob = got[0].Buf
-	}
-	c.wait()
-	return blob
+	return c.recvBlob(root)
 }
 
-// collect is wait, and puts what has been received in blobs, by source.
-func (c *Call) collect(blobs [][]byte) {
-	for _, req := range c.arrived(0) {
-		if req.Mode == pml.Allocate {
-			blobs[req.Got.Source()] = req.Buf
-		}
-	}
+// collect is wait, and appends what has been received to blobs.
+func (c *Call) collect(blobs [][]byte) [][]byte {
+	blobs = append(blobs, c.waitPayloads()...)
 	c.wait()
+	return blobs
 }
 
 // AllgatherBlobs returns every rank's blob, its own included, in new memory.
@@ -70,7 +73,7 @@ func (c *Call) AllgatherBlobs(blob []byte) [][]byte {
 	}
 	blobs, ok := splitBlobs(joined, c.size)
 	if !ok {
-		c.fail(fmt.Errorf("%w: the message from rank %d does not hold %d values", fault.ErrType, c.member(0), c.size))
+		c.Fail(fmt.Errorf("%w: the message from rank %d does not hold %d values", fault.ErrType, c.member(0), c.size))
 	}
 	return blobs
 }
@@ -108,16 +111,18 @@ func splitBlobs(joined []byte, count int) ([][]byte, bool) {
 
 // AlltoallBlobs sends send[j] to rank j, and returns what each rank sent to this one.
 func (c *Call) AlltoallBlobs(send [][]byte) [][]byte {
-	blobs := make([][]byte, c.size)
-	blobs[c.rank] = send[c.rank]
+	blobs := append(make([][]byte, 0, c.size), send[c.rank])
 	for i := 1; i < c.size; i++ {
-		to := (c.rank + i) % c.size
-		c.post(pml.Allocate, (c.rank-i+c.size)%c.size, nil)
+		to := c.ahead(i)
+		c.startAllocate(c.behind(i))
 		c.send(to, send[to])
-		if i%window == 0 {
-			c.collect(blobs)
+		if i%batch == 0 {
+			blobs = c.collect(blobs)
 		}
 	}
-	c.collect(blobs)
+	blobs = c.collect(blobs)
+	// They are from the caller down to rank 0, and then from the last rank down.
+	slices.Reverse(blobs[:c.rank+1])
+	slices.Reverse(blobs[c.rank+1:])
 	return blobs
 }

@@ -1,12 +1,15 @@
 package collectives
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/internal/fault"
 )
 
 func TestSplitBlobsChecksEveryLength(t *testing.T) {
@@ -27,4 +30,56 @@ func TestSplitBlobsChecksEveryLength(t *testing.T) {
 		_, ok := splitBlobs(message, len(blobs))
 		require.False(t, ok, "%x", message)
 	}
+}
+
+func TestBlobs(t *testing.T) {
+	blob := func(from, to int) []byte { return bytes.Repeat([]byte{byte(from), byte(to)}, 1+(from+to)%5) }
+	for _, size := range []int{1, 2, 7, batch + 2} {
+		root := size / 2
+		flat.network(size, Settings{}).run(func(e *endpoint) {
+			var mine, forMe, forRoot [][]byte
+			for other := range size {
+				mine, forMe, forRoot = append(mine, blob(e.self, other)), append(forMe, blob(other, e.self)), append(forRoot, blob(other, root))
+			}
+			require.Equal(t, forMe, e.AlltoallBlobs(mine))
+			require.Equal(t, forMe[root], e.ScatterBlobs(mine, root))
+			require.Equal(t, blob(root, 0), e.BcastBlob(mine[0], root))
+			require.Equal(t, forRoot, e.AllgatherBlobs(mine[root]))
+			if e.self != root {
+				forRoot = nil
+			}
+			require.Equal(t, forRoot, e.GatherBlobs(mine[root], root))
+		})
+	}
+}
+
+func TestBlobsAfterAnError(t *testing.T) {
+	all := slices.Repeat([][]byte{{1}}, 4)
+	for name, call := range map[string]func(c *Call){
+		"Bcast":     func(c *Call) { c.BcastBlob(all[0], 1) },
+		"Gather":    func(c *Call) { c.GatherBlobs(all[0], 1) },
+		"Scatter":   func(c *Call) { c.ScatterBlobs(all, 1) },
+		"Allgather": func(c *Call) { c.AllgatherBlobs(all[0]) },
+		"Alltoall":  func(c *Call) { c.AlltoallBlobs(all) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			for victim := range all {
+				failEachCall(t, victim, func() *network { return flat.network(len(all), Settings{}) },
+					func(n *network) { n.run(func(e *endpoint) { call(&e.Call) }) }, func(*network) {})
+			}
+		})
+	}
+}
+
+func TestAllgatherBlobsRejectsAMalformedMessage(t *testing.T) {
+	n := flat.network(2, Settings{})
+	n.run(func(e *endpoint) {
+		if e.self == 0 {
+			e.GatherBlobs(nil, 0)
+			e.BcastBlob([]byte{1, 2, 3}, 0)
+		} else {
+			e.AllgatherBlobs(nil)
+		}
+	})
+	require.ErrorIs(t, n.ranks[1].Err(), fault.ErrType)
 }

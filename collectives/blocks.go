@@ -2,9 +2,9 @@ package collectives
 
 import "github.com/mpigo/mpigo/internal/memory"
 
-// window is how many peers a rank deals with at once where it must reach all.
+// batch is how many peers a rank deals with at once where it must reach all.
 // It bounds the requests of a call, whatever the size of the job.
-const window = 128
+const batch = 128
 
 // block returns the i'th piece of n bytes in buf.
 func block(buf []byte, i, n int) []byte { return buf[i*n : (i+1)*n] }
@@ -43,13 +43,13 @@ type parts func(rank int) []byte
 func partsOf(all [][]byte) parts { return func(rank int) []byte { return all[rank] } }
 
 // rotate copies src to dst with its first n bytes moved to the end.
-func rotate(dst, src []byte, n int) {
-	move(dst[:len(src)-n], src[n:])
-	move(dst[len(src)-n:], src[:n])
+func (c *Call) rotate(dst, src []byte, n int) {
+	c.copy(dst[:len(src)-n], src[n:])
+	c.copy(dst[len(src)-n:], src[:n])
 }
 
 // move copies src to dst, unless it is there already, in pieces between which
-// the collector can stop the world.
+// the collector can stop the world. Algorithms use Call.copy.
 func move(dst, src []byte) {
 	if memory.Same(src, dst) {
 		return

@@ -1,185 +1,123 @@
 package collectives
 
-import (
-	"context"
-	"slices"
+import "slices"
 
-	"github.com/mpigo/mpigo/actors"
-	"github.com/mpigo/mpigo/actors/pml"
-)
-
-// A Call is one rank's part in one collective. It may run several algorithms,
-// one after the other.
+// A Call is one rank's part in one collective. Its owner calls Init once, and
+// Reset before each collective. A blocking collective then calls Enter and runs any
+// number of algorithms, one after the other; a non-blocking one calls Start.
 //
 // The first error sticks and turns every later step into nothing, so that
-// algorithms need not check for it. It also revokes the communicator, because
-// the other ranks would wait for this one for ever.
+// algorithms need not check for it.
+//
+// A Call is for one goroutine at a time, and must not be copied after Init. Once a
+// collective is over, it refers to none of the caller's buffers.
 type Call struct {
-	team        *Team
-	ctx         context.Context
-	rank, size  int   // among those that take part
-	members     []int // their ranks in the team, or nil if all do
-	tag         int
-	description Description
-	signature   pml.Signature
-	envelope    pml.Envelope
-	err         error
-	errand      *actors.Errand // nil for a blocking collective
+	messenger  Messenger
+	topology   *Topology
+	rank, size int   // among those that take part
+	members    []int // their ranks in the communicator, or nil if all do
+	traits     traits
+	state      state
+	op         Operator // of the reduction that is running
+	err        error
 
-	requests []*pml.Request // the first active are in use
-	active   int
-	visits   []*actors.Visit // its own, by level
-	guests   []*actors.Visit // those that it has to complete
-	scratch  []byte          // the first used bytes are taken
-	used     int
-	peak     int   // the most that used has been
-	starts   []int // of allgatherv's blocks
+	pending  int      // operations since the last wait
+	payloads [][]byte // of those that borrow or allocate
+	schedule schedule
+
+	scratch []byte // the first used bytes are taken
+	used    int
+	peak    int   // the most that used has been
+	starts  []int // of allgatherv's blocks
+
+	own  Contribution
+	held []*Contribution // as a combiner, on all levels
+}
+
+// A state says what becomes of the steps that an algorithm takes.
+type state uint8
+
+const (
+	running   state = iota // they are executed
+	starting               // they are executed, up to a wait that would block
+	recording              // they are appended to the schedule
+	failed                 // they are dropped
+)
+
+// Init binds the call to its messenger.
+func (c *Call) Init(m Messenger) { c.messenger = m }
+
+// Reset readies the call for a collective on comm. The one before must be over.
+func (c *Call) Reset(topology *Topology) {
+	c.topology, c.rank, c.size, c.traits = topology, topology.rank, topology.size, topology.traits|blocking
+	c.state, c.err, c.used = running, nil, 0
+	c.payloads = c.payloads[:0] // a panic in an operator may have left some
+}
+
+// Enter begins a blocking collective. If the settings ask for a check, it holds a
+// barrier whose messages depend on no argument, so that ranks which disagree about
+// the collective are certain to exchange one.
+func (c *Call) Enter() {
+	if c.topology.settings.Check {
+		barrierTree(c)
+	}
+}
+
+// Err returns the first error that the call has met, if any. It need not be the
+// Messenger's: AllgatherBlobs fails by itself on a malformed message, and its caller
+// must then release the other ranks.
+func (c *Call) Err() error { return c.err }
+
+// Fail ends the call with err, unless it has failed already. It is for errors that
+// the Messenger has not returned, such as a panic in an operator; the caller must
+// clean up as the Messenger would have.
+func (c *Call) Fail(err error) {
+	if c.state == failed {
+		return
+	}
+	c.state, c.err, c.pending = failed, err, 0
+	c.own.in, c.own.out, c.held = nil, nil, c.held[:0]
+	clear(c.payloads) // but keep the length, which the algorithm relies on
+	c.schedule.drop()
 }
 
 // Among runs step as if the communicator held only ranks, which are in rising
 // order and include the caller. Nil stands for all.
 func (c *Call) Among(ranks []int, step func()) {
+	all := c.traits
 	if ranks != nil {
-		c.rank, _ = slices.BinarySearch(ranks, c.team.Rank)
+		c.rank, _ = slices.BinarySearch(ranks, c.topology.rank)
 		c.size, c.members = len(ranks), ranks
+		c.traits = all&blocking | groupTraits(len(ranks), c.topology.settings)
 	}
+	defer func() { c.rank, c.size, c.members, c.traits = c.topology.rank, c.topology.size, nil, all }()
 	step()
-	c.rank, c.size, c.members = c.team.Rank, c.team.Size, nil
 }
 
-// member translates a rank among those that take part into one of the team.
+// check fails the call if the Messenger has returned an error.
+func (c *Call) check(err error) {
+	if err != nil {
+		c.Fail(err)
+	}
+}
+
+// ahead returns the rank that is distance after this one on a ring, for a distance
+// from 0 to the number of ranks.
+func (c *Call) ahead(distance int) int {
+	rank := c.rank + distance
+	if rank >= c.size {
+		rank -= c.size
+	}
+	return rank
+}
+
+// behind is ahead in the other direction.
+func (c *Call) behind(distance int) int { return c.ahead(c.size - distance) }
+
+// member translates a rank among those that take part into one of the communicator.
 func (c *Call) member(rank int) int {
 	if c.members == nil {
 		return rank
 	}
 	return c.members[rank]
-}
-
-// unattended reports whether the call runs beside its caller, who may need the core.
-func (c *Call) unattended() bool { return c.errand != nil && !c.errand.Awaited() }
-
-// Err returns the error that the call has met, if any.
-func (c *Call) Err() error { return c.err }
-
-// End ends the call and returns its error. No buffer is in use after it.
-func (c *Call) End() error {
-	err, engine := c.err, c.team.Engine
-	c.team, c.ctx, c.err, c.errand, c.used = nil, nil, nil, nil, 0
-	engine.calls.Put(c)
-	return err
-}
-
-// takeScratch returns n bytes, aligned for any type, that last until End.
-func (c *Call) takeScratch(n int) []byte {
-	from := c.used
-	c.used += (n + 15) &^ 15
-	switch c.peak = max(c.peak, c.used); {
-	case from == 0 && c.peak > len(c.scratch):
-		c.scratch = make([]byte, c.peak)
-	case c.used > len(c.scratch):
-		return make([]byte, n, c.used-from) // the next call will have room
-	}
-	return c.scratch[from : from+n : from+n]
-}
-
-func (c *Call) request(mode pml.Mode, buf []byte, source int) *pml.Request {
-	if c.active == len(c.requests) {
-		c.requests = append(c.requests, &pml.Request{Owner: c})
-	}
-	req := c.requests[c.active]
-	c.active++
-	req.Prepare(mode, buf)
-	req.Envelope.Set(c.context(), c.signature, c.member(source), c.tag)
-	return req
-}
-
-// send starts a send, which the next wait finishes.
-func (c *Call) send(to int, buf []byte) { c.start(to, buf, false) }
-
-// trade is send for a rank that is about to receive as much.
-func (c *Call) trade(to int, buf []byte) { c.start(to, buf, true) }
-
-func (c *Call) start(to int, buf []byte, mutual bool) {
-	if c.err != nil {
-		return
-	}
-	actor, dest := c.team.Actor, c.team.World(c.member(to))
-	c.envelope.Set(c.context(), c.signature, c.team.Rank, c.tag)
-	if sent, err := actor.SendEager(&c.envelope, dest, buf, 0, false); !sent {
-		req := c.request(pml.Send, buf, c.rank)
-		req.Mutual, req.Attended = mutual, !c.unattended()
-		actor.Offer(req, dest)
-	} else if err != nil {
-		c.fail(err)
-	}
-}
-
-// recv starts a receive, which the next wait finishes.
-func (c *Call) recv(from int, buf []byte) { c.post(pml.Receive, from, buf) }
-
-// get is recv and wait.
-func (c *Call) get(from int, buf []byte) {
-	if c.active == 0 && c.err == nil && !c.unattended() {
-		if c.envelope.Set(c.context(), c.signature, c.member(from), c.tag); c.team.Actor.Take(&c.envelope, buf) {
-			return
-		}
-	}
-	c.recv(from, buf)
-	c.wait()
-}
-
-// post starts a receive of any mode and returns its index in c.requests.
-func (c *Call) post(mode pml.Mode, from int, buf []byte) int {
-	if c.err == nil {
-		c.team.Actor.StartReceive(c.request(mode, buf, from))
-	}
-	return c.active - 1
-}
-
-// arrived waits for the requests from index first on and returns them, or nil
-// after an error. What they have borrowed or allocated lasts until wait.
-func (c *Call) arrived(first int) []*pml.Request {
-	if c.err != nil {
-		return nil
-	}
-	actor, reqs := c.team.Actor, c.requests[first:c.active]
-	var over bool
-	if c.unattended() {
-		over = actor.Tend(c.ctx, reqs, c.errand)
-	} else {
-		over = actor.WaitAll(c.ctx, reqs)
-	}
-	if !over {
-		c.interrupt()
-		return nil
-	}
-	for _, req := range reqs {
-		if req.Done() && req.Err != nil {
-			c.failWith(req.Err, &req.Got)
-			return nil
-		}
-	}
-	return reqs
-}
-
-// wait finishes every request, after returning what has been borrowed.
-func (c *Call) wait() {
-	if c.active == 0 {
-		return
-	}
-	for _, req := range c.requests[:c.active] {
-		if req.Mode == pml.Borrow {
-			req.Return()
-		}
-	}
-	c.arrived(0)
-	c.retire()
-}
-
-func (c *Call) retire() {
-	for _, req := range c.requests[:c.active] {
-		c.team.Actor.Retire(req)
-		req.Buf = nil
-	}
-	c.active = 0
 }

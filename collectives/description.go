@@ -3,7 +3,6 @@ package collectives
 import (
 	"fmt"
 
-	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/fault"
 )
@@ -12,16 +11,17 @@ import (
 // message carries a digest of it, and fits no receive with another.
 type Description struct {
 	Name  Name
-	Type  pml.Signature
+	Type  datatype.Signature
 	Count int // elements for each rank, or a Digest of other numbers that all ranks know
 	Root  int
 	Op    uint8
 }
 
-// signature has the name in its low byte and a hash of the rest above. The type is a hash already.
-func (d *Description) signature() pml.Signature {
+// Signature returns the digest. It has the name in its low byte and a hash of the
+// rest above. The type is a hash already.
+func (d *Description) Signature() datatype.Signature {
 	h := (uint64(d.Count)*odd + uint64(d.Type) + uint64(d.Root)<<8 + uint64(d.Op)) * odd
-	return pml.Signature(h&^0xff | uint64(d.Name))
+	return datatype.Signature(h&^0xff | uint64(d.Name))
 }
 
 // odd spreads a difference in any bit over all higher ones.
@@ -35,14 +35,15 @@ func Digest(digest, n int) int {
 	return int(h ^ h>>32)
 }
 
-// mismatch describes a message that did not fit its receive.
-func (c *Call) mismatch(got *pml.Envelope) error {
-	mine, theirs := c.description.Name, Name(got.Signature())
+// Mismatch returns the error of a rank that has called d, and has had a message
+// with another signature from peer.
+func (d *Description) Mismatch(rank, peer int, signature datatype.Signature) error {
+	mine, theirs := d.Name, Name(signature)
 	if mine != theirs {
 		return fmt.Errorf("%w: rank %d called %v and rank %d called %v",
-			fault.ErrMismatch, c.team.Rank, mine, got.Source(), theirs)
+			fault.ErrMismatch, rank, mine, peer, theirs)
 	}
-	d, arguments := &c.description, "types or lengths"
+	arguments := "types or lengths"
 	switch {
 	case mine.makesCommunicators():
 		arguments = "arguments"
@@ -56,11 +57,11 @@ func (c *Call) mismatch(got *pml.Envelope) error {
 	// Of the other rank's arguments there is only a digest.
 	var own string
 	if mine.hasOneLength() {
-		own = fmt.Sprintf("; rank %d has %d %s", c.team.Rank, d.Count, datatype.Describe(d.Type))
+		own = fmt.Sprintf("; rank %d has %d %s", rank, d.Count, datatype.Describe(d.Type))
 		if mine.hasRoot() {
 			own += fmt.Sprintf(" and root %d", d.Root)
 		}
 	}
 	return fmt.Errorf("%w: ranks %d and %d called %v with different %s%s",
-		fault.ErrMismatch, c.team.Rank, got.Source(), mine, arguments, own)
+		fault.ErrMismatch, rank, peer, mine, arguments, own)
 }

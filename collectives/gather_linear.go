@@ -9,6 +9,7 @@ func gatherLinear(c *Call, send, recv []byte, root int) {
 	gatherParts(c, send, func(rank int) []byte { return block(recv, rank, len(send)) }, root)
 }
 
+// gatherParts is gatherLinear on parts that may lie anywhere.
 func gatherParts(c *Call, send []byte, recv parts, root int) {
 	if c.rank != root {
 		c.send(root, send)
@@ -19,10 +20,10 @@ func gatherParts(c *Call, send []byte, recv parts, root int) {
 		if from != root {
 			c.recv(from, recv(from))
 		}
-		if c.active == window {
+		if c.pending >= batch {
 			c.wait()
 		}
 	}
-	move(recv(root), send)
+	c.copy(recv(root), send)
 	c.wait()
 }

@@ -1,7 +1,7 @@
 package collectives
 
 // gatherTree has each rank of a k-nomial tree send its subtree's blocks to its
-// parent as one message. The radix is 64 in a crowded job and otherwise 2.
+// parent as one message. The radix is 64 in an oversubscribed job and otherwise 2.
 //
 // Source: Chan, Heimlich, Purkayastha and van de Geijn, "Collective
 // Communication: Theory, Practice, and Experience" (2007).
@@ -18,15 +18,15 @@ func gatherTree(c *Call, send, recv []byte, root int) {
 	for stride := 1; stride < t.span; stride *= t.radix {
 		for i := range t.children(stride) {
 			child := (i + 1) * stride
-			c.recv((c.rank+child)%c.size, subtree.run(child, child+stride))
+			c.recv(c.ahead(child), subtree.run(child, child+stride))
 		}
 	}
-	move(subtree.one(0), send)
-	switch c.wait(); {
-	case t.member > 0:
+	c.copy(subtree.one(0), send)
+	c.wait()
+	if t.member > 0 {
 		c.send((t.parent()+root)%c.size, subtree.buf)
 		c.wait()
-	case c.err == nil:
-		rotate(recv, subtree.buf, (c.size-root)%c.size*n)
+	} else {
+		c.rotate(recv, subtree.buf, (c.size-root)%c.size*n)
 	}
 }

@@ -35,7 +35,8 @@ func NewHierarchy(size int, subgroups [][]int) *Hierarchy {
 		}
 		g := &subgroup{ranks: ranks, led: make([]*subgroup, len(ranks))}
 		for i, rank := range ranks {
-			if g.led[i] = highest[rank]; g.led[i] == nil {
+			g.led[i] = highest[rank]
+			if g.led[i] == nil {
 				h.home[rank] = g
 			} else {
 				g.led[i].parent = g
@@ -43,30 +44,34 @@ func NewHierarchy(size int, subgroups [][]int) *Hierarchy {
 		}
 		highest[ranks[0]] = g
 	}
-	if h.top = highest[0]; h.top == nil || len(h.top.ranks) == size {
+	h.top = highest[0]
+	if h.top == nil || len(h.top.ranks) == size {
 		return nil
 	}
-	if h.arrange(h.top, newOrder(size)); slices.IsSorted(h.sorted) {
+	h.arrange(h.top, newOrder(size))
+	if slices.IsSorted(h.sorted) {
 		h.sorted, h.position = nil, nil
 	}
 	return h
 }
 
 // arrange appends the ranks below g to h.sorted, and plans its reductions. It
-// returns the nodes of o whose results g's leader passes on.
-func (h *Hierarchy) arrange(g *subgroup, o order) []node {
-	contributions := make([][]node, len(g.ranks))
+// returns the branches of o whose results g's leader passes on.
+func (h *Hierarchy) arrange(g *subgroup, o order) []branch {
+	byMember := make([][]branch, len(g.ranks))
 	for i, rank := range g.ranks {
-		if g.starts = append(g.starts, len(h.sorted)); g.led[i] != nil {
-			contributions[i] = h.arrange(g.led[i], o)
+		g.starts = append(g.starts, len(h.sorted))
+		if g.led[i] != nil {
+			byMember[i] = h.arrange(g.led[i], o)
 			continue
 		}
 		h.position[rank], h.sorted = len(h.sorted), append(h.sorted, rank)
-		contributions[i] = []node{o.node(rank)}
+		byMember[i] = []branch{o.branch(rank)}
 	}
 	g.starts = append(g.starts, len(h.sorted))
-	var results []node
-	if g.plan, results = newPlan(contributions); !g.plan.regular {
+	var results []branch
+	g.plan, results = newPlan(byMember)
+	if !g.plan.regular {
 		h.partials = max(h.partials, g.plan.slots())
 	}
 	return results
@@ -87,12 +92,12 @@ func (h *Hierarchy) standsFor(g *subgroup, rank int) int {
 // step among the members of each: up and down below the top, and across there.
 // Any of them may be nil.
 func (c *Call) climb(up, across, down func(g *subgroup)) {
-	c.climbFrom(c.team.Hierarchy.home[c.team.Rank], up, across, down)
+	c.climbFrom(c.topology.hierarchy.home[c.topology.rank], up, across, down)
 }
 
 func (c *Call) climbFrom(g *subgroup, up, across, down func(g *subgroup)) {
 	among := func(step func(*subgroup)) {
-		if step != nil && c.err == nil {
+		if step != nil {
 			c.Among(g.ranks, func() { step(g) })
 		}
 	}
@@ -100,7 +105,8 @@ func (c *Call) climbFrom(g *subgroup, up, across, down func(g *subgroup)) {
 		among(across)
 		return
 	}
-	if among(up); g.ranks[0] == c.team.Rank {
+	among(up)
+	if g.ranks[0] == c.topology.rank {
 		c.climbFrom(g.parent, up, across, down)
 	}
 	among(down)

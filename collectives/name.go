@@ -52,6 +52,7 @@ var names = [...]string{
 	"Dup", "Split", "SplitBy", "Create", "Cart", "Sub",
 }
 
+// String returns the name of the function in package mpi.
 func (n Name) String() string {
 	blocking := n &^ Nonblocking
 	if int(blocking) >= len(names) {

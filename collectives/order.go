@@ -1,28 +1,6 @@
 package collectives
 
-import (
-	"math/bits"
-
-	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/collectives/kernels"
-)
-
-// An Operator combines elements of Size bytes.
-type Operator struct {
-	Apply   kernels.Func
-	Size    int
-	Freedom Freedom
-}
-
-// A Freedom says what an algorithm may do with the order of operands.
-type Freedom uint8
-
-// The degrees of freedom.
-const (
-	Ordered     Freedom = iota // nothing
-	Commutative                // change it only if forced, because the last bits depend on it
-	Unordered                  // anything
-)
+import "math/bits"
 
 // An order is the one way in which reductions bracket operands that are not
 // Unordered, so that floating-point results depend on neither the algorithm nor
@@ -56,7 +34,7 @@ func (o order) fold(merge func(left, right int)) {
 
 // pairUp reduces the pairs. It returns the caller's leaf and that leaf's
 // operand, which is send or acc. The upper rank of a pair gets leaf -1.
-func (o order) pairUp(c *Call, send, acc []byte, op Operator) (leaf int, operand []byte) {
+func (o order) pairUp(c *Call, send, acc []byte) (leaf int, operand []byte) {
 	switch {
 	case c.rank >= 2*o.extra:
 		return c.rank - o.extra, send
@@ -65,9 +43,8 @@ func (o order) pairUp(c *Call, send, acc []byte, op Operator) (leaf int, operand
 		c.wait()
 		return -1, nil
 	}
-	if got := c.arrived(c.post(pml.Borrow, c.rank+1, c.takeScratch(len(send)))); got != nil {
-		op.Apply(acc, send, got[0].Buf)
-	}
+	got := c.borrow(c.rank+1, c.takeScratch(len(send)))
+	c.reduce(acc, send, got)
 	c.wait()
 	return c.rank / 2, acc
 }

@@ -8,38 +8,36 @@ package collectives
 // Needs: subgroups on several levels.
 // Cost: a reduction on each level, and α + nβ more unless the root is at the top.
 // Where a plan is not regular, the reduction is a gather of partial results.
-func reduceHierarchical(c *Call, send, recv []byte, op Operator, root int) {
-	h := c.team.Hierarchy
+func reduceHierarchical(c *Call, send, recv []byte, root int) {
+	h := c.topology.hierarchy
 	collector := h.standsFor(h.top, root)
-	c.inSegments(send, op, func(from, to int) {
-		r := ascent{c, op, to - from, send[from:to]}
+	c.inSegments(send, func(from, to int) {
+		r := ascent{c, to - from, send[from:to]}
 		c.climb(func(g *subgroup) { r.reduce(g, 0) }, func(g *subgroup) { r.reduce(g, collector) }, nil)
 		switch holder := h.top.ranks[collector]; {
-		case c.err != nil:
 		case holder == root && c.rank == root:
-			move(recv[from:to], r.held)
+			c.copy(recv[from:to], r.partials)
 		case c.rank == holder:
-			c.send(root, r.held)
+			c.send(root, r.partials)
 			c.wait()
 		case c.rank == root:
-			c.get(holder, recv[from:to])
+			c.recvWait(holder, recv[from:to])
 		}
 	})
 }
 
 // An ascent is one rank's way up the hierarchy in a reduction of n bytes.
 type ascent struct {
-	call *Call
-	op   Operator
-	n    int
-	held []byte // the partial results for the ranks that it stands for so far
+	call     *Call
+	n        int
+	partials []byte // the results for the ranks that it stands for so far
 }
 
 // isPlain reports whether g can run an ordinary reduction.
-func (r *ascent) isPlain(g *subgroup) bool { return r.op.Freedom == Unordered || g.plan.regular }
+func (r *ascent) isPlain(g *subgroup) bool { return r.call.op.Freedom == Unordered || g.plan.regular }
 
-// room returns scratch for what the members of g bring.
-func (r *ascent) room(g *subgroup) blocks {
+// slots returns scratch for the partial results of the members of g.
+func (r *ascent) slots(g *subgroup) blocks {
 	return blocks{r.call.takeScratch(g.plan.slots() * r.n), r.n, g.plan.starts}
 }
 
@@ -52,15 +50,14 @@ func (r *ascent) reduce(g *subgroup, member int) {
 		if c.rank == member {
 			result = c.takeScratch(r.n)
 		}
-		c.reduce(r.held, result, r.op, member)
-		r.held = result
+		c.reduceTo(r.partials, result, member)
+		r.partials = result
 	case c.rank == member:
-		brought := r.room(g)
-		if gatherParts(c, r.held, brought.one, member); c.err == nil {
-			r.held = g.plan.apply(c, brought, r.op)
-		}
+		gathered := r.slots(g)
+		gatherParts(c, r.partials, gathered.one, member)
+		r.partials = g.plan.apply(c, gathered)
 	default:
-		gatherParts(c, r.held, nil, member)
+		gatherParts(c, r.partials, nil, member)
 	}
 }
 
@@ -68,14 +65,15 @@ func (r *ascent) reduce(g *subgroup, member int) {
 const maxScratch = 4 * mib
 
 // inSegments calls reduce for consecutive runs of whole elements of vector, and at least once.
-func (c *Call) inSegments(vector []byte, op Operator, reduce func(from, to int)) {
+func (c *Call) inSegments(vector []byte, reduce func(from, to int)) {
 	length, used := len(vector), c.used
-	if partials := c.team.Hierarchy.partials; partials > 0 && op.Freedom != Unordered && op.Size > 0 {
-		length = max(maxScratch/partials/op.Size, 1) * op.Size
+	if partials := c.topology.hierarchy.partials; partials > 0 && c.op.Freedom != Unordered && c.op.Size > 0 {
+		length = max(maxScratch/partials/c.op.Size, 1) * c.op.Size
 	}
 	for from := 0; ; from += length {
 		to := min(from+length, len(vector))
-		if reduce(from, to); to == len(vector) || c.err != nil {
+		reduce(from, to)
+		if to == len(vector) {
 			return
 		}
 		c.used = used

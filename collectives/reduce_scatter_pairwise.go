@@ -7,14 +7,12 @@ package collectives
 // applied last so that the operands keep their order.
 // Needs: nothing. It takes scratch for the whole vector.
 // Cost: (p-1)·(α + nβ + nγ).
-func reduceScatterPairwise(c *Call, send, recv []byte, op Operator) {
+func reduceScatterPairwise(c *Call, send, recv []byte) {
 	n := len(recv)
 	from, operands := blocks{buf: send, unit: n}, blocks{buf: c.takeScratch(len(send)), unit: n}
-	if exchangeParts(c, from.one, operands.one); c.err != nil {
-		return
-	}
+	exchangeParts(c, from.one, operands.one)
 	newOrder(c.size).fold(func(left, right int) {
-		op.Apply(operands.one(left), operands.one(left), operands.one(right))
+		c.reduce(operands.one(left), operands.one(left), operands.one(right))
 	})
-	move(recv, operands.one(0))
+	c.copy(recv, operands.one(0))
 }

@@ -8,39 +8,44 @@ type Arguments struct {
 	// The v-forms have a part for each rank in place of either buffer.
 	SendParts, RecvParts [][]byte
 	Op                   Operator
+	Root                 int
 }
 
-// Run makes the collective, from the root of the call's description.
+// Run makes the collective, and blocks until the rank's part is over.
 func (c *Call) Run(a *Arguments) {
-	send, recv, root := a.Send, a.Recv, c.description.Root
+	// Barrier and Allreduce do not go through their methods below: after a rank has
+	// parked, each frame costs it a mispredicted return.
 	switch a.Pattern {
 	case Barrier:
-		c.Barrier()
+		barriers.choose(c, 0, 0)(c)
 	case Bcast:
-		c.Bcast(recv, root)
+		c.Bcast(a.Recv, a.Root)
 	case Reduce:
-		c.reduce(send, recv, a.Op, root)
+		c.op = a.Op
+		c.reduceTo(a.Send, a.Recv, a.Root)
 	case Allreduce:
-		// Not by c.allreduce: after a sleep, each frame costs a mispredicted return.
-		allreduces.choose(c, len(send), c.reductionTraits(a.Op, len(send)))(c, send, recv, a.Op)
+		c.op = a.Op
+		allreduces.choose(c, len(a.Send), c.reductionTraits(len(a.Send)))(c, a.Send, a.Recv)
 	case ReduceScatter:
-		reduceScatters.choose(c, len(recv), 0)(c, send, recv, a.Op)
+		c.op = a.Op
+		reduceScatters.choose(c, len(a.Recv), 0)(c, a.Send, a.Recv)
 	case Scan, Exscan:
-		scanDoubling(c, send, recv, a.Op, a.Pattern == Exscan)
+		c.op = a.Op
+		scanDoubling(c, a.Send, a.Recv, a.Pattern == Exscan)
 	case Gather:
-		c.Gather(send, recv, root)
+		c.Gather(a.Send, a.Recv, a.Root)
 	case Scatter:
-		c.scatter(send, recv, root)
+		c.scatter(a.Send, a.Recv, a.Root)
 	case Allgather:
-		allgathers.choose(c, len(send), evenBlocks)(c, send, blocks{buf: recv, unit: len(send)})
+		allgathers.choose(c, len(a.Send), evenBlocks)(c, a.Send, blocks{buf: a.Recv, unit: len(a.Send)})
 	case Alltoall:
-		alltoalls.choose(c, len(send)/c.size, 0)(c, send, recv)
+		alltoalls.choose(c, len(a.Send)/c.size, 0)(c, a.Send, a.Recv)
 	case Gatherv:
-		gatherParts(c, send, partsOf(a.RecvParts), root)
+		gatherParts(c, a.Send, partsOf(a.RecvParts), a.Root)
 	case Scatterv:
-		scatterParts(c, partsOf(a.SendParts), recv, root)
+		scatterParts(c, partsOf(a.SendParts), a.Recv, a.Root)
 	case Allgatherv:
-		allgatherv(c, send, a.RecvParts)
+		allgatherv(c, a.Send, a.RecvParts)
 	case Alltoallv:
 		alltoallv(c, a.SendParts, a.RecvParts)
 	}
@@ -61,18 +66,18 @@ func (c *Call) scatter(send, recv []byte, root int) {
 	scatters.choose(c, len(recv), 0)(c, send, recv, root)
 }
 
-func (c *Call) reduce(send, recv []byte, op Operator, root int) {
-	reduces.choose(c, len(send), c.reductionTraits(op, len(send)))(c, send, recv, op, root)
+func (c *Call) reduceTo(send, recv []byte, root int) {
+	reduces.choose(c, len(send), c.reductionTraits(len(send)))(c, send, recv, root)
 }
 
-func (c *Call) allreduce(send, recv []byte, op Operator) {
-	allreduces.choose(c, len(send), c.reductionTraits(op, len(send)))(c, send, recv, op)
+func (c *Call) allreduce(send, recv []byte) {
+	allreduces.choose(c, len(send), c.reductionTraits(len(send)))(c, send, recv)
 }
 
 func (c *Call) allgather(send []byte, recv blocks) {
-	var call traits
+	var facts traits
 	if recv.starts == nil {
-		call = evenBlocks
+		facts = evenBlocks
 	}
-	allgathers.choose(c, len(recv.buf)/c.size, call)(c, send, recv)
+	allgathers.choose(c, len(recv.buf)/c.size, facts)(c, send, recv)
 }

@@ -7,7 +7,7 @@ package collectives
 // Source: Hillis and Steele, "Data Parallel Algorithms" (1986).
 // Needs: nothing.
 // Cost: ⌈lg p⌉·(α + nβ + nγ), with twice the γ if it is exclusive.
-func scanDoubling(c *Call, send, recv []byte, op Operator, exclusive bool) {
+func scanDoubling(c *Call, send, recv []byte, exclusive bool) {
 	held, inclusive, inbox := send, recv, c.takeScratch(len(send))
 	if exclusive {
 		inclusive = c.takeScratch(len(send))
@@ -19,24 +19,23 @@ func scanDoubling(c *Call, send, recv []byte, op Operator, exclusive bool) {
 		if c.rank < distance {
 			continue
 		}
-		if c.get(c.rank-distance, inbox); c.err != nil {
-			return
-		}
+		c.recvWait(c.rank-distance, inbox)
 		if !exclusive || c.rank+2*distance < c.size {
-			op.Apply(inclusive, inbox, held)
+			c.reduce(inclusive, inbox, held)
 			held = inclusive
 		}
 		if exclusive && distance == 1 {
-			move(recv, inbox)
+			c.copy(recv, inbox)
 		} else if exclusive {
-			op.Apply(recv, inbox, recv)
+			c.reduce(recv, inbox, recv)
 		}
 	}
-	switch c.wait(); {
+	c.wait()
+	switch {
 	case c.rank > 0:
 	case exclusive:
-		clear(recv)
+		c.clear(recv)
 	default:
-		move(recv, send)
+		c.copy(recv, send)
 	}
 }

@@ -10,19 +10,20 @@ func scatterLinear(c *Call, send, recv []byte, root int) {
 	scatterParts(c, func(rank int) []byte { return block(send, rank, len(recv)) }, recv, root)
 }
 
+// scatterParts is scatterLinear on parts that may lie anywhere.
 func scatterParts(c *Call, send parts, recv []byte, root int) {
 	if c.rank != root {
-		c.get(root, recv)
+		c.recvWait(root, recv)
 		return
 	}
 	for to := range c.size {
 		if to != root {
 			c.send(to, send(to))
 		}
-		if c.active == window {
+		if c.pending >= batch {
 			c.wait()
 		}
 	}
-	move(recv, send(root))
+	c.copy(recv, send(root))
 	c.wait()
 }

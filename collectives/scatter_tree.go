@@ -1,7 +1,7 @@
 package collectives
 
 // scatterTree has each rank of a k-nomial tree get its subtree's blocks from its
-// parent as one message. The radix is 64 in a crowded job and otherwise 2.
+// parent as one message. The radix is 64 in an oversubscribed job and otherwise 2.
 //
 // Source: Chan, Heimlich, Purkayastha and van de Geijn, "Collective
 // Communication: Theory, Practice, and Experience" (2007).
@@ -16,13 +16,12 @@ func scatterTree(c *Call, send, recv []byte, root int) {
 		subtree.buf = c.takeScratch(t.members() * n)
 	}
 	if t.member > 0 {
-		c.get((t.parent()+root)%c.size, subtree.buf)
+		c.recvWait((t.parent()+root)%c.size, subtree.buf)
 	} else {
-		rotate(subtree.buf, send, root*n)
+		c.rotate(subtree.buf, send, root*n)
 	}
-	if scatterDown(c, t, subtree); c.err == nil {
-		move(recv, subtree.one(0))
-	}
+	scatterDown(c, t, subtree)
+	c.copy(recv, subtree.one(0))
 }
 
 // scatterDown gives each child its run of the blocks of the caller's subtree, the
@@ -31,7 +30,7 @@ func scatterDown(c *Call, t tree, subtree blocks) {
 	for stride := t.span / t.radix; stride > 0; stride /= t.radix {
 		for i := range t.children(stride) {
 			child := (i + 1) * stride
-			c.send((c.rank+child)%c.size, subtree.run(child, child+stride))
+			c.send(c.ahead(child), subtree.run(child, child+stride))
 		}
 	}
 	c.wait()

@@ -1,27 +1,9 @@
 package collectives
 
 import (
-	"fmt"
+	"cmp"
+	"math"
 	"slices"
-	"strings"
-
-	"github.com/mpigo/mpigo/internal/suggest"
-)
-
-// traits are the facts that selection goes by. All ranks agree on them.
-type traits uint16
-
-const (
-	local   traits = 1 << iota // all ranks are in one process
-	layered                    // they form subgroups on several levels
-	// With more ranks than cores the cost is the number of times that a rank
-	// goes to sleep, and wide trees have each sleep once.
-	crowded
-	powerOfTwo // their number is one
-	evenBlocks // all contribute as much
-	commutes   // the operator is at least Commutative
-	anyOrder   // it is Unordered
-	compact    // leaders need not pass on much more than one vector each
 )
 
 // A when says where an algorithm is the best. Zero fields ask nothing.
@@ -35,6 +17,24 @@ type when struct {
 	orPair             int // likewise, of each of two ranks
 }
 
+// A condition is a when in the form that is quickest to test: no bound is zero,
+// and the traits take one comparison.
+type condition struct {
+	when
+	mask, want traits // the call's traits under mask must be want
+}
+
+func (w when) condition() condition {
+	w.maxBytes, w.maxTotal = cmp.Or(w.maxBytes, math.MaxInt), cmp.Or(w.maxTotal, math.MaxInt)
+	return condition{w, w.needs | w.is | w.isNot, w.needs | w.is}
+}
+
+// holds reports whether the condition holds for size ranks with so many bytes each.
+func (w *condition) holds(facts traits, size, bytes int) bool {
+	return facts&w.mask == w.want && size >= w.minRanks && bytes >= w.minBytes && bytes*size <= w.maxTotal &&
+		(bytes <= w.maxBytes || bytes*size <= w.orTotal || size == 2 && bytes <= w.orPair)
+}
+
 // A table holds the algorithms of one collective. The first row that applies
 // wins, and the last applies everywhere.
 type table[F any] struct {
@@ -43,94 +43,52 @@ type table[F any] struct {
 }
 
 type row[F any] struct {
-	when
+	condition
 	run F
 }
 
-// Tunable lists the collectives whose algorithm can be forced.
-var Tunable = [...]Name{Barrier, Bcast, Reduce, Allreduce, ReduceScatter, Gather, Scatter, Allgather, Alltoall}
+// The names and conditions of each table's rows.
+var (
+	algorithms [len(Tunable)][]string
+	conditions [len(Tunable)][]condition
+)
 
-var algorithms [len(Tunable)][]string
-
-// Algorithms returns the names of the algorithms for one of Tunable.
-func Algorithms(collective Name) []string { return slices.Clone(algorithms[collective]) }
-
-// Parameter returns the name of the parameter that forces one of Tunable.
-func Parameter(collective Name) string {
-	if collective == ReduceScatter {
-		return "coll_reduce_scatter"
-	}
-	return "coll_" + strings.ToLower(collective.String())
-}
-
+// of begins the table of a collective.
 func (t *table[F]) of(collective Name) *table[F] {
 	t.collective = collective
 	return t
 }
 
+// row appends an algorithm to the table.
 func (t *table[F]) row(name string, run F, w when) *table[F] {
 	algorithms[t.collective] = append(algorithms[t.collective], name)
-	t.rows = append(t.rows, row[F]{w, run})
+	conditions[t.collective] = append(conditions[t.collective], w.condition())
+	t.rows = append(t.rows, row[F]{w.condition(), run})
 	return t
 }
 
-// Forced says which row of its table, counted from 1, each collective must use.
-// The zero value forces none.
-type Forced [len(Tunable)]uint8
-
-// Set forces an algorithm, or with "auto" none.
-func (f *Forced) Set(collective Name, algorithm string) error {
-	choices := append([]string{"auto"}, algorithms[collective]...)
-	row := slices.Index(choices, algorithm)
-	if row < 0 {
-		return fmt.Errorf("not one of %s; did you mean %q?", strings.Join(choices, ", "), suggest.Nearest(algorithm, choices))
-	}
-	f[collective] = uint8(row)
-	return nil
+// firstRow returns the first row of a collective's table that can apply to some
+// call on a communicator, so that no call tests the rows before it.
+func firstRow(collective Name, size int, facts traits) uint8 {
+	return uint8(slices.IndexFunc(conditions[collective], func(w condition) bool {
+		return (facts&w.mask^w.want)&ofTopology == 0 && size >= w.minRanks
+	}))
 }
 
 // choose returns the algorithm for the ranks that take part in c, each with so
 // many bytes. It adds their traits to those of the arguments.
 func (t *table[F]) choose(c *Call, bytes int, facts traits) F {
-	team := c.team
-	switch {
-	case c.members != nil:
-	case team.Local:
-		facts |= local
-	case team.Hierarchy != nil:
-		facts |= layered
-	}
-	if team.Engine.Crowded {
-		facts |= crowded
-	}
-	if c.size&(c.size-1) == 0 {
-		facts |= powerOfTwo
-	}
-	if forced := team.Engine.Forced[t.collective]; forced > 0 && t.rows[forced-1].needs&^facts == 0 {
+	facts |= c.traits
+	if forced := c.topology.settings.Forced[t.collective]; forced > 0 && t.rows[forced-1].needs&^facts == 0 {
 		return t.rows[forced-1].run
 	}
-	for i := 0; ; i++ {
-		if r := &t.rows[i]; (r.needs|r.is)&^facts|r.isNot&facts == 0 && c.size >= r.minRanks && bytes >= r.minBytes &&
-			(r.maxBytes == 0 || bytes <= r.maxBytes || bytes*c.size <= r.orTotal || c.size == 2 && bytes <= r.orPair) &&
-			(r.maxTotal == 0 || bytes*c.size <= r.maxTotal) {
+	first := 0
+	if c.members == nil {
+		first = int(c.topology.firstRow[t.collective])
+	}
+	for i := first; ; i++ {
+		if r := &t.rows[i]; r.holds(facts, c.size, bytes) {
 			return r.run
 		}
 	}
-}
-
-// maxPartials is the most bytes of partial results with which a reduction is
-// still bound by latency, and so gains from the hierarchy.
-const maxPartials = 64 * kib
-
-func (c *Call) reductionTraits(op Operator, bytes int) (facts traits) {
-	if op.Freedom == Unordered {
-		return commutes | anyOrder | compact
-	}
-	if op.Freedom == Commutative {
-		facts = commutes
-	}
-	if h := c.team.Hierarchy; h != nil && h.partials*bytes <= maxPartials {
-		facts |= compact
-	}
-	return facts
 }

@@ -1,6 +1,6 @@
 package collectives
 
-// wide is the radix of the trees for crowded jobs.
+// wide is the radix of the trees for oversubscribed jobs.
 const (
 	wideBits = 6
 	wide     = 1 << wideBits
@@ -24,12 +24,12 @@ func newTree(member, size, radix int) tree {
 // rootedTree returns the caller's view of the tree whose members are the ranks,
 // counted from root.
 func (c *Call) rootedTree(root, radix int) tree {
-	return newTree((c.rank-root+c.size)%c.size, c.size, radix)
+	return newTree(c.behind(root), c.size, radix)
 }
 
 // radix returns the radix for a tree that carries messages of so many bytes.
 func (c *Call) radix(bytes int) int {
-	if c.team.Engine.Crowded && bytes <= 16*kib {
+	if c.traits&oversubscribed != 0 && bytes <= 16*kib {
 		return wide
 	}
 	return 2

@@ -71,7 +71,8 @@ func requireNoAllocations(t testing.TB, world *mpi.Comm, n int, step func() erro
 			}
 		}
 		var stats runtime.MemStats
-		if require.NoError(t, world.Barrier()); world.Rank() == 0 {
+		require.NoError(t, world.Barrier())
+		if world.Rank() == 0 {
 			runtime.ReadMemStats(&stats)
 		}
 		require.NoError(t, world.Barrier())

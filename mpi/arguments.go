@@ -46,12 +46,12 @@ func (c *Comm) checkSend(dest, tag int) error {
 		return fmt.Errorf("%w: dest is %s, not 0 to %d or ProcNull", ErrRank, spell(dest), c.comm.Size-1)
 	case uint(tag) > maxTag:
 		return fmt.Errorf("%w: tag is %s, not 0 to %d", ErrTag, spell(tag), maxTag)
-	case c.ctx == nil && c.comm.Sound():
+	case c.ctx == nil && c.comm.Healthy():
 		return nil
 	}
 	err := c.comm.Err(c.ctx)
-	if failures := c.comm.Actor.Failures(); err == nil && failures != nil && dest != ProcNull {
-		if f := failures.Of(c.comm.World(dest)); f != nil {
+	if err == nil && dest != ProcNull {
+		if f := c.comm.Failure(dest); f != nil {
 			return f.Err()
 		}
 	}
@@ -67,7 +67,7 @@ func (c *Comm) checkReceive(source, tag int) error {
 		return fmt.Errorf("%w: source is %s, not 0 to %d, AnySource or ProcNull", ErrRank, spell(source), c.comm.Size-1)
 	case uint(tag) > maxTag && tag != AnyTag:
 		return fmt.Errorf("%w: tag is %s, not 0 to %d or AnyTag", ErrTag, spell(tag), maxTag)
-	case c.ctx == nil && c.comm.Sound():
+	case c.ctx == nil && c.comm.Healthy():
 		return nil
 	}
 	return c.comm.Err(c.ctx)

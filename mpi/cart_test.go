@@ -64,7 +64,8 @@ func TestCartIsRowMajorAndWrapsWhereAsked(t *testing.T) {
 	everywhere(t, []int{7}, func(t testing.TB, world *mpi.Comm) {
 		dims := []int{2, 3}
 		grid := cart(t, world, dims, false, true)
-		if clear(dims); world.Rank() == 6 {
+		clear(dims)
+		if world.Rank() == 6 {
 			require.Nil(t, grid)
 			return
 		}

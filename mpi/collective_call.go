@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/memory"
 )
@@ -12,7 +13,7 @@ type collective struct {
 	called     collectives.Name // what the user called, if that is another
 	element    *datatype.Type
 	send, recv buffer
-	parts      *spare // of a v-form
+	parts      *comm.Scratch // of a v-form
 	op         reducer
 	root       int
 }
@@ -27,23 +28,28 @@ type buffer struct {
 
 func view[T any](s []T) buffer { return buffer{memory.Bytes(s), len(s)} }
 
+// partsOf lists the parts of a v-form without their type.
+func partsOf[T any](send, recv [][]T) *comm.Scratch {
+	s := comm.TakeScratch()
+	for _, part := range send {
+		s.Send = append(s.Send, memory.Bytes(part))
+	}
+	for _, part := range recv {
+		s.Recv = append(s.Recv, memory.Bytes(part))
+	}
+	return s
+}
+
 // do checks and runs a collective.
 func (c *Comm) do(k *collective) error {
 	var d collectives.Description
 	var a collectives.Arguments
 	err := c.check(k, &d, &a)
-	switch {
-	case err != nil:
-	case k.op.custom == nil && c.instruments == nil:
-		call := c.comm.Reserve(c.ctx, &d, nil)
-		call.Enter()
-		call.Run(&a)
-		err = call.End()
-	default:
-		err = c.doCarefully(k, &d, &a)
+	if err == nil {
+		err = c.comm.Collective(c.ctx, &d, &a)
 	}
 	if k.parts != nil {
-		c.pools.giveBack(k.parts)
+		k.parts.Release()
 	}
 	if err != nil {
 		return c.wrap(d.Name.String(), err)
@@ -51,30 +57,16 @@ func (c *Comm) do(k *collective) error {
 	return nil
 }
 
-// doCarefully is the middle of do for a call with instruments or the user's operator.
-func (c *Comm) doCarefully(k *collective, d *collectives.Description, a *collectives.Arguments) error {
-	if c.instruments != nil {
-		defer c.span(d.Name.String()).end()
+// start checks and starts a non-blocking one.
+func (c *Comm) start(k *collective) Request {
+	var d collectives.Description
+	var a collectives.Arguments
+	if k.parts != nil {
+		defer k.parts.Release()
 	}
-	if c.instruments != nil && c.instruments.audit != nil {
-		reads, writes := k.buffers(c.comm.Rank)
-		claim, err := c.instruments.audit.claim(d.Name.String(), reads, writes)
-		if c.convict(err); err != nil {
-			return err
-		}
-		defer c.instruments.audit.settle(claim) //nolint:errcheck // a blocking call's buffers are not compared
+	k.called = k.name | collectives.Nonblocking
+	if err := c.check(k, &d, &a); err != nil {
+		return c.refuse(d.Name.String(), err)
 	}
-	call := c.comm.Reserve(c.ctx, d, nil)
-	guarded(call, a)
-	return call.End()
-}
-
-// guarded enters and runs a call so that a panic in it, such as in the user's
-// operator, ends the job.
-func guarded(call *collectives.Call, a *collectives.Arguments) {
-	returned := false
-	defer call.Guard(&returned)
-	call.Enter()
-	call.Run(a)
-	returned = true
+	return Request(c.comm.Start(c.ctx, &d, &a))
 }

@@ -12,12 +12,14 @@ import (
 // agree on and what this one works with. It always sets the name.
 func (c *Comm) check(k *collective, d *collectives.Description, a *collectives.Arguments) error {
 	t := k.element
-	if d.Name, d.Type = k.name, t.Plain; k.called != 0 {
-		if d.Name = k.called; d.Name.TakesValues() {
+	d.Name, d.Type = k.name, t.Plain
+	if k.called != 0 {
+		d.Name = k.called
+		if d.Name.TakesValues() {
 			d.Type = t.Value
 		}
 	}
-	if !c.exists() || !c.comm.Sound() || uint(k.root) >= uint(c.comm.Size) {
+	if !c.exists() || !c.comm.Healthy() || uint(k.root) >= uint(c.comm.Size) {
 		if err := c.checkRoot(k.root); err != nil {
 			return err
 		}
@@ -26,7 +28,7 @@ func (c *Comm) check(k *collective, d *collectives.Description, a *collectives.A
 		return errElement(t)
 	}
 	d.Count, d.Root, d.Op = k.send.count, k.root, uint8(k.op.code)
-	a.Pattern, a.Send, a.Recv = k.name, k.send.bytes, k.recv.bytes
+	a.Pattern, a.Send, a.Recv, a.Root = k.name, k.send.bytes, k.recv.bytes, k.root
 
 	isRoot := c.comm.Rank == k.root
 	switch k.name {
@@ -50,7 +52,8 @@ func (c *Comm) check(k *collective, d *collectives.Description, a *collectives.A
 		}
 		return c.checkBlocks("recv", &k.recv, "send", &k.send)
 	case collectives.Scatter:
-		if d.Count = k.recv.count; isRoot {
+		d.Count = k.recv.count
+		if isRoot {
 			return c.checkBlocks("recv", &k.recv, "send", &k.send)
 		}
 	case collectives.Alltoall:
@@ -59,7 +62,7 @@ func (c *Comm) check(k *collective, d *collectives.Description, a *collectives.A
 		}
 		return checkPair(&k.send, &k.recv)
 	default:
-		return c.checkParts(k, d, a)
+		return c.comm.CheckParts(k.parts, t.Size, d, a)
 	}
 	return nil
 }
@@ -78,7 +81,7 @@ func checkPair(send, recv *buffer) error {
 	case recv.count != send.count:
 		return fmt.Errorf("%w: recv has %d elements, not the %d of send", ErrCount, recv.count, send.count)
 	case memory.Overlap(send.bytes, recv.bytes) && !memory.Same(send.bytes, recv.bytes):
-		return fmt.Errorf("%w: send and recv must be the same slice or apart", ErrBuffer)
+		return errOverlap
 	}
 	return nil
 }

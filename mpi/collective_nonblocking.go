@@ -8,7 +8,7 @@ import (
 // Ibarrier starts a [Comm.Barrier].
 //
 // Like every non-blocking collective, it takes its place in the communicator's
-// order at the call and advances on a goroutine of its own while the caller
+// order at the call, and advances while the caller
 // computes. Several may be in flight. All ranks must use the same form: a call
 // does not match its non-blocking twin. The buffers belong to the library until
 // the request has completed, and cancelling it revokes the communicator.
@@ -89,27 +89,27 @@ func Ialltoall[T any](c *Comm, send, recv []T) Request {
 // Igatherv starts a [Gatherv], in the manner of [Comm.Ibarrier].
 func Igatherv[T any](c *Comm, send []T, recv [][]T, root int) Request {
 	return c.start(&collective{
-		name: collectives.Gatherv, element: datatype.For[T](), send: view(send), parts: partsOf(c, nil, recv), root: root,
+		name: collectives.Gatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv), root: root,
 	})
 }
 
 // Iscatterv starts a [Scatterv], in the manner of [Comm.Ibarrier].
 func Iscatterv[T any](c *Comm, send [][]T, recv []T, root int) Request {
 	return c.start(&collective{
-		name: collectives.Scatterv, element: datatype.For[T](), recv: view(recv), parts: partsOf(c, send, nil), root: root,
+		name: collectives.Scatterv, element: datatype.For[T](), recv: view(recv), parts: partsOf(send, nil), root: root,
 	})
 }
 
 // Iallgatherv starts an [Allgatherv], in the manner of [Comm.Ibarrier].
 func Iallgatherv[T any](c *Comm, send []T, recv [][]T) Request {
 	return c.start(&collective{
-		name: collectives.Allgatherv, element: datatype.For[T](), send: view(send), parts: partsOf(c, nil, recv),
+		name: collectives.Allgatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv),
 	})
 }
 
 // Ialltoallv starts an [Alltoallv], in the manner of [Comm.Ibarrier].
 func Ialltoallv[T any](c *Comm, send, recv [][]T) Request {
 	return c.start(&collective{
-		name: collectives.Alltoallv, element: datatype.For[T](), parts: partsOf(c, send, recv),
+		name: collectives.Alltoallv, element: datatype.For[T](), parts: partsOf(send, recv),
 	})
 }

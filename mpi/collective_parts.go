@@ -25,7 +25,7 @@ func Parts[T any](buf []T, counts []int) [][]T {
 // ranks' recv may be nil. To gather in place, root passes recv[root] as send.
 func Gatherv[T any](c *Comm, send []T, recv [][]T, root int) error {
 	return c.do(&collective{
-		name: collectives.Gatherv, element: datatype.For[T](), send: view(send), parts: partsOf(c, nil, recv), root: root,
+		name: collectives.Gatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv), root: root,
 	})
 }
 
@@ -33,7 +33,7 @@ func Gatherv[T any](c *Comm, send []T, recv [][]T, root int) error {
 // ranks' send may be nil. To scatter in place, root passes send[root] as recv.
 func Scatterv[T any](c *Comm, send [][]T, recv []T, root int) error {
 	return c.do(&collective{
-		name: collectives.Scatterv, element: datatype.For[T](), recv: view(recv), parts: partsOf(c, send, nil), root: root,
+		name: collectives.Scatterv, element: datatype.For[T](), recv: view(recv), parts: partsOf(send, nil), root: root,
 	})
 }
 
@@ -41,7 +41,7 @@ func Scatterv[T any](c *Comm, send [][]T, recv []T, root int) error {
 // rank's own part of recv as send.
 func Allgatherv[T any](c *Comm, send []T, recv [][]T) error {
 	return c.do(&collective{
-		name: collectives.Allgatherv, element: datatype.For[T](), send: view(send), parts: partsOf(c, nil, recv),
+		name: collectives.Allgatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv),
 	})
 }
 
@@ -49,6 +49,6 @@ func Allgatherv[T any](c *Comm, send []T, recv [][]T) error {
 // To exchange in place, pass the same parts twice.
 func Alltoallv[T any](c *Comm, send, recv [][]T) error {
 	return c.do(&collective{
-		name: collectives.Alltoallv, element: datatype.For[T](), parts: partsOf(c, send, recv),
+		name: collectives.Alltoallv, element: datatype.For[T](), parts: partsOf(send, recv),
 	})
 }

@@ -47,7 +47,8 @@ func allreduceEncoded[T any](c *Comm, values []T, op Op[T]) (T, error) {
 	var foldErr error
 	results, err := exchange(c, name, values, 0, op.reducer(), func(call *collectives.Call, blobs [][]byte) [][]byte {
 		var total []byte
-		if blobs = call.GatherBlobs(blobs[0], 0); c.Rank() == 0 && call.Err() == nil {
+		blobs = call.GatherBlobs(blobs[0], 0)
+		if c.Rank() == 0 && call.Err() == nil {
 			total, foldErr = fold(blobs, op().custom.combine)
 		}
 		return [][]byte{call.BcastBlob(total, 0)}
@@ -157,7 +158,7 @@ func exchange[T any](c *Comm, name collectives.Name, values []T, root int, op re
 	if err := cmp.Or(c.checkRoot(root), t.Err()); err != nil {
 		return nil, c.wrap(name.String(), err)
 	}
-	defer c.span(name.String()).end()
+	defer c.comm.Span(name.String()).End()
 	var encodeErr error
 	blobs := make([][]byte, len(values))
 	for i := range values {
@@ -169,12 +170,10 @@ func exchange[T any](c *Comm, name collectives.Name, values []T, root int, op re
 		blobs[own] = bytes.Clone(blobs[own])
 	}
 
-	call := c.comm.Begin(c.ctx, &collectives.Description{Name: name, Type: t.Value, Root: root, Op: uint8(op.code)})
-	returned := false
-	defer call.Guard(&returned)
-	blobs = move(call, blobs)
-	returned = true
-	if err := cmp.Or(call.End(), encodeErr); err != nil {
+	d := collectives.Description{Name: name, Type: t.Value, Root: root, Op: uint8(op.code)}
+	err := c.comm.Steps(c.ctx, &d, func(call *collectives.Call) { blobs = move(call, blobs) })
+	err = cmp.Or(err, encodeErr)
+	if err != nil {
 		return nil, c.wrap(name.String(), err)
 	}
 	results, err := decodeAll[T](blobs)

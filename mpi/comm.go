@@ -6,9 +6,8 @@ import (
 	"io"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/contexts"
-	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime"
 )
 
 // Special ranks and tags. They lie far from every rank and from each other, so that
@@ -16,18 +15,16 @@ import (
 const (
 	AnySource = pml.AnySource  // as a source, matches every sender
 	AnyTag    = pml.AnyTag     // as the tag of a receive, matches every tag
-	ProcNull  = -1_333_333_333 // as a source or destination, makes the call do nothing
-	Undefined = -1_444_444_444 // no rank, index or color
+	ProcNull  = comm.ProcNull  // as a source or destination, makes the call do nothing
+	Undefined = comm.Undefined // no rank, index or color
 )
 
 // A Comm is one rank's handle on a communicator: an ordered set of ranks with a
 // space of messages of its own.
 type Comm struct {
-	comm        *runtime.Comm
-	ctx         context.Context // from WithContext, or nil
-	pools       *pools
-	instruments *instruments
-	grid        *grid // from Cart, or nil
+	comm *comm.Comm
+	ctx  context.Context // from WithContext, or nil
+	grid *grid           // from Cart, or nil
 }
 
 // endless is the context of a call that has none. It is nil, which costs nothing.
@@ -42,7 +39,7 @@ func (c *Comm) usable() error {
 	if !c.exists() {
 		return errNilComm
 	}
-	if c.comm.Sound() {
+	if c.comm.Healthy() {
 		return nil
 	}
 	return c.comm.Err(endless)
@@ -54,14 +51,6 @@ func (c *Comm) Rank() int {
 		return Undefined
 	}
 	return c.comm.Rank
-}
-
-// worldRank is Rank in the world.
-func (c *Comm) worldRank() int {
-	if !c.exists() {
-		return Undefined
-	}
-	return c.comm.Actor.World()
 }
 
 // Size returns the number of ranks, or 0 if c is nil.
@@ -106,7 +95,7 @@ func (c *Comm) WithContext(ctx context.Context) *Comm {
 	if c.ctx != nil {
 		ctx = contexts.Join(ctx, c.Context()) // so that the join ends with the job at the latest
 	}
-	return &Comm{c.comm, ctx, c.pools, c.instruments, c.grid}
+	return &Comm{c.comm, ctx, c.grid}
 }
 
 // Stdout returns the rank's standard output. It passes on whole lines, so that
@@ -130,7 +119,7 @@ func (c *Comm) Report(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", c.wrap("Report", err)
 	}
-	defer c.span("Report").end()
+	defer c.comm.Span("Report").End()
 	text, err := c.comm.Report(contexts.Join(ctx, c.Context()))
 	return text, c.wrap("Report", err)
 }
@@ -142,7 +131,7 @@ func (c *Comm) Abort(code int) error {
 	if !c.exists() {
 		return c.wrap("Abort", errNilComm)
 	}
-	c.comm.Actor.Fail(&fault.Abort{Code: code})
+	c.comm.Abort(code)
 	return ErrAborted
 }
 

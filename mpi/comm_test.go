@@ -35,7 +35,8 @@ func TestSplitOrdersByKeyAndThenByRank(t *testing.T) {
 			keys := make([]int, world.Size())
 			for rank := range world.Size() {
 				var theirs int
-				if theirs, keys[rank] = scheme(rank); theirs == color {
+				theirs, keys[rank] = scheme(rank)
+				if theirs == color {
 					want = append(want, rank)
 				}
 			}
@@ -141,7 +142,8 @@ func TestFreedCommunicatorsHoldNoMemory(t *testing.T) {
 				require.NoError(t, mpi.Send(c, unread, right, 0))
 				require.NoError(t, errors.Join(split(t, c, world.Rank()%2, 0).Free(), c.Free()))
 			}
-			if require.NoError(t, world.Barrier()); world.Rank() == 0 {
+			require.NoError(t, world.Barrier())
+			if world.Rank() == 0 {
 				heap = liveHeap()
 			}
 			require.NoError(t, world.Barrier())
@@ -172,7 +174,8 @@ func requireDupsLeakNothing(t testing.TB, world *mpi.Comm, rounds int) {
 				t.Fatal(err)
 			}
 		}
-		if require.NoError(t, world.Barrier()); world.Rank() == 0 {
+		require.NoError(t, world.Barrier())
+		if world.Rank() == 0 {
 			heap = liveHeap()
 		}
 		require.NoError(t, world.Barrier())

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/runtime"
+	"github.com/mpigo/mpigo/internal/comm"
 )
 
 // Dup returns a communicator with the same ranks and grid, whose messages never
@@ -14,7 +14,7 @@ func (c *Comm) Dup() (*Comm, error) {
 	if err := c.usable(); err != nil {
 		return nil, c.wrap("Dup", err)
 	}
-	defer c.span("Dup").end()
+	defer c.comm.Span("Dup").End()
 	child, err := c.comm.Dup(c.ctx)
 	return c.derived(child, c.grid), c.wrap("Dup", err)
 }
@@ -48,7 +48,7 @@ func (c *Comm) SplitBy(level Level) (*Comm, error) {
 		return nil, c.wrap("SplitBy", err)
 	}
 	d := collectives.Description{Name: collectives.SplitBy, Count: int(level)}
-	switch place := c.comm.Place(); level {
+	switch place := c.comm.Place(c.comm.Rank); level {
 	case SameProcess:
 		return c.split(d, place.Process, 0, nil)
 	case SameHost:
@@ -68,7 +68,7 @@ func (c *Comm) Create(g Group) (*Comm, error) {
 	if stranger := g.set.FirstOutside(c.Group().set); stranger >= 0 {
 		return nil, c.errorf("Create", ErrArg, "rank %d of g is not in the communicator", stranger)
 	}
-	color, key := Undefined, g.set.Rank(c.comm.Actor.World())
+	color, key := Undefined, g.set.Rank(c.comm.WorldRank())
 	if key >= 0 {
 		color = g.set.World(0)
 	}
@@ -83,14 +83,14 @@ func (c *Comm) Create(g Group) (*Comm, error) {
 
 // split is Split for any call that comes down to it.
 func (c *Comm) split(d collectives.Description, color, key int, g *grid) (*Comm, error) {
-	defer c.span(d.Name.String()).end()
+	defer c.comm.Span(d.Name.String()).End()
 	child, err := c.comm.Split(c.ctx, &d, color, key)
 	return c.derived(child, g), c.wrap(d.Name.String(), err)
 }
 
-func (c *Comm) derived(child *runtime.Comm, g *grid) *Comm {
+func (c *Comm) derived(child *comm.Comm, g *grid) *Comm {
 	if child == nil {
 		return nil
 	}
-	return &Comm{comm: child, pools: c.pools, instruments: c.instruments, grid: g}
+	return &Comm{comm: child, grid: g}
 }

@@ -1,12 +1,9 @@
 package mpi
 
 import (
-	"context"
-	"errors"
 	"fmt"
 
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/internal/stacks"
 )
 
 // The classes of error. Test for them with errors.Is.
@@ -51,51 +48,18 @@ func (c *Comm) errorf(call string, class error, format string, args ...any) erro
 	return c.wrap(call, fmt.Errorf("%w: %s", class, fmt.Sprintf(format, args...)))
 }
 
-// wrap names the call, the rank and the line in err. What ends a call from outside, the
-// job or a context, is returned as it is.
-//
-//nolint:errorlint // those are compared as they are on purpose
+// wrap names the call, the rank and the user's line in err.
 func (c *Comm) wrap(call string, err error) error {
-	switch {
-	case err == ErrAborted:
-		// A peer process can tell of the job's end before its cause is known here,
-		// and what the rank makes of this error must not be taken for that cause.
-		<-c.comm.Context().Done()
-		return err
-	case err == nil || err == context.Canceled || err == context.DeadlineExceeded:
-		return err
-	case !c.exists():
-		return blameCaller(call, err)
-	case c.ctx != nil && c.ctx.Err() != nil && errors.Is(err, ErrRevoked):
-		// Another rank merely saw the same deadline first.
-		return c.ctx.Err()
+	if c == nil {
+		c = new(Comm)
 	}
-	who := fmt.Sprintf("%s on rank %d", call, c.comm.Rank)
-	if c.comm.Rank != c.worldRank() {
-		who += fmt.Sprintf(" (world rank %d)", c.worldRank())
-	}
-	return blame(c.pools.misuses, who, err)
+	return c.comm.Wrap(c.ctx, call, err)
 }
 
-// blame is locate, and logs a misuse unless log is nil.
-func blame(log *misuseLog, who string, err error) error {
-	site, err := locate(who, err)
-	log.add(site, err)
-	return err
-}
-
-// blameCaller is blame for a call whose arguments belong to no rank.
-func blameCaller(call string, err error) error {
-	site, err := locate(call, err)
-	logForCaller(site, err)
-	return err
-}
-
-// locate puts before err who has met it, and the user's line if this goroutine has one.
-func locate(who string, err error) (stacks.Site, error) {
-	_, site := stacks.Caller()
-	if site.File != "" {
-		who = fmt.Sprintf("%s, at %v", who, site)
+// refuse returns the request of a call that cannot start.
+func (c *Comm) refuse(call string, err error) Request {
+	if c == nil {
+		c = new(Comm)
 	}
-	return site, fmt.Errorf("%s: %w", who, err)
+	return Request(c.comm.Refuse(c.ctx, call, err))
 }

@@ -76,7 +76,8 @@ func (me *player) round(c *mpi.Comm, round int) (*mpi.Comm, error) {
 		if !me.isExcusable(c, err) {
 			return nil, fmt.Errorf("%s in round %d: %w", step.name, round, err)
 		}
-		if ok = false; me.revokes {
+		ok = false
+		if me.revokes {
 			if err := c.Revoke(); err != nil {
 				return nil, err
 			}
@@ -120,7 +121,8 @@ func attempt[T any](me *player, kind string, call func() (T, error)) (none T, _ 
 	if v == nil || v.kind != kind {
 		return call()
 	}
-	if me.made++; me.made != v.after+1 {
+	me.made++
+	if me.made != v.after+1 {
 		return call()
 	}
 	switch {

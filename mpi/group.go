@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/mpigo/mpigo/internal/ranks"
+import (
+	"github.com/mpigo/mpigo/internal/check"
+	"github.com/mpigo/mpigo/internal/ranks"
+)
 
 // A Group is an ordered set of a job's ranks, numbered from 0. It never changes,
 // and its methods are local. The zero value is the empty group.
@@ -11,7 +14,7 @@ func (c *Comm) Group() Group {
 	if !c.exists() {
 		return Group{}
 	}
-	return Group{c.comm.Set()}
+	return Group{c.comm.Members}
 }
 
 // Size returns the number of members.
@@ -25,7 +28,7 @@ func (g Group) Equal(h Group) bool { return g.set.Equal(h.set) }
 func (g Group) Incl(ranks ...int) (Group, error) {
 	set, err := g.set.Include(ranks)
 	if err != nil {
-		return Group{}, blameCaller("Incl", err)
+		return Group{}, check.BlameCaller("Incl", err)
 	}
 	return Group{set}, nil
 }
@@ -34,7 +37,7 @@ func (g Group) Incl(ranks ...int) (Group, error) {
 func (g Group) Excl(ranks ...int) (Group, error) {
 	set, err := g.set.Include(ranks)
 	if err != nil {
-		return Group{}, blameCaller("Excl", err)
+		return Group{}, check.BlameCaller("Excl", err)
 	}
 	return Group{g.set.Difference(set)}, nil
 }

@@ -35,7 +35,8 @@ func (j *journal) option() mpi.Option {
 	return mpi.WithLogger(slog.New(logs.Plain(func(text string) {
 		j.mu.Lock()
 		defer j.mu.Unlock()
-		if j.records = append(j.records, text); len(j.records) == 1 {
+		j.records = append(j.records, text)
+		if len(j.records) == 1 {
 			close(j.first)
 		}
 	})))

@@ -137,7 +137,8 @@ func (j job) pair(t *testing.T, zero, one side) {
 			if c.Rank()%(c.Size()-1) == 0 {
 				color = 0
 			}
-			if c = split(t, c, color, -c.Rank()); c == nil {
+			c = split(t, c, color, -c.Rank())
+			if c == nil {
 				return
 			}
 		}

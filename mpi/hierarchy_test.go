@@ -35,7 +35,8 @@ var hierarchical = []mpi.Option{
 func flatSums(t *testing.T, ranks, n int) (sums []float64) {
 	alone(ranks).pass(t, func(t testing.TB, c *mpi.Comm) {
 		terms := fragileTerms(c.Rank(), n)
-		if require.NoError(t, mpi.Allreduce(c, terms, terms, mpi.Sum)); c.Rank() == 0 {
+		require.NoError(t, mpi.Allreduce(c, terms, terms, mpi.Sum))
+		if c.Rank() == 0 {
 			sums = terms
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/logs"
 	"github.com/mpigo/mpigo/internal/params"
@@ -31,7 +32,8 @@ import (
 func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...Option) error {
 	o := gather(nil, opts)
 	processes, err := bootstrap.Local(ranks, o.hosts, o.processesPerHost)
-	if err = cmp.Or(o.check(ctx, body), err); err != nil {
+	err = cmp.Or(o.check(ctx, body), err)
+	if err != nil {
 		return err
 	}
 	return public(o.run(ctx, processes, body))
@@ -123,14 +125,7 @@ func (o *options) check(ctx context.Context, body func(*Comm) error) (err error)
 }
 
 func (o *options) run(ctx context.Context, processes []bootstrap.Bootstrap, body func(*Comm) error) error {
-	shared := new(commons)
-	if o.Params.Check {
-		ctx, shared.misuses = openMisuseLog(ctx, o.Logger)
-		defer shared.misuses.close()
-	}
-	return runtime.Run(ctx, processes, o.Config, func(world *runtime.Comm) error {
-		return runBody(world, shared, body)
-	})
+	return runtime.Run(ctx, processes, o.Config, func(world *comm.Comm) error { return body(&Comm{comm: world}) })
 }
 
 // public turns the engine's cause of failure into the one that users see.

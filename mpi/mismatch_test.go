@@ -39,7 +39,7 @@ var disagreements = map[string]disagreement{
 	}},
 	"twin": {call: func(c *mpi.Comm, odd bool) error {
 		return collectiveCalls[either(odd, "Allreduce", "Iallreduce")](c, 1)
-	}, words: []string{"Allreduce", "Iallreduce"}},
+	}, words: []string{"Allreduce", "Iallreduce"}, needsCheck: true},
 	"grid": {call: func(c *mpi.Comm, odd bool) error {
 		return errorOf(c.Cart([]int{c.Size()}, []bool{odd}))
 	}, words: []string{"Cart", "different arguments"}},
@@ -84,6 +84,16 @@ func TestEveryRankLearnsOfAMismatch(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A blocking Allreduce of these ranks sends no message that its twin could meet.
+func TestTwinsThatNeverMeetEndTheJobWithAMismatch(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		err := mpi.Run(t.Context(), 5, func(world *mpi.Comm) error {
+			return disagreements["twin"].call(world, world.Rank() == 0)
+		}, mpi.WithParam("check", "off"), mpi.WithParam("coll_allreduce", "combining"))
+		requireError(t, err, mpi.ErrMismatch, "rank 0 called Iallreduce where rank 1 called Allreduce")
+	})
 }
 
 // Without check, two different collectives may wait for each other. The bubble's

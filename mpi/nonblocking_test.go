@@ -140,7 +140,8 @@ func TestARankThatReturnsCancelsItsCollectives(t *testing.T) {
 		j.sharingMemory().pass(t, func(t testing.TB, world *mpi.Comm) {
 			c := dup(t, world)
 			require.NoError(t, world.Barrier())
-			if sums[c.Rank()] = pattern(0, long); c.Rank() == 0 {
+			sums[c.Rank()] = pattern(0, long)
+			if c.Rank() == 0 {
 				requireError(t, blockers["Recv"](c, 0), mpi.ErrRevoked)
 				return
 			}

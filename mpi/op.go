@@ -5,8 +5,8 @@ import (
 	"reflect"
 
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/collectives/kernels"
 	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/kernels"
 	"github.com/mpigo/mpigo/internal/memory"
 )
 

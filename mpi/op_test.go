@@ -157,7 +157,8 @@ func TestFloatSumsHaveTheSameBitsOnEveryRankRunAndAlgorithm(t *testing.T) {
 				require.NoError(t, mpi.Allreduce(world, out[:length], in[:length], mpi.Sum))
 				same(in[:length])
 			}
-			if require.NoError(t, mpi.Reduce(world, out, in, mpi.Sum, 2)); world.Rank() == 2 {
+			require.NoError(t, mpi.Reduce(world, out, in, mpi.Sum, 2))
+			if world.Rank() == 2 {
 				same(in)
 			}
 			require.NoError(t, mpi.ReduceScatter(world, slices.Repeat(out, ranks), in, mpi.Sum))

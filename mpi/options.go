@@ -47,7 +47,8 @@ func WithParam(name, value string) Option {
 // one goroutine at a time writes to w.
 func WithStdout(w io.Writer) Option {
 	return func(o *options) {
-		if o.Stdout = w; w == nil {
+		o.Stdout = w
+		if w == nil {
 			o.reject("the writer of WithStdout is nil; io.Discard drops output")
 		}
 	}

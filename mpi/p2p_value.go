@@ -6,79 +6,73 @@ import (
 	"fmt"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/datatype"
 )
 
 // SendValue is [Send] for any Go value.
 func SendValue[T any](c *Comm, v T, dest, tag int) error {
-	defer c.span("SendValue").end()
-	m, err := encode(&v)
-	if err = cmp.Or(c.checkSend(dest, tag), err); err != nil {
+	m, err := datatype.Encode(datatype.For[T](), &v)
+	err = cmp.Or(c.checkSend(dest, tag), err)
+	if err != nil {
 		return c.wrap("SendValue", err)
 	}
-	m.attended = true
-	_, err = c.startSend("SendValue", pml.Send, &m, dest, tag).finish()
-	return err
+	return c.comm.Send(c.ctx, &comm.Send{Call: "SendValue", Mode: pml.Send, Message: m, Dest: dest, Tag: tag})
 }
 
 // IsendValue starts a [SendValue]. It copies v before it returns.
 func IsendValue[T any](c *Comm, v T, dest, tag int) Request {
-	defer c.span("IsendValue").end()
-	m, err := encode(&v)
-	if err = cmp.Or(c.checkSend(dest, tag), err); err != nil {
-		return c.completed("IsendValue", err).request()
+	m, err := datatype.Encode(datatype.For[T](), &v)
+	err = cmp.Or(c.checkSend(dest, tag), err)
+	if err != nil {
+		return c.refuse("IsendValue", err)
 	}
 	if datatype.For[T]().Form == datatype.RawSlice {
-		m.bytes = bytes.Clone(m.bytes)
+		m.Bytes = bytes.Clone(m.Bytes)
 	}
-	return c.startSend("IsendValue", pml.Send, &m, dest, tag).request()
+	return Request(c.comm.Isend(c.ctx, &comm.Send{Call: "IsendValue", Mode: pml.Send, Message: m, Dest: dest, Tag: tag}))
 }
 
 // RecvValue is [Recv] for any Go value. RecvValue[[]T] also receives a plain
 // [Send] of a []T, which is how to receive a slice of unknown length. An empty
 // Send gives the zero value.
 func RecvValue[T any](c *Comm, source, tag int) (T, Status, error) {
-	defer c.span("RecvValue").end()
 	var v T
-	status, err := receiveValue(c, "RecvValue", &v, source, tag).finish()
-	return v, status, err
+	r, err := receiveValue(c, "RecvValue", &v, source, tag)
+	if err != nil {
+		return v, Status{}, c.wrap(r.Call, err)
+	}
+	status, err := c.comm.Recv(c.ctx, &r)
+	return v, Status(status), err
 }
 
 // IrecvValue starts a [RecvValue]. The call that takes the result, Wait or
 // Test, sets *dst if it succeeds.
 func IrecvValue[T any](c *Comm, dst *T, source, tag int) Request {
-	defer c.span("IrecvValue").end()
-	return receiveValue(c, "IrecvValue", dst, source, tag).request()
-}
-
-func encode[T any](v *T) (message, error) {
-	m, err := datatype.Encode(datatype.For[T](), v)
-	return message{bytes: m.Bytes, count: m.Count, signature: m.Signature}, err
+	r, err := receiveValue(c, "IrecvValue", dst, source, tag)
+	if err != nil {
+		return c.refuse(r.Call, err)
+	}
+	return Request(c.comm.Irecv(c.ctx, &r))
 }
 
 var errNilDst = fmt.Errorf("%w: dst is nil", ErrArg)
 
-func receiveValue[T any](c *Comm, call string, dst *T, source, tag int) *operation {
+// receiveValue returns the receive that sets *dst, and says why that cannot start.
+func receiveValue[T any](c *Comm, call string, dst *T, source, tag int) (comm.Receive, error) {
 	t := datatype.For[T]()
 	err := cmp.Or(c.checkReceive(source, tag), t.Err())
 	if err == nil && dst == nil {
 		err = errNilDst
 	}
-	if err != nil {
-		return c.completed(call, err)
-	}
-	op := c.startReceive(call, pml.Allocate, nil, t, source, tag)
-	if source == ProcNull {
-		return op
-	}
-	op.decode = func(op *operation) error {
+	decode := func(payload []byte, signature pml.Signature) error {
 		switch {
-		case op.Size > 0 && !t.Accepts(op.Got.Signature()):
+		case len(payload) > 0 && !t.Accepts(signature):
 			return ErrType
-		case t.Form == datatype.Raw && op.Size > t.Size:
-			return cmp.Or(datatype.Decode(t, op.Buf, op.Got.Signature(), dst), ErrTruncate)
+		case t.Form == datatype.Raw && len(payload) > t.Size:
+			return cmp.Or(datatype.Decode(t, payload, signature, dst), ErrTruncate)
 		}
-		return datatype.Decode(t, op.Buf, op.Got.Signature(), dst)
+		return datatype.Decode(t, payload, signature, dst)
 	}
-	return op
+	return comm.Receive{Call: call, Mode: pml.Allocate, Element: t, Source: source, Tag: tag, Decode: decode}, err
 }

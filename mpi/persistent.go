@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/memory"
 )
@@ -20,17 +21,19 @@ type Persistent struct {
 
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
-	t, bytes := datatype.For[T](), memory.Bytes(buf)
 	return &Persistent{comm: c, start: func() Request {
-		return c.isend("Start of SendInit", pml.Send, t, bytes, len(buf), dest, tag)
+		return c.isend(datatype.For[T](), &comm.Send{
+			Call: "Start of SendInit", Mode: pml.Send, Message: message(buf), Dest: dest, Tag: tag, Tracked: true,
+		})
 	}}
 }
 
 // RecvInit returns a persistent [Irecv].
 func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
-	t, bytes := datatype.For[T](), memory.Bytes(buf)
 	return &Persistent{comm: c, start: func() Request {
-		return c.irecv("Start of RecvInit", t, bytes, source, tag)
+		return c.irecv(&comm.Receive{
+			Call: "Start of RecvInit", Mode: pml.Receive, Buf: memory.Bytes(buf), Element: datatype.For[T](), Source: source, Tag: tag,
+		})
 	}}
 }
 
@@ -43,13 +46,12 @@ var (
 // taken, it starts nothing and the new request's result is [ErrRequest].
 func (p *Persistent) Start() Request {
 	if p == nil || p.start == nil {
-		return new(Comm).completed("Start", errNoPersistent).request()
+		return new(Comm).refuse("Start", errNoPersistent)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.last.op != nil && p.last.enter() {
-		p.last.leave()
-		return p.comm.completed("Start", errActive).request()
+	if comm.Request(p.last).IsActive() {
+		return p.comm.refuse("Start", errActive)
 	}
 	p.last = p.start()
 	return p.last

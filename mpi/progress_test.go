@@ -272,7 +272,8 @@ func TestEnvelopesFlowPastTheBudget(t *testing.T) {
 			wait(t, mpi.Irecv(c, got[messages-1:], 0, messages-1))
 			rest := make([]mpi.Request, 0, 1000)
 			for i := range messages - 1 {
-				if rest = append(rest, mpi.Irecv(c, got[i:i+1], 0, mpi.AnyTag)); len(rest) == cap(rest) {
+				rest = append(rest, mpi.Irecv(c, got[i:i+1], 0, mpi.AnyTag))
+				if len(rest) == cap(rest) {
 					require.NoError(t, mpi.WaitAll(rest...))
 					rest = rest[:0]
 				}

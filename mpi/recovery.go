@@ -32,7 +32,7 @@ func (c *Comm) Failure(rank int) error {
 	if uint(rank) >= uint(c.Size()) {
 		return nil
 	}
-	if f := c.comm.Actor.Failures().Of(c.comm.World(rank)); f != nil {
+	if f := c.comm.Failure(rank); f != nil {
 		return public(&fault.Rank{Rank: f.Rank, Err: f.Cause})
 	}
 	return nil
@@ -58,7 +58,7 @@ func (c *Comm) Shrink() (*Comm, error) {
 	if err := c.intact(); err != nil {
 		return nil, c.wrap("Shrink", err)
 	}
-	defer c.span("Shrink").end()
+	defer c.comm.Span("Shrink").End()
 	child, err := c.comm.Shrink(c.ctx)
 	return c.derived(child, nil), c.wrap("Shrink", err)
 }
@@ -71,7 +71,7 @@ func (c *Comm) Agree(ok bool) (bool, error) {
 	if err := c.intact(); err != nil {
 		return false, c.wrap("Agree", err)
 	}
-	defer c.span("Agree").end()
+	defer c.comm.Span("Agree").End()
 	agreed, err := c.comm.Agree(c.ctx, ok)
 	return agreed, c.wrap("Agree", err)
 }

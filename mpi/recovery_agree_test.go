@@ -102,7 +102,8 @@ func TestCancelledAgreeStillCounts(t *testing.T) {
 			cancel()
 			require.Equal(t, context.Canceled, errorOf(world.WithContext(ctx).Agree(false)))
 		}
-		if require.NoError(t, world.Barrier()); world.Rank() != 0 {
+		require.NoError(t, world.Barrier())
+		if world.Rank() != 0 {
 			require.False(t, agreed(t, world.WithContext(t.Context()), true))
 		}
 		require.True(t, agreed(t, world, true))
@@ -117,7 +118,8 @@ func TestCancelledShrinkRevokesItsResult(t *testing.T) {
 			cancel()
 			require.Equal(t, context.Canceled, errorOf(world.WithContext(ctx).Shrink()))
 		}
-		if require.NoError(t, world.Barrier()); world.Rank() != 0 {
+		require.NoError(t, world.Barrier())
+		if world.Rank() != 0 {
 			require.ErrorIs(t, shrink(t, world).Barrier(), mpi.ErrRevoked)
 		}
 		exercise(t, shrink(t, world))

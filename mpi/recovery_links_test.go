@@ -31,7 +31,8 @@ type faultyRail struct {
 func (r *faultyRail) Name() string { return r.name }
 
 func (r *faultyRail) Open(config transports.Config) ([]transports.Module, error) {
-	if r.sinks.Store(config.Process, config.Sink); r.slow && config.Process == 1 {
+	r.sinks.Store(config.Process, config.Sink)
+	if r.slow && config.Process == 1 {
 		config.Sink = slowSink{config.Sink, r}
 	}
 	return tcp.Transport{}.Open(config)
@@ -120,7 +121,8 @@ func TestNewsOfAFailureDoesNotOvertakeAMessage(t *testing.T) {
 func TestRefusalDoesNotOvertakeTheNewsOfAFailure(t *testing.T) {
 	slow := &faultyRail{name: "only", slow: true}
 	placed(3, 3, 1, append(overRails(slow), mpi.WithParam("coll_gather", "linear"))...).pass(t, func(t testing.TB, world *mpi.Comm) {
-		if perishIf(world.Rank() == 2); world.Rank() == 0 {
+		perishIf(world.Rank() == 2)
+		if world.Rank() == 0 {
 			awaitFailure(t, world, 2)
 			for range 20 {
 				expect(t, world, 0, short, 1, 0)

@@ -168,7 +168,8 @@ func TestFailedAndFailureSpeakOfTheirCommunicator(t *testing.T) {
 	eachJob(t, []int{6}, func(t *testing.T, j job) {
 		require.NoError(t, j.run(t.Context(), t, func(world *mpi.Comm) error {
 			half, err := world.Split(world.Rank()%2, -world.Rank())
-			if assert.NoError(t, err); world.Rank() == 0 || world.Rank() == 2 {
+			assert.NoError(t, err)
+			if world.Rank() == 0 || world.Rank() == 2 {
 				return fmt.Errorf("%w on %d", mpi.ErrTruncate, world.Rank())
 			}
 			_, err = world.Agree(true)

@@ -90,7 +90,7 @@ func TestSpentRequestNeverTouchesAnotherOperation(t *testing.T) {
 			send(t, c, 1, short, 0, 1)
 			require.Equal(t, 1, wait(t, fresh).Tag)
 		}
-		twice := mpi.Isend(c, []int{1}, 0, 0)
+		twice := mpi.Irecv(c, []int{1}, mpi.ProcNull, 0)
 		require.ErrorIs(t, mpi.WaitAll(twice, twice), mpi.ErrRequest)
 	})
 }

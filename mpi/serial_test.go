@@ -85,7 +85,8 @@ func checkEverywhere(
 			out := operands(x.out[:x.n], c.Rank())
 			in := either(x.inPlace, fill(x.in[:x.n], -1), out)
 			x.run(t, func() error { return blocking(c, out, in, r.op) }, func() mpi.Request { return twin(c, out, in, r.op) })
-			if r.requireReduced(t, c, x, in, 0, ranks(c), true); !x.inPlace {
+			r.requireReduced(t, c, x, in, 0, ranks(c), true)
+			if !x.inPlace {
 				requireEach(t, out, func(i int) int32 { return operand(c.Rank(), i) }, "send", x)
 			}
 		}
@@ -98,7 +99,8 @@ func checkReduce(t testing.TB, c *mpi.Comm, x *trial) {
 		in := either(isRoot, nil, either(x.inPlace, fill(x.in[:x.n], -1), out))
 		x.run(t, func() error { return mpi.Reduce(c, out, in, r.op, x.root) },
 			func() mpi.Request { return mpi.Ireduce(c, out, in, r.op, x.root) })
-		if r.requireReduced(t, c, x, in, 0, c.Size(), false); !isRoot || !x.inPlace {
+		r.requireReduced(t, c, x, in, 0, c.Size(), false)
+		if !isRoot || !x.inPlace {
 			requireEach(t, out, func(i int) int32 { return operand(c.Rank(), i) }, "send", x)
 		}
 	}
@@ -125,7 +127,8 @@ func checkGather(t testing.TB, c *mpi.Comm, x *trial, all bool) {
 	case x.inPlace:
 		out = in[c.Rank()*x.n:][:x.n]
 	}
-	if fill(out, c.Rank()); all {
+	fill(out, c.Rank())
+	if all {
 		x.run(t, func() error { return mpi.Allgather(c, out, in) }, func() mpi.Request { return mpi.Iallgather(c, out, in) })
 	} else {
 		x.run(t, func() error { return mpi.Gather(c, out, in, x.root) },
@@ -194,7 +197,8 @@ func checkGatherv(t testing.TB, c *mpi.Comm, x *trial, all bool) {
 	case x.inPlace:
 		out = in[c.Rank()]
 	}
-	if fill(out, c.Rank()); all {
+	fill(out, c.Rank())
+	if all {
 		x.run(t, func() error { return mpi.Allgatherv(c, out, in) }, func() mpi.Request { return mpi.Iallgatherv(c, out, in) })
 	} else {
 		x.run(t, func() error { return mpi.Gatherv(c, out, in, x.root) },

@@ -74,7 +74,8 @@ func TestIdleJobComesToRestOnEveryLayout(t *testing.T) {
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		exercise(t, world)
 		for calm := 0; world.Rank() == 0 && calm < 10; calm++ {
-			if runtime.Gosched(); len(busy()) > 0 {
+			runtime.Gosched()
+			if len(busy()) > 0 {
 				calm = -1
 			}
 		}

@@ -38,7 +38,7 @@ func (c *Comm) Subgroups() []Subgroup {
 		return nil
 	}
 	var groups []Subgroup
-	for _, g := range c.comm.Subgroups() {
+	for _, g := range c.comm.Subgroups().Of(c.comm.Rank) {
 		groups = append(groups, Subgroup{g.Name, g.ID, slices.Clone(g.Ranks)})
 	}
 	return groups

@@ -17,11 +17,11 @@ import (
 )
 
 type traceEvent struct {
-	Ph, Name string
-	Pid, Tid int
-	Ts, Dur  float64
-	ID       int
-	Args     struct {
+	Ph, Cat, Name string
+	Pid, Tid      int
+	Ts, Dur       float64
+	ID            int
+	Args          struct {
 		Name                 string
 		From, To, Tag, Bytes int
 	}
@@ -30,7 +30,8 @@ type traceEvent struct {
 // A timeline is a trace by the names of its rows.
 type timeline struct {
 	slices map[string][]traceEvent
-	arrows []string // as "rank 0 Send -> rank 1 Recv"
+	wireUp map[int][]string // the steps of each process
+	arrows []string         // as "rank 0 Send -> rank 1 Recv"
 }
 
 // readTrace checks what Perfetto needs: slices of a row that do not overlap, and
@@ -40,7 +41,7 @@ func readTrace(t *testing.T, path string) timeline {
 	require.NoError(t, err)
 	var file struct{ TraceEvents []traceEvent }
 	require.NoError(t, json.Unmarshal(data, &file))
-	l, rows, starts := timeline{slices: make(map[string][]traceEvent)}, make(map[[2]int]string), make(map[int]traceEvent)
+	l, rows, starts := timeline{slices: make(map[string][]traceEvent), wireUp: make(map[int][]string)}, make(map[[2]int]string), make(map[int]traceEvent)
 	enclosing := func(e traceEvent) string {
 		row := rows[[2]int{e.Pid, e.Tid}]
 		i := slices.IndexFunc(l.slices[row], func(s traceEvent) bool { return s.Ts <= e.Ts && e.Ts <= s.Ts+s.Dur+1e-6 })
@@ -49,7 +50,9 @@ func readTrace(t *testing.T, path string) timeline {
 	}
 	for _, e := range file.TraceEvents {
 		switch row := rows[[2]int{e.Pid, e.Tid}]; {
-		case e.Name == "thread_name":
+		case e.Cat == "wire-up":
+			l.wireUp[e.Pid] = append(l.wireUp[e.Pid], e.Name)
+		case e.Name == "thread_name" && e.Args.Name != "wire-up":
 			rows[[2]int{e.Pid, e.Tid}], l.slices[e.Args.Name] = e.Args.Name, nil
 		case e.Ph == "X":
 			for _, earlier := range l.slices[row] {
@@ -95,6 +98,10 @@ func TestATraceHasARowForEachRankASliceForEachCallAndAnArrowForEachMessage(t *te
 			require.NoError(t, errorOf(mpi.AllgatherValue(c, "text")))
 		})
 		l := readTrace(t, path)
+		require.NotEmpty(t, l.wireUp)
+		for _, steps := range l.wireUp {
+			require.Equal(t, []string{"open transports", "cards", "modex", "add_procs", "routes", "sbgp", "start"}, steps)
+		}
 		require.Len(t, l.slices, 4)
 		var arrows []string
 		for rank := range 4 {

@@ -21,7 +21,8 @@ func inGuest(t *testing.T, binary string, args ...string) (passed, skipped strin
 	require.NoError(t, err, "%s", out)
 	names := make(map[string][]string)
 	for _, m := range regexp.MustCompile(`(?m)^( *)--- (PASS|SKIP): (\S+).*`).FindAllStringSubmatch(string(out), -1) {
-		if names[m[2]] = append(names[m[2]], m[3]); m[1] == "" || m[2] == "SKIP" {
+		names[m[2]] = append(names[m[2]], m[3])
+		if m[1] == "" || m[2] == "SKIP" {
 			t.Log(m[0])
 		}
 	}

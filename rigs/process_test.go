@@ -57,7 +57,7 @@ type files struct {
 func (f *files) Identity() bootstrap.Identity {
 	return bootstrap.Identity{
 		Job: f.Dir, Secret: []byte("the secret of " + f.Dir), Host: f.Host,
-		Process: f.Process, Processes: 2, Size: 2, Ranks: []int{f.Process}, Roomy: true,
+		Process: f.Process, Processes: 2, Size: 2, Ranks: []int{f.Process}, EnoughCores: true,
 	}
 }
 

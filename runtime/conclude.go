@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/agree"
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/runtime/internal/agree"
 )
 
 // conclude fails the job for what shows only once the process's ranks have ended.
@@ -16,44 +16,44 @@ func (p *process) conclude() {
 	if p.Recovery {
 		err = p.unacknowledged()
 	}
-	if err == nil && p.job.Context().Err() == nil {
+	if err == nil && p.Job.Context().Err() == nil {
 		err = p.receipts.settle()
 	}
 	if err != nil {
-		p.job.Fail(err)
+		p.Job.Fail(err)
 	}
 }
 
 // unacknowledged waits for the ranks of all processes, and returns the first
 // failure that none of them has acknowledged.
 func (p *process) unacknowledged() error {
-	verdicts := make(chan *agree.Tally, 1)
-	finale := &agree.Instance{Key: agree.Key{Comm: pml.World.Collective()}, Size: p.identity.Size}
-	p.submit(finale, new(agree.Tally), func(v *agree.Tally) { verdicts <- v })
+	decisions := make(chan *agree.Tally, 1)
+	last := &agree.Instance{Key: agree.Key{Comm: pml.World.Collective()}, Size: p.identity.Size}
+	p.Vote(last, new(agree.Tally), func(v *agree.Tally) { decisions <- v })
 	select {
-	case <-p.job.Context().Done():
-		return p.job.Context().Err()
-	case verdict := <-verdicts:
-		if err := p.job.Context().Err(); err != nil {
+	case <-p.Job.Context().Done():
+		return p.Job.Context().Err()
+	case decision := <-decisions:
+		if err := p.Job.Context().Err(); err != nil {
 			return err
 		}
 		// The rank's own process has the very error, and speaks for it unless it may die first.
-		f := p.culprit(verdict)
-		if f == nil || !p.outlivesProcesses && int(p.directory.owners[f.Rank]) != p.identity.Process {
+		f := p.firstUnacknowledged(decision)
+		if f == nil || !p.Job.Failures.OutlivesProcesses() && int(p.Directory.Owners[f.Rank]) != p.Index {
 			return nil
 		}
 		return &fault.Rank{Rank: f.Rank, Err: f.Cause}
 	}
 }
 
-// culprit returns the first unacknowledged failure, or nil. The news of one can
+// firstUnacknowledged returns the first unacknowledged failure, or nil. The news of one can
 // overtake that of its cause, so those that follow from others come last.
-func (p *process) culprit(verdict *agree.Tally) (first *pml.Failure) {
-	for _, rank := range verdict.Failed {
-		if _, acknowledged := slices.BinarySearch(verdict.Acknowledged, rank); acknowledged {
+func (p *process) firstUnacknowledged(decision *agree.Tally) (first *pml.Failure) {
+	for _, rank := range decision.Failed {
+		if _, acknowledged := slices.BinarySearch(decision.Acknowledged, rank); acknowledged {
 			continue
 		}
-		f := p.job.Failures().Of(rank)
+		f := p.Job.Failures.Known().Of(rank)
 		if !errors.Is(f.Cause, fault.ErrProcFailed) && !errors.Is(f.Cause, fault.ErrRevoked) {
 			return f
 		}

@@ -6,11 +6,13 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/collectives/kernels"
 	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/ibnet"
+	"github.com/mpigo/mpigo/internal/kernels"
 	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/internal/modex"
 	"github.com/mpigo/mpigo/sbgp"
 )
 
@@ -25,38 +27,26 @@ func (all Transports) ports() (ports []fabric.Port) {
 	return ports
 }
 
-// findPortHolders returns the lowest rank of each process, which speaks for its
-// ports, or nil if there are none or no component looks at them.
-func (p *process) findPortHolders() (holders []int) {
-	cards := p.directory.cards
-	if !sbgp.NeedsPorts(p.Params.Sbgp) || !slices.ContainsFunc(cards, func(c *card) bool { return c.HasPorts }) {
+// exchangePorts enters every process's ports in the directory, where they serve all communicators.
+// It is a collective among the leaders, unless there are no ports or no component looks at them.
+func (w *wireUp) exchangePorts(leader *actors.Rank) error {
+	cards := w.Directory.Cards
+	if !sbgp.NeedsPorts(w.Sbgp) || !slices.ContainsFunc(cards, func(c *modex.Card) bool { return c.HasPorts }) {
 		return nil
 	}
-	for _, c := range cards {
-		holders = append(holders, c.Ranks[0].First)
+	leaders := make([]int, len(cards))
+	for process, c := range cards {
+		leaders[process] = c.Ranks[0].First
 	}
-	slices.Sort(holders)
-	return holders
-}
-
-// exchangePorts enters every process's ports in the directory, where they serve
-// all later communicators. It is a collective on the world.
-func (c *Comm) exchangePorts() error {
-	p := c.group.process
-	call := c.Begin(c.Context(), &collectives.Description{Name: collectives.Allgather})
-	if c.Rank == p.identity.Ranks[0] {
-		var err error
-		if call.Among(p.portHolders, func() { err = p.gatherPorts(call, c.Rank) }); err != nil {
-			return cmp.Or(call.End(), err)
-		}
-	}
-	call.Among(p.identity.Ranks, func() { call.Bcast(nil, 0) })
-	return call.End()
+	slices.Sort(leaders)
+	var gatherErr error
+	err := w.WireUpSteps(leader, w.world, leaders, func(call *collectives.Call) { gatherErr = w.gatherPorts(call, leaders) })
+	return cmp.Or(err, gatherErr)
 }
 
 // gatherPorts finds the longest card by an allreduce, and gathers all at that length.
-func (p *process) gatherPorts(call *collectives.Call, rank int) error {
-	own, err := ibnet.Card{Rank: rank, Ports: p.ports}.Pack()
+func (w *wireUp) gatherPorts(call *collectives.Call, leaders []int) error {
+	own, err := ibnet.Card{Rank: w.identity.Ranks[0], Ports: w.ports}.Pack()
 	if err != nil {
 		return err
 	}
@@ -72,18 +62,18 @@ func (p *process) gatherPorts(call *collectives.Call, rank int) error {
 		return fmt.Errorf("a port card has %d bytes, and the limit is %d", longest, ibnet.MaxCard)
 	}
 	n := int(longest)
-	cards := make([]byte, n*len(p.portHolders))
+	cards := make([]byte, n*len(leaders))
 	call.Run(&collectives.Arguments{Pattern: collectives.Allgather, Send: append(own, make([]byte, n-len(own))...), Recv: cards})
-	for i, holder := range p.portHolders {
-		owner := int(p.directory.owners[holder])
+	for i, leader := range leaders {
+		owner := int(w.Directory.Owners[leader])
 		card, err := ibnet.Unpack(cards[i*n:][:n])
-		if err == nil && card.Rank != holder {
+		if err == nil && card.Rank != leader {
 			err = fmt.Errorf("its port card is that of rank %d", card.Rank)
 		}
 		if err != nil {
-			return fmt.Errorf("%s cannot join: %w", p.directory.name(owner), err)
+			return fmt.Errorf("%s cannot join: %w", w.Directory.Name(owner), err)
 		}
-		p.directory.ports[owner] = card.Ports
+		w.Directory.Ports[owner] = card.Ports
 	}
 	return nil
 }

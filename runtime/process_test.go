@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/tcp"
@@ -48,7 +49,7 @@ func TestALossAfterTheLastRankHasReturnedEndsTheJob(t *testing.T) {
 
 	ctx, giveUp := context.WithTimeout(t.Context(), time.Minute)
 	defer giveUp()
-	err = Run(ctx, processes, Config{Params: values, Transports: []transports.Transport{rail}}, func(world *Comm) error {
+	err = Run(ctx, processes, Config{Params: values, Transports: []transports.Transport{rail}}, func(world *comm.Comm) error {
 		if world.Rank == 1 {
 			<-world.Context().Done()
 		}

@@ -8,45 +8,47 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/control"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // receipts finds the messages that were never received, even those that are still on their
 // way when the last rank returns.
 //
-// A process whose ranks have ended sends a fence behind its eager messages, and each peer
+// A process whose ranks have ended sends a marker behind its eager messages, and each peer
 // answers with what it has dropped up to then. A message whose receiver still runs is left to
 // that rank's process. A collective's leftover is no mistake if its communicator is revoked
-// before the job ends, so a process that has found one asks all for an excuse, which each gives
+// before the job ends, so a process that has found one queries all others, each of which replies
 // when its own ranks have ended.
 type receipts struct {
-	job   *actors.Job
+	job   actors.Inspector
 	check bool // messages between two ranks count too
 
-	fences    *actors.Topic[bool]
-	answers   *actors.Tray[receipt]
-	questions *actors.Topic[[]pml.Context]
-	excuses   *actors.Tray[[]pml.Context]
+	requests *control.Channel[bool]
+	answers  *control.Queue[receipt]
+	queries  *control.Channel[[]pml.Context]
+	replies  *control.Queue[[]pml.Context]
 
 	// These are the job actor's.
 	ended bool
-	asked []actors.Delivery[[]pml.Context]
+	asked []control.Delivery[[]pml.Context]
 }
 
 // A receipt is what a process has dropped.
 type receipt struct{ Messages, Leftovers []pml.Unreceived }
 
-func newReceipts(job *actors.Job, check bool) *receipts {
+func newReceipts(job actors.Inspector, check bool) *receipts {
 	r := &receipts{
 		job: job, check: check,
-		answers: actors.NewTray[receipt](job, actors.ReceiptTopic), excuses: actors.NewTray[[]pml.Context](job, actors.ExcuseTopic),
+		answers: control.NewQueue[receipt](job.Control, control.Receipt),
+		replies: control.NewQueue[[]pml.Context](job.Control, control.LeftoverReply),
 	}
-	r.fences = actors.NewTopic(job, actors.FenceTopic, func(from int, _ bool) {
+	r.requests = control.NewChannel(job.Control, control.ReceiptRequest, func(from int, _ bool) {
 		job.Drain(func() { r.answers.Send(r.own(), from) })
 	})
-	r.questions = actors.NewTopic(job, actors.LeftoverTopic, func(from int, comms []pml.Context) {
-		r.asked = append(r.asked, actors.Delivery[[]pml.Context]{From: from, Note: comms})
-		r.answerQuestions()
+	r.queries = control.NewChannel(job.Control, control.LeftoverQuery, func(from int, comms []pml.Context) {
+		r.asked = append(r.asked, control.Delivery[[]pml.Context]{From: from, Message: comms})
+		r.reply()
 	})
 	return r
 }
@@ -62,13 +64,13 @@ func (r *receipts) own() receipt {
 	})}
 }
 
-func (r *receipts) answerQuestions() {
+func (r *receipts) reply() {
 	if !r.ended {
 		return
 	}
 	for _, q := range r.asked {
-		r.excuses.Send(slices.DeleteFunc(slices.Clone(q.Note), func(c pml.Context) bool {
-			return !r.job.Dropped().Excuses(c, r.job.Failures())
+		r.replies.Send(slices.DeleteFunc(slices.Clone(q.Message), func(c pml.Context) bool {
+			return !r.job.Dropped().Explains(c, r.job.Failures.Known())
 		}), q.From)
 	}
 	r.asked = nil
@@ -82,11 +84,11 @@ func (r *receipts) settle() error {
 	<-drained
 	r.job.Do(func() {
 		r.ended = true
-		r.answerQuestions()
+		r.reply()
 	})
 
 	all := r.own()
-	silent := r.answers.Gather(r.job.Context().Done(), r.fences.Fence(), func(theirs receipt) bool {
+	silent := r.answers.Gather(r.job.Context().Done(), r.requests.SendMarkers(), func(theirs receipt) bool {
 		all.Messages, all.Leftovers = append(all.Messages, theirs.Messages...), append(all.Leftovers, theirs.Leftovers...)
 		return true
 	})
@@ -96,7 +98,7 @@ func (r *receipts) settle() error {
 	if leftovers := r.unexcused(all.Leftovers); len(leftovers) > 0 {
 		return errLeftover(leftovers)
 	}
-	if len(all.Messages) == 0 || r.job.Failures() != nil { // messages get lost when ranks do
+	if len(all.Messages) == 0 || r.job.Failures.Known() != nil { // messages get lost when ranks do
 		return nil
 	}
 	text := fmt.Sprint("check: a message was never received: ", all.Messages[0])
@@ -116,19 +118,19 @@ func (r *receipts) unexcused(leftovers []pml.Unreceived) []pml.Unreceived {
 		comms = append(comms, u.Comm)
 	}
 	slices.Sort(comms)
-	live := r.job.Live()
-	r.questions.Send(slices.Compact(comms), live...)
+	live := r.job.Control.Live()
+	r.queries.Send(slices.Compact(comms), live...)
 	var excused []pml.Context
-	silent := r.excuses.Gather(r.job.Context().Done(), live, func(theirs []pml.Context) bool {
+	silent := r.replies.Gather(r.job.Context().Done(), live, func(theirs []pml.Context) bool {
 		excused = append(excused, theirs...)
 		return true
 	})
 	if silent != nil {
 		return nil
 	}
-	// A receiver's process may have died before it could give its excuse.
+	// A receiver's process may have died before it could reply.
 	return slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool {
-		return slices.Contains(excused, u.Comm) || r.job.Failures().Of(u.Dest) != nil
+		return slices.Contains(excused, u.Comm) || r.job.Failures.Known().Of(u.Dest) != nil
 	})
 }
 

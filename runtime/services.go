@@ -1,54 +1,54 @@
 package runtime
 
 import (
+	"context"
+
 	"github.com/mpigo/mpigo/actors"
-	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/agree"
 	"github.com/mpigo/mpigo/internal/bootstrap"
-	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/control"
 	"github.com/mpigo/mpigo/internal/params"
-	"github.com/mpigo/mpigo/internal/ranks"
 	"github.com/mpigo/mpigo/runtime/internal/hang"
 )
 
-// connect starts what the processes do together beside their ranks, and gives the
-// job its directory.
-func (p *process) connect() error {
-	p.watcher = hang.New(p.job, p.job.Scope(p.Exclusive, Run), hang.Policy{
+// startServices starts what the processes do together beside their ranks. It needs the routes.
+func (p *process) startServices() error {
+	job := actors.Inspector{Job: p.Job}
+	watcher := hang.New(job, job.Scope(p.Exclusive, Run), hang.Policy{
 		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort,
 	}, p.Logger)
-	p.agreements, p.receipts = p.newAgreements(), newReceipts(p.job, p.Params.Check)
-	if p.Params.Trace != "" || p.Params.Stats {
-		p.prepareTrace()
+	p.Describe = func(ctx context.Context) (string, error) { return watcher.Describe(ctx, p.Directory.Name) }
+	p.Agreements, p.receipts = p.newAgreements(), newReceipts(job, p.Params.Check)
+	p.tracer.connect()
+	p.Job.Control.Open()
+	if err := p.joinLauncher(); err != nil {
+		return err
 	}
-	p.world = p.newShape(ranks.First(p.identity.Size)).newGroup(pml.World)
-	p.job.Connect(&actors.Directory{World: &p.world.Group, Owners: p.directory.owners, Routes: p.routes, Name: p.directory.name})
+	p.services.Go(func() { watcher.Run(p.finished) })
+	p.reportOnSignal()
+	p.tracer.start()
+	return nil
+}
 
+func (p *process) newAgreements() *agree.Machine {
+	job := p.Job
+	channel := control.NewChannel(job.Control, control.Agreement, func(from int, m agree.Message) { p.Agreements.Read(from, m) })
+	return agree.New(agree.World{
+		Process: p.Index, Owners: p.Directory.Owners, FaultTolerant: p.Recovery, Live: job.Control.Live, Send: channel.Send,
+		Knowledge: func(t *agree.Tally) { t.Failed, t.Acknowledged = job.Failures.Certain(), job.Failures.Acknowledged() },
+	})
+}
+
+// joinLauncher lets our own launcher, if there is one, ask for reports and decide about lost processes.
+func (p *process) joinLauncher() error {
 	launcher, supervised := p.bootstrap.(bootstrap.Supervised)
 	if !supervised {
 		return nil
 	}
-	launcher.OnInquiry(p.describe)
-	if p.outlivesProcesses = p.Recovery; !p.Recovery {
+	launcher.OnReport(p.describe)
+	if !p.Recovery {
 		return nil
 	}
-	p.job.OutliveProcesses()
-	return launcher.Outlive(p.job.Context(), p.job.Bury)
-}
-
-// outlived is told of a rank of this process that the job outlives.
-func (p *process) outlived(failure error) {
-	p.Logger.Warn("the job goes on without " + failure.Error())
-}
-
-// lost has the launcher decide about a process that this one cannot reach.
-func (p *process) lost(loss *fault.Lost) {
-	if launcher, supervised := p.bootstrap.(bootstrap.Supervised); supervised {
-		launcher.Suspect(loss)
-	}
-}
-
-// died is told of a process that the job outlives.
-func (p *process) died() {
-	p.bereave()
-	p.agreements.MarkFailed()
+	p.Job.Failures.OutliveProcesses(p.Directory.Owners, launcher.Suspect)
+	return launcher.Outlive(p.Job.Context(), p.Job.MarkDead)
 }

@@ -65,7 +65,8 @@ func (l *lineWriter) flush() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	rest := l.partial
-	if l.partial, l.ended = nil, true; len(rest) == 0 {
+	l.partial, l.ended = nil, true
+	if len(rest) == 0 {
 		return nil
 	}
 	return l.to.write(l, rest)

@@ -29,8 +29,8 @@ type leftover struct {
 	members ranks.Set // empty if they were no longer known
 }
 
-// isHit reports whether a member may be among the failures.
-func (l leftover) isHit(failures Failures) bool {
+// hasFailedMember reports whether a member may be among the failures.
+func (l leftover) hasFailedMember(failures Failures) bool {
 	return slices.ContainsFunc(failures, func(f *Failure) bool { return l.members.Size() == 0 || l.members.Rank(f.Rank) >= 0 })
 }
 
@@ -43,7 +43,7 @@ func (d *Dropped) addMessage(u Unreceived) {
 func (d *Dropped) addLeftover(l leftover, failures Failures) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.leftovers) < maxLeftovers && d.find(l.Comm) < 0 && !d.isRevoked(l.Comm) && !l.isHit(failures) {
+	if len(d.leftovers) < maxLeftovers && d.find(l.Comm) < 0 && !d.isRevoked(l.Comm) && !l.hasFailedMember(failures) {
 		d.leftovers = append(d.leftovers, l)
 	}
 }
@@ -89,11 +89,11 @@ func (d *Dropped) Leftovers() (all []Unreceived) {
 	return all
 }
 
-// Excuses reports whether this process knows why a communicator has a leftover: it was
+// Explains reports whether this process knows why a communicator has a leftover: it was
 // revoked, or a member has failed.
-func (d *Dropped) Excuses(c Context, failures Failures) bool {
+func (d *Dropped) Explains(c Context, failures Failures) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	i := d.find(c)
-	return d.isRevoked(c) || i >= 0 && d.leftovers[i].isHit(failures)
+	return d.isRevoked(c) || i >= 0 && d.leftovers[i].hasFailedMember(failures)
 }

@@ -1,6 +1,6 @@
 // Package pml is the point-to-point layer: matching, the eager and rendezvous
-// protocols, the budget for unexpected messages, and add_procs. It starts
-// no goroutine and knows no actor; package actors drives it.
+// protocols, the credits for unexpected messages, and add_procs. It is plain state that
+// takes frames and completes requests. It starts no goroutine and knows no actor.
 //
 // The package is part of the engine and carries no promise of compatibility.
 package pml
@@ -29,16 +29,16 @@ type Kind uint8
 // The kinds of frame. Link describes those that only pass between processes.
 const (
 	Eager Kind = iota // the payload is the message
-	Offer             // the message stays in the sender's buffer until it has matched
+	RTS               // ready to send: the message stays in the sender's buffer until it has matched
 	withdrawal
-	pull
-	piece
-	finish
+	cts
+	data
+	fin
 	credit
-	revocation
-	note
-	fence
-	relayed // not a frame: an eager message whose destination has given way to its process of origin
+	revoke
+	control
+	marker
+	relayed // not a frame: an eager message whose destination has been replaced by its process of origin
 )
 
 // A Signature is a digest of what a message holds. A point-to-point message
@@ -94,7 +94,6 @@ func (e *Envelope) wild() bool { return e.Source() == AnySource || e.Tag() == An
 
 // accepts reports whether the pattern e matches message.
 func (e *Envelope) accepts(message *Envelope) bool {
-	return e[0] == message[0] &&
-		(e.Source() == AnySource || e.Source() == message.Source()) &&
-		(e.Tag() == AnyTag || e.Tag() == message.Tag())
+	return e[0] == message[0] && (e[2] == message[2] ||
+		(e.Source() == AnySource || e.Source() == message.Source()) && (e.Tag() == AnyTag || e.Tag() == message.Tag()))
 }

@@ -64,8 +64,8 @@ func (fs Failures) Stop(id Context, members ranks.Set, tag int) error {
 	return nil
 }
 
-// doom says why a receive with pattern e would wait for a failed rank, or returns nil.
-func (m *Matcher) doom(members ranks.Set, acknowledged int, e *Envelope) error {
+// failureOf says why a receive with pattern e would wait for a failed rank, or returns nil.
+func (m *Matcher) failureOf(members ranks.Set, acknowledged int, e *Envelope) error {
 	switch {
 	case e.Context().IsCollective():
 		return m.failures.Stop(e.Context().ID(), members, e.Tag())
@@ -84,16 +84,16 @@ func (m *Matcher) doom(members ranks.Set, acknowledged int, e *Envelope) error {
 }
 
 // rejection says why a message need not wait for its receive, or returns nil.
-func (m *Matcher) rejection(ch *channel, msg *Message) error {
+func (m *Matcher) rejection(cs *commState, msg *Message) error {
 	if f := m.failures.Of(m.rank); f != nil {
 		return f.Err()
 	}
 	switch e := &msg.Envelope; {
 	case e.Context().IsCollective():
-		return m.failures.Stop(e.Context().ID(), ch.members, e.Tag())
-	case msg.Send != nil && e.Source() < ch.members.Size():
+		return m.failures.Stop(e.Context().ID(), cs.members, e.Tag())
+	case msg.Send != nil && e.Source() < cs.members.Size():
 		// The data is still with the sender, so a receive from AnySource would fail on it.
-		if f := m.failures.Of(ch.members.World(e.Source())); f != nil {
+		if f := m.failures.Of(cs.members.World(e.Source())); f != nil {
 			return f.Err()
 		}
 	}
@@ -109,21 +109,21 @@ func (m *Matcher) Learn(failures Failures) {
 	m.withdrawWith(func(r *Request) error {
 		// The receive may have outlived its communicator.
 		acknowledged := 0
-		if ch := m.channel(r.Envelope.Context()); ch != nil {
-			acknowledged = ch.acknowledged
+		if cs := m.stateOf(r.Envelope.Context()); cs != nil {
+			acknowledged = cs.acknowledged
 		}
-		return m.doom(r.Owner.Purpose().Members, acknowledged, &r.Envelope)
+		return m.failureOf(r.Owner.Purpose().Members, acknowledged, &r.Envelope)
 	})
-	for ch := range m.allChannels() {
-		m.reject(ch)
+	for cs := range m.allStates() {
+		m.reject(cs)
 	}
 }
 
-func (m *Matcher) reject(ch *channel) {
-	for msg := ch.first; msg != nil; {
+func (m *Matcher) reject(cs *commState) {
+	for msg := cs.first; msg != nil; {
 		next := msg.next
-		if err := m.rejection(ch, msg); err != nil {
-			m.unfile(ch, msg)
+		if err := m.rejection(cs, msg); err != nil {
+			m.dequeue(cs, msg)
 			m.refuse(msg, err)
 		}
 		msg = next
@@ -133,7 +133,7 @@ func (m *Matcher) reject(ch *channel) {
 // Acknowledge lets receives from AnySource on a communicator wait in spite of
 // the first count failures.
 func (m *Matcher) Acknowledge(id Context, count int) {
-	if ch := m.channel(id); ch != nil {
-		ch.acknowledged = max(ch.acknowledged, count)
+	if cs := m.stateOf(id); cs != nil {
+		cs.acknowledged = max(cs.acknowledged, count)
 	}
 }

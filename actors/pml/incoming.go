@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -29,8 +28,8 @@ type incoming struct {
 // ErrWithdrawn is the cause for a Host to give to Matcher.Withdraw.
 var ErrWithdrawn = errors.New("withdrawn")
 
-func (l *Link) receiveOffer(e *Envelope, payload []byte) error {
-	if len(payload) != offerSize || !l.host.Runs(e.Dest()) {
+func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
+	if len(payload) != rtsSize || !l.host.Runs(e.Dest()) {
 		return ErrFrame
 	}
 	word := func(i int) uint64 { return binary.LittleEndian.Uint64(payload[8*i:]) }
@@ -46,18 +45,18 @@ func (l *Link) receiveOffer(e *Envelope, payload []byte) error {
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {
-		l.filed[in.serial] = in
+		l.unmatched[in.serial] = in
 	}
 	l.mu.Unlock()
 	if !lost {
-		l.host.Offer(e.Dest(), &in.Request)
+		l.host.RTS(e.Dest(), &in.Request)
 	}
 	return nil
 }
 
 func (l *Link) receiveWithdrawal(serial uint64) {
 	l.mu.Lock()
-	in := l.filed[serial]
+	in := l.unmatched[serial]
 	if in != nil {
 		in.withdrawn = true
 	}
@@ -67,13 +66,13 @@ func (l *Link) receiveWithdrawal(serial uint64) {
 	}
 }
 
-// finish answers the offer: the sender's buffer is not needed any more.
+// finish answers the RTS: the sender's buffer is not needed any more.
 func (in *incoming) finish(err error) {
 	l := in.link
 	l.mu.Lock()
-	delete(l.filed, in.serial)
+	delete(l.unmatched, in.serial)
 	l.mu.Unlock()
-	h := transports.Header{in.serial, 0, 0, uint64(finish)}
+	h := transports.Header{in.serial, 0, 0, uint64(fin)}
 	if rank, failed := err.(needed); failed { //nolint:errorlint // as the matcher gives it
 		h[1] = uint64(rank) + 1
 	}
@@ -82,7 +81,8 @@ func (in *incoming) finish(err error) {
 }
 
 func (in *incoming) recycle() {
-	if in.recv, in.dst = nil, nil; !in.withdrawn {
+	in.recv, in.dst = nil, nil
+	if !in.withdrawn {
 		in.link.incomings.Put(in)
 	}
 }
@@ -90,20 +90,21 @@ func (in *incoming) recycle() {
 // fetch brings the message to dst, which is not empty, and completes recv.
 func (in *incoming) fetch(recv *Request, dst []byte) {
 	l := in.link
-	if reader := l.Route.reader(); in.address != 0 && reader != nil && !attends(reader) && reader.ReadMemory(dst, in.address) == nil {
+	if reader := l.Route.reader(); in.address != 0 && reader != nil && reader.ReadMemory(dst, in.address) == nil {
 		in.finish(nil)
 		recv.transferred(nil)
 		return
 	}
-	rank, h := in.Envelope.Dest(), transports.Header{in.serial, 0, uint64(len(dst)), uint64(pull)}
+	rank, h := in.Envelope.Dest(), transports.Header{in.serial, 0, uint64(len(dst)), uint64(cts)}
 	l.mu.Lock()
-	delete(l.filed, in.serial)
+	delete(l.unmatched, in.serial)
 	l.serial++
 	h[1] = l.serial
 	l.begun.Add(1)
 	lost := l.lost != nil
-	if in.recv, in.dst, in.missing, in.failed = recv, dst, len(dst), l.lost; !lost {
-		l.pulled[h[1]] = in
+	in.recv, in.dst, in.missing, in.failed = recv, dst, len(dst), l.lost
+	if !lost {
+		l.cleared[h[1]] = in
 	}
 	l.mu.Unlock()
 	if lost {
@@ -113,18 +114,12 @@ func (in *incoming) fetch(recv *Request, dst []byte) {
 	}
 }
 
-// attends reports whether the peer is known to poll, and so would stream at once.
-func attends(reader transports.MemoryReader) bool {
-	peer, tells := reader.(extension.Watcher)
-	return tells && peer.Attends()
-}
-
 // Place is that of transports.Inbox.
 func (l *Link) Place(h transports.Header, size int) ([]byte, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	in, offset := l.pulled[h[0]], h[1]
-	if in == nil || in.failed != nil || Kind(h[3]) != piece || size <= 0 || size > len(in.dst) || offset > uint64(len(in.dst)-size) {
+	in, offset := l.cleared[h[0]], h[1]
+	if in == nil || in.failed != nil || Kind(h[3]) != data || size <= 0 || size > len(in.dst) || offset > uint64(len(in.dst)-size) {
 		return nil, ErrFrame
 	}
 	in.placed++
@@ -137,12 +132,12 @@ func (l *Link) Placed(h transports.Header, size int, err error) {
 		l.Lost(err)
 	}
 	l.mu.Lock()
-	in := l.pulled[h[0]]
+	in := l.cleared[h[0]]
 	in.placed--
 	in.missing -= size
 	last := in.placed == 0 && (in.failed != nil || in.missing <= 0)
 	if last {
-		delete(l.pulled, h[0])
+		delete(l.cleared, h[0])
 	}
 	l.mu.Unlock()
 	if last {
@@ -150,7 +145,7 @@ func (l *Link) Placed(h transports.Header, size int, err error) {
 	}
 }
 
-// complete ends a pull that no transport is working on.
+// complete ends a receive that no transport is working on.
 func (in *incoming) complete() {
 	l, recv, failed := in.link, in.recv, in.failed
 	in.recycle()

@@ -17,62 +17,61 @@ import (
 type Host interface {
 	// Runs reports whether a rank of the world is in this process.
 	Runs(rank int) bool
-	// Offer, Withdraw and Revoke pass on what the Matcher of such a rank must do.
-	Offer(rank int, send *Request)
+	// RTS, Withdraw and Revoke pass on what the Matcher of such a rank must do.
+	RTS(rank int, send *Request)
 	Withdraw(rank int, send *Request)
 	Revoke(rank int, id Context, cause error)
-	// Note passes on what the peer has given to SendNote, or nothing for its SendFence.
-	Note(process int, topic uint8, body []byte)
+	// Control passes on what the peer has given to SendControl, or nothing for its SendMarker.
+	Control(process int, channel uint8, body []byte)
 	// Lose says that the peer is gone, perhaps again. It returns the error for
 	// whatever depends on the peer.
 	Lose(loss *fault.Lost) error
+	// AfterFailure calls then once this process knows that a rank has failed, or its job has.
+	AfterFailure(rank int, then func())
 }
 
 // A Link is the protocol between this process and one other.
 //
-//	sender                         receiver
-//	Eager                     ->
-//	                          <-   credit      as the budget is given back
+//	sender                       receiver
+//	Eager                   ->
+//	                        <-   credit                  as eager messages are received
 //
-//	Offer serial size address ->
-//	withdrawal serial         ->               if the send is cancelled
-//	                          <-   finish serial error    read from address, or refused
-//	                          <-   pull serial handle size    or else this, and then
-//	piece handle offset ...   ->
+//	RTS serial size address ->
+//	withdrawal serial       ->                           if the send is cancelled
+//	                        <-   FIN serial error        read from address, or refused
+//	                        <-   CTS serial handle size  or else this, and then
+//	data handle offset ...  ->
 //
-//	revocation context cause  ->               for one rank
-//	note topic rest ...       ->               for the job actor, in parts
-//	fence topic               ->               a note that follows all on the first rails
+//	revoke context cause    ->                           for one rank
+//	control channel ...     ->                           for the job actor, in parts
+//	marker channel          ->                           follows all frames on the first rails
 //
-// A finish that refuses an offer because its rank has failed also names that rank.
-// Every offer gets exactly one answer, or the link is lost, and only then is its
+// A FIN that refuses an RTS because its rank has failed also names that rank.
+// Every RTS gets exactly one answer, or the link is lost, and only then is its
 // buffer released. Frames about one rank all take the same first rail, which
-// keeps them in order; pieces take any rail and say where they belong.
+// keeps them in order; data takes any rail and says where it belongs.
 type Link struct {
 	// These are set by Connect, before any rank runs.
 	Route      Route
 	EagerLimit int
-	Batches    bool // its first rails take frames for less if they may hold them
-	// AfterFailure calls then once this process knows that a rank has failed, or its
-	// job has. It is nil unless the job outlives its ranks, and never blocks.
-	AfterFailure func(rank int, then func())
+	Coalesces  bool // its first rails can send several frames for the price of one
 
 	process int
 	host    Host
-	budget  budget
-	// These count all that is under way but eager messages, credits and notes.
+	credits credits
+	// These count all that is under way but eager messages, credits and control messages.
 	begun, ended atomic.Int64
-	notes        assembly
+	control      assembly
 
-	connected atomic.Bool
-	mu        sync.Mutex
-	name      string
-	backlog   []frame              // answers from before Connect
-	lost      error                // from Host.Lose
-	serial    uint64               // the last that was given to an offer or a pull
-	offered   map[uint64]*outgoing // ours, without an answer
-	filed     map[uint64]*incoming // the peer's, unmatched
-	pulled    map[uint64]*incoming // by handle
+	connected  atomic.Bool
+	mu         sync.Mutex
+	name       string
+	backlog    []frame              // answers from before Connect
+	lost       error                // from Host.Lose
+	serial     uint64               // the last that was given to an RTS or a CTS
+	unanswered map[uint64]*outgoing // ours, without an answer
+	unmatched  map[uint64]*incoming // the peer's, unmatched
+	cleared    map[uint64]*incoming // those that have been sent a CTS, by handle
 
 	outgoings, incomings, payloads sync.Pool
 }
@@ -87,8 +86,8 @@ type frame struct {
 // messages waiting here, as this one may there.
 func NewLink(process int, host Host, window int64) *Link {
 	return &Link{
-		process: process, host: host, name: fmt.Sprint("process ", process), budget: budget{window: window},
-		offered: make(map[uint64]*outgoing), filed: make(map[uint64]*incoming), pulled: make(map[uint64]*incoming),
+		process: process, host: host, name: fmt.Sprint("process ", process), credits: credits{window: window},
+		unanswered: make(map[uint64]*outgoing), unmatched: make(map[uint64]*incoming), cleared: make(map[uint64]*incoming),
 	}
 }
 
@@ -97,8 +96,8 @@ func NewLink(process int, host Host, window int64) *Link {
 func (l *Link) Connect(route Route, eagerLimit int, name string) {
 	l.mu.Lock()
 	l.Route, l.EagerLimit, l.name = route, min(eagerLimit, route.EagerLimit), name
-	l.Batches = !slices.ContainsFunc(route.First, func(r Rail) bool {
-		_, can := r.Endpoint.(extension.Batcher)
+	l.Coalesces = !slices.ContainsFunc(route.First, func(r Rail) bool {
+		_, can := r.Endpoint.(extension.CoalescingEndpoint)
 		return !can
 	})
 	l.connected.Store(true)
@@ -137,15 +136,15 @@ func (l *Link) transmit(rank int, h transports.Header, payload []byte) {
 	}
 }
 
-// SendEager sends an addressed eager message if the peer's budget has room for
-// it, and reports whether it has. A link that Batches can be asked to hold it.
-func (l *Link) SendEager(e *Envelope, payload []byte, hold bool) (sent bool, err error) {
-	if !l.budget.spend(cost(capacity(len(payload)))) {
+// SendEager sends an addressed eager message if there is the credit for it, and reports
+// whether it has. Only a link that Coalesces may be asked to.
+func (l *Link) SendEager(e *Envelope, payload []byte, coalesce bool) (sent bool, err error) {
+	if !l.credits.spend(cost(capacity(len(payload)))) {
 		return false, nil
 	}
 	raceRelease()
-	if endpoint := l.Route.Endpoint(e.Dest()); hold {
-		err = endpoint.(extension.Batcher).Hold(transports.Header(*e), payload)
+	if endpoint := l.Route.Endpoint(e.Dest()); coalesce {
+		err = endpoint.(extension.CoalescingEndpoint).SendCoalesced(transports.Header(*e), payload)
 	} else {
 		err = endpoint.Send(transports.Header(*e), payload)
 	}
@@ -155,17 +154,10 @@ func (l *Link) SendEager(e *Envelope, payload []byte, hold bool) (sent bool, err
 	return true, nil
 }
 
-// Flush sends what has been held.
-func (l *Link) Flush() {
-	for i := range l.Route.First {
-		l.Route.First[i].Endpoint.(extension.Batcher).Flush()
-	}
-}
-
 // SendRevoke has a rank of the peer revoke a communicator.
 func (l *Link) SendRevoke(rank int, id Context, cause error) {
 	e := Envelope{uint64(id)}
-	e.Address(revocation, rank, 0)
+	e.Address(revoke, rank, 0)
 	l.send(rank, transports.Header(e), appendError(nil, cause))
 }
 
@@ -177,24 +169,24 @@ func (l *Link) Receive(h transports.Header, payload []byte) error {
 		defer l.ended.Add(1)
 	}
 	switch e.Kind() {
-	case note:
-		return l.receiveNote(h, payload)
-	case fence:
-		l.receiveFence(h)
-	case Offer:
-		return l.receiveOffer(e, payload)
+	case control:
+		return l.receiveControl(h, payload)
+	case marker:
+		l.receiveMarker(h)
+	case RTS:
+		return l.receiveRTS(e, payload)
 	case withdrawal:
 		l.receiveWithdrawal(h[0])
-	case pull:
-		return l.receivePull(h[0], h[1], h[2])
-	case finish:
+	case cts:
+		return l.receiveCTS(h[0], h[1], h[2])
+	case fin:
 		if h[1] != 0 {
 			return l.receiveRejection(h[0], int(h[1]-1), readError(payload))
 		}
-		return l.receiveFinish(h[0], readError(payload))
+		return l.receiveFIN(h[0], readError(payload))
 	case credit:
-		l.budget.refund(int64(h[0]))
-	case revocation:
+		l.credits.refund(int64(h[0]))
+	case revoke:
 		cause := readError(payload)
 		if cause == nil || !l.host.Runs(e.Dest()) {
 			return ErrFrame
@@ -220,36 +212,37 @@ func (l *Link) lose(reason error) error {
 	loss := l.host.Lose(&fault.Lost{Process: l.process, Err: fmt.Errorf("lost %s: %w", name, reason)})
 
 	var sends []*outgoing
-	var pulls []*incoming
+	var receives []*incoming
 	l.mu.Lock()
 	l.lost = loss
-	for _, out := range l.offered {
+	for _, out := range l.unanswered {
 		sends = append(sends, out)
 	}
-	clear(l.offered)
-	for handle, in := range l.pulled {
-		if in.failed = loss; in.placed == 0 {
-			pulls = append(pulls, in)
-			delete(l.pulled, handle)
+	clear(l.unanswered)
+	for handle, in := range l.cleared {
+		in.failed = loss
+		if in.placed == 0 {
+			receives = append(receives, in)
+			delete(l.cleared, handle)
 		}
 	}
 	l.mu.Unlock()
 	for _, out := range sends {
 		out.complete(loss)
 	}
-	for _, in := range pulls {
+	for _, in := range receives {
 		in.complete()
 	}
 	return loss
 }
 
-func (k Kind) isCounted() bool { return k != credit && k != note && k != fence }
+func (k Kind) isCounted() bool { return k != credit && k != control && k != marker }
 
 // Balance returns two sums that grow, apart from a refused send, which is taken back
 // at once. Added up over both ends of the link, they are
 // equal just when nothing is on its way that could complete a request.
 func (l *Link) Balance() (begun, ended int64) {
-	return l.budget.spent.Load() + l.begun.Load(), l.budget.arrived.Load() + l.ended.Load()
+	return l.credits.spent.Load() + l.begun.Load(), l.credits.arrived.Load() + l.ended.Load()
 }
 
 // An error travels as its classes, in 32 bits, and then its text. nil is empty.

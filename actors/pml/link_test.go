@@ -19,18 +19,22 @@ const testWindow = 16 << 10
 // An end is a process of one rank, number 0, whose frames wait on wires until a
 // test lets them through.
 type end struct {
-	*bench
-	link  *Link
-	wires []*wire
-	cause error
-	notes [][]byte // each followed by its topic
+	*fixture
+	link    *Link
+	wires   []*wire
+	cause   error
+	control [][]byte // each followed by its channel
 }
 
 func (*end) Runs(rank int) bool                      { return rank == 0 }
-func (e *end) Offer(_ int, send *Request)            { e.Arrive(&Message{Envelope: send.Envelope, Send: send}) }
+func (e *end) RTS(_ int, send *Request)              { e.Arrive(&Message{Envelope: send.Envelope, Send: send}) }
 func (e *end) Withdraw(_ int, send *Request)         { e.Matcher.Withdraw(send, ErrWithdrawn) }
 func (e *end) Revoke(_ int, id Context, cause error) { e.Matcher.Revoke(id, cause) }
-func (e *end) Note(_ int, topic uint8, body []byte)  { e.notes = append(e.notes, append(body, topic)) }
+func (e *end) Control(_ int, channel uint8, body []byte) {
+	e.control = append(e.control, append(body, channel))
+}
+
+func (*end) AfterFailure(_ int, then func()) { then() }
 
 func (e *end) Lose(loss *fault.Lost) error {
 	e.cause = loss
@@ -81,10 +85,10 @@ func (w *wire) step(t require.TestingT) {
 
 // linked returns two ends with rails of weight 25 and 75 each way.
 func linked() (a, b *end) {
-	a, b = &end{bench: new(bench)}, &end{bench: new(bench)}
+	a, b = &end{fixture: new(fixture)}, &end{fixture: new(fixture)}
 	for e, peer := range map[*end]*end{a: b, b: a} {
 		e.link, e.wires = NewLink(1, e, testWindow), []*wire{{to: peer}, {to: peer}}
-		e.Init(0, NewStore(0, 0, []*Link{nil, e.link}), new(Dropped), &e.queue)
+		e.Init(0, NewPool(0, 0, []*Link{nil, e.link}), new(Dropped), &e.queue)
 		rails := []Rail{{Endpoint: e.wires[0], Weight: 25}, {Endpoint: e.wires[1], Weight: 75}}
 		e.link.Connect(Route{First: rails[:1], All: rails, EagerLimit: 4096}, 4096, "rank 1 on far")
 	}
@@ -113,14 +117,15 @@ func (e *end) send(payload []byte) *Request {
 	r := new(Request)
 	r.Prepare(Send, payload)
 	r.Envelope.Set(World, 0, 0, 0)
-	if r.Envelope.Address(Eager, 0, len(payload)); len(payload) <= e.link.EagerLimit {
+	r.Envelope.Address(Eager, 0, len(payload))
+	if len(payload) <= e.link.EagerLimit {
 		if sent, err := e.link.SendEager(&r.Envelope, payload, false); sent {
 			r.Complete(err)
 			return r
 		}
 	}
-	r.Envelope.Address(Offer, 0, 0)
-	e.link.Offer(r, true)
+	r.Envelope.Address(RTS, 0, 0)
+	e.link.SendRTS(r)
 	return r
 }
 
@@ -148,7 +153,7 @@ func TestLinkDeliversExactlyTheSendsThatSucceed(t *testing.T) {
 					wires[rapid.IntRange(0, len(wires)-1).Draw(t, "wire")].step(t)
 				}
 			},
-			"": func(t *rapid.T) { require.LessOrEqual(t, b.link.budget.held.Load(), int64(testWindow)) },
+			"": func(t *rapid.T) { require.LessOrEqual(t, b.link.credits.held.Load(), int64(testWindow)) },
 		})
 		for range sends {
 			receive(t)
@@ -166,7 +171,7 @@ func TestLinkDeliversExactlyTheSendsThatSucceed(t *testing.T) {
 			receives = receives[1:]
 		}
 		require.False(t, len(receives) > 0 && receives[0].Done(), "a withdrawn send arrived")
-		require.Zero(t, len(a.link.offered)+len(b.link.filed)+len(b.link.pulled))
+		require.Zero(t, len(a.link.unanswered)+len(b.link.unmatched)+len(b.link.cleared))
 		require.True(t, a.send(make([]byte, 4096)).Done(), "the budget has come back")
 	})
 }
@@ -185,7 +190,7 @@ func TestLostLinkWaitsOnlyForPiecesBeingPlaced(t *testing.T) {
 	a.send(make([]byte, 5000))
 	unanswered, recv := b.send(make([]byte, 5000)), b.receive(Receive, World, 0, 0, 5000)
 	a.wires[0].step(t)
-	h := transports.Header{b.link.serial, 0, 0, uint64(piece)}
+	h := transports.Header{b.link.serial, 0, 0, uint64(data)}
 	_, err := b.link.Place(h, 100)
 	require.NoError(t, err)
 
@@ -198,7 +203,7 @@ func TestLostLinkWaitsOnlyForPiecesBeingPlaced(t *testing.T) {
 	require.ErrorIs(t, recv.Err, fault.ErrAborted)
 }
 
-// A link with an offer and a pull outstanding survives any frame, and gives no
+// A link with an RTS and a pull outstanding survives any frame, and gives no
 // place outside the receive's buffer.
 func FuzzLink(f *testing.F) {
 	for kind := range relayed + 1 {
@@ -226,20 +231,20 @@ func FuzzLink(f *testing.F) {
 	})
 }
 
-func TestNotesArriveWholeAndAFenceAfterEveryRail(t *testing.T) {
+func TestControlMessagesArriveWholeAndAMarkerAfterEveryRail(t *testing.T) {
 	a, b := linked()
 	long := bytes.Repeat([]byte("0123456789"), 1000)
-	a.link.SendNote(1, long)
-	a.link.SendNote(2, nil)
+	a.link.SendControl(1, long)
+	a.link.SendControl(2, nil)
 	flush(t, a, b)
-	require.Equal(t, [][]byte{append(long, 1), {2}}, b.notes)
+	require.Equal(t, [][]byte{append(long, 1), {2}}, b.control)
 
-	a.link.Route.First, b.notes = a.link.Route.All, nil
-	a.link.SendFence(3)
+	a.link.Route.First, b.control = a.link.Route.All, nil
+	a.link.SendMarker(3)
 	a.wires[0].step(t)
-	require.Empty(t, b.notes)
+	require.Empty(t, b.control)
 	a.wires[1].step(t)
-	require.Equal(t, [][]byte{{3}}, b.notes)
+	require.Equal(t, [][]byte{{3}}, b.control)
 }
 
 func inBalance(a, b *end) bool {

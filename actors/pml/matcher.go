@@ -15,28 +15,29 @@ import (
 //
 // Both sides are hashed by context, source and tag, so only a wildcard receive
 // ever searches, and only the unexpected messages of its own communicator.
-// Receives wait unhashed in the line until a message comes out of turn.
+// Receives wait unhashed in the posted queue until a message comes out of turn.
 type Matcher struct {
-	store     *Store
+	pool      *Pool
 	transfers *Transfers
 	rank      int // in the world
 	arrivals  uint64
 
-	line       line // the receives that came after all of posted
-	posted     table[Request]
-	posts      uint64 // numbers the posted receives
-	wild       int    // how many of them have a wildcard
+	posted     postedQueue    // the receives that came after all that are hashed
+	hashed     table[Request] // the earlier ones
+	posts      uint64         // numbers those
+	wild       int            // how many of them have a wildcard
 	unexpected table[Message]
 	probes     []*Request
 
-	world    channel
-	channels map[Context]*channel // the other communicators
-	creating int                  // communicators whose id this rank has yet to learn
-	early    []Context            // the channels made meanwhile
-	freed    []Context            // the latest to be dropped
-	closed   error                // why receives are refused
-	aborted  bool                 // messages are refused too
-	Recovery bool                 // the job outlives its ranks
+	world    commState
+	states   map[Context]*commState // the other communicators
+	recent   *commState             // the one of those that was last looked up
+	creating int                    // communicators whose id this rank has yet to learn
+	early    []Context              // the states made meanwhile
+	freed    []Context              // the latest to be dropped
+	closed   error                  // why receives are refused
+	aborted  bool                   // messages are refused too
+	Recovery bool                   // the job outlives its ranks
 
 	failures Failures
 	dropped  *Dropped
@@ -46,20 +47,27 @@ type Matcher struct {
 }
 
 // Init readies m. It appends large copies to transfers rather than make them.
-func (m *Matcher) Init(rank int, store *Store, dropped *Dropped, transfers *Transfers) {
-	m.rank, m.store, m.dropped, m.transfers, m.world.open = rank, store, dropped, transfers, true
+func (m *Matcher) Init(rank int, pool *Pool, dropped *Dropped, transfers *Transfers) {
+	m.rank, m.pool, m.dropped, m.transfers = rank, pool, dropped, transfers
+	m.world.open, m.recent = true, &m.world
 }
+
+// Rank returns that of the matcher, in the world.
+func (m *Matcher) Rank() int { return m.rank }
 
 // Post starts a receive or a probe.
 func (m *Matcher) Post(r *Request) {
-	ch := m.channel(r.Envelope.Context())
-	if err := m.refusal(ch); err != nil {
+	cs := m.stateOf(r.Envelope.Context())
+	if err := m.refusal(cs); err != nil {
 		r.Complete(err)
 		return
 	}
-	msg := m.earliest(ch, &r.Envelope)
+	var msg *Message
+	if cs.first != nil {
+		msg = m.earliest(cs, &r.Envelope)
+	}
 	if m.failures != nil && msg == nil {
-		if err := m.doom(ch.members, ch.acknowledged, &r.Envelope); err != nil {
+		if err := m.failureOf(cs.members, cs.acknowledged, &r.Envelope); err != nil {
 			r.Complete(err)
 			return
 		}
@@ -69,7 +77,7 @@ func (m *Matcher) Post(r *Request) {
 		describe(r, msg)
 		r.Complete(nil)
 	case msg != nil:
-		m.unfile(ch, msg)
+		m.dequeue(cs, msg)
 		m.deliver(r, msg)
 	case r.Mode == Peek:
 		r.Size = -1
@@ -77,7 +85,7 @@ func (m *Matcher) Post(r *Request) {
 	case r.Mode == Probe:
 		m.probes = append(m.probes, r)
 	default:
-		m.line.join(r)
+		m.posted.append(r)
 	}
 }
 
@@ -88,19 +96,19 @@ func (m *Matcher) Arrive(msg *Message) {
 		m.deliver(r, msg)
 		return
 	}
-	ch, err := m.admit(msg.Envelope.Context())
+	cs, err := m.admit(msg.Envelope.Context())
 	if err == nil && m.failures != nil {
-		err = m.rejection(ch, msg)
+		err = m.rejection(cs, msg)
 	}
 	if err != nil || m.closed != nil && msg.Send == nil {
 		if err == nil || err == errReceiverFreed { //nolint:errorlint // as admit returns it
-			m.noteDropped(ch, msg)
+			m.recordDropped(cs, msg)
 		}
 		m.refuse(msg, err)
 		return
 	}
-	msg = m.store.Keep(msg)
-	m.file(ch, msg)
+	msg = m.pool.Keep(msg)
+	m.enqueue(cs, msg)
 	if len(m.probes) > 0 {
 		m.probes = slices.DeleteFunc(m.probes, func(r *Request) bool {
 			found := r.Envelope.accepts(&msg.Envelope)
@@ -113,13 +121,13 @@ func (m *Matcher) Arrive(msg *Message) {
 	}
 }
 
-// Arrivals returns how often Arrive has been called.
+// Arrivals returns how many messages have arrived.
 func (m *Matcher) Arrivals() uint64 { return m.arrivals }
 
 // Withdraw completes r with cause unless it has matched. It is a receive or a
 // probe of this rank, or a send to it.
 func (m *Matcher) Withdraw(r *Request, cause error) {
-	m.hashLine()
+	m.hashPosted()
 	switch i := slices.Index(m.probes, r); {
 	case i >= 0:
 		m.probes = slices.Delete(m.probes, i, i+1)
@@ -127,9 +135,9 @@ func (m *Matcher) Withdraw(r *Request, cause error) {
 	case r.node.owner != nil:
 		m.unpost(r)
 		r.Complete(cause)
-	case r.filed != nil:
-		msg := r.filed
-		m.unfile(m.channel(msg.Envelope.Context()), msg)
+	case r.unexpected != nil:
+		msg := r.unexpected
+		m.dequeue(m.stateOf(msg.Envelope.Context()), msg)
 		m.refuse(msg, cause)
 	}
 }
@@ -140,12 +148,12 @@ func (m *Matcher) Quiesce() { m.copying.Wait() }
 
 // receiver returns the earliest receive in the table that accepts e.
 func (m *Matcher) receiver(e *Envelope) *Request {
-	best := m.posted.oldest(e.key())
+	best := m.hashed.oldest(e.key())
 	if m.wild == 0 {
 		return best
 	}
 	for _, p := range [...]uint64{pair(AnySource, e.Tag()), pair(e.Source(), AnyTag), pair(AnySource, AnyTag)} {
-		if r := m.posted.oldest(key{e[0], p}); r != nil && (best == nil || r.order < best.order) {
+		if r := m.hashed.oldest(key{e[0], p}); r != nil && (best == nil || r.order < best.order) {
 			best = r
 		}
 	}
@@ -153,11 +161,11 @@ func (m *Matcher) receiver(e *Envelope) *Request {
 }
 
 // earliest returns the earliest unexpected message that pattern accepts.
-func (m *Matcher) earliest(ch *channel, pattern *Envelope) *Message {
-	if ch.first == nil || !pattern.wild() {
+func (m *Matcher) earliest(cs *commState, pattern *Envelope) *Message {
+	if !pattern.wild() {
 		return m.unexpected.oldest(pattern.key())
 	}
-	msg := ch.first
+	msg := cs.first
 	for msg != nil && !pattern.accepts(&msg.Envelope) {
 		msg = msg.next
 	}
@@ -165,25 +173,25 @@ func (m *Matcher) earliest(ch *channel, pattern *Envelope) *Message {
 }
 
 func (m *Matcher) unpost(r *Request) {
-	m.posted.remove(&r.node)
+	m.hashed.remove(&r.node)
 	if r.Envelope.wild() {
 		m.wild--
 	}
 }
 
-func (m *Matcher) file(ch *channel, msg *Message) {
+func (m *Matcher) enqueue(cs *commState, msg *Message) {
 	m.unexpected.push(msg.Envelope.key(), &msg.node, msg)
-	ch.append(msg)
+	cs.append(msg)
 	if msg.Send != nil {
-		msg.Send.filed = msg
+		msg.Send.unexpected = msg
 	}
 }
 
-func (m *Matcher) unfile(ch *channel, msg *Message) {
+func (m *Matcher) dequeue(cs *commState, msg *Message) {
 	m.unexpected.remove(&msg.node)
-	ch.remove(msg)
+	cs.remove(msg)
 	if msg.Send != nil {
-		msg.Send.filed = nil
+		msg.Send.unexpected = nil
 	}
 }
 
@@ -194,9 +202,9 @@ func (m *Matcher) refuse(msg *Message, cause error) {
 		// The rank is failing, or has met a failure. That will tell the sender, who must not revoke.
 		cause = nil
 	}
-	m.store.discard(msg)
+	m.pool.discard(msg)
 	if send != nil {
-		send.settle(cause)
+		send.finishSend(cause)
 	}
 }
 
@@ -209,8 +217,8 @@ func describe(r *Request, msg *Message) {
 	}
 }
 
-// verdict returns the error that the described receive r will end with.
-func verdict(r *Request) error {
+// mismatch returns the error that the described receive r will end with.
+func mismatch(r *Request) error {
 	differs := r.Envelope.Signature() ^ r.Got.Signature()
 	switch {
 	case r.Envelope.Context().IsCollective():
@@ -226,7 +234,7 @@ func verdict(r *Request) error {
 }
 
 // fits reports whether a message of size bytes goes into the room of the receive
-// e with nothing amiss. It is the quick form of verdict, which is then nil.
+// e with nothing amiss. It is the quick form of mismatch, which is then nil.
 func (e *Envelope) fits(message *Envelope, size, room int) bool {
 	differs := Signature(e[1] ^ message[1])
 	if Context(e[0]).IsCollective() {
@@ -238,14 +246,14 @@ func (e *Envelope) fits(message *Envelope, size, room int) bool {
 // deliver gives msg to the receive r that it has matched.
 func (m *Matcher) deliver(r *Request, msg *Message) {
 	describe(r, msg)
-	err, send, data := verdict(r), msg.Send, msg.Payload
+	err, send, data := mismatch(r), msg.Send, msg.Payload
 	local := send != nil && send.remote == nil
 	if local {
 		data = send.Buf
 	}
 	size := min(r.Size, len(r.Buf))
 	switch {
-	case err != nil && err != fault.ErrTruncate: //nolint:errorlint // verdict wraps nothing
+	case err != nil && err != fault.ErrTruncate: //nolint:errorlint // mismatch wraps nothing
 		size = 0
 	case r.Mode == Allocate:
 		r.Buf, size = make([]byte, r.Size), r.Size
@@ -253,14 +261,14 @@ func (m *Matcher) deliver(r *Request, msg *Message) {
 		r.Buf, r.peer, send, size = data, send, nil, 0
 	}
 	if send != nil && (size > inlineCopy || size > 0 && !local) {
-		m.store.discard(msg)
+		m.pool.discard(msg)
 		m.transfers.add(r, send, size, err, &m.copying)
 		return
 	}
 	copy(r.Buf[:size], data)
-	m.store.discard(msg)
+	m.pool.discard(msg)
 	if send != nil {
-		send.settle(nil)
+		send.finishSend(nil)
 	}
 	r.Complete(err)
 }

@@ -14,25 +14,25 @@ import (
 
 const other Context = 1<<leaderShift | 1<<generationShift
 
-// A bench is a matcher that makes its copies at once.
-type bench struct {
+// A fixture is a matcher that makes its copies at once.
+type fixture struct {
 	Matcher
 	queue Transfers
 }
 
-func newBench() *bench {
-	b := new(bench)
-	b.Init(0, NewStore(1<<20, 4096, nil), new(Dropped), &b.queue)
+func newFixture() *fixture {
+	b := new(fixture)
+	b.Init(0, NewPool(1<<20, 4096, nil), new(Dropped), &b.queue)
 	return b
 }
 
-func (b *bench) settle() {
+func (b *fixture) settle() {
 	queue := b.queue
 	b.queue = Transfers{}
 	queue.Run(0)
 }
 
-func (b *bench) eager(c Context, source, tag int, payload []byte) {
+func (b *fixture) eager(c Context, source, tag int, payload []byte) {
 	m := Message{Payload: bytes.Clone(payload)}
 	m.Envelope.Set(c, 0, source, tag)
 	m.Envelope.Address(Eager, 0, len(payload))
@@ -40,7 +40,7 @@ func (b *bench) eager(c Context, source, tag int, payload []byte) {
 	clear(m.Payload) // it was only lent
 }
 
-func (b *bench) offer(c Context, source, tag int, payload []byte) *Request {
+func (b *fixture) rts(c Context, source, tag int, payload []byte) *Request {
 	send := new(Request)
 	send.Prepare(Send, payload)
 	send.Count = len(payload)
@@ -50,7 +50,7 @@ func (b *bench) offer(c Context, source, tag int, payload []byte) *Request {
 	return send
 }
 
-func (b *bench) receive(mode Mode, c Context, source, tag, size int) *Request {
+func (b *fixture) receive(mode Mode, c Context, source, tag, size int) *Request {
 	r := new(Request)
 	r.Prepare(mode, make([]byte, size))
 	r.Envelope.Set(c, 0, source, tag)
@@ -60,33 +60,33 @@ func (b *bench) receive(mode Mode, c Context, source, tag, size int) *Request {
 }
 
 func TestEarlyMessageWaitsAndStaleOneIsDropped(t *testing.T) {
-	b := newBench()
+	b := newFixture()
 	stale := other + 1<<generationShift
 
-	require.ErrorIs(t, b.offer(other, 0, 0, nil).Err, fault.ErrComm, "no communicator is being made")
+	require.ErrorIs(t, b.rts(other, 0, 0, nil).Err, fault.ErrComm, "no communicator is being made")
 
 	b.Expect()
 	b.eager(other, 0, 0, []byte("early"))
 	b.eager(stale, 0, 0, []byte("stale"))
-	staleSend := b.offer(stale, 0, 0, nil)
+	staleSend := b.rts(stale, 0, 0, nil)
 	require.False(t, staleSend.Done(), "it may yet be early")
 	b.Open(other)
 
 	require.ErrorIs(t, staleSend.Err, fault.ErrComm)
 	require.Equal(t, "early", string(b.receive(Receive, other, 0, 0, 5).Buf))
-	require.Zero(t, b.store.used.Load())
+	require.Zero(t, b.pool.used.Load())
 }
 
 func TestFreeDropsMessagesAndKeepsPostedReceives(t *testing.T) {
-	b := newBench()
+	b := newFixture()
 	b.Expect()
 	b.Open(other)
 	b.eager(other, 0, 1, []byte("unwanted"))
 	posted := b.receive(Receive, other, 0, 2, 4)
 
 	b.Free(other)
-	require.Empty(t, b.channels)
-	require.Zero(t, b.store.used.Load())
+	require.Empty(t, b.states)
+	require.Zero(t, b.pool.used.Load())
 	require.ErrorIs(t, b.receive(Receive, other, 0, 1, 8).Err, fault.ErrComm)
 
 	b.eager(other, 0, 2, []byte("late"))
@@ -95,25 +95,25 @@ func TestFreeDropsMessagesAndKeepsPostedReceives(t *testing.T) {
 }
 
 func TestRevokeFailsOneCommunicator(t *testing.T) {
-	b, cause := newBench(), errors.New("revoked")
+	b, cause := newFixture(), errors.New("revoked")
 	b.Expect()
 	b.Open(other)
-	doomed := []*Request{
+	selected := []*Request{
 		b.receive(Receive, other, 0, 0, 1), b.receive(Probe, other, 0, 0, 0),
-		b.receive(Receive, other.Collective(), 0, 0, 1), b.offer(other, 1, 1, nil),
+		b.receive(Receive, other.Collective(), 0, 0, 1), b.rts(other, 1, 1, nil),
 	}
 	spared := b.receive(Receive, World, 0, 0, 1)
 
 	b.Revoke(other, cause)
-	for _, r := range append(doomed, b.offer(other, 1, 1, nil), b.receive(Receive, other, 0, 0, 1)) {
+	for _, r := range append(selected, b.rts(other, 1, 1, nil), b.receive(Receive, other, 0, 0, 1)) {
 		require.ErrorIs(t, r.Err, cause)
 	}
 	require.False(t, spared.Done())
 }
 
 func TestBorrowHoldsTheSendUntilReturn(t *testing.T) {
-	b, payload := newBench(), []byte("lent")
-	send := b.offer(World.Collective(), 0, 0, payload)
+	b, payload := newFixture(), []byte("lent")
+	send := b.rts(World.Collective(), 0, 0, payload)
 	recv := b.receive(Borrow, World.Collective(), 0, 0, len(payload))
 
 	require.Same(t, &payload[0], &recv.Buf[0])
@@ -127,9 +127,9 @@ func TestHelpersCopyEveryByteOnce(t *testing.T) {
 	for i := range payload {
 		payload[i] = byte(i%251 + 1)
 	}
-	b, recv := newBench(), new(Request)
+	b, recv := newFixture(), new(Request)
 	for range 50 {
-		send := b.offer(World, 0, 0, payload)
+		send := b.rts(World, 0, 0, payload)
 		recv.Prepare(Receive, make([]byte, len(payload)))
 		b.Post(recv)
 		var helpers sync.WaitGroup
@@ -145,15 +145,15 @@ func TestHelpersCopyEveryByteOnce(t *testing.T) {
 
 func TestBudgetChargesEmptyMessages(t *testing.T) {
 	require.LessOrEqual(t, int(unsafe.Sizeof(Message{})), messageOverhead-32)
-	b, sent := newBench(), 0
-	for ; !b.store.Tight() || b.store.Admits(0); sent++ {
+	b, sent := newFixture(), 0
+	for ; b.pool.Admits(0); sent++ {
 		b.eager(World, 0, 0, nil)
 	}
-	require.Equal(t, int(b.store.limit/cost(capacity(0))), sent)
+	require.Equal(t, int(b.pool.limit/cost(capacity(0))), sent)
 	for range sent {
 		require.True(t, b.receive(Receive, World, 0, 0, 0).Done())
 	}
-	require.False(t, b.store.Tight())
+	require.False(t, b.pool.tight.Load())
 }
 
 func TestIDsTakeTheFirstClearBitInANewGeneration(t *testing.T) {
@@ -177,18 +177,18 @@ func TestIDsTakeTheFirstClearBitInANewGeneration(t *testing.T) {
 }
 
 func TestFreeReleasesProbes(t *testing.T) {
-	b := newBench()
+	b := newFixture()
 	probe := b.receive(Probe, World, AnySource, AnyTag, 0)
 	b.Free(World)
 	require.ErrorIs(t, probe.Err, fault.ErrComm)
 }
 
 func TestRankThatHasReturnedHoldsNoBudget(t *testing.T) {
-	b := newBench()
+	b := newFixture()
 	b.eager(World, 0, 0, []byte("before"))
-	offer := b.offer(World, 0, 0, nil)
+	offer := b.rts(World, 0, 0, nil)
 	b.Close(fault.ErrComm, fault.ErrComm)
 	b.eager(World, 0, 0, []byte("after"))
-	require.Zero(t, b.store.used.Load())
+	require.Zero(t, b.pool.used.Load())
 	require.False(t, offer.Done(), "it can still be cancelled")
 }

@@ -1,13 +1,13 @@
 package pml
 
-// A Message is an eager message or an offer on its way to a receive.
+// A Message is an eager message or an RTS on its way to a receive.
 //
 // It starts out transient: its payload is the sender's buffer or a mailbox's
-// ring, valid for one call. A Store makes a lasting copy when it has to wait.
+// FIFO, valid for one call. A Pool makes a lasting copy when it has to wait.
 type Message struct {
 	Envelope Envelope
 	Payload  []byte
-	Send     *Request // of an offer
+	Send     *Request // of an RTS
 
 	kept       bool
 	node       node[Message] // its place among those with its source and tag

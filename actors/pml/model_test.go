@@ -35,7 +35,7 @@ func (r *modelReceive) accepts(s *modelSend) bool {
 }
 
 type machine struct {
-	*bench
+	*fixture
 	sends, unexpected []*modelSend
 	receives, posted  []*modelReceive
 }
@@ -91,33 +91,21 @@ func (m *machine) Eager(t *rapid.T) {
 	m.modelArrive(s)
 }
 
-// Serve is Eager by the short way, where that is open.
-func (m *machine) Serve(t *rapid.T) {
+// Expected is Eager by the fast path, where that applies.
+func (m *machine) Expected(t *rapid.T) {
 	s := m.drawSend(t, 0, 1, 100)
 	var e Envelope
 	e.Set(s.context, 0, s.source, s.tag)
-	if e.Address(Eager, 0, len(s.payload)); !m.Matcher.Serve(&e, s.payload) {
+	e.Address(Eager, 0, len(s.payload))
+	if !m.ArriveExpected(&e, s.payload) {
 		m.eager(s.context, s.source, s.tag, s.payload)
 	}
 	m.modelArrive(s)
 }
 
-// Line is Receive by the short way, where that is open.
-func (m *machine) Line(t *rapid.T) {
-	r := m.drawReceive(t)
-	r.request = new(Request)
-	r.request.Prepare(Receive, make([]byte, largest))
-	if r.request.Envelope.Set(r.context, 0, r.source, r.tag); m.Matcher.Line(r.request) {
-		m.receives = append(m.receives, r)
-	} else {
-		m.post(r)
-	}
-	m.modelPost(r)
-}
-
 func (m *machine) Rendezvous(t *rapid.T) {
 	s := m.drawSend(t, 0, 100, largest)
-	s.request = m.offer(s.context, s.source, s.tag, s.payload)
+	s.request = m.rts(s.context, s.source, s.tag, s.payload)
 	m.modelArrive(s)
 }
 
@@ -125,25 +113,6 @@ func (m *machine) Receive(t *rapid.T) {
 	r := m.drawReceive(t)
 	m.post(r)
 	m.modelPost(r)
-}
-
-// Take is a receive and then an arrival, as far as the model knows.
-func (m *machine) Take(t *rapid.T) {
-	r := m.drawReceive(t)
-	var pattern, e Envelope
-	if pattern.Set(r.context, 0, r.source, r.tag); !m.IsNext(&pattern) {
-		require.True(t, slices.ContainsFunc(m.unexpected, r.accepts))
-		return
-	}
-	s := m.drawSend(t, 1, 100)
-	m.modelPost(r)
-	m.modelArrive(s)
-	e.Set(s.context, 0, s.source, s.tag)
-	taken := m.Takes(&pattern, 100, &e, len(s.payload))
-	if require.Equal(t, r.got == s, taken); !taken {
-		m.post(r)
-		m.eager(s.context, s.source, s.tag, s.payload)
-	}
 }
 
 func (m *machine) Peek(t *rapid.T) {
@@ -190,7 +159,8 @@ func (m *machine) check(t *rapid.T) {
 		}
 	}
 	for _, r := range m.receives {
-		if outcome(r.request, r.got != nil, r.withdrawn); r.got != nil {
+		outcome(r.request, r.got != nil, r.withdrawn)
+		if r.got != nil {
 			require.Equal(t, [3]int{r.got.source, r.got.tag, len(r.got.payload)},
 				[3]int{r.request.Got.Source(), r.request.Got.Tag(), r.request.Count})
 			require.True(t, bytes.Equal(r.got.payload, r.request.Buf[:r.request.Size]), "another message's payload")
@@ -204,16 +174,16 @@ func (m *machine) check(t *rapid.T) {
 			charged += cost(capacity(len(s.payload)))
 		}
 	}
-	require.Equal(t, charged, m.store.used.Load())
+	require.Equal(t, charged, m.pool.used.Load())
 }
 
 func TestMatcherFollowsTheOrderingRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		m := &machine{bench: newBench()}
+		m := &machine{fixture: newFixture()}
 		m.Expect()
 		m.Open(other)
 		t.Repeat(map[string]func(*rapid.T){
-			"eager": m.Eager, "rendezvous": m.Rendezvous, "receive": m.Receive, "take": m.Take, "peek": m.Peek,
+			"eager": m.Eager, "expected": m.Expected, "rendezvous": m.Rendezvous, "receive": m.Receive, "peek": m.Peek,
 			"cancel receive": m.CancelReceive, "cancel send": m.CancelSend, "": m.check,
 		})
 	})

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// The payload of an offer on a link is four words: serial, size, count, and
+	// The payload of an RTS on a link is four words: serial, size, count, and
 	// the address of the buffer or 0.
-	offerSize = 32
+	rtsSize = 32
 	// minStriped is the smallest message that is spread over all rails.
 	minStriped = 64 << 10
 )
@@ -30,9 +30,9 @@ type outgoing struct {
 	done    func(error) // streamed, without allocating
 }
 
-// Offer starts an addressed rendezvous send. If the sender will stay and poll,
-// both processes copy; otherwise the receiver may read the buffer by itself.
-func (l *Link) Offer(send *Request, attended bool) {
+// SendRTS starts an addressed rendezvous send. Where the peer can read this process's
+// memory, the buffer is pinned for that.
+func (l *Link) SendRTS(send *Request) {
 	out, _ := l.outgoings.Get().(*outgoing)
 	if out == nil {
 		out = &outgoing{link: l}
@@ -40,14 +40,14 @@ func (l *Link) Offer(send *Request, attended bool) {
 	}
 	out.send, out.withdrawn = send, nil
 	var address uint64
-	if !attended && len(send.Buf) > 0 && l.Route.reader() != nil {
+	if len(send.Buf) > 0 && l.Route.reader() != nil {
 		out.pinner.Pin(&send.Buf[0])
 		address = uint64(memory.Address(send.Buf))
 	}
 	// The answer may come, and out be reused, before Send has returned.
-	payload, _ := l.payloads.Get().(*[offerSize]byte)
+	payload, _ := l.payloads.Get().(*[rtsSize]byte)
 	if payload == nil {
-		payload = new([offerSize]byte)
+		payload = new([rtsSize]byte)
 	}
 	defer l.payloads.Put(payload)
 	binary.LittleEndian.PutUint64(payload[8:], uint64(len(send.Buf)))
@@ -58,8 +58,9 @@ func (l *Link) Offer(send *Request, attended bool) {
 	l.mu.Lock()
 	l.serial++
 	serial, lost := l.serial, l.lost
-	if send.serial = serial; lost == nil {
-		l.offered[serial] = out
+	send.serial = serial
+	if lost == nil {
+		l.unanswered[serial] = out
 	}
 	l.mu.Unlock()
 	if lost != nil {
@@ -70,11 +71,11 @@ func (l *Link) Offer(send *Request, attended bool) {
 	l.send(e.Dest(), transports.Header(e), payload[:])
 }
 
-// Withdraw asks the peer to refuse an offer, which then ends with cause unless
+// Withdraw asks the peer to refuse an RTS, which then ends with cause unless
 // it has matched.
 func (l *Link) Withdraw(send *Request, cause error) {
 	l.mu.Lock()
-	out := l.offered[send.serial]
+	out := l.unanswered[send.serial]
 	first := out != nil && out.withdrawn == nil
 	if first {
 		out.withdrawn = cause
@@ -85,16 +86,16 @@ func (l *Link) Withdraw(send *Request, cause error) {
 	}
 }
 
-// answered returns the offer that the peer has answered, or nil.
+// answered returns the RTS that the peer has answered, or nil.
 func (l *Link) answered(serial uint64) *outgoing {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	out := l.offered[serial]
-	delete(l.offered, serial)
+	out := l.unanswered[serial]
+	delete(l.unanswered, serial)
 	return out
 }
 
-func (l *Link) receiveFinish(serial uint64, err error) error {
+func (l *Link) receiveFIN(serial uint64, err error) error {
 	out := l.answered(serial)
 	if out == nil {
 		return ErrFrame
@@ -106,18 +107,18 @@ func (l *Link) receiveFinish(serial uint64, err error) error {
 	return nil
 }
 
-// receiveRejection is receiveFinish for an offer refused because of a failed rank.
+// receiveRejection is receiveFIN for an RTS refused because of a failed rank.
 // The sender must not see the error before it can acknowledge the failure. Until
-// then the offer stays open, so that the loss of the peer still ends it.
+// then the RTS stays open, so that the loss of the peer still ends it.
 func (l *Link) receiveRejection(serial uint64, rank int, err error) error {
-	if l.AfterFailure == nil || err == nil {
+	if err == nil {
 		return ErrFrame
 	}
-	l.AfterFailure(rank, func() { _ = l.receiveFinish(serial, err) })
+	l.host.AfterFailure(rank, func() { _ = l.receiveFIN(serial, err) })
 	return nil
 }
 
-func (l *Link) receivePull(serial, handle, size uint64) error {
+func (l *Link) receiveCTS(serial, handle, size uint64) error {
 	out := l.answered(serial)
 	if out == nil {
 		return ErrFrame
@@ -126,7 +127,7 @@ func (l *Link) receivePull(serial, handle, size uint64) error {
 		out.complete(l.lose(ErrFrame))
 		return ErrFrame
 	}
-	data, rails := out.send.Buf[:size], l.Route.All
+	buf, rails := out.send.Buf[:size], l.Route.All
 	if size < minStriped {
 		rails = l.Route.First[:1]
 	}
@@ -135,14 +136,14 @@ func (l *Link) receivePull(serial, handle, size uint64) error {
 	out.streams.Store(1)
 	offset := 0
 	for i := range rails {
-		end := len(data)
+		end := len(buf)
 		if i < len(rails)-1 {
-			end = offset + len(data)/100*rails[i].Weight
+			end = offset + len(buf)/100*rails[i].Weight
 		}
 		for ; offset < end; offset = min(offset+transports.MaxStream, end) {
 			out.streams.Add(1)
-			h := transports.Header{handle, uint64(offset), 0, uint64(piece)}
-			rails[i].Endpoint.Stream(h, data[offset:min(offset+transports.MaxStream, end)], out.done)
+			h := transports.Header{handle, uint64(offset), 0, uint64(data)}
+			rails[i].Endpoint.Stream(h, buf[offset:min(offset+transports.MaxStream, end)], out.done)
 		}
 	}
 	out.streamed(nil)

@@ -17,7 +17,6 @@ type Purpose struct {
 	Context context.Context // that can end it, or nil
 
 	Collective Collective
-	Background bool // the goroutine that waits is the library's
 }
 
 // A Collective identifies one on its communicator. The zero value is none.

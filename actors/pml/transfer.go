@@ -12,8 +12,8 @@ const (
 	// A transfer is cut into pieces between these sizes: small enough to share
 	// evenly and to let the collector stop the world between two of them.
 	minPiece, maxPiece = 16 << 10, 128 << 10
-	// rouseSize is where a second copier saves more than waking it costs.
-	rouseSize = 1 << 20
+	// wakeSize is where a second copier saves more than waking it costs.
+	wakeSize = 1 << 20
 )
 
 // A transfer is the single copy from a send's buffer to a receive's, shared by
@@ -49,7 +49,8 @@ func (q *Transfers) add(r, send *Request, size int, err error, running *sync.Wai
 	} else {
 		q.last.transfer.next = r
 	}
-	if q.last = r; send.remote != nil {
+	q.last = r
+	if send.remote != nil {
 		return
 	}
 	t.piece = min(max(t.size/16, minPiece), maxPiece)
@@ -62,9 +63,9 @@ func (q *Transfers) add(r, send *Request, size int, err error, running *sync.Wai
 	if !send.Mutual {
 		send.copying.Store(r)
 	}
-	if t.size >= rouseSize {
-		r.rouse()
-		send.rouse()
+	if t.size >= wakeSize {
+		r.wake()
+		send.wake()
 	}
 }
 

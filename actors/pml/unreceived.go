@@ -13,38 +13,38 @@ type Unreceived struct {
 	Signature Signature
 }
 
-func (m *Matcher) unreceived(ch *channel, e *Envelope) Unreceived {
+func (m *Matcher) unreceived(cs *commState, e *Envelope) Unreceived {
 	u := Unreceived{e.Context(), -1, m.rank, e.Tag(), e.Signature()}
-	if ch != nil && e.Source() < ch.members.Size() {
-		u.Source = ch.members.World(e.Source())
+	if cs != nil && e.Source() < cs.members.Size() {
+		u.Source = cs.members.World(e.Source())
 	}
 	return u
 }
 
-// noteDropped records that a message is being dropped, unless its sender learns of that.
-func (m *Matcher) noteDropped(ch *channel, msg *Message) {
+// recordDropped records that a message is being dropped, unless its sender learns of that.
+func (m *Matcher) recordDropped(cs *commState, msg *Message) {
 	switch e := &msg.Envelope; {
 	case msg.Send != nil:
 	case e.Context().IsCollective():
-		l := leftover{Unreceived: m.unreceived(ch, e)}
-		if ch != nil {
-			l.members = ch.members
+		l := leftover{Unreceived: m.unreceived(cs, e)}
+		if cs != nil {
+			l.members = cs.members
 		}
 		m.dropped.addLeftover(l, m.failures)
 	case m.listed < maxListed:
 		m.listed++
-		m.dropped.addMessage(m.unreceived(ch, e))
+		m.dropped.addMessage(m.unreceived(cs, e))
 	}
 }
 
 // Waiting returns the first messages of each context that await a receive, those
 // of collectives included.
 func (m *Matcher) Waiting() (waiting []Unreceived) {
-	for ch := range m.allChannels() {
+	for cs := range m.allStates() {
 		var listed [2]int // by the context's last bit
-		for msg := ch.first; msg != nil; msg = msg.next {
+		for msg := cs.first; msg != nil; msg = msg.next {
 			if count := &listed[msg.Envelope.Context()&1]; *count < maxListed {
-				waiting, *count = append(waiting, m.unreceived(ch, &msg.Envelope)), *count+1
+				waiting, *count = append(waiting, m.unreceived(cs, &msg.Envelope)), *count+1
 			}
 		}
 	}

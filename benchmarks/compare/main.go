@@ -57,7 +57,7 @@ func parse(args []string, stderr io.Writer) (settings, error) {
 	})
 	flags.IntVar(&s.rounds, "rounds", 15, "how many ratios to take for each cell; a confidence interval needs 6")
 	flags.IntVar(&s.launches, "launches", 5, "how many launches of each program to spread the rounds over")
-	flags.DurationVar(&s.duration, "t", 0, "how long each run takes (default "+tableTime+", "+crowdedTime+" above 2 ranks, "+sweepTime+" in the sweep)")
+	flags.DurationVar(&s.duration, "t", 0, "how long each run takes (default "+tableTime+", "+manyRanksTime+" above 2 ranks, "+sweepTime+" in the sweep)")
 	flags.BoolVar(&s.brief, "brief", false, "run every benchmark once, to check the data and not the time")
 	flags.BoolVar(&s.sweep, "sweep", false, "also run all sizes from 1 B to 4 MiB")
 	flags.BoolVar(&s.verbose, "v", false, "print every cell of the sweep")

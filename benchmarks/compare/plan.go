@@ -127,9 +127,9 @@ func (s settings) peersOf(r row, systems []*system) (peers []runner) {
 
 // The time for each run, which sets how long a round takes.
 const (
-	tableTime   = "8ms"
-	sweepTime   = "4ms"  // at 1ms the peers are not yet warm at 64 KiB, which flatters us by a fifth
-	crowdedTime = "40ms" // for more than 2 ranks, which may have to wait for time slices
+	tableTime     = "8ms"
+	sweepTime     = "4ms"  // at 1ms the peers are not yet warm at 64 KiB, which flatters us by a fifth
+	manyRanksTime = "40ms" // for more than 2 ranks, which may have to wait for time slices
 )
 
 // oneWindowFrom is the size from which the sweep times a single window of a stream. Its 64
@@ -155,7 +155,7 @@ func (s settings) arguments(h *heat) []string {
 	case h.sweep:
 		return append(args, "-t", sweepTime)
 	case h.ranks > 2:
-		return append(args, "-t", crowdedTime)
+		return append(args, "-t", manyRanksTime)
 	}
 	return append(args, "-t", tableTime)
 }

@@ -144,10 +144,10 @@ func TestBriefValidatesEveryTestInEverySystem(t *testing.T) {
 
 func TestRanksAreBoundOnlyIfEachHasACore(t *testing.T) {
 	for _, system := range testSystems {
-		roomy, _ := system.flags(shm, 1)
-		crowded, _ := system.flags(shm, 1<<20)
-		require.Contains(t, strings.Join(roomy, " "), "bind-to core")
-		require.NotContains(t, strings.Join(crowded, " "), "bind-to core")
+		enoughCores, _ := system.flags(shm, 1)
+		oversubscribed, _ := system.flags(shm, 1<<20)
+		require.Contains(t, strings.Join(enoughCores, " "), "bind-to core")
+		require.NotContains(t, strings.Join(oversubscribed, " "), "bind-to core")
 	}
 }
 

@@ -38,7 +38,8 @@ func (e estimate) bounded() bool { return !math.IsInf(e.high, 1) }
 func boundingRank(n int) int {
 	logTerm, tail := -float64(n)*math.Ln2, 0.0 // 2⁻ⁿ itself underflows for a large n
 	for k := 0; ; k++ {
-		if tail += math.Exp(logTerm); tail > 0.025 {
+		tail += math.Exp(logTerm)
+		if tail > 0.025 {
 			return k
 		}
 		logTerm += math.Log(float64(n-k) / float64(k+1))

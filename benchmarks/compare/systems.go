@@ -38,12 +38,12 @@ func (s *system) flags(w way, ranks int) ([]string, bool) {
 	if w == goroutines {
 		return nil, true
 	}
-	transport, placement := s.tuning.shm, s.tuning.roomy
+	transport, placement := s.tuning.shm, s.tuning.enoughCores
 	if w == tcp {
 		transport = s.tuning.tcp
 	}
 	if ranks > runtime.NumCPU() {
-		placement = s.tuning.crowded
+		placement = s.tuning.oversubscribed
 	}
 	return strings.Fields(transport + " " + placement), transport != ""
 }

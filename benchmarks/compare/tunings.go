@@ -6,13 +6,13 @@ type tuning struct {
 	shm, tcp string // the launcher's flags; empty if the tuning has nothing for that way
 
 	// The flags that are added when each rank has a core, and when not.
-	roomy, crowded string
+	enoughCores, oversubscribed string
 }
 
 var ourTuning = tuning{
-	shm:   "--ranks-per-process 1 --mca transports shm",
-	tcp:   "--ranks-per-process 1 --mca transports tcp",
-	roomy: "--bind-to core",
+	shm:         "--ranks-per-process 1 --mca transports shm",
+	tcp:         "--ranks-per-process 1 --mca transports tcp",
+	enoughCores: "--bind-to core",
 }
 
 const (
@@ -41,7 +41,7 @@ const (
 	mpichTCP     = "-genv UCX_TLS tcp,self -genv UCX_NET_DEVICES lo -genv FI_PROVIDER tcp -genv FI_TCP_IFACE lo" + mpichNoLocal
 )
 
-// Without the throttle a waiting rank spins out its time slice, and a call on a crowded core takes tens of milliseconds.
+// Without the throttle a waiting rank spins out its time slice, and a call on an oversubscribed core takes tens of milliseconds.
 func mpichTuning(name, shm, tcp string) tuning {
 	return tuning{
 		name, shm, tcp, "-bind-to core",

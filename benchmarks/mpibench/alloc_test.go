@@ -47,7 +47,8 @@ func allocations(t *testing.T, o *options, size int, layout mpi.Option) uint64 {
 		w.compute = 1
 		runAndCount := func(n int, stats *runtime.MemStats) error {
 			_, err := j.repeat(w, n)
-			if err = cmp.Or(err, world.Barrier()); j.rank == 0 {
+			err = cmp.Or(err, world.Barrier())
+			if j.rank == 0 {
 				runtime.ReadMemStats(stats)
 			}
 			return cmp.Or(err, world.Barrier())

@@ -92,7 +92,8 @@ func parse(args []string) (*options, error) {
 	if len(words) != 1 && len(words) != 3 {
 		return nil, errors.New("give a test and flags, or three arguments: TEST BYTES ITERATIONS")
 	}
-	if o.test = findTest(words[0]); o.test == nil {
+	o.test = findTest(words[0])
+	if o.test == nil {
 		return nil, fmt.Errorf("there is no test %q", words[0])
 	}
 	o.multiple = o.multiple || o.validate || o.test.name == "stream"
@@ -153,7 +154,8 @@ func (o *options) setSizes(span, list string, between bool) error {
 	if err != nil {
 		return err
 	}
-	if o.sizes = ladder.Sizes(least, most, o.test.element, between); len(o.sizes) == 0 {
+	o.sizes = ladder.Sizes(least, most, o.test.element, between)
+	if len(o.sizes) == 0 {
 		return fmt.Errorf("-m %s holds no size for %s", span, o.test.name)
 	}
 	return nil
@@ -192,14 +194,16 @@ func (o *options) setDuration(text string) (err error) {
 }
 
 func (o *options) setBuffers(text string) error {
-	if o.multiple = text == "multiple"; !o.multiple && text != "single" {
+	o.multiple = text == "multiple"
+	if !o.multiple && text != "single" {
 		return errors.New("not single or multiple")
 	}
 	return nil
 }
 
 func (o *options) setFormat(text string) error {
-	if o.format = formats[text]; o.format == nil {
+	o.format = formats[text]
+	if o.format == nil {
 		return errors.New("not table, csv, json or go")
 	}
 	return nil

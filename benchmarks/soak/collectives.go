@@ -20,7 +20,8 @@ func (l *lane) collectives() error {
 	calls := make([]collective, 1+l.common.IntN(4))
 	reqs := make([]mpi.Request, len(calls))
 	for i := range calls {
-		if calls[i] = l.drawCollective(); i < len(calls)-1 || l.common.IntN(3) == 0 {
+		calls[i] = l.drawCollective()
+		if i < len(calls)-1 || l.common.IntN(3) == 0 {
 			reqs[i] = calls[i].start()
 		} else if err := calls[i].run(); err != nil {
 			return err

@@ -46,7 +46,8 @@ func (l *lane) exchange() error {
 	l.own.Shuffle(len(in), func(i, j int) { patterns[i], patterns[j] = patterns[j], patterns[i] })
 	for i := range patterns {
 		p := &patterns[i]
-		if room = max(room, p.length); anySource {
+		room = max(room, p.length)
+		if anySource {
 			p.source = mpi.AnySource
 		}
 		if anyTag {
@@ -80,7 +81,8 @@ func (l *lane) receiveTogether(patterns []message, room int, out []message, chec
 	}
 	for i, r := range receives {
 		status, err := l.wait(r)
-		if err = cmp.Or(err, check(status, buffers[i])); err != nil {
+		err = cmp.Or(err, check(status, buffers[i]))
+		if err != nil {
 			return err
 		}
 	}
@@ -102,7 +104,8 @@ func (l *lane) receiveInTurn(patterns []message, room int, out []message, check 
 			p.source, p.tag = probed.Source, probed.Tag
 		}
 		status, err := mpi.Recv(l.comm, buf, p.source, p.tag)
-		if err = cmp.Or(err, check(status, buf)); err != nil {
+		err = cmp.Or(err, check(status, buf))
+		if err != nil {
 			return err
 		}
 	}

@@ -82,7 +82,8 @@ func (s settings) soak(out io.Writer) error {
 		j := drawJob(s.seed + uint64(done))
 		stop := watch(j)
 		err := j.run()
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return fmt.Errorf("%v: %w", j, err)
 		}
 		if (done+1)%jobsPerCensus != 0 {
@@ -116,7 +117,8 @@ func (s settings) soakWorld(world *mpi.Comm) error {
 		p := program(s.seed + uint64(done))
 		stop := watch(p)
 		err = p.run(world)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return fmt.Errorf("%v: %w", p, err)
 		}
 	}

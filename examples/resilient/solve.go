@@ -43,7 +43,8 @@ func (s *solver) solve() error {
 			continue
 		}
 		change := distance(s.x, x)
-		if s.x, s.sweeps = x, s.sweeps+stride; change < tolerance && s.sweeps >= minSweeps {
+		s.x, s.sweeps = x, s.sweeps+stride
+		if change < tolerance && s.sweeps >= minSweeps {
 			return nil
 		}
 	}

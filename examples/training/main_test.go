@@ -62,7 +62,8 @@ func TestComputesWhileSumsAreInFlight(t *testing.T) {
 				require.NoError(t, err)
 			}
 			sum := sumOver(world)(gradient)
-			if started++; world.Rank() == 0 && started%layers == 0 {
+			started++
+			if world.Rank() == 0 && started%layers == 0 {
 				require.NoError(t, mpi.Send[byte](world, nil, 1, 0))
 			}
 			return sum
@@ -99,7 +100,8 @@ func TestCheckRejectsOneMissedSum(t *testing.T) {
 	mpitest.Run(t, 2, func(t testing.TB, world *mpi.Comm) {
 		calls := 0
 		net, err := train(small, world.Rank(), world.Size(), func(gradient []float32) mpi.Request {
-			if calls++; calls == 10 {
+			calls++
+			if calls == 10 {
 				return alone(gradient)
 			}
 			return sumOver(world)(gradient)

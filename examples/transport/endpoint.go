@@ -85,7 +85,8 @@ func (e *endpoint) transmit(w io.Writer) {
 			if err == nil {
 				_, err = w.Write(f.payload)
 			}
-			if f.done(err); err != nil {
+			f.done(err)
+			if err != nil {
 				e.end(err)
 			}
 		}

@@ -174,7 +174,8 @@ func (m *module) serve(process int, conn net.Conn, direction func(*endpoint)) {
 		<-e.alive.Done()
 		_ = conn.Close()
 	})
-	if direction(e); m.open.Err() == nil {
+	direction(e)
+	if m.open.Err() == nil {
 		m.Sink.From(process).Lost(context.Cause(e.alive))
 	}
 }

@@ -13,16 +13,16 @@ import (
 
 // An Identity is a process's place in its job.
 type Identity struct {
-	Job        string
-	Secret     []byte
-	Host       string
-	Process    int
-	Processes  int
-	Size       int   // ranks in the job
-	Ranks      []int // those of this process, in rising order
-	OneMachine bool  // all processes are on this machine
-	Roomy      bool  // the machine has a core for each rank that runs on it
-	DisplayMap bool  // the job prints its routes and subgroups before it starts
+	Job         string
+	Secret      []byte
+	Host        string
+	Process     int
+	Processes   int
+	Size        int   // ranks in the job
+	Ranks       []int // those of this process, in rising order
+	OneMachine  bool  // all processes are on this machine
+	EnoughCores bool  // the machine has a core for each rank that runs on it
+	DisplayMap  bool  // the job prints its routes and subgroups before it starts
 }
 
 // A Supervised is a Bootstrap whose launcher stays in touch with the job.
@@ -32,8 +32,8 @@ type Supervised interface {
 	// process that is reported to Suspect is killed, so that all agree on who lives.
 	Outlive(ctx context.Context, died func(process int, reason error)) error
 	Suspect(loss *fault.Lost)
-	// OnInquiry registers what answers when the user asks what the ranks are doing.
-	OnInquiry(describe func() string)
+	// OnReport registers what answers when the user asks what the ranks are doing.
+	OnReport(describe func() string)
 }
 
 // A Bootstrap is one process's link to its job. The runtime calls Identity,

@@ -52,7 +52,7 @@ func Local(ranks, hosts, processesPerHost int) ([]Bootstrap, error) {
 	job := &localJob{cards: make([][]byte, n), unpublished: n, running: n, published: make(chan struct{}), over: make(chan struct{})}
 	id := Identity{
 		Job: rand.Text(), Secret: []byte(rand.Text()), Host: machine, Processes: n, Size: ranks,
-		OneMachine: true, Roomy: ranks <= Cores(),
+		OneMachine: true, EnoughCores: ranks <= Cores(),
 	}
 	var all []Bootstrap
 	for next := 0; id.Process < n; id.Process++ {
@@ -102,7 +102,8 @@ func (l *local) Notify(abort func(error)) {
 func (l *local) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
 	l.mu.Lock()
 	l.cards[l.identity.Process] = card
-	if l.unpublished--; l.unpublished == 0 {
+	l.unpublished--
+	if l.unpublished == 0 {
 		close(l.published)
 	}
 	l.mu.Unlock()
@@ -129,7 +130,8 @@ func (l *local) Fail(cause error) {
 
 func (l *local) Finish() error {
 	l.mu.Lock()
-	if l.running--; l.running == 0 && l.cause == nil {
+	l.running--
+	if l.running == 0 && l.cause == nil {
 		close(l.over)
 	}
 	l.mu.Unlock()

@@ -4,23 +4,15 @@ package extension
 
 import "github.com/mpigo/mpigo/transports"
 
-// A Batcher is an endpoint that sends several frames for the price of one.
-type Batcher interface {
-	// Hold is Send, but the frame may stay until the next Send or Flush, or until
-	// a short timer gets a thread.
-	Hold(h transports.Header, payload []byte) error
+// A CoalescingEndpoint can send several frames for the price of one.
+type CoalescingEndpoint interface {
+	// SendCoalesced is Send, but the frame may stay until the endpoint's next Send, until its
+	// module is flushed, polled or watched, or until a short timer gets a thread.
+	SendCoalesced(h transports.Header, payload []byte) error
+}
+
+// A CoalescingModule is the module of such endpoints.
+type CoalescingModule interface {
+	// Flush sends all that they hold. It costs one load if that is nothing.
 	Flush()
-}
-
-// A Presence is a module that shows its peers whether a rank stays to poll. They
-// then have its large messages streamed, and otherwise read them by themselves.
-type Presence interface {
-	// Attend adds to the number of such ranks.
-	Attend(ranks int)
-}
-
-// A Watcher is an endpoint that sees its peer's Presence.
-type Watcher interface {
-	// Attends reports whether a rank of the peer stays to poll.
-	Attends() bool
 }

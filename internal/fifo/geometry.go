@@ -28,7 +28,8 @@ func (c cursor) pack() uint64 { return uint64(c.arena)<<32 | uint64(c.slot) }
 // that is free from a position on, and the position after it. Payloads never wrap.
 func (g Geometry) place(position, size uint32) (offset, next uint32) {
 	span := (size + CacheLine - 1) &^ (CacheLine - 1)
-	if offset = position & (g.Arena - CacheLine); offset+span > g.Arena {
+	offset = position & (g.Arena - CacheLine)
+	if offset+span > g.Arena {
 		position, offset = position+g.Arena-offset, 0
 	}
 	return offset, position + span

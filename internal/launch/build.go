@@ -35,7 +35,8 @@ func (j *Job) prepare(w *workspace) ([]executable, error) {
 		if !found {
 			e.path, e.missing = lookUp(r.name)
 			if info, err := os.Stat(r.name); err == nil && isSource(info, e.missing == nil) {
-				if e.path, err = build(ctx, w, r.name, info.IsDir(), r.verbs); err != nil {
+				e.path, err = build(ctx, w, r.name, info.IsDir(), r.verbs)
+				if err != nil {
 					return nil, err
 				}
 				e.built, e.missing = true, nil

@@ -17,11 +17,11 @@ type host struct {
 	member int // in the tree; routed.Root on the launcher's own
 	inventory
 
-	processes  []*process
-	roomy      bool                  // it has a core for each of its ranks
-	outputs    *queue.Queue[*output] // from its daemon; nil follows the last
-	suspending bool                  // it has yet to pass on a stop
-	done       bool                  // it is drained or lost
+	processes   []*process
+	enoughCores bool                  // it has a core for each of its ranks
+	outputs     *queue.Queue[*output] // from its daemon; nil follows the last
+	suspending  bool                  // it has yet to pass on a stop
+	done        bool                  // it is drained or lost
 }
 
 // chooseHosts returns a cluster of the hosts that may get ranks. It refuses at
@@ -89,7 +89,8 @@ func (j *Job) count(all []hosts.Host) (sizes, counts []int, err error) {
 		}
 		sizes, size = append(sizes, p.Ranks), size+p.Ranks
 	}
-	if counts, err = j.Mapping.Count(all, size); err != nil {
+	counts, err = j.Mapping.Count(all, size)
+	if err != nil {
 		return nil, nil, &Error{StatusUsage, err}
 	}
 	return sizes, counts, nil

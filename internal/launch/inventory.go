@@ -62,11 +62,13 @@ func (r *recipe) settle() (err error) {
 		case !info.IsDir():
 			return usage("--wdir: %q is not a directory", r.Dir)
 		}
-		if r.Dir, err = filepath.Abs(r.Dir); err != nil {
+		r.Dir, err = filepath.Abs(r.Dir)
+		if err != nil {
 			return err
 		}
 	}
-	if _, err = os.Stat(r.Path); err != nil {
+	_, err = os.Stat(r.Path)
+	if err != nil {
 		r.Path, err = lookUp(r.Command[0])
 	}
 	return err

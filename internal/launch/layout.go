@@ -105,7 +105,7 @@ func (h *host) shareCores(ranks int, bind bool) error {
 	if bind && ranks > 0 && len(h.CPUs) == 0 {
 		return usage("--bind-to core: processes cannot be bound on %s", h.Name)
 	}
-	h.roomy = ranks <= h.Cores
+	h.enoughCores = ranks <= h.Cores
 	before := 0
 	for _, p := range h.processes {
 		share := func(cores int) (first, count int) {

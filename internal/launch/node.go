@@ -92,7 +92,8 @@ func (n *node) startAll(order startOrder) {
 	defer n.report(startedEvent{})
 	n.setting = order
 	var err error
-	if n.listener, err = oob.Listen(n.secret); err == nil {
+	n.listener, err = oob.Listen(n.secret)
+	if err == nil {
 		go n.serve()
 	}
 	// A process can use a terminal only from within the launcher's process group.

@@ -69,7 +69,7 @@ func (s *supervisor) startAll() {
 		order := startOrder{
 			Welcome: oob.Welcome{
 				Job: id, Host: h.Name, Processes: len(s.processes), Size: s.size,
-				OneMachine: len(first.processes) == len(s.processes), Roomy: h.roomy, DisplayMap: s.job.DisplayMap,
+				OneMachine: len(first.processes) == len(s.processes), EnoughCores: h.enoughCores, DisplayMap: s.job.DisplayMap,
 			},
 			Stdin: s.job.Stdin, Tagged: tagged, Direct: len(s.processes) == 1 && h.member == routed.Root && !tagged,
 		}

@@ -19,7 +19,8 @@ func (w *workspace) newDir() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if w.root, err = filepath.Abs(dir); err != nil {
+		w.root, err = filepath.Abs(dir)
+		if err != nil {
 			return "", errors.Join(err, os.Remove(dir))
 		}
 		w.stopCleanup = startCleanup(w.root)

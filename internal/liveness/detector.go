@@ -21,7 +21,11 @@ type Detector struct {
 }
 
 // Heard records a sign of life. Unlike Tick, any goroutine may call it at any time.
-func (d *Detector) Heard() { d.heard.Store(true) }
+func (d *Detector) Heard() {
+	if !d.heard.Load() { // a store is a locked instruction, and transports call this for every message
+		d.heard.Store(true)
+	}
+}
 
 // Tick counts a tick, and reports whether the peer is silent. The peer has missed
 // the tick unless it was heard or has used the processor since the last one, or

@@ -41,7 +41,8 @@ func (r *Relay) Copy(dst, src []byte) {
 
 func (r *Relay) copyLong(dst, src []byte) {
 	done, copies := 0, r.copies.Load()
-	if Release(&r.copies, copies+1); copies%probeEvery == 0 {
+	Release(&r.copies, copies+1)
+	if copies%probeEvery == 0 {
 		done = min(len(src), probeSize) &^ (cacheLine - 1)
 		r.probe(dst, src[:done])
 	}

@@ -12,7 +12,8 @@ const maxCauseText = 1 << 20
 func marshalCause(cause error) []byte { return fault.Marshal(cause, maxCauseText) }
 
 func unmarshalCause(data []byte) (cause, err error) {
-	if cause, err = fault.Unmarshal(data); err != nil {
+	cause, err = fault.Unmarshal(data)
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrProtocol, err)
 	}
 	return cause, nil

@@ -27,7 +27,7 @@ func (m *member) Suspect(loss *fault.Lost) {
 	go func() { _ = m.send(frame{kindLost, uint32(loss.Process), []byte(loss.Error())}) }()
 }
 
-func (m *member) OnInquiry(describe func() string) {
+func (m *member) OnReport(describe func() string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.describe = describe

@@ -11,11 +11,11 @@ import (
 // A Welcome tells a process its place in the job. Most fields are those of
 // [bootstrap.Identity].
 type Welcome struct {
-	Job, Host         string
-	Processes, Size   int
-	Ranks             bootstrap.RankSet `json:",omitempty"`
-	OneMachine, Roomy bool
-	DisplayMap        bool
+	Job, Host               string
+	Processes, Size         int
+	Ranks                   bootstrap.RankSet `json:",omitempty"`
+	OneMachine, EnoughCores bool
+	DisplayMap              bool
 	// SendOutput asks for each rank's lines over the control connection.
 	SendOutput bool
 	// SendHeartbeats asks for those. A launcher that does not know them never asks,
@@ -63,6 +63,6 @@ func (w Welcome) identity(t Ticket) bootstrap.Identity {
 	ranks := slices.AppendSeq(make([]int, 0, w.Ranks.Len()), w.Ranks.All())
 	return bootstrap.Identity{
 		Job: w.Job, Secret: []byte(t.secret), Host: w.Host, Process: t.process, Processes: w.Processes,
-		Size: w.Size, Ranks: ranks, OneMachine: w.OneMachine, Roomy: w.Roomy, DisplayMap: w.DisplayMap,
+		Size: w.Size, Ranks: ranks, OneMachine: w.OneMachine, EnoughCores: w.EnoughCores, DisplayMap: w.DisplayMap,
 	}
 }

@@ -97,7 +97,7 @@ var messaging = []Param{
 	},
 	{
 		"shm_single_copy", "auto, off", "auto",
-		"Whether a large message may be read straight from the sender's process.",
+		"Whether a large message may be copied straight from one process's memory to another's.",
 		func(v *Values, text string) (err error) {
 			v.SingleCopy, err = parseSwitch(text, "auto")
 			return err

@@ -24,7 +24,8 @@ func TestListenTriesEachPortOnce(t *testing.T) {
 	var tried []uint16
 	only := func(free uint16) func(uint16) (uint16, error) {
 		return func(port uint16) (uint16, error) {
-			if tried = append(tried, port); port != free {
+			tried = append(tried, port)
+			if port != free {
 				return 0, taken
 			}
 			return port, nil

@@ -18,9 +18,10 @@ type Scope struct {
 	Label string // the value of its JobLabel
 	// Everyone includes the goroutines without that label, except the library's own.
 	Everyone bool
-	Body     string   // the engine's function that calls the user's function
-	Launch   string   // the engine's function that runs a job
-	Parks    []string // the functions in which a call is parked
+	Body     string // the engine's function that calls the user's function
+	Task     string // the engine's function that advances a non-blocking collective, with the user's operator
+	Launch   string // the engine's function that runs a job
+	Park     string // the function in which a call is parked
 
 	marked uint64 // profiles.begun at the last Mark
 }
@@ -40,7 +41,7 @@ func (s *Scope) classify(records []record) *Survey {
 		r := &records[i]
 		inScope := r.label(JobLabel) == s.Label || s.Everyone && !hasFrame(r.stack, s.Launch)
 		switch {
-		case hasFrame(r.stack, s.Parks...):
+		case hasFrame(r.stack, s.Park):
 			if inScope {
 				survey.Parked += r.count
 				s.attributeParked(survey, r)
@@ -88,7 +89,7 @@ func hasFrame(stack []*frame, functions ...string) bool {
 func (s *Scope) isEngineOnly(stack []*frame) bool {
 	for _, f := range slices.Backward(stack) {
 		if !hasPrefix(f.function, "sync.", "context.", "golang.org/x/sync/") {
-			return isEngine(f.function) && f.function != s.Body
+			return isEngine(f.function) && f.function != s.Body && f.function != s.Task
 		}
 	}
 	return false

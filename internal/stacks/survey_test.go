@@ -23,7 +23,7 @@ func block(ctx context.Context) { <-ctx.Done() }
 func launch(wait func()) { wait() }
 
 func scope(label string) *stacks.Scope {
-	return &stacks.Scope{Label: label, Launch: here + "launch", Parks: []string{here + "park"}}
+	return &stacks.Scope{Label: label, Launch: here + "launch", Park: here + "park"}
 }
 
 // start runs f with a job's label until the test ends.

@@ -33,10 +33,14 @@ type chromeWriter struct {
 }
 
 // WriteChrome writes a row for each rank, a slice for each call and an arrow for
-// each message. Calls that a rank's goroutines make at once get further rows.
+// each message. Calls that a rank's goroutines make at once get further rows, and
+// each process has one for its wire-up.
 func WriteChrome(w io.Writer, parts []Part) error {
 	c := &chromeWriter{out: bufio.NewWriterSize(w, 1<<16), separator: "\n", origin: math.MaxInt64}
 	for _, part := range parts {
+		if len(part.WireUp) > 0 {
+			c.origin = min(c.origin, part.WireUp[0].Start)
+		}
 		for _, log := range part.Logs {
 			c.origin, c.threads = min(c.origin, log.Start), max(c.threads, log.Rank+1)
 		}
@@ -46,6 +50,7 @@ func WriteChrome(w io.Writer, parts []Part) error {
 		// Perfetto takes 0 for the kernel's idle task, so ids count from 1.
 		pid := part.Process + 1
 		c.title("process_name", place{pid, 0}, part.Name)
+		c.wireUp(pid, part.WireUp)
 		for i := range part.Logs {
 			c.rank(pid, &part.Logs[i])
 		}
@@ -90,6 +95,19 @@ func rows(calls []Call) [][]Call {
 		rows[i] = append(rows[i], call)
 	}
 	return rows
+}
+
+func (c *chromeWriter) wireUp(pid int, steps []Call) {
+	if len(steps) == 0 {
+		return
+	}
+	c.threads++
+	at := place{pid, c.threads}
+	c.title("thread_name", at, "wire-up")
+	c.emit("M", "thread_sort_index", at, c.origin, []byte(`,"args":{"sort_index":-1}`))
+	for _, step := range steps {
+		c.emit("X", step.Name, at, step.Start, appendMicroseconds([]byte(`,"cat":"wire-up","dur":`), step.End-step.Start))
+	}
 }
 
 func (c *chromeWriter) rank(pid int, log *Log) {

@@ -45,12 +45,20 @@ func (c clock) align(t Time) Time {
 	return t + first.offset + Time(share*float64(last.offset-first.offset))
 }
 
-func (c clock) alignLog(l *Log) {
-	l.Start, l.End = c.align(l.Start), c.align(l.End)
-	for i, call := range l.Calls {
-		l.Calls[i].Start, l.Calls[i].End = c.align(call.Start), c.align(call.End)
+func (c clock) alignPart(p *Part) {
+	c.alignCalls(p.WireUp)
+	for i := range p.Logs {
+		l := &p.Logs[i]
+		l.Start, l.End = c.align(l.Start), c.align(l.End)
+		c.alignCalls(l.Calls)
+		for i, m := range l.Messages {
+			l.Messages[i].At = c.align(m.At)
+		}
 	}
-	for i, m := range l.Messages {
-		l.Messages[i].At = c.align(m.At)
+}
+
+func (c clock) alignCalls(calls []Call) {
+	for i, call := range calls {
+		calls[i].Start, calls[i].End = c.align(call.Start), c.align(call.End)
 	}
 }

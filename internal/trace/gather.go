@@ -5,13 +5,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/internal/control"
 )
 
 // A Part is what one process has recorded.
 type Part struct {
 	Process int
 	Name    string // of the process, for people
+	WireUp  []Call // its steps
 	Logs    []Log
 	Bytes   map[string]int64 // sent, by transport
 }
@@ -19,30 +20,30 @@ type Part struct {
 // A Collector gathers the parts of a job on its first live process and converts their times to
 // that process's clock.
 type Collector struct {
-	job      *actors.Job
+	control  *control.Router
 	recorder *Recorder
 	process  int
 	// hosts maps each process to the first process on its host. It is nil if all share a clock.
 	hosts  []int
 	clocks map[int]clock // by host
-	parts  *actors.Tray[Part]
-	pings  *actors.Topic[bool]
-	pongs  *actors.Tray[Time]
+	parts  *control.Queue[Part]
+	pings  *control.Channel[bool]
+	pongs  *control.Queue[Time]
 }
 
-// NewCollector returns the collector of a process whose job has not been connected yet.
-func NewCollector(job *actors.Job, recorder *Recorder, process int, hosts []int) *Collector {
+// NewCollector returns the collector of a process whose router has not been opened yet.
+func NewCollector(router *control.Router, recorder *Recorder, process int, hosts []int) *Collector {
 	c := &Collector{
-		job: job, recorder: recorder, process: process, hosts: hosts, clocks: make(map[int]clock),
-		parts: actors.NewTray[Part](job, actors.TraceTopic), pongs: actors.NewTray[Time](job, actors.PongTopic),
+		control: router, recorder: recorder, process: process, hosts: hosts, clocks: make(map[int]clock),
+		parts: control.NewQueue[Part](router, control.Trace), pongs: control.NewQueue[Time](router, control.Pong),
 	}
-	c.pings = actors.NewTopic(job, actors.PingTopic, func(from int, _ bool) { c.pongs.Send(recorder.Now(), from) })
+	c.pings = control.NewChannel(router, control.Ping, func(from int, _ bool) { c.pongs.Send(recorder.Now(), from) })
 	return c
 }
 
 // Synchronize reads the other hosts' clocks, if this is the first live process.
 func (c *Collector) Synchronize(ctx context.Context) {
-	live := c.job.Live()
+	live := c.control.Live()
 	if c.hosts == nil || live[0] != c.process {
 		return
 	}
@@ -60,39 +61,35 @@ func (c *Collector) Synchronize(ctx context.Context) {
 }
 
 // ask returns another process's time. At most one ping is outstanding, unless ctx has ended.
-func (c *Collector) ask(ctx context.Context, process int) (Time, bool) {
+func (c *Collector) ask(ctx context.Context, process int) (theirs Time, answered bool) {
 	if ctx.Err() == nil {
-		c.pongs.Take()
 		c.pings.Send(true, process)
-		for from, theirs := range c.pongs.Until(ctx.Done()) {
-			if from == process {
-				return theirs, true
-			}
-		}
+		c.pongs.Gather(ctx.Done(), []int{process}, func(t Time) bool {
+			theirs, answered = t, true
+			return true
+		})
 	}
-	return 0, false
+	return theirs, answered
 }
 
 // Gather returns, on the first live process, the parts that have come before ctx
 // ends. The others get nil at once.
 func (c *Collector) Gather(ctx context.Context, name string, bytes map[string]int64) (parts []Part) {
-	live := c.job.Live()
-	c.parts.Send(Part{c.process, name, c.recorder.logs(), bytes}, live[0])
+	live := c.control.Live()
+	c.parts.Send(Part{c.process, name, c.recorder.wireUp(), c.recorder.logs(), bytes}, live[0])
 	if live[0] != c.process {
 		return nil
 	}
-	for _, part := range c.parts.Until(ctx.Done()) {
+	c.parts.Gather(ctx.Done(), live, func(part Part) bool {
 		parts = append(parts, part)
-		if len(parts) == len(live) {
-			break
-		}
-	}
+		return true
+	})
 	c.Synchronize(ctx)
 	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Process, b.Process) })
 	for _, part := range parts {
 		slices.SortFunc(part.Logs, func(a, b Log) int { return cmp.Compare(a.Rank, b.Rank) })
-		for i := 0; c.hosts != nil && i < len(part.Logs); i++ {
-			c.clocks[c.hosts[part.Process]].alignLog(&part.Logs[i])
+		if c.hosts != nil {
+			c.clocks[c.hosts[part.Process]].alignPart(&part)
 		}
 	}
 	return parts
@@ -101,11 +98,9 @@ func (c *Collector) Gather(ctx context.Context, name string, bytes map[string]in
 // Leave blocks the other processes until the first live one has called it too, or ctx ends. A
 // launcher may kill all processes when one exits.
 func (c *Collector) Leave(ctx context.Context) {
-	if live := c.job.Live(); live[0] == c.process {
+	if live := c.control.Live(); live[0] == c.process {
 		c.parts.Send(Part{}, live[1:]...)
-		return
-	}
-	for range c.parts.Until(ctx.Done()) {
-		return
+	} else {
+		c.parts.Gather(ctx.Done(), live[:1], func(Part) bool { return true })
 	}
 }

@@ -61,6 +61,7 @@ type Recorder struct {
 
 	mu    sync.Mutex
 	ranks []*Rank
+	steps []Call // of the wire-up
 }
 
 // NewRecorder returns a recorder that keeps up to the given number of events, and all totals.
@@ -72,6 +73,24 @@ func NewRecorder(events int) *Recorder {
 
 // Now returns the time. It never goes back, even if the host's clock is set.
 func (r *Recorder) Now() Time { return Time(r.epoch.UnixNano()) + Time(time.Since(r.epoch)) }
+
+// Step records a step of the wire-up that ends now. It began when the one before ended, or
+// with the recorder.
+func (r *Recorder) Step(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	start := Time(r.epoch.UnixNano())
+	if len(r.steps) > 0 {
+		start = r.steps[len(r.steps)-1].End
+	}
+	r.steps = append(r.steps, Call{name, start, r.Now()})
+}
+
+func (r *Recorder) wireUp() []Call {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.steps)
+}
 
 func (r *Recorder) reserveEvent() bool { return r.remaining.Load() > 0 && r.remaining.Add(-1) >= 0 }
 

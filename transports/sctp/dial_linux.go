@@ -15,7 +15,8 @@ import (
 func dial(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error) {
 	if !from.IsValid() {
 		var err error
-		if from, err = source(to); err != nil {
+		from, err = source(to)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,8 @@ func open(at netip.AddrPort, start func(fd int) error) (*os.File, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("socket", err)
 	}
-	if err = tune(fd); err == nil {
+	err = tune(fd)
+	if err == nil {
 		err = os.NewSyscallError("bind "+at.String(), unix.Bind(fd, address))
 	}
 	if err == nil {

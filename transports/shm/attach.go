@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/sockets"
 )
 
@@ -22,14 +23,14 @@ import (
 // descriptors of its segment and its doorbell. A verdict on the other's follows.
 type offer struct {
 	Senders, FIFO uint32 // how many FIFOs the segment has, and which is the peer's
-	Beacon, Nonce uint64 // or zero, without single copy
+	Cookie, Nonce uint64 // or zero, without single copy
 }
 
 var errOffer = errors.New("the peer's offer makes no sense")
 
 func parseOffer(b []byte, processes int) (o offer, err error) {
 	_, err = binary.Decode(b, binary.NativeEndian, &o)
-	if err != nil || o.FIFO >= o.Senders || int64(o.Senders) >= int64(processes) {
+	if err != nil || o.FIFO >= o.Senders || o.Senders > maxSenders || int64(o.Senders) >= int64(processes) {
 		return offer{}, errOffer
 	}
 	return o, nil
@@ -38,8 +39,8 @@ func parseOffer(b []byte, processes int) (o offer, err error) {
 // attach makes a peer of a connection that has passed the handshake, and gives
 // it one of the FIFOs of our segment. It succeeds on both sides or on neither.
 func (m *module) attach(ctx context.Context, conn *net.UnixConn, calling bool, fifo, senders int) (*peer, error) {
-	p := &peer{module: m, eagerLimit: m.eagerLimit(), conn: conn, bell: doorbell{fd: -1}}
-	err := during(ctx, conn, func() error {
+	p := &peer{module: m, eagerLimit: m.eagerLimit(), conn: conn, fifo: fifo, bell: doorbell{fd: -1}}
+	err := dial.Handshake(ctx, conn, func() error {
 		pid, err := peerPID(conn)
 		if err != nil {
 			return err
@@ -48,7 +49,7 @@ func (m *module) attach(ctx context.Context, conn *net.UnixConn, calling bool, f
 		ours := offer{Senders: uint32(senders), FIFO: uint32(fifo)}
 		if m.singleCopy {
 			yama.admit(pid)
-			ours.Beacon, ours.Nonce = p.beacon.light()
+			ours.Cookie, ours.Nonce = p.cookie.set()
 		}
 		// Linux limits the descriptors that a user has in flight. Only the caller sends
 		// before it has received, so those that are in flight never wait for others.
@@ -66,7 +67,7 @@ func (m *module) attach(ctx context.Context, conn *net.UnixConn, calling bool, f
 		return exchangeVerdicts(conn, verdict)
 	})
 	if err != nil {
-		p.beacon.extinguish()
+		p.cookie.clear()
 		if p.bell.fd >= 0 {
 			p.bell.close()
 		}
@@ -110,32 +111,35 @@ func (p *peer) takeOffer(ours offer, pid int) error {
 		return err
 	}
 
-	flag, err := segment.mapFlag()
+	page, err := segment.mapControlPage()
 	if err != nil {
 		return err
 	}
-	p.mappings, p.door = append(p.mappings, flag), flag.door()
-	p.bell.armed = &p.door.armed
-	if p.out.fifo, err = p.mapFIFO(segment, theirs); err != nil {
+	p.mappings = append(p.mappings, page)
+	p.bell.armed = &page.controlPage().armed
+	p.localBit, p.remoteBit = m.control.bit(ours.FIFO), page.controlPage().bit(theirs.FIFO)
+	if err := p.mapFIFO(segment, theirs, p.out.init); err != nil {
 		return err
 	}
-	if p.in.fifo, err = p.mapFIFO(m.segment, ours); err != nil {
+	if err := p.mapFIFO(m.segment, ours, p.in.init); err != nil {
 		return err
 	}
 	if m.singleCopy {
-		p.memory = remote{pid: pid, beacon: theirs.Beacon, nonce: theirs.Nonce}.probe()
+		p.memory = remote{pid: pid, cookie: theirs.Cookie, nonce: theirs.Nonce}.probe()
+		p.writer.enabled.Store(guardsFit && p.ReadsMemory())
 	}
 	return nil
 }
 
-func (p *peer) mapFIFO(s segment, o offer) (fifo, error) {
+func (p *peer) mapFIFO(s segment, o offer, use func(mapping, geometry)) error {
 	g := geometryFor(int(o.Senders))
 	b, err := s.mapFIFO(g, int(o.FIFO))
 	if err != nil {
-		return fifo{}, err
+		return err
 	}
 	p.mappings = append(p.mappings, b)
-	return b.fifo(g), nil
+	use(b, g)
+	return nil
 }
 
 // exchangeVerdicts returns ours, or else the peer's. A verdict is a length byte

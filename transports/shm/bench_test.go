@@ -41,7 +41,8 @@ func rally(b *testing.B, sizes []int, serve func(*peer, []byte)) {
 					laps, start = append(laps, time.Since(start)), time.Now()
 				}
 			}
-			if slices.Sort(laps); len(laps) > 0 {
+			slices.Sort(laps)
+			if len(laps) > 0 {
 				b.ReportMetric(float64(laps[len(laps)/2])/float64(2*trips), "median-ns/way")
 			}
 		})

@@ -49,7 +49,8 @@ func spawn(t testing.TB, role string, attributes *syscall.SysProcAttr) *child {
 	out, err := c.StdoutPipe()
 	require.NoError(t, err)
 	c.out = json.NewDecoder(out)
-	if err = c.Start(); err != nil && attributes != nil {
+	err = c.Start()
+	if err != nil && attributes != nil {
 		t.Skipf("this system grants no namespace: %v", err)
 	}
 	require.NoError(t, err)
@@ -84,7 +85,9 @@ func TestChild(t *testing.T) {
 		require.NoError(t, out.Encode(len(job[0].lost)+len(job[1].lost)))
 		return
 	case "denied":
-		denyReadv(t)
+		deny(t, unix.SYS_PROCESS_VM_READV)
+	case "unwriting":
+		deny(t, unix.SYS_PROCESS_VM_WRITEV)
 	case "brief":
 		timeout = brief
 	}
@@ -116,6 +119,9 @@ func TestChild(t *testing.T) {
 		r.ReadsMemory = parent.Load().ReadsMemory()
 	}
 	require.NoError(t, out.Encode(r))
+	if role == "commanded" || role == "unwriting" {
+		obey(t, p, parent.Load(), in, out)
+	}
 	for role == "polling" && len(p.lost) == 0 {
 		for range 1 << 12 {
 			p.Poll()
@@ -124,11 +130,11 @@ func TestChild(t *testing.T) {
 	_, _ = io.Copy(io.Discard, in)
 }
 
-// denyReadv fails process_vm_readv on every thread, as a container's filter does.
-func denyReadv(t *testing.T) {
+// deny fails a system call on every thread, as a container's filter does.
+func deny(t *testing.T, call uint32) {
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS},
-		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: unix.SYS_PROCESS_VM_READV, Jf: 1},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: call, Jf: 1},
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)},
 		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
 	}

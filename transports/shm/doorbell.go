@@ -14,8 +14,8 @@ import (
 //
 // That goroutine stores armed and then looks for work before it sleeps. Whoever
 // makes work for it does so and then loads armed. All four are sequentially
-// consistent, so one sees the other. Only a ringer clears armed, so the
-// goroutine always wakes to set it again.
+// consistent, so one sees the other. Peers never clear armed: one that was stopped
+// before it could ring would keep the others from ringing.
 type doorbell struct {
 	armed *atomic.Uint32 // in shared memory
 
@@ -25,19 +25,16 @@ type doorbell struct {
 	fd int // or -1, once closed
 }
 
-// wake rings if the doorbell is armed.
+// wake rings our own doorbell if it is armed, and spares later callers the system call.
 func (d *doorbell) wake() {
-	if d.armed.Load() != 0 {
-		d.answer()
-	}
-}
-
-// answer lets one of those who have found the doorbell armed ring it.
-func (d *doorbell) answer() {
-	if d.armed.Swap(0) != 0 {
+	if d.disarm() {
 		d.ring()
 	}
 }
+
+// disarm reports whether our own doorbell was armed. Unless the caller is the
+// background goroutine it must then ring, so that this wakes to arm it again.
+func (d *doorbell) disarm() bool { return d.armed.Load() != 0 && d.armed.Swap(0) != 0 }
 
 func (d *doorbell) ring() {
 	var one [8]byte

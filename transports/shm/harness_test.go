@@ -72,7 +72,8 @@ func openJob(t testing.TB, n int, timeout time.Duration) (job []*process, procs 
 
 func (p *process) add(t testing.TB, procs []transports.Proc) {
 	var err error
-	if p.reach, err = p.AddProcs(context.Background(), procs); err != nil {
+	p.reach, err = p.AddProcs(context.Background(), procs)
+	if err != nil {
 		t.Errorf("AddProcs: %v", err)
 	}
 }

@@ -4,6 +4,7 @@ package shm
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,11 +16,9 @@ import (
 
 // After the verdicts, these bytes are all that a socket carries.
 const (
-	heartbeat = iota
-	farewell  // from DelProcs
+	heartbeat  = iota
+	disconnect // from DelProcs
 )
-
-const maxMissed = liveness.MaxMissed
 
 func (p *peer) beat() time.Duration { return p.module.config.Timeout / liveness.Ticks }
 
@@ -29,18 +28,21 @@ func (p *peer) listen() error {
 	detector := liveness.Detector{CPU: p.cpu}
 	for silent := false; !silent; silent = detector.Tick(false) {
 		p.say(heartbeat)
-		for {
+		for p.ctx.Err() == nil { // after say, which may have undone the deadline that stop sets
 			n, err := p.conn.Read(buf[:])
 			if errors.Is(err, os.ErrDeadlineExceeded) {
 				break
 			}
-			if bytes.IndexByte(buf[:n], farewell) >= 0 {
-				return errFarewell
+			if bytes.IndexByte(buf[:n], disconnect) >= 0 {
+				return errDisconnected
 			}
 			if err != nil {
 				return errEnded
 			}
 			detector.Heard()
+		}
+		if p.ctx.Err() != nil {
+			return context.Cause(p.ctx)
 		}
 	}
 	return fmt.Errorf("shm: the peer is silent, and the timeout is %v", p.module.config.Timeout)

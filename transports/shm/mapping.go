@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mpigo/mpigo/internal/fifo"
 )
 
 // A mapping is whole pages of a segment.
@@ -33,24 +35,12 @@ func (b mapping) retire(owner *module) {
 	runtime.AddCleanup(owner, mapping.unmap, b)
 }
 
-// A door is the start of a process's segment, which all its peers map.
-type door struct {
-	armed     atomic.Uint32 // of its doorbell
-	_         [2*cacheLine - 4]byte
-	attending atomic.Int32 // its ranks that poll while they wait with a large send under way
-}
+func (b mapping) controlPage() *controlPage { return (*controlPage)(unsafe.Pointer(&b[0])) }
 
-func (b mapping) door() *door { return (*door)(unsafe.Pointer(&b[0])) }
+// flags and fifo view the two parts of a mapping of g.fifoSize bytes.
+func (b mapping) flags() *flags { return (*flags)(unsafe.Pointer(&b[0])) }
 
-// fifo views a mapping of g.fifoSize bytes.
-func (b mapping) fifo(g geometry) fifo {
-	return fifo{
-		geometry: g,
-		control:  (*control)(unsafe.Pointer(&b[0])),
-		slots:    unsafe.Slice((*slot)(unsafe.Pointer(&b[controlSize])), g.slotCount),
-		arena:    b[controlSize+g.slotCount*cacheLine:][:g.arenaSize:g.arenaSize],
-	}
-}
+func (b mapping) fifo(g geometry) fifo.FIFO { return fifo.In(b[flagsSize:], g.Geometry) }
 
 // pin keeps a word in place and returns its address.
 func pin(pinner *runtime.Pinner, word *atomic.Uint64) uint64 {

@@ -3,7 +3,6 @@
 package shm
 
 import (
-	"context"
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
@@ -21,43 +20,43 @@ const maxRead = 1 << 20
 
 var (
 	errUnreadable = errors.New("shm: the peer's memory cannot be read")
-	errStale      = errors.New("shm: the peer no longer vouches for its memory")
+	errStale      = errors.New("shm: the peer has cleared its cookie, so its buffers may have been reused")
 )
 
-// A beacon is a word that holds a nonce for as long as one peer may trust what
+// A cookie is a word that holds a nonce for as long as one peer may trust what
 // it reads from this process.
-type beacon struct {
+type cookie struct {
 	word   atomic.Uint64
 	pinner runtime.Pinner
 }
 
-func (b *beacon) light() (address, nonce uint64) {
+func (c *cookie) set() (address, nonce uint64) {
 	nonce = rand.Uint64() | 1
-	b.word.Store(nonce)
-	return pin(&b.pinner, &b.word), nonce
+	c.word.Store(nonce)
+	return pin(&c.pinner, &c.word), nonce
 }
 
-func (b *beacon) extinguish() {
-	b.word.Store(0)
-	b.pinner.Unpin()
+func (c *cookie) clear() {
+	c.word.Store(0)
+	c.pinner.Unpin()
 }
 
 // A remote is a peer's address space, or the zero value if that cannot be read.
 type remote struct {
 	pid           int
-	beacon, nonce uint64
+	cookie, nonce uint64
 }
 
 // probe returns r if its nonce can be read. That shows both that the system
 // allows it and that pid is the peer.
 func (r remote) probe() remote {
-	if r.beacon == 0 || r.read(nil, 0) != nil {
+	if r.cookie == 0 || r.read(nil, 0) != nil {
 		return remote{}
 	}
 	return r
 }
 
-// read fills dst and then checks the beacon. One call does both, as the kernel
+// read fills dst and then checks the cookie. One call does both, as the kernel
 // works through the ranges in order.
 func (r remote) read(dst []byte, address uint64) error {
 	var nonce [8]byte
@@ -67,7 +66,7 @@ func (r remote) read(dst []byte, address uint64) error {
 	}
 	local[0].SetLen(len(dst))
 	local[1].SetLen(len(nonce))
-	theirs := [2]unix.RemoteIovec{{Base: uintptr(address), Len: len(dst)}, {Base: uintptr(r.beacon), Len: len(nonce)}}
+	theirs := [2]unix.RemoteIovec{{Base: uintptr(address), Len: len(dst)}, {Base: uintptr(r.cookie), Len: len(nonce)}}
 	n, _, errno := unix.RawSyscall6(unix.SYS_PROCESS_VM_READV, uintptr(r.pid),
 		uintptr(unsafe.Pointer(&local)), uintptr(len(local)), uintptr(unsafe.Pointer(&theirs)), uintptr(len(theirs)), 0)
 	switch {
@@ -81,20 +80,12 @@ func (r remote) read(dst []byte, address uint64) error {
 	return nil
 }
 
-// ReadsMemory implements transports.MemoryReader.
-func (p *peer) ReadsMemory() bool { return p.memory.beacon != 0 }
-
-// ReadMemory implements transports.MemoryReader.
-func (p *peer) ReadMemory(dst []byte, address uint64) error {
-	if !p.ReadsMemory() {
-		return errUnreadable
-	}
-	if p.ctx.Err() != nil {
-		return context.Cause(p.ctx)
-	}
+// readAll is read for any length.
+func (r remote) readAll(dst []byte, address uint64) error {
 	for {
 		n := min(len(dst), maxRead)
-		if err := p.memory.read(dst[:n], address); err != nil || n == len(dst) {
+		err := r.read(dst[:n], address)
+		if err != nil || n == len(dst) {
 			return err
 		}
 		dst, address = dst[n:], address+uint64(n)

@@ -41,7 +41,7 @@ func TestReadMemoryBeyond2GiB(t *testing.T) {
 	require.EqualValues(t, 7, dst[size-1])
 
 	require.Error(t, a.to(1).ReadMemory(dst[:8], 8), "an address that is not mapped")
-	b.to(0).beacon.word.Store(0)
+	b.to(0).cookie.word.Store(0)
 	require.ErrorIs(t, a.to(1).ReadMemory(dst[:8], address), errStale)
 }
 

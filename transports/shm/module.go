@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -20,19 +21,23 @@ var errClosed = errors.New("shm: the module is closed")
 
 // A module is one process's end of the transport.
 type module struct {
-	live     atomic.Pointer[[]*peer] // those to poll; replaced under liveMu, never changed
-	polled   atomic.Bool             // since the background goroutine last looked
-	bell     doorbell                // our own
+	table    atomic.Pointer[peerTable] // replaced under liveMu, never changed
+	control  *controlPage
+	polled   atomic.Bool // since the background goroutine last looked
+	bell     doorbell    // our own
 	_        [2 * cacheLine]byte
 	watchers atomic.Int64
+	reader   reader
+	aged     time.Time // the last tick; belongs to the background goroutine
 
-	config     transports.Config
-	singleCopy bool
-	card       card
-	door       *door
-	flag       mapping  // the page of door
-	rings      *os.File // the eventfd of bell, for the netpoller
-	liveMu     sync.Mutex
+	config         transports.Config
+	singleCopy     bool
+	card           card
+	controlMapping mapping
+	rings          *os.File // the eventfd of bell, for the netpoller
+
+	liveMu sync.Mutex
+	live   atomic.Pointer[[]*peer] // those in table; replaced likewise
 
 	ctx        context.Context // ends with Close
 	cancel     context.CancelCauseFunc
@@ -54,15 +59,18 @@ func open(config transports.Config, singleCopy bool) (_ transports.Module, err e
 			}
 		}
 	}()
-	if m.segment, err = newSegment(); err != nil {
+	m.segment, err = newSegment()
+	if err != nil {
 		return nil, err
 	}
 	undo = append(undo, m.segment.close)
-	if m.flag, err = m.segment.mapFlag(); err != nil {
+	m.controlMapping, err = m.segment.mapControlPage()
+	if err != nil {
 		return nil, err
 	}
-	undo = append(undo, m.flag.unmap)
-	if m.bell.fd, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
+	undo = append(undo, m.controlMapping.unmap)
+	m.bell.fd, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err != nil {
 		return nil, os.NewSyscallError("eventfd", err)
 	}
 	undo = append(undo, m.bell.close)
@@ -72,15 +80,17 @@ func open(config transports.Config, singleCopy bool) (_ transports.Module, err e
 	}
 	m.rings = os.NewFile(uintptr(rings), "doorbell")
 	undo = append(undo, func() { _ = m.rings.Close() })
-	if m.listener, err = net.ListenUnix("unix", m.card.address()); err != nil {
+	m.listener, err = net.ListenUnix("unix", m.card.address())
+	if err != nil {
 		return nil, err
 	}
 
 	yama.hold()
-	m.door = m.flag.door()
-	m.bell.armed = &m.door.armed
-	m.live.Store(new([]*peer))
+	m.control = m.controlMapping.controlPage()
+	m.bell.armed = &m.control.armed
+	m.setLive(nil)
 	m.ctx, m.cancel = context.WithCancelCause(context.Background())
+	m.enableTransfers()
 	m.goroutines.Go(m.background)
 	return m, nil
 }
@@ -98,12 +108,11 @@ func (m *module) Card() []byte { return slices.Clone(m.card[:]) }
 
 // start puts an attached peer to work.
 func (m *module) start(p *peer, process int) {
-	p.inbox = m.config.Sink.From(process)
+	p.process, p.inbox = process, m.config.Sink.From(process)
 	p.ctx, p.cancel = context.WithCancelCause(m.ctx)
 	p.ended = make(chan struct{})
 	m.liveMu.Lock()
-	live := append(slices.Clone(*m.live.Load()), p)
-	m.live.Store(&live)
+	m.setLive(append(slices.Clone(*m.live.Load()), p))
 	m.liveMu.Unlock()
 	m.goroutines.Go(p.run)
 	m.bell.wake() // the peer may have sent, and rung, already
@@ -112,7 +121,19 @@ func (m *module) start(p *peer, process int) {
 func (m *module) remove(p *peer) {
 	m.liveMu.Lock()
 	defer m.liveMu.Unlock()
-	live := slices.DeleteFunc(slices.Clone(*m.live.Load()), func(q *peer) bool { return q == p })
+	m.setLive(slices.DeleteFunc(slices.Clone(*m.live.Load()), func(q *peer) bool { return q == p }))
+	p.localBit.clear()
+}
+
+func (m *module) setLive(live []*peer) {
+	var table peerTable
+	for _, p := range live {
+		for len(table) <= p.fifo/wordBits {
+			table = append(table, [wordBits]*peer{})
+		}
+		table[p.fifo/wordBits][p.fifo%wordBits] = p
+	}
+	m.table.Store(&table)
 	m.live.Store(&live)
 }
 
@@ -130,7 +151,7 @@ func (m *module) Close() error {
 	m.cancel(errClosed)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.flag == nil {
+	if m.controlMapping == nil {
 		return nil
 	}
 	m.stopListening()
@@ -140,8 +161,8 @@ func (m *module) Close() error {
 	err := m.rings.Close()
 	m.goroutines.Wait()
 	m.bell.close()
-	m.flag.retire(m)
-	m.flag = nil
+	m.controlMapping.retire(m)
+	m.controlMapping = nil
 	yama.release()
 	return err
 }

@@ -4,9 +4,15 @@ package shm
 
 import (
 	"errors"
+	"time"
 
+	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/fifo"
 	"github.com/mpigo/mpigo/transports"
 )
+
+// maxLossDelay is how long a stalled transfer may keep a loss from being reported.
+const maxLossDelay = 50 * time.Millisecond
 
 var errRecord = errors.New("shm: the peer's FIFO holds a record that makes no sense")
 
@@ -17,18 +23,15 @@ type placement struct {
 	rest   []byte // to be filled; empty between streams
 }
 
-// receive delivers records up to the end of a batch and frees the consumer,
-// which the caller has taken.
-func (p *peer) receive() {
+// receive delivers records up to the end of a batch, and ends the consumer's
+// turn, which the caller has taken.
+func (p *peer) receive(r extension.Receiver) {
 	c := &p.in
-	for s := c.next(); s != nil; s = c.next() {
+	for s := c.Next(); s != nil; s = c.Next() {
 		var err error
-		switch length := s.length; {
-		case length <= inlineSize:
-			err = p.inbox.Send(s.header, c.popInline(s, length))
-		case length <= c.frameSize:
-			err = p.inbox.Send(s.header, c.pop(s, length))
-		default:
+		if length := s.Length; length <= c.frameSize {
+			err = r.Take(p.process, &s.Header, c.Pop(s, length))
+		} else {
 			err = p.receiveChunk(s, length)
 		}
 		if err != nil {
@@ -36,29 +39,27 @@ func (p *peer) receive() {
 			c.turn.Store(broken)
 			return
 		}
-		if c.publish() {
+		if c.Release() {
 			if c.wanted.Load() != 0 {
-				p.bell.wake()
+				p.notify()
 			}
 			break
 		}
 	}
-	c.turn.Store(uint64(c.head.slot))
-	// The background goroutine passes over a consumer that is taken, and may have gone to sleep.
-	if bell := &p.module.bell; bell.armed.Load() != 0 {
-		if _, more := c.ready(); more {
-			bell.answer()
-		}
+	c.giveBack()
+	// If the background goroutine has passed over this turn, spare it the rest of its pause.
+	if bell := &p.module.bell; bell.armed.Load() != 0 && c.ready() {
+		bell.wake()
 	}
 }
 
-func (p *peer) receiveChunk(s *slot, length uint32) error {
+func (p *peer) receiveChunk(s *fifo.Slot, length uint32) error {
 	left, in := length&^chunkFlag, &p.placement
 	if length&chunkFlag == 0 || left == 0 || left > transports.MaxStream {
 		return errRecord
 	}
 	if len(in.rest) == 0 {
-		h := s.header
+		h := s.Header
 		dst, err := p.inbox.Place(h, int(left))
 		if err != nil {
 			return err
@@ -68,7 +69,7 @@ func (p *peer) receiveChunk(s *slot, length uint32) error {
 	if int(left) != len(in.rest) {
 		return errRecord
 	}
-	in.rest = in.rest[copy(in.rest, p.in.pop(s, min(left, p.in.chunkSize))):]
+	in.rest = in.rest[copy(in.rest, p.in.Pop(s, min(left, p.in.chunkSize))):]
 	if len(in.rest) == 0 {
 		in.rest = nil
 		p.inbox.Placed(in.header, in.size, nil)
@@ -76,14 +77,36 @@ func (p *peer) receiveChunk(s *slot, length uint32) error {
 	return nil
 }
 
-// stopReceiving takes the consumer for good. Unless it is this end that has
-// stopped, it first delivers what the peer sent before its end.
-func (p *peer) stopReceiving() {
-	c := &p.in
-	intact := c.seize()
-	for start := c.head.slot; intact && p.ctx.Err() == nil && c.head.slot-start < c.slotCount && c.next() != nil; {
-		p.receive()
-		intact = c.seize()
+// stopReceiving takes the consumer for good, and waits for the end of a transfer from the
+// peer. Unless it is this end that has stopped, it first delivers what the peer sent before
+// its end. It calls overdue, maybe often, if a stalled transfer holds it up.
+func (p *peer) stopReceiving(overdue func()) {
+	c, m := &p.in, p.module
+	intact := p.awaitTurn(overdue)
+	for start := c.Position(); intact && p.ctx.Err() == nil && c.Position()-start < c.Slots && c.Next() != nil; {
+		p.receive((*forwarder)(m))
+		intact = p.awaitTurn(overdue)
+	}
+	m.await(func() bool { return m.reader.from.Load() != p }, overdue)
+}
+
+// awaitTurn waits for the consumer's turn and reports whether the consumer is intact.
+func (p *peer) awaitTurn(overdue func()) (intact bool) {
+	p.module.await(func() bool {
+		intact = p.in.take()
+		return intact || p.in.turn.Load() == broken
+	}, overdue)
+	return intact
+}
+
+// await polls, so that what it waits for can end with a plain store.
+func (m *module) await(done func() bool, overdue func()) {
+	start := time.Now()
+	for pause := minPause; !done(); pause = nextPause(pause) {
+		if m.reader.stalled.Load() && time.Since(start) > maxLossDelay {
+			overdue()
+		}
+		time.Sleep(pause)
 	}
 }
 

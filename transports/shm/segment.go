@@ -13,7 +13,7 @@ import (
 // segmentName labels a segment in /proc. It is not a name in any file system.
 const segmentName = "mpigo-shm"
 
-// A segment is the memfd of one receiver: a page for its doorbell's flag, and
+// A segment is the memfd of one receiver: its control page, and
 // then a FIFO for each sender. Its pages are allocated beforehand and its size
 // is sealed, so no access to it can raise SIGBUS.
 type segment int
@@ -43,6 +43,9 @@ func (s segment) allocate(offset int64, size int) error {
 // complete adds the FIFOs and seals the segment. It adds them one by one
 // because a signal undoes a whole call of fallocate.
 func (s segment) complete(senders int) error {
+	if senders > maxSenders {
+		return fmt.Errorf("a segment takes %d senders, not %d", maxSenders, senders)
+	}
 	g := geometryFor(senders)
 	for i := range senders {
 		if err := s.allocate(g.offset(i), g.fifoSize()); err != nil {
@@ -69,7 +72,7 @@ func (s segment) check(senders int) error {
 	return nil
 }
 
-func (s segment) mapFlag() (mapping, error) { return mapPages(int(s), 0, os.Getpagesize()) }
+func (s segment) mapControlPage() (mapping, error) { return mapPages(int(s), 0, os.Getpagesize()) }
 
 func (s segment) mapFIFO(g geometry, i int) (mapping, error) {
 	return mapPages(int(s), g.offset(i), g.fifoSize())

@@ -41,7 +41,8 @@ func (q *queue) add(it *item) {
 }
 
 func (q *queue) remove() {
-	if q.first = q.first.next; q.first == nil {
+	q.first = q.first.next
+	if q.first == nil {
 		q.last = nil
 	}
 }
@@ -54,7 +55,7 @@ type backlog struct {
 
 	mu              sync.Mutex
 	frames, streams queue
-	spare           *item // a list of finished streams' items
+	free            *item // the free list of finished streams' items
 	overtakes       int   // frames pushed since the last chunk
 	stalled         bool  // the FIFO has been full since the backlog was last empty
 	err             error // why nothing more is taken
@@ -64,12 +65,10 @@ type backlog struct {
 
 // Send implements transports.Endpoint.
 func (p *peer) Send(h transports.Header, payload []byte) error {
-	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() || !p.out.push(&h, uint32(len(payload)), payload) {
+	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() || !p.out.Push(&h, uint32(len(payload)), payload) {
 		return p.sendLater(&h, payload)
 	}
-	if p.bell.armed.Load() != 0 { // wake, which is too large to be inlined
-		p.bell.answer()
-	}
+	p.notify()
 	runtime.KeepAlive(p)
 	return nil
 }
@@ -103,11 +102,11 @@ func (p *peer) Stream(h transports.Header, payload []byte, done func(error)) {
 		done(err)
 		return
 	}
-	it := b.spare
+	it := b.free
 	if it == nil {
 		it = new(item)
 	}
-	b.spare = it.next
+	b.free = it.next
 	*it = item{header: h, payload: payload, done: done}
 	b.unfinished.Add(1)
 	b.streams.add(it)
@@ -121,13 +120,14 @@ func (p *peer) flushAndUnlock() (moved bool) {
 	b := &p.backlog
 	var finished func(error)
 	full := false
-	for chunks, sent := 0, uint32(0); chunks < chunksPerFlush && sent < p.out.slotCount && finished == nil && !full; {
+	for chunks, sent := 0, uint32(0); chunks < chunksPerFlush && sent < p.out.Slots && finished == nil && !full; {
 		frame, stream := b.frames.first, b.streams.first
 		if frame == nil && stream == nil {
 			break
 		}
 		if frame != nil && (stream == nil || b.overtakes < framesPerChunk) {
-			if full = !p.push(&frame.header, uint32(len(frame.payload)), frame.payload); !full {
+			full = !p.push(&frame.header, uint32(len(frame.payload)), frame.payload)
+			if !full {
 				b.frames.remove()
 				frames.Put(frame)
 				b.overtakes = min(b.overtakes+1, framesPerChunk)
@@ -135,11 +135,13 @@ func (p *peer) flushAndUnlock() (moved bool) {
 			}
 		} else {
 			chunk := stream.payload[:min(len(stream.payload), int(p.out.chunkSize))]
-			if full = !p.push(&stream.header, chunkFlag|uint32(len(stream.payload)), chunk); !full {
-				if stream.payload = stream.payload[len(chunk):]; len(stream.payload) == 0 {
+			full = !p.push(&stream.header, chunkFlag|uint32(len(stream.payload)), chunk)
+			if !full {
+				stream.payload = stream.payload[len(chunk):]
+				if len(stream.payload) == 0 {
 					b.streams.remove()
 					finished = stream.done
-					*stream, b.spare = item{next: b.spare}, stream
+					*stream, b.free = item{next: b.free}, stream
 				}
 				b.overtakes = 0
 				chunks++
@@ -165,16 +167,17 @@ func (p *peer) flushAndUnlock() (moved bool) {
 // not the doorbell is armed, and asks to be woken. The peer may have made room
 // before it could see that request, hence the second attempt.
 func (p *peer) push(h *transports.Header, length uint32, payload []byte) bool {
-	pushed := p.out.push(h, length, payload)
+	pushed := p.out.Push(h, length, payload)
 	if b := &p.backlog; !pushed && !b.stalled {
 		b.stalled = true
 		b.pending.Store(true)
+		p.localBit.set()
 		p.out.wanted.Store(1)
 		p.bell.ring()
-		pushed = p.out.push(h, length, payload)
+		pushed = p.out.Push(h, length, payload)
 	}
 	if pushed {
-		p.bell.wake()
+		p.notify()
 	}
 	return pushed
 }
@@ -185,6 +188,9 @@ func (p *peer) announce() (pending bool) {
 	pending = b.frames.first != nil || b.streams.first != nil
 	update(&b.diverted, b.frames.first != nil || b.err != nil)
 	update(&b.pending, pending)
+	if pending {
+		p.localBit.set() // after pending, which deactivate loads after it has cleared the bit
+	}
 	if b.stalled && !pending {
 		b.stalled = false
 		p.out.wanted.Store(0)

@@ -10,8 +10,9 @@ import "github.com/mpigo/mpigo/transports"
 
 // Transport is shared memory, on Linux.
 type Transport struct {
-	// SingleCopy lets this process and its peers read each other's memory with
-	// process_vm_readv, where the system allows it.
+	// SingleCopy lets this process and its peers copy large messages straight
+	// between their memories, with process_vm_readv and process_vm_writev,
+	// where the system allows it.
 	SingleCopy bool
 }
 

@@ -61,7 +61,7 @@ func TestRetiredAddressesGoWithTheirModule(t *testing.T) {
 	owner := new(module)
 	mapping(b).retire(owner)
 	runtime.GC()
-	mapping(b).door().armed.Store(1)
+	mapping(b).controlPage().armed.Store(1)
 	runtime.KeepAlive(owner)
 	eventually(t, func() bool {
 		runtime.GC()
@@ -100,14 +100,14 @@ func TestLastFramesComeBeforeTheLoss(t *testing.T) {
 	a, b := pair(t)
 	// With the consumer taken, nothing is delivered until the peer has ended.
 	in := &b.to(0).in
-	in.seize()
+	b.to(0).awaitTurn(nil)
 	const frames = 500
 	for range frames {
 		require.NoError(t, a.to(1).Send(transports.Header{}, nil))
 	}
 	require.NoError(t, a.Close())
 	eventually(t, func() bool { return len(*b.live.Load()) == 0 })
-	in.turn.Store(0)
+	in.giveBack()
 	require.ErrorIs(t, <-b.lost, errEnded)
 	require.Len(t, b.arrived, frames)
 }
@@ -127,14 +127,14 @@ func TestReleaseOfAnEndpointInUseIsALossAtOnce(t *testing.T) {
 	a, b := job[0], job[1]
 	require.NoError(t, b.to(0).Send(transports.Header{}, nil))
 	a.DelProcs(a.reach.Endpoints[1:])
-	require.ErrorIs(t, <-b.lost, errFarewell)
+	require.ErrorIs(t, <-b.lost, errDisconnected)
 }
 
 func TestReleaseOnOneSideIsALoss(t *testing.T) {
 	job, procs := openJob(t, 2, time.Second)
 	connect(t, job, procs)
 	job[0].DelProcs(job[0].reach.Endpoints[1:])
-	require.ErrorIs(t, <-job[1].lost, errFarewell)
+	require.ErrorIs(t, <-job[1].lost, errDisconnected)
 }
 
 func TestDoorbellIsArmedOnceNobodyPolls(t *testing.T) {
@@ -177,10 +177,9 @@ func TestFramesOvertakeAStream(t *testing.T) {
 	a, b := job[0], job[1]
 	b.placed = func(h transports.Header, _ error) { b.arrived <- h }
 	connect(t, job, procs)
-	b.to(0).in.seize()
+	b.to(0).awaitTurn(nil)
 	a.to(1).Stream(transports.Header{1}, make([]byte, transports.MaxStream), func(error) {})
 	require.NoError(t, a.to(1).Send(transports.Header{2}, make([]byte, 4000)))
-	b.to(0).in.turn.Store(0)
-	b.bell.ring()
+	b.to(0).in.giveBack()
 	require.Equal(t, []transports.Header{{2}, {1}}, []transports.Header{<-b.arrived, <-b.arrived})
 }

@@ -246,6 +246,3 @@ func (w *wiring) answer(ctx context.Context, conn *net.UnixConn) {
 	}
 	_ = conn.Close()
 }
-
-// during is the name by which attach knows it.
-var during = dial.Handshake

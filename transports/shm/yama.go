@@ -39,7 +39,8 @@ func (t *ptracer) hold() {
 func (t *ptracer) release() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.holders--; t.holders == 0 && t.pid != 0 {
+	t.holders--
+	if t.holders == 0 && t.pid != 0 {
 		t.pid = 0
 		t.declare(0)
 	}
@@ -79,9 +80,7 @@ func yamaRestricts() bool {
 }
 
 func parentOf(pid int) (parent int) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := bytes.Cut(status, []byte("\nPPid:"))
-	_, _ = fmt.Sscan(string(rest), &parent)
+	_, _ = fmt.Sscan(statusField(fmt.Sprint("/proc/", pid), "PPid"), &parent)
 	return parent
 }
 

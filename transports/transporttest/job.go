@@ -48,7 +48,8 @@ func start(t *testing.T, transport transports.Transport, n int, adjust ...func(*
 			f(&p.config)
 		}
 		var err error
-		if p.modules, err = transport.Open(p.config); err != nil || len(p.modules) == 0 {
+		p.modules, err = transport.Open(p.config)
+		if err != nil || len(p.modules) == 0 {
 			t.Fatalf("Open returned %d modules and error %v", len(p.modules), err)
 		}
 		j.processes = append(j.processes, p)
@@ -141,7 +142,8 @@ func (j *job) path(from, to int) *path {
 // one way from a process to itself.
 func pair(t *testing.T, transport transports.Transport, adjust ...func(*transports.Config)) (there, back *path) {
 	j := start(t, transport, 2, adjust...)
-	if there, back = j.path(0, 1), j.path(1, 0); there == nil && back == nil {
+	there, back = j.path(0, 1), j.path(1, 0)
+	if there == nil && back == nil {
 		there = j.path(0, 0)
 		back = there
 	}
@@ -153,7 +155,8 @@ func pair(t *testing.T, transport transports.Transport, adjust ...func(*transpor
 
 // distantPair is pair for a case that needs two processes.
 func distantPair(t *testing.T, transport transports.Transport, adjust ...func(*transports.Config)) (there, back *path) {
-	if there, back = pair(t, transport, adjust...); there == back {
+	there, back = pair(t, transport, adjust...)
+	if there == back {
 		t.Skip("the transport reaches only its own process")
 	}
 	return there, back

@@ -125,7 +125,8 @@ func (p *path) checkRefuses() {
 	p.awaitDone()
 	failed := p.failed.Load()
 	p.stream(1, nil)
-	if p.awaitDone(); p.failed.Load() == failed {
+	p.awaitDone()
+	if p.failed.Load() == failed {
 		p.Error("Stream still succeeds")
 	}
 }

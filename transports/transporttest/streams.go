@@ -30,7 +30,8 @@ func testSendFromDone(t *testing.T, transport transports.Transport) {
 	var chain func(i int)
 	chain = func(i int) {
 		there.stream(1+i*i*200, func() {
-			if there.send(0, i, 8); i+1 < streams {
+			there.send(0, i, 8)
+			if i+1 < streams {
 				chain(i + 1)
 			}
 		})

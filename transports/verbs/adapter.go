@@ -56,27 +56,33 @@ func (a arena) Close() error { return os.NewSyscallError("munmap", unix.Munmap(a
 
 // open must be followed by close even if it fails.
 func (a *adapter) open(p port) (err error) {
-	if a.device, err = ibv.Open(p.device); err != nil {
+	a.device, err = ibv.Open(p.device)
+	if err != nil {
 		return err
 	}
 	a.made = append(a.made, a.device)
-	if a.arena, err = unix.Mmap(-1, 0, arenaSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS); err != nil {
+	a.arena, err = unix.Mmap(-1, 0, arenaSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
 		return os.NewSyscallError("mmap", err)
 	}
 	a.made = append(a.made, a.arena)
-	if a.region, err = a.device.Register(a.arena, ibv.LocalWrite); err != nil {
+	a.region, err = a.device.Register(a.arena, ibv.LocalWrite)
+	if err != nil {
 		return fmt.Errorf("cannot register %d KiB of buffers: %w", arenaSize>>10, withMemlockAdvice(err))
 	}
 	a.made = append(a.made, a.region)
-	if a.cq, err = a.device.NewCQ(allBuffers); err != nil {
+	a.cq, err = a.device.NewCQ(allBuffers)
+	if err != nil {
 		return withMemlockAdvice(err)
 	}
 	a.made = append(a.made, a.cq)
-	if a.srq, err = a.device.NewSRQ(receiveBuffers); err != nil {
+	a.srq, err = a.device.NewSRQ(receiveBuffers)
+	if err != nil {
 		return withMemlockAdvice(err)
 	}
 	a.made = append(a.made, a.srq)
-	if a.datagrams, err = a.device.NewUD(p.Number, a.cq, 1, datagramBuffers); err != nil {
+	a.datagrams, err = a.device.NewUD(p.Number, a.cq, 1, datagramBuffers)
+	if err != nil {
 		return withMemlockAdvice(err)
 	}
 	a.made = append(a.made, a.datagrams)

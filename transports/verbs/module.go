@@ -173,7 +173,8 @@ func (m *module) add(peer transports.Proc) (*endpoint, error) {
 		return nil, err
 	}
 	e := &endpoint{module: m, process: peer.Index}
-	if e.peer, err = partner(m.cards, m.index, theirs); err != nil {
+	e.peer, err = partner(m.cards, m.index, theirs)
+	if err != nil {
 		return nil, err
 	}
 	m.endpoints[peer.Index] = e

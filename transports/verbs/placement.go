@@ -57,7 +57,8 @@ func (e *endpoint) receiveOffer(msg *message) error {
 func (e *endpoint) receiveChunk(msg *message) (err error) {
 	p := e.placements[msg.lane]
 	if p == nil {
-		if p, err = e.place(msg); err != nil {
+		p, err = e.place(msg)
+		if err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,8 @@ func startAgent(cmd *exec.Cmd, mortal bool) (*agent, error) {
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = w, &a.stderr, detached(mortal)
 	cmd.WaitDelay = time.Second // a shared ssh connection may keep the pipes open
 	var err error
-	if a.input, err = cmd.StdinPipe(); err != nil {
+	a.input, err = cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	started := make(chan error)

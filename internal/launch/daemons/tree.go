@@ -43,7 +43,8 @@ func Start(plan Plan, paths []string, deliver func(routed.Message)) (*Tree, erro
 func (t *Tree) open(paths []string) (err error) {
 	if t.Preload {
 		var self string
-		if self, err = os.Executable(); err == nil {
+		self, err = os.Executable()
+		if err == nil {
 			t.self, err = openFile(self)
 		}
 	}

@@ -80,7 +80,8 @@ func expandPattern(pattern string, room int) ([]string, error) {
 			literal += "[" + ranges + "]"
 		case opened:
 			var err error
-			if choices, err = expandRanges(ranges, room/len(names)); err != nil {
+			choices, err = expandRanges(ranges, room/len(names))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -24,7 +24,7 @@ type idleState struct {
 
 // A snapshot is what the ranks of a process are doing.
 type snapshot struct {
-	actors.Testimony
+	actors.Dump
 	outside []outsideRank
 	others  map[string]int // as in stacks.Survey, if that was needed
 }
@@ -37,7 +37,7 @@ type outsideRank struct {
 
 // An examiner finds out whether its process is idle.
 type examiner struct {
-	job   *actors.Job
+	job   actors.Inspector
 	scope *stacks.Scope
 	abort bool
 
@@ -57,14 +57,14 @@ func (e *examiner) startEpoch() {
 // moved reports whether anything has moved in this epoch. Counting arrivals visits every rank, so
 // it starts only once the monitor has been quiet.
 func (e *examiner) moved() bool {
-	if e.job.Monitor().Change() == actors.Moved {
+	if e.job.Monitor().Change() == actors.Progressed {
 		return true
 	}
-	arrivals, settled := e.job.Arrivals()
+	arrivals := e.job.Arrivals()
 	if !e.counted {
 		e.arrivals, e.counted = arrivals, true
 	}
-	return !settled || arrivals != e.arrivals
+	return arrivals != e.arrivals
 }
 
 // examine returns nil unless the process is idle. Without mayProfile, it also returns nil if only
@@ -72,18 +72,18 @@ func (e *examiner) moved() bool {
 // for their waits: a goroutine that the profile shows as parked may have been woken, but then it
 // reports no wait.
 func (e *examiner) examine(mayProfile bool) (*idleState, *snapshot) {
-	e.sawActivity = e.job.Monitor().ClearStir()
+	e.sawActivity = e.job.Monitor().ClearWaited()
 	allParked := e.job.AllParked()
 	if e.moved() || !allParked && e.scope.AnyBodyUnblocked() {
 		return nil, nil
 	}
-	p := &idleState{Epoch: e.epoch, Live: len(e.job.Live()), Quiescent: e.abort && allParked && !e.sawActivity}
+	p := &idleState{Epoch: e.epoch, Live: len(e.job.Control.Live()), Quiescent: e.abort && allParked && !e.sawActivity}
 	p.Begun, p.Ended = e.job.Balance()
 	seen := 0
 	if p.Quiescent && !e.job.AllReturned() {
 		seen, p.Quiescent = e.scope.Quiescent()
 	}
-	f := &snapshot{Testimony: e.job.Inquire()}
+	f := &snapshot{Dump: e.job.Dump()}
 	p.Waiting, p.Quiescent = len(f.Live) > 0, p.Quiescent && f.isQuiescent(seen) && e.job.Monitor().Change() == actors.Unchanged
 	if !p.Quiescent && !e.allBlocked(f, mayProfile) {
 		return nil, nil
@@ -97,9 +97,15 @@ func (e *examiner) examine(mayProfile bool) (*idleState, *snapshot) {
 }
 
 // isQuiescent reports whether every live rank has a parked call, no context can end any of those
-// calls, and their number is seen, the number that a profile showed.
+// calls, no non-blocking collective is advancing, and the number of parked goroutines is seen, as
+// a profile has shown it.
 func (f *snapshot) isQuiescent(seen int) bool {
-	return seen == len(f.Parked) && !slices.ContainsFunc(f.Parked, func(p actors.Parked) bool { return p.Mortal }) &&
+	for _, p := range f.Parked {
+		if isForeground(p) {
+			seen--
+		}
+	}
+	return seen == 0 && !f.Advancing && !slices.ContainsFunc(f.Parked, func(p actors.Parked) bool { return p.Cancellable }) &&
 		len(f.liveWithout(isForeground)) == 0
 }
 
@@ -118,8 +124,8 @@ func isBody(p actors.Parked) bool { return p.Body }
 
 func isForeground(p actors.Parked) bool { return !p.Background }
 
-// awaitingWork returns the ranks that wait for a non-blocking collective whose own goroutine
-// is not parked, as when it applies an operator.
+// awaitingWork returns the ranks that wait for a non-blocking collective that some goroutine
+// is advancing, as when it applies an operator.
 func (f *snapshot) awaitingWork() (ranks []int) {
 	type task struct {
 		rank int
@@ -169,7 +175,7 @@ func (f *snapshot) addOutside(s *stacks.Survey, outside []int) {
 
 // describe returns the dump of a process, which need not be idle.
 func (e *examiner) describe() *dump {
-	f := &snapshot{Testimony: e.job.Inquire()}
+	f := &snapshot{Dump: e.job.Dump()}
 	f.addOutside(e.scope.Survey(), f.liveWithout(isBody))
 	return newDump(e.job, f)
 }

@@ -108,6 +108,8 @@ func describe(p actors.Parked, peer func(int) string) string {
 		switch text := describeWait(w, peer); {
 		case isCollective(w) && w.Call == p.Call:
 			return text
+		case isCollective(w) && w.Mode != pml.Task: // the call is taking the collective's steps itself
+			return p.Call + " for " + text
 		case len(waits) < maxListed:
 			waits = append(waits, text)
 		default:

@@ -15,7 +15,7 @@ import (
 // Waiting for a request does not count, as any goroutine may cancel the request. Nor does a
 // receive from AnySource, which the rank itself may satisfy.
 func (r *report) waitForEndedRank() string {
-	if len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Body && p.Mortal }) {
+	if len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Body && p.Cancellable }) {
 		return "" // that rank may yet bring the others out of their calls, by Revoke
 	}
 	revocable := r.revocable()
@@ -48,7 +48,7 @@ func (r *report) revocable() map[pml.Context]bool {
 	comms := make(map[pml.Context]bool)
 	for _, p := range r.Parked {
 		for _, w := range p.Waits {
-			if w.Collective.Sequence > 0 && (p.Mortal || p.Background) {
+			if w.Collective.Sequence > 0 && (p.Cancellable || collectives.Name(w.Collective.Digest)&collectives.Nonblocking != 0) {
 				comms[w.Comm] = true
 			}
 		}

@@ -29,13 +29,13 @@ type members struct {
 	List []int32
 }
 
-func newDump(job *actors.Job, f *snapshot) *dump {
+func newDump(job actors.Inspector, f *snapshot) *dump {
 	s := &dump{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Others: f.others}
 	slices.SortStableFunc(s.Parked, byRankAndLine)
 	for id, set := range f.Members {
 		s.Members[id] = members{set.Size(), set.Members()}
 	}
-	for _, failure := range job.Failures() {
+	for _, failure := range job.Failures.Known() {
 		s.Failed = append(s.Failed, failure.Rank)
 	}
 	s.Unreceived = slices.Concat(job.Waiting(), job.Dropped().Messages(), job.Dropped().Leftovers())

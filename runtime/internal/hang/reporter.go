@@ -3,33 +3,34 @@ package hang
 import (
 	"context"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/internal/control"
 )
 
 // A Reporter asks the watchers of a job what its ranks are doing.
 type Reporter struct {
-	job          *actors.Job
-	requestTopic *actors.Topic[message]
-	answers      *actors.Tray[answer]
+	job     actors.Inspector
+	channel *control.Channel[message]
+	answers *control.Queue[answer]
 
-	turn     chan struct{} // holds a token while a request is open
+	turn     *semaphore.Weighted // held while a request is open
 	requests int
 }
 
-func newReporter(job *actors.Job, requestTopic *actors.Topic[message]) *Reporter {
-	return &Reporter{job: job, requestTopic: requestTopic, answers: actors.NewTray[answer](job, actors.ReportTopic), turn: make(chan struct{}, 1)}
+func newReporter(job actors.Inspector, channel *control.Channel[message]) *Reporter {
+	return &Reporter{job: job, channel: channel, answers: control.NewQueue[answer](job.Control, control.Report), turn: semaphore.NewWeighted(1)}
 }
 
 // Describe says what every rank of the job is doing, without disturbing it. If ctx ends
 // first, it returns ctx's error too, and the text names the processes that have not answered.
 func (r *Reporter) Describe(ctx context.Context, name func(process int) string) (string, error) {
 	var all report
-	silent := r.job.Live()
-	select {
-	case r.turn <- struct{}{}:
+	silent := r.job.Control.Live()
+	if err := r.turn.Acquire(ctx, 1); err == nil {
 		silent = r.gather(ctx, &all)
-		<-r.turn
-	case <-ctx.Done():
+		r.turn.Release(1)
 	}
 	if len(silent) == 0 {
 		return all.progress(), nil
@@ -43,8 +44,8 @@ func (r *Reporter) Describe(ctx context.Context, name func(process int) string) 
 // gather returns the live processes whose dump is missing when ctx ends.
 func (r *Reporter) gather(ctx context.Context, all *report) (silent []int) {
 	r.requests++
-	live := r.job.Live()
-	r.requestTopic.Send(message{Report: r.requests}, live...)
+	live := r.job.Control.Live()
+	r.channel.Send(message{Report: r.requests}, live...)
 	return r.answers.Gather(ctx.Done(), live, func(a answer) bool {
 		if a.Wave == r.requests {
 			all.add(a.Dump)

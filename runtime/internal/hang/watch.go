@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/internal/control"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/stacks"
 )
@@ -60,9 +61,9 @@ type answer struct {
 // A Watcher detects when its process is idle, and exchanges messages with the coordinator.
 type Watcher struct {
 	*Reporter
-	job    *actors.Job
+	job    actors.Inspector
 	policy Policy
-	inbox  *actors.Tray[message]
+	inbox  *control.Queue[message]
 
 	// Only Run's goroutine uses the remaining fields.
 	examiner    examiner
@@ -73,13 +74,13 @@ type Watcher struct {
 	coordinator coordinator
 }
 
-// New returns a watcher for a job that has not been connected yet. Suspicions go to logger.
-func New(job *actors.Job, scope *stacks.Scope, policy Policy, logger *slog.Logger) *Watcher {
-	inbox := actors.NewTray[message](job, actors.DeadlockTopic)
+// New returns a watcher for a job whose control channels have not been opened yet. Suspicions go to logger.
+func New(job actors.Inspector, scope *stacks.Scope, policy Policy, logger *slog.Logger) *Watcher {
+	inbox := control.NewQueue[message](job.Control, control.Hang)
 	return &Watcher{
-		Reporter: newReporter(job, inbox.Topic), job: job, policy: policy, inbox: inbox,
+		Reporter: newReporter(job, inbox.Channel), job: job, policy: policy, inbox: inbox,
 		examiner: examiner{job: job, scope: scope, abort: policy.Abort}, timer: stoppedTimer(),
-		coordinator: coordinator{live: job.Live, send: inbox.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
+		coordinator: coordinator{live: job.Control.Live, send: inbox.Send, log: suspicionLog{logger: logger}, due: stoppedTimer()},
 	}
 }
 
@@ -101,8 +102,8 @@ func (w *Watcher) Run(stop <-chan struct{}) {
 		case <-w.coordinator.due.C:
 			w.coordinator.confirm()
 		case <-w.inbox.Filled:
-			for _, delivery := range w.inbox.Take() {
-				w.read(delivery.From, delivery.Note)
+			for from, message := range w.inbox.Waiting() {
+				w.read(from, message)
 			}
 		}
 	}
@@ -126,7 +127,7 @@ func (w *Watcher) startEpoch() {
 // activity, such as a call that times out, only brings the next check forward.
 func (w *Watcher) changed() {
 	switch {
-	case w.job.Monitor().Change() == actors.Moved:
+	case w.job.Monitor().Change() == actors.Progressed:
 		w.startEpoch()
 	case !w.examiner.sawActivity:
 		w.timer.Reset(w.backoff.shorten())
@@ -141,9 +142,9 @@ func (w *Watcher) announce(p *idleState) {
 	case w.job.Context().Err() != nil: // ranks that wake because the job has ended are not making progress
 	case p == nil && last != nil:
 		w.job.Suspect(nil)
-		w.inbox.Send(message{Moved: true}, w.job.Live()[0])
+		w.inbox.Send(message{Moved: true}, w.job.Control.Live()[0])
 	case p != nil && (last == nil || *last != *p):
-		w.inbox.Send(message{Idle: p}, w.job.Live()[0])
+		w.inbox.Send(message{Idle: p}, w.job.Control.Live()[0])
 	}
 }
 

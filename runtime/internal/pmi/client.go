@@ -73,7 +73,8 @@ func (c *client) send(request string) error {
 }
 
 func (c *client) call(ctx context.Context, request, expected string) (r reply, err error) {
-	if err = c.send(request); err == nil {
+	err = c.send(request)
+	if err == nil {
 		select {
 		case r = <-c.replies:
 			if r == nil {
@@ -100,7 +101,8 @@ func (c *client) init(ctx context.Context) error {
 	if major := cmp.Or(r["pmi_version"], "1"); major != "1" {
 		return fmt.Errorf("%w: it offers version %.20s", errProtocol, major)
 	}
-	if r, err = c.call(ctx, "get_maxes", "maxes"); err != nil {
+	r, err = c.call(ctx, "get_maxes", "maxes")
+	if err != nil {
 		return err
 	}
 	limit, err := strconv.Atoi(r["vallen_max"])
@@ -108,7 +110,8 @@ func (c *client) init(ctx context.Context) error {
 		return fmt.Errorf("%w: its limit on values is %.20q", errProtocol, r["vallen_max"])
 	}
 	c.maxValue = min(limit-1, maxValue) // the limit counts C's terminator
-	if r, err = c.call(ctx, "get_my_kvsname", "my_kvsname"); err != nil {
+	r, err = c.call(ctx, "get_my_kvsname", "my_kvsname")
+	if err != nil {
 		return err
 	}
 	c.kvs = r["kvsname"]

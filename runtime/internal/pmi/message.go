@@ -47,7 +47,8 @@ func decode(header transports.Header, body []byte, tasks int) (message, error) {
 		m.card = append([]byte{}, body...)
 	case m.kind == failed || m.kind == ended && len(body) > 0:
 		var err error
-		if m.cause, err = fault.Unmarshal(body); err != nil {
+		m.cause, err = fault.Unmarshal(body)
+		if err != nil {
 			return m, fmt.Errorf("it sent a malformed cause: %w", err)
 		}
 	}

@@ -61,8 +61,8 @@ func (r roster) identity(job string, task int) bootstrap.Identity {
 	return bootstrap.Identity{
 		Job: job, Secret: []byte(r[0].Secret), Host: here.Host,
 		Process: task, Processes: len(r), Size: r.size(), Ranks: ranks,
-		OneMachine: !slices.ContainsFunc(r, func(e entry) bool { return !here.sharesLoopback(e.Place) }),
-		Roomy:      rivals <= here.Cores,
+		OneMachine:  !slices.ContainsFunc(r, func(e entry) bool { return !here.sharesLoopback(e.Place) }),
+		EnoughCores: rivals <= here.Cores,
 	}
 }
 

@@ -13,7 +13,7 @@ func TestIdentity(t *testing.T) {
 	unbound := entry{Ranks: 2, Place: place{Host: "a", Kernel: "a", Cores: 3}}
 	for name, c := range map[string]struct {
 		roster
-		oneMachine, roomy bool // for task 1
+		oneMachine, enoughCores bool // for task 1
 	}{
 		"a core each":             {roster{at(1, "a", "k", "n", 0b11, 2), at(1, "a", "k", "n", 0b11, 2)}, true, true},
 		"more ranks than cores":   {roster{at(2, "a", "k", "n", 0b11, 2), at(1, "a", "k", "n", 0b11, 2)}, true, false},
@@ -27,7 +27,7 @@ func TestIdentity(t *testing.T) {
 	} {
 		id := c.identity("job", 1)
 		require.Equal(t, c.oneMachine, id.OneMachine, name)
-		require.Equal(t, c.roomy, id.Roomy, name)
+		require.Equal(t, c.enoughCores, id.EnoughCores, name)
 	}
 
 	r := roster{{Ranks: 2}, {Ranks: 3, Place: place{Host: "b"}}, {Ranks: 1}}
@@ -41,5 +41,5 @@ func TestIdentity(t *testing.T) {
 func TestOwnPlace(t *testing.T) {
 	here := locate()
 	require.True(t, here.sharesCores(here))
-	require.True(t, roster{{Ranks: here.Cores, Place: here}}.identity("job", 0).Roomy)
+	require.True(t, roster{{Ranks: here.Cores, Place: here}}.identity("job", 0).EnoughCores)
 }

@@ -57,7 +57,8 @@ func unmarshalCards(published [][]byte) ([]card, error) {
 	cards := make([]card, len(published))
 	for i, data := range published {
 		var err error
-		if cards[i], err = unmarshalCard(data); err != nil {
+		cards[i], err = unmarshalCard(data)
+		if err != nil {
 			return nil, err
 		}
 	}

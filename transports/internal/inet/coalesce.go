@@ -5,7 +5,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/transports"
+)
+
+var (
+	_ extension.CoalescingEndpoint = (*endpoint)(nil)
+	_ extension.CoalescingModule   = (*module)(nil)
+	_ extension.CoalescingModule   = pollingModule{}
 )
 
 const (

@@ -93,8 +93,8 @@ func (d *Device) NewRC(port uint8, cq *CQ, srq *SRQ, depth int) (*RC, error) {
 			cap: C.struct_ibv_qp_cap{max_send_wr: C.uint32_t(depth), max_send_sge: 1, max_inline_data: inline},
 		}
 		var errno error
-		q.qp, errno = C.ibv_create_qp(d.domain, &init)
-		if q.qp == nil && inline == 0 { //nolint:gocritic // it sees cgo's expansion
+		q.qp, errno = C.ibv_create_qp(d.domain, &init) //nolint:gocritic // it sees cgo's expansion
+		if q.qp == nil && inline == 0 {
 			return nil, failed("ibv_create_qp", errno)
 		}
 		q.inline = init.cap.max_inline_data

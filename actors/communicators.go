@@ -1,0 +1,106 @@
+package actors
+
+import (
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/ranks"
+)
+
+// A Group is what the members of a communicator in one process share.
+type Group struct {
+	ID      pml.Context
+	Members ranks.Set
+
+	job     *Job
+	revoked atomic.Pointer[error]
+	relayed atomic.Bool // this process has told every member of that
+}
+
+// NewGroup returns one for the ranks of j.
+func (j *Job) NewGroup(id pml.Context, members ranks.Set) *Group {
+	return &Group{ID: id, Members: members, job: j}
+}
+
+// Revocation returns the cause that some member gave to Revoke, or nil.
+func (g *Group) Revocation() error {
+	if cause := g.revoked.Load(); cause != nil {
+		return *cause
+	}
+	return nil
+}
+
+// IsRevoked reports whether there is one.
+func (g *Group) IsRevoked() bool { return g.revoked.Load() != nil }
+
+// Revoke fails every unmatched and every later operation of every member with
+// cause. Only the first call has an effect. It never blocks.
+func (g *Group) Revoke(cause error) {
+	if g.revoked.CompareAndSwap(nil, &cause) {
+		g.Relay()
+	}
+}
+
+// Relay tells every member of a revocation, unless there is none or this process has.
+func (g *Group) Relay() {
+	cause := g.Revocation()
+	if cause == nil || g.relayed.Swap(true) {
+		return
+	}
+	for rank := range g.Members.Size() {
+		g.job.Router.revoke(g.Members.World(rank), revokeComm{g.ID, cause})
+	}
+}
+
+// relayRevocations passes on those that the rank knows, if a process is lost: that
+// may have told only some members of one.
+func (r *Rank) relayRevocations() {
+	if r.client != nil && r.job.Failures.HasLostProcess() {
+		r.client.RelayRevocations()
+	}
+}
+
+// BeginComm readies the rank for the messages of a communicator that it is about to join in
+// making, and returns the id that it will have if the rank leads it. EndComm must follow.
+func (r *Rank) BeginComm() (proposal pml.Context, err error) {
+	proposal, err = r.IDs.Reserve(r.World())
+	if err == nil {
+		r.box.PostUserMessage(r.box.Matcher.Expect)
+	}
+	return proposal, err
+}
+
+// EndComm creates the matching state for g, which is nil if the rank has got no communicator.
+func (r *Rank) EndComm(proposal pml.Context, g *Group) {
+	if g == nil || g.ID != proposal {
+		r.IDs.Release(proposal)
+	}
+	r.box.PostUserMessage(func() {
+		if g == nil {
+			r.box.Matcher.Open(pml.World)
+			return
+		}
+		r.box.Matcher.Open(g.ID)
+		r.attach(g)
+		r.nodes.failBlocked() // a revocation may have come before the rank knew the id
+	})
+}
+
+func (r *Rank) attach(g *Group) { r.box.Matcher.Attach(g.ID, g.Members, &g.revoked) }
+
+// FreeComm drops the matching state for g. The caller holds the token.
+func (r *Rank) FreeComm(g *Group) {
+	r.box.Drain()
+	r.box.Matcher.Free(g.ID)
+	if g.ID != pml.World && g.Members.World(0) == r.World() {
+		r.IDs.Release(g.ID)
+	}
+}
+
+// Acknowledge lets receives from AnySource on g wait in spite of failures.
+func (r *Rank) Acknowledge(g *Group, failures pml.Failures) {
+	r.box.Ask(func() {
+		r.box.Matcher.Learn(failures)
+		r.box.Matcher.Acknowledge(g.ID, len(failures))
+	})
+}

@@ -1,0 +1,135 @@
+package mailbox
+
+import (
+	"math"
+	"runtime"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fifo"
+	"github.com/mpigo/mpigo/transports"
+)
+
+const (
+	slots      = 256
+	arena      = 128 << 10
+	maxPayload = arena / 8
+	// rtsLength marks the slot of an RTS.
+	rtsLength = math.MaxUint32
+)
+
+// envelopes is a mailbox's FIFO.
+type envelopes struct {
+	producer fifo.Producer
+	sends    *[slots]*pml.Request // of the slots that hold an RTS
+	_        [2 * fifo.CacheLine]byte
+	consumer fifo.Consumer // the token holder's
+	_        [2 * fifo.CacheLine]byte
+}
+
+func newEnvelopes() *envelopes {
+	f, q := fifo.New(fifo.Geometry{Slots: slots, Arena: arena}), &envelopes{sends: new([slots]*pml.Request)}
+	q.producer.FIFO, q.consumer.FIFO = f, f
+	return q
+}
+
+// await returns once the next slot, which has been claimed, is written. Its
+// producer has only a copy left to do, but may have lost its processor.
+func (q *envelopes) await() {
+	for polls := 1; q.consumer.Next() == nil; polls++ {
+		if polls%1024 == 0 {
+			runtime.Gosched()
+		}
+	}
+}
+
+// Deliver posts an eager message, or else the RTS of send. It does not keep payload.
+func (m *Mailbox) Deliver(e *pml.Envelope, payload []byte, send *pml.Request) {
+	if m.watched.Load() && m.TryDeliver(e, payload, send) {
+		return
+	}
+	var claim fifo.Claim
+	room := m.polled.Load() && m.queued.Load() == 0 && len(payload) <= maxPayload
+	if room {
+		claim, room = m.fifo.producer.Claim(len(payload))
+	}
+	switch {
+	case !room:
+		m.enqueue(m.shared.Pool.Copy(e, payload, send), false, nil)
+	case send == nil:
+		m.fifo.producer.Fill(claim, (*transports.Header)(e), uint32(len(payload)), payload)
+	default:
+		m.fifo.sends[claim.Position%slots] = send
+		m.fifo.producer.Fill(claim, (*transports.Header)(e), rtsLength, nil)
+	}
+	if m.watched.Load() {
+		m.Kick()
+	}
+}
+
+// TryDeliver is Deliver straight to the matcher. It reports false if the token is taken.
+func (m *Mailbox) TryDeliver(e *pml.Envelope, payload []byte, send *pml.Request) bool {
+	if !m.TryLock() {
+		return false
+	}
+	m.Accept(e, payload, send)
+	m.Unlock()
+	return true
+}
+
+// Accept is Deliver for the token's holder.
+func (m *Mailbox) Accept(e *pml.Envelope, payload []byte, send *pml.Request) {
+	if m.queue.Load() != nil || m.fifo != nil && m.fifo.consumer.Before(m.fifo.consumer.Claimed()) {
+		m.drain()
+	}
+	if send != nil || m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
+		m.arrive(e, payload, send)
+	}
+}
+
+// arrive has Receive take what is not an expected message.
+func (m *Mailbox) arrive(e *pml.Envelope, payload []byte, send *pml.Request) {
+	m.arrival.Envelope, m.arrival.Payload, m.arrival.Send = *e, payload, send
+	m.invoke(&m.arrival, false)
+	m.arrival.Payload = nil
+}
+
+// Poll receives some of what has been posted, and reports whether there was any. The
+// caller holds the token.
+func (m *Mailbox) Poll() bool {
+	switch q := m.fifo; {
+	case q != nil && q.consumer.Next() != nil:
+		m.receiveEnvelopes(q.consumer.Position() + slots)
+	case m.queue.Load() != nil:
+		m.drain()
+	default:
+		return false
+	}
+	return true
+}
+
+// receiveEnvelopes matches those that are written and lie before a position, from where
+// they lie. It stops where the next would be unexpected, as its receive may yet be posted.
+func (m *Mailbox) receiveEnvelopes(end uint32) {
+	c := &m.fifo.consumer
+	for s := c.Next(); s != nil && c.Before(end); s = c.Next() {
+		e := (*pml.Envelope)(&s.Header)
+		if s.Length == rtsLength {
+			send := m.fifo.sends[c.Position()%slots]
+			m.arrive(e, c.Pop(s, 0), send)
+		} else if payload := c.Pop(s, s.Length); m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
+			m.arrive(e, payload, nil)
+		}
+		c.Release()
+		if !m.Matcher.Expects() {
+			return
+		}
+	}
+}
+
+// Arrivals returns a number that changes whenever a message reaches the rank. The caller holds the token.
+func (m *Mailbox) Arrivals() uint64 {
+	if m.fifo == nil {
+		return m.Matcher.Arrivals()
+	}
+	return m.Matcher.Arrivals() + uint64(m.fifo.consumer.Claimed())
+}

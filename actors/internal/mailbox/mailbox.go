@@ -1,0 +1,192 @@
+// Package mailbox is the mailbox of an actor that has no goroutine.
+//
+// A mailbox has a token. Whoever holds it may use the actor's state, and runs the
+// actor's Receive on what has been posted.
+package mailbox
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fifo"
+)
+
+// The states of a token.
+const (
+	free  uint32 = iota
+	held         // by one goroutine
+	dirty        // held, and the holder must drain the mailbox before it lets go
+)
+
+// A Mailbox is an actor.Mailbox that never blocks a poster. It has a linked queue for any
+// message, and, while its rank polls, a FIFO for the envelopes of MPI's messages.
+//
+// Order. An envelope goes to the FIFO only while the queue is empty, and the queue is
+// read only after all that was in the FIFO when it was taken. A poster that gets the
+// token drains both before it has its own message received. So messages are received in
+// the order in which their posts returned.
+//
+// Wake-ups. A poster claims its slot or links its entry, and then reads watched; a
+// goroutine that is about to park sets watched and then drains. All are sequentially
+// consistent, and a drain waits for every claimed slot, so one of the two receives the
+// message. Kick either takes the token or marks it dirty, and a dirty token cannot be
+// released undrained. An envelope that nobody watches for stays until the rank next
+// polls, or until its sender, who may be waiting for it to match, kicks.
+type Mailbox struct {
+	_ [fifo.CacheLine]byte
+
+	// Posters read these with every message, and they seldom change.
+	fifo    *envelopes   // nil until the rank first polls
+	polled  atomic.Bool  // posters may use the FIFO
+	watched atomic.Bool  // posters must drain; always so unless polled
+	queued  atomic.Int32 // entries not yet taken
+	shared  *Shared
+	_       [fifo.CacheLine]byte
+
+	token atomic.Uint32
+	queue atomic.Pointer[entry] // newest first
+
+	// The rest belongs to the token's holder.
+	watchers  int
+	transfers pml.Transfers // copies to make after releasing the token
+	Matcher   pml.Matcher
+	arrival   pml.Message // the transient message that is being received
+	actor     invoker
+}
+
+// Shared is what the mailboxes of one process share.
+type Shared struct {
+	Pool    *pml.Pool
+	Dropped pml.Dropped
+	entries sync.Pool
+}
+
+// Init readies the mailbox of a rank of the world.
+func (m *Mailbox) Init(rank int, shared *Shared) {
+	m.shared = shared
+	m.watched.Store(true)
+	m.Matcher.Init(rank, shared.Pool, &shared.Dropped, &m.transfers)
+}
+
+// RegisterHandlers implements actor.Mailbox.
+func (m *Mailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
+	m.actor.MessageInvoker = invoker
+}
+
+// Start implements actor.Mailbox.
+func (m *Mailbox) Start() {}
+
+// TryLock takes the token if it is free.
+func (m *Mailbox) TryLock() bool { return m.token.CompareAndSwap(free, held) }
+
+// Lock takes the token. The caller must hold no other.
+func (m *Mailbox) Lock() {
+	if !m.TryLock() {
+		m.awaitToken()
+	}
+}
+
+// awaitToken does not park, because no holder keeps a dirty token for long.
+func (m *Mailbox) awaitToken() {
+	const loadsPerYield = 256
+	for loads := 1; ; loads++ {
+		switch m.token.Load() {
+		case free:
+			if m.TryLock() {
+				return
+			}
+		case held:
+			m.token.CompareAndSwap(held, dirty)
+		}
+		if loads%loadsPerYield == 0 {
+			runtime.Gosched()
+		}
+	}
+}
+
+// Unlock gives up the token, and then makes the copies that the matcher has left.
+func (m *Mailbox) Unlock() {
+	if !m.transfers.Empty() || !m.token.CompareAndSwap(held, free) {
+		m.drainAndUnlock()
+	}
+}
+
+func (m *Mailbox) drainAndUnlock() {
+	for {
+		transfers := m.transfers
+		m.transfers = pml.Transfers{}
+		if m.token.CompareAndSwap(held, free) {
+			transfers.Run(m.Matcher.Rank())
+			return
+		}
+		m.transfers = transfers
+		m.token.Store(held)
+		m.Drain()
+	}
+}
+
+// HasCopies reports whether Unlock has some to make. The caller holds the token.
+func (m *Mailbox) HasCopies() bool { return !m.transfers.Empty() }
+
+// Contended reports whether another goroutine may want the token, which the caller holds.
+func (m *Mailbox) Contended() bool { return m.token.Load() == dirty }
+
+// Kick sees to it that everything posted so far is received.
+func (m *Mailbox) Kick() {
+	for {
+		switch state := m.token.Load(); {
+		case state == dirty || state == held && m.token.CompareAndSwap(held, dirty):
+			return
+		case state == free && m.TryLock():
+			m.Drain()
+			m.Unlock()
+			return
+		}
+	}
+}
+
+// Watch makes posters drain the mailbox, until Unwatch. The caller of either holds the token.
+func (m *Mailbox) Watch() {
+	m.watchers++
+	m.publish()
+}
+
+// Unwatch ends one Watch.
+func (m *Mailbox) Unwatch() {
+	m.watchers--
+	m.publish()
+}
+
+// Polled reports whether the rank polls, so that messages may wait for it in the FIFO.
+func (m *Mailbox) Polled() bool { return m.polled.Load() }
+
+// SetPolled changes that. The caller holds the token.
+func (m *Mailbox) SetPolled(polled bool) {
+	if polled && m.fifo == nil {
+		m.fifo = newEnvelopes()
+	}
+	m.polled.Store(polled)
+	m.publish()
+}
+
+// publish brings watched up to date.
+func (m *Mailbox) publish() {
+	watched := m.watchers > 0 || !m.polled.Load()
+	if watched == m.watched.Load() {
+		return
+	}
+	m.watched.Store(watched)
+	if watched {
+		m.Drain()
+	}
+}
+
+// IsDrained reports whether all that was posted before the call is known to have been
+// received. An entry leaves the count only while the token is held, so the order of the loads matters.
+func (m *Mailbox) IsDrained() bool {
+	return !m.polled.Load() && m.queued.Load() == 0 && m.token.Load() == free
+}

@@ -1,0 +1,105 @@
+package progress
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// A slot is where one call of a rank parks. The rank's slots are how a dump finds its calls.
+type slot struct {
+	observer pml.Observer
+	woken    chan struct{}
+	next     *slot
+	occupied bool
+	asked    bool // by a dump, which the occupant must answer once
+}
+
+func (s *slot) wake() {
+	select {
+	case s.woken <- struct{}{}:
+	default:
+	}
+}
+
+// sleep reports false if ctx ends before the slot is woken.
+func (s *slot) sleep(ctx context.Context) bool {
+	if ctx == nil {
+		<-s.woken
+		return true
+	}
+	select {
+	case <-s.woken:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// slots are those of one rank, which seldom needs more than one.
+type slots struct {
+	all  []*slot
+	free *slot // a list
+	used int
+}
+
+func (ss *slots) take() *slot {
+	s := ss.free
+	if s == nil {
+		s = &slot{woken: make(chan struct{}, 1)}
+		s.observer.Init(s.wake)
+		ss.all = append(ss.all, s)
+	}
+	ss.free, s.occupied = s.next, true
+	ss.used++
+	return s
+}
+
+func (ss *slots) put(s *slot) {
+	s.next, ss.free, s.occupied = ss.free, s, false
+	ss.used--
+}
+
+// park sleeps until need of reqs are done or one has failed, but may return sooner. It reports
+// false if ctx has ended. Sleeping costs one wake-up, not one for each request.
+func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken bool) {
+	s := r.slots.take()
+	r.Monitor.Record(Waited)
+	r.armTasks()
+	r.watch()
+	for again := true; again; {
+		waits := s.observer.Watch(reqs, need)
+		r.box.Unlock()
+		r.Network.Flush()
+		r.kickReceivers(reqs)
+		for _, req := range reqs {
+			req.Help(r.box.Matcher.Rank())
+		}
+		woken = !waits || s.sleep(ctx)
+		r.box.Lock()
+		s.observer.Forget(reqs)
+
+		again = s.asked && woken && !pml.Suffice(reqs, need)
+		if again {
+			r.describeCall(ctx, reqs, need)
+		} else {
+			r.Monitor.Record(changeBy(r.Monitor.Change() == Progressed || slices.ContainsFunc(reqs, succeeded)))
+		}
+		if s.asked {
+			s.asked = false
+			r.dump.pending.Done()
+		}
+	}
+	r.unwatch()
+	r.slots.put(s)
+	return woken
+}
+
+func succeeded(req *pml.Request) bool { return req.Done() && req.Err == nil }
+
+// IsParked reports whether some call of the rank is.
+func (r *Rank) IsParked() bool { return r.slots.used > 0 }
+
+// Sleep is the function in which a parked goroutine is.
+var Sleep = (*slot).sleep

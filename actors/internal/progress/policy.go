@@ -1,0 +1,90 @@
+package progress
+
+import (
+	"runtime"
+	"time"
+)
+
+// A Placement says how the ranks of a process lie on threads and cores.
+type Placement uint8
+
+// The placements.
+const (
+	// Oversubscribed ranks outnumber the threads. They yield a few times, and then park.
+	Oversubscribed Placement = iota
+	// SharedCores ranks each have a thread, but those outnumber the cores. A rank polls
+	// once and gives its core to the next, which costs far less than a park and a wake-up.
+	// While no other thread wants the core, it polls as under OwnCores.
+	SharedCores
+	// OwnCores ranks each have a core. They poll for a while, and then park.
+	OwnCores
+)
+
+// A Policy decides how long a call spins before it parks.
+type Policy struct {
+	Placement Placement
+	Ranks     int  // of the process
+	FIFOs     bool // a rank that polls may have one
+	// Threads is how many goroutines run at once, if Oversubscribed ranks may poll on
+	// threads that they find spare, and otherwise 0.
+	Threads int
+}
+
+// A Spin is a caller's advice to the policy.
+type Spin uint8
+
+// The kinds of advice.
+const (
+	SpinAsUsual Spin = iota
+	SpinNever        // the caller gains more from being woken next to its peer
+	SpinLong         // the caller has a thread to itself, whatever the placement
+)
+
+// A rank that has a core polls for spinRounds rounds of spinPolls polls, and lets
+// other goroutines run between two rounds. In all that is a few times what it costs to
+// wake a sleeping thread, so that two ranks do not keep catching each other asleep.
+const (
+	spinPolls  = 1024
+	spinRounds = 48
+)
+
+// A rank without a thread yields a few times before it parks. Ranks in step
+// then each run once per turn, which is cheaper than a park and a wake-up and
+// keeps all threads awake. In a larger job what it waits for is rarely that near,
+// and after a larger message it gains more from running next, on a warm cache.
+const (
+	yieldRounds   = 4
+	maxYieldSize  = 16 << 10
+	maxYieldRanks = 1024
+)
+
+// A budget is how a call spins: so many rounds in vain, of so many polls.
+type budget struct{ rounds, polls int }
+
+// budget returns that of a wait for a message of size bytes.
+func (r *Rank) budget(advice Spin, size int) budget {
+	switch {
+	case advice == SpinNever:
+		return budget{}
+	case advice == SpinLong || r.policy.Placement != Oversubscribed || r.hasSpareThread():
+		return budget{spinRounds, spinPolls}
+	case r.policy.Ranks <= maxYieldRanks && size <= maxYieldSize:
+		return budget{yieldRounds, 1}
+	}
+	return budget{}
+}
+
+// switchTime is more than giving a core up takes if no other thread runs.
+const switchTime = 1500 * time.Nanosecond
+
+// pause lets others run between two rounds. The caller holds no token.
+func (s *Scheduler) pause() {
+	if s.policy.Placement == SharedCores {
+		start := time.Now()
+		yieldCore()
+		if wanted := time.Since(start) > switchTime; wanted != s.coreWanted.Load() {
+			s.coreWanted.Store(wanted)
+		}
+	}
+	runtime.Gosched()
+}

@@ -1,0 +1,77 @@
+// Package progress is where a rank's calls wait. It is the only part of the engine that polls,
+// parks, starts a goroutine or reads a clock for a rank.
+//
+// Unless it says otherwise, a method of Rank is called with the token of the rank's mailbox.
+// Like sync.Cond.Wait, it may release the token meanwhile, and holds it again when it returns.
+package progress
+
+import (
+	"context"
+	"runtime"
+	"runtime/pprof"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/internal/mailbox"
+	"github.com/mpigo/mpigo/internal/extension"
+)
+
+// A Scheduler is what the ranks of one process share in waiting.
+type Scheduler struct {
+	Network Network
+	Monitor Monitor
+
+	policy     Policy
+	mailboxes  []*mailbox.Mailbox // by rank in the world; nil for those of other processes
+	coreWanted atomic.Bool        // under SharedCores, by another thread when a rank last gave way
+	fifos      atomic.Int32       // how many ranks have one
+	unattended unattended
+	dump       dump
+}
+
+// NewScheduler returns one for the ranks that have the mailboxes.
+func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
+	s := &Scheduler{policy: policy, mailboxes: mailboxes}
+	s.Network.cost = 1
+	s.Monitor.init()
+	s.coreWanted.Store(policy.Placement == SharedCores)
+	return s
+}
+
+// A Rank is one rank's part of a scheduler. The token of its mailbox guards it.
+type Rank struct {
+	*Scheduler
+	box      *mailbox.Mailbox
+	receiver extension.Receiver // puts frames into box, for the token's holder
+	labels   context.Context    // for its goroutines
+	slots    slots
+	spare    spareThread
+	tasks    tasks
+}
+
+// Init readies r, before any goroutine has the mailbox.
+func (r *Rank) Init(s *Scheduler, box *mailbox.Mailbox, receiver extension.Receiver) {
+	r.Scheduler, r.box, r.receiver = s, box, receiver
+	if s.policy.Placement != Oversubscribed && s.policy.FIFOs {
+		s.fifos.Add(1)
+		box.SetPolled(true)
+	}
+}
+
+// SetLabels gives the caller, and the goroutines that will run the rank's tasks, the
+// pprof labels of ctx. The rank's body calls it first, without the token.
+func (r *Rank) SetLabels(ctx context.Context) {
+	r.labels = ctx
+	pprof.SetGoroutineLabels(ctx)
+}
+
+// Context returns what was given to SetLabels. It needs no token.
+func (r *Rank) Context() context.Context { return r.labels }
+
+// Go starts a goroutine for a rank.
+func (*Scheduler) Go(f func()) { go f() }
+
+// Yield lets other goroutines run. The caller holds no token.
+func (*Scheduler) Yield() { runtime.Gosched() }
+
+// Stop ends what the scheduler does by itself.
+func (s *Scheduler) Stop() { s.unattended.stop() }

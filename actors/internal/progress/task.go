@@ -1,0 +1,216 @@
+package progress
+
+import (
+	"runtime/pprof"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// Steps are the work of a task.
+type Steps interface {
+	// Advance runs steps, without the token, until one would wait. It ends with the task's
+	// Suspend or End.
+	Advance()
+}
+
+// A Task is a non-blocking collective. It has no goroutine: whoever resumes it runs its steps.
+//
+// Most are waited for soon, and then the waiting call does that. So a task that must wait is
+// at first only suspended, which costs its peers nothing. It is armed when its rank
+// waits for something else, or after unattendedTime. From then on the completion of its
+// requests starts a goroutine that resumes it.
+type Task struct {
+	rank       *Rank
+	steps      Steps
+	state      taskState
+	pending    []*pml.Request // that its next step waits for, unless it is running
+	observer   pml.Observer
+	background bool // it is running on a goroutine of its own
+	run        func()
+
+	prev, next *Task
+}
+
+type taskState uint8
+
+const (
+	running taskState = iota // or unused
+	suspended
+	armed
+)
+
+// maxUnattended is the largest message for which a task is not armed at once. A longer one
+// takes enough time to overlap it with computing.
+const maxUnattended = 16 << 10
+
+// tasks are those of one rank.
+type tasks struct {
+	first     *Task // of those that have not ended
+	free      *Task
+	suspended int32
+	listed    bool          // the rank is among the scheduler's unattended
+	ended     chan struct{} // if not nil, closed when the last task has
+}
+
+// StartTask returns a task that the caller is running.
+func (r *Rank) StartTask(steps Steps) *Task {
+	ts, t := &r.tasks, r.tasks.free
+	if t == nil {
+		t = &Task{rank: r}
+		t.run = t.resumeInBackground
+		t.observer.Init(func() { r.Go(t.run) })
+	}
+	ts.free, t.steps, t.background = t.next, steps, false
+	t.prev, t.next, ts.first = nil, ts.first, t
+	if t.next != nil {
+		t.next.prev = t
+	}
+	return t
+}
+
+// End ends a task that the caller is running.
+func (t *Task) End() {
+	ts := &t.rank.tasks
+	if t.prev == nil {
+		ts.first = t.next
+	} else {
+		t.prev.next = t.next
+	}
+	if t.next != nil {
+		t.next.prev = t.prev
+	}
+	t.steps, t.next, ts.free = nil, ts.free, t
+	if ts.first == nil && ts.ended != nil {
+		close(ts.ended)
+		ts.ended = nil
+	}
+}
+
+// Suspend leaves a task that the caller is running until all of pending are done.
+func (t *Task) Suspend(pending []*pml.Request) {
+	r, unattended := t.rank, t.background
+	t.pending, t.state, t.background = pending, suspended, false
+	r.tasks.suspended++
+	switch {
+	case unattended || r.tasks.ended != nil || r.IsParked() || !r.box.Polled() || pending[0].Room() > maxUnattended:
+		t.arm()
+	case !r.tasks.listed:
+		r.tasks.listed = true
+		r.unattended.add(r)
+	}
+}
+
+// Resume reports whether the caller is now running the task, which nobody else was.
+func (t *Task) Resume() bool {
+	switch t.state {
+	case running:
+		return false
+	case suspended:
+		t.rank.tasks.suspended--
+	case armed:
+		t.observer.Forget(t.pending)
+		t.rank.unwatch()
+	}
+	t.pending, t.state = nil, running
+	return true
+}
+
+// canAdvance reports whether a task that is not running has a step to take.
+func (t *Task) canAdvance() bool { return t.state != running && pml.Suffice(t.pending, len(t.pending)) }
+
+func (t *Task) arm() {
+	r := t.rank
+	t.state = armed
+	r.tasks.suspended--
+	r.watch()
+	if !t.observer.Watch(t.pending, len(t.pending)) {
+		r.Go(t.run)
+	}
+}
+
+// resumeInBackground is a goroutine. It may come late, when another has resumed the task or
+// it is in use for a later collective, and then does no harm.
+func (t *Task) resumeInBackground() {
+	r := t.rank
+	pprof.SetGoroutineLabels(r.labels)
+	r.box.Lock()
+	steps, change := t.steps, changeBy(slices.ContainsFunc(t.pending, succeeded))
+	resumed := t.Resume()
+	if resumed {
+		t.background = true
+		r.Monitor.Record(change)
+	}
+	r.box.Unlock()
+	if resumed {
+		steps.Advance()
+	}
+}
+
+// Background is the outermost function of such a goroutine.
+var Background = (*Task).resumeInBackground
+
+func (r *Rank) armTasks() {
+	for t := r.tasks.first; r.tasks.suspended > 0; t = t.next {
+		if t.state == suspended {
+			t.arm()
+		}
+	}
+}
+
+// AwaitTasks returns once the rank has no task left. No new one may start.
+func (r *Rank) AwaitTasks() {
+	if r.tasks.first == nil {
+		return
+	}
+	ended := make(chan struct{})
+	r.tasks.ended = ended
+	r.armTasks()
+	r.box.Unlock()
+	<-ended
+	r.box.Lock()
+}
+
+const unattendedTime = 200 * time.Microsecond
+
+// unattended lists the ranks that may have a suspended task, for one timer to arm them all.
+type unattended struct {
+	mu    sync.Mutex
+	ranks []*Rank
+	timer *time.Timer
+}
+
+func (u *unattended) add(r *Rank) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.ranks = append(u.ranks, r)
+	if u.timer == nil {
+		u.timer = time.AfterFunc(unattendedTime, u.arm)
+	} else if len(u.ranks) == 1 {
+		u.timer.Reset(unattendedTime)
+	}
+}
+
+func (u *unattended) arm() {
+	var few [8]*Rank
+	u.mu.Lock()
+	ranks := append(few[:0], u.ranks...)
+	u.ranks = u.ranks[:0]
+	u.mu.Unlock()
+	for _, r := range ranks {
+		r.box.Lock()
+		r.tasks.listed = false
+		r.armTasks()
+		r.box.Unlock()
+	}
+}
+
+func (u *unattended) stop() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.timer != nil {
+		u.timer.Stop()
+	}
+}

@@ -1,0 +1,189 @@
+package progress
+
+import (
+	"context"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// A Goal says how many of its requests a call waits for.
+type Goal bool
+
+// The goals. A request that fails also ends a wait for all.
+const (
+	All Goal = false
+	Any Goal = true
+)
+
+// Wait is the one wait loop. It polls in rounds for as long as the policy allows, and
+// then parks. It reports false if ctx, which may be nil, ends before the goal is reached.
+func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice Spin) bool {
+	b := r.budget(advice, reqs[0].Room())
+	for idle := 0; ; {
+		next, need := reqs, 1
+		if goal == All {
+			next, need = reqs[:1], len(reqs)
+		}
+		if pml.Suffice(next, 1) {
+			if need == 1 || reqs[0].Err != nil {
+				return true
+			}
+			reqs, idle = reqs[1:], 0
+			continue
+		}
+		if idle >= b.rounds || idle > 0 && ctx != nil && ctx.Err() != nil {
+			if !r.park(ctx, reqs, need) {
+				return false
+			}
+			if pml.Suffice(reqs, need) {
+				return true
+			}
+			idle = 0
+			continue
+		}
+		switch r.poll(next, b.polls) {
+		case completed:
+			if need == 1 {
+				return true
+			}
+		case copying:
+			r.unlockAndHelp(next)
+			r.box.Lock()
+		case nothing:
+			idle++
+			fallthrough
+		case traffic:
+			if !r.rest(next, idle == 1) {
+				b.rounds = 0
+			}
+		}
+	}
+}
+
+// An outcome is what a round of polling has ended with.
+type outcome uint8
+
+const (
+	nothing   outcome = iota
+	traffic           // a transport has had work, but none that ends the round
+	copying           // there is a copy to make, without the token
+	completed         // one of the requests is
+)
+
+// poll is one round. It ends early if another goroutine wants the token.
+func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
+	box, network := r.box, &r.Network
+	if r.coreWanted.Load() {
+		polls = 1
+	}
+	for ; polls > 0; polls -= network.cost + len(reqs) - 1 {
+		if !box.Poll() && len(network.all) > 0 && r.pollNetwork() {
+			o = traffic
+		}
+		for _, req := range reqs {
+			if req.Done() {
+				return completed
+			}
+			if req.NeedsHelp() {
+				return copying
+			}
+		}
+		if box.HasCopies() {
+			return copying
+		}
+		if box.Contended() {
+			break
+		}
+	}
+	return o
+}
+
+func (r *Rank) pollNetwork() (busy bool) {
+	for _, p := range r.Network.direct {
+		busy = p.PollFor(r.receiver) || busy
+	}
+	if len(r.Network.indirect) > 0 && !busy {
+		r.box.Unlock() // so that the transports can give their frames to the matcher
+		busy = pollEach(r.Network.indirect)
+		r.box.Lock()
+	}
+	return busy
+}
+
+// rest comes between two rounds, and reports whether the rank may poll on. After the first
+// round in vain, it has others move whatever reqs may depend on.
+func (r *Rank) rest(reqs []*pml.Request, first bool) bool {
+	if first {
+		r.armTasks()
+	}
+	more := r.policy.Placement != Oversubscribed || !r.box.Polled() || r.keepSpareThread()
+	r.box.Unlock()
+	if first {
+		r.Network.Flush()
+		r.kickReceivers(reqs)
+	}
+	r.pause()
+	r.box.Lock()
+	return more
+}
+
+// unlockAndHelp releases the token, and takes part in the copies of reqs.
+func (r *Rank) unlockAndHelp(reqs []*pml.Request) {
+	r.box.Unlock()
+	for _, req := range reqs {
+		req.Help(r.box.Matcher.Rank())
+	}
+}
+
+// kickReceivers drains the mailboxes in which the RTS of one of reqs may lie. That makes
+// progress strong: a receiver that is computing does not hold up a send. The caller holds no token.
+func (s *Scheduler) kickReceivers(reqs []*pml.Request) {
+	if s.fifos.Load() == 0 {
+		return // then every post drains
+	}
+	for _, req := range reqs {
+		if !req.IsSend() || req.Done() {
+			continue
+		}
+		if receiver := s.mailboxes[req.Envelope.Dest()]; receiver != nil {
+			receiver.Kick()
+		}
+	}
+}
+
+// WaitBriefly is the first round of a Wait for req, if the rank has a thread to poll on.
+// It reports whether req is done.
+func (r *Rank) WaitBriefly(req *pml.Request) bool {
+	return r.policy.Placement != Oversubscribed && r.poll([]*pml.Request{req}, spinPolls) == completed
+}
+
+// Test makes the progress for reqs that takes no waiting.
+func (r *Rank) Test(reqs []*pml.Request) {
+	r.PollOnce()
+	r.unlockAndHelp(reqs)
+	r.kickReceivers(reqs)
+	r.box.Lock()
+}
+
+// PollOnce receives what the transports have now, and all that has been posted.
+func (r *Rank) PollOnce() {
+	r.Network.Flush()
+	r.pollNetwork()
+	r.box.Drain()
+}
+
+// Notify arranges for call to be called when req completes, even if nobody waits for it.
+// It must not block.
+func (r *Rank) Notify(req *pml.Request, call func()) {
+	r.Monitor.Record(Waited)
+	r.armTasks()
+	r.watch()
+	req.Notify(func() {
+		r.box.PostUserMessage(r.unwatch)
+		call()
+	})
+	r.box.Unlock()
+	r.Network.Flush()
+	r.kickReceivers([]*pml.Request{req})
+	r.box.Lock()
+}

@@ -1,0 +1,67 @@
+package pml
+
+import (
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+// credits is the flow control of eager messages on a link, in both directions.
+// Each side may have sent window bytes more than the other has credited. What
+// is reported and credited only grows, so credits may cross or overtake each other.
+type credits struct {
+	window int64
+
+	spent, credited atomic.Int64 // as the sender
+
+	arrived  atomic.Int64 // as the receiver
+	held     atomic.Int64 // of those, in the Pool
+	reported atomic.Int64 // the last credit sent
+}
+
+func (b *credits) spend(bytes int64) bool {
+	if b.spent.Add(bytes)-b.credited.Load() > b.window {
+		b.spent.Add(-bytes)
+		return false
+	}
+	return true
+}
+
+func (b *credits) refund(total int64) {
+	for old := b.credited.Load(); total > old && !b.credited.CompareAndSwap(old, total); {
+		old = b.credited.Load()
+	}
+}
+
+// Relay marks an eager message from the peer, once its destination has been
+// read, so that the Pool charges it to this link.
+func (l *Link) Relay(e *Envelope) {
+	raceAcquire()
+	e.Address(relayed, l.process, e.Count())
+}
+
+// Arrived counts an eager message that has been posted to its rank.
+func (l *Link) Arrived(size int) {
+	if b := &l.credits; b.arrived.Add(cost(capacity(size)))-b.reported.Load() >= b.window/creditsPerWindow {
+		l.credit()
+	}
+}
+
+const creditsPerWindow = 8
+
+// credit gives the peer back what is no longer held, if that is worth a frame.
+func (l *Link) credit() {
+	b := &l.credits
+	reported := b.reported.Load()
+	total := b.arrived.Load() - b.held.Load()
+	if total-reported >= max(b.window/creditsPerWindow, 1) && b.reported.CompareAndSwap(reported, total) {
+		l.send(0, transports.Header{uint64(total), 0, 0, uint64(credit)}, nil)
+	}
+}
+
+func (l *Link) hold(bytes int64) {
+	l.credits.held.Add(bytes)
+	if bytes < 0 {
+		l.credit()
+	}
+}

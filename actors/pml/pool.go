@@ -1,0 +1,104 @@
+package pml
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// messageOverhead is at least the size of a Message with its share of a table.
+	messageOverhead = 192
+
+	// Payloads are pooled in classes of a power of two, from 16 B to 128 KiB.
+	smallestClass = 4
+	classes       = 14
+)
+
+// A Pool holds the messages of one process that wait for their receive, and
+// keeps their memory within a budget.
+//
+// Senders check the budget with every message, so they read a flag that seldom
+// changes, and the contended counter only when the flag is up. The flag may lag
+// by one Copy per goroutine, which bounds the overshoot.
+type Pool struct {
+	limit      int64
+	tightAbove int64 // the flag is up while more than this is used
+	tight      atomic.Bool
+	pools      *[classes]sync.Pool
+	links      []*Link // by process; each has credits of its own
+	_          [64]byte
+	used       atomic.Int64
+	_          [64]byte
+}
+
+// NewPool returns a pool for payloads of up to largest bytes, with limit bytes
+// for the messages of this process.
+func NewPool(limit int64, largest int, links []*Link) *Pool {
+	p := &Pool{limit: limit, tightAbove: limit - cost(capacity(largest)), pools: new([classes]sync.Pool), links: links}
+	p.tight.Store(p.tightAbove < 0)
+	return p
+}
+
+func class(size int) int { return bits.Len(uint(max(size, 1)-1) >> smallestClass) }
+
+func capacity(size int) int {
+	if c := class(size); c < classes {
+		return 1 << (c + smallestClass)
+	}
+	return size
+}
+
+func cost(capacity int) int64 { return int64(capacity) + messageOverhead }
+
+// Admits reports whether there is room for an eager message of size bytes.
+func (p *Pool) Admits(size int) bool { return !p.tight.Load() || p.hasRoom(size) }
+
+//go:noinline
+func (p *Pool) hasRoom(size int) bool { return p.used.Load()+cost(capacity(size)) <= p.limit }
+
+// Keep returns m if it is lasting, and otherwise a lasting copy.
+func (p *Pool) Keep(m *Message) *Message {
+	if m.kept {
+		return m
+	}
+	return p.Copy(&m.Envelope, m.Payload, m.Send)
+}
+
+// Copy returns a lasting message: an eager one, or the RTS of send.
+func (p *Pool) Copy(e *Envelope, payload []byte, send *Request) *Message {
+	var m *Message
+	if c := class(len(payload)); c < classes {
+		m, _ = p.pools[c].Get().(*Message)
+	}
+	if m == nil {
+		m = &Message{Payload: make([]byte, 0, capacity(len(payload))), kept: true}
+	}
+	m.Envelope, m.Payload, m.Send = *e, append(m.Payload[:0], payload...), send
+	if send == nil {
+		p.charge(e, cost(cap(m.Payload)))
+	}
+	return m
+}
+
+// discard ends the life of m, of either sort.
+func (p *Pool) discard(m *Message) {
+	if !m.kept {
+		return
+	}
+	if m.Send == nil {
+		p.charge(&m.Envelope, -cost(cap(m.Payload)))
+	}
+	m.Send = nil
+	if c := class(cap(m.Payload)); c < classes {
+		p.pools[c].Put(m)
+	}
+}
+
+func (p *Pool) charge(e *Envelope, bytes int64) {
+	if e.Kind() == relayed {
+		p.links[e.Dest()].hold(bytes)
+	} else if tight := p.used.Add(bytes) > p.tightAbove; tight != p.tight.Load() {
+		p.tight.Store(tight)
+	}
+}

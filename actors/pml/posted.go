@@ -1,0 +1,76 @@
+package pml
+
+import "github.com/mpigo/mpigo/internal/memory"
+
+// A postedQueue holds the latest posted receives, in order, until a message comes that
+// is not for the first. Only then are they hashed, each at most once, so
+// messages that come in the order of their receives never touch the table.
+type postedQueue struct{ first, last *Request }
+
+func (q *postedQueue) append(r *Request) {
+	r.nextPosted = nil
+	if q.first == nil {
+		q.first = r
+	} else {
+		q.last.nextPosted = r
+	}
+	q.last = r
+}
+
+// Expects reports whether a receive is in the posted queue.
+func (m *Matcher) Expects() bool { return m.posted.first != nil }
+
+// ArriveExpected is Arrive for an eager message that the first receive of the posted
+// queue takes whole. It reports whether this one is such. It is the one fast path, for
+// blocking and non-blocking receives and for every transport.
+func (m *Matcher) ArriveExpected(e *Envelope, payload []byte) bool {
+	r := m.posted.first
+	if r == nil || !r.Envelope.accepts(e) || !r.Envelope.fits(e, len(payload), len(r.Buf)) || r.Mode == Allocate ||
+		m.hashed.keys > 0 && m.receiver(e) != nil {
+		return false
+	}
+	m.arrivals++
+	m.posted.first = r.nextPosted
+	r.Got, r.Size, r.Count = *e, len(payload), e.Count()
+	copy(r.Buf, payload)
+	if r.state.Load() == pending { // and stays so, as only the matcher's user may add an observer
+		memory.Release(&r.state, finished)
+	} else {
+		r.tell(nil)
+	}
+	return true
+}
+
+// hashFirst moves the first receive of the posted queue to the table.
+func (m *Matcher) hashFirst() {
+	r := m.posted.first
+	m.posted.first = r.nextPosted
+	if r.Envelope.wild() {
+		m.wild++
+	}
+	m.posts++
+	r.order = m.posts
+	m.hashed.push(r.Envelope.key(), &r.node, r)
+}
+
+func (m *Matcher) hashPosted() {
+	for m.posted.first != nil {
+		m.hashFirst()
+	}
+}
+
+// match removes and returns the earliest posted receive that accepts e, or nil.
+func (m *Matcher) match(e *Envelope) *Request {
+	if r := m.receiver(e); r != nil {
+		m.unpost(r)
+		return r
+	}
+	for r := m.posted.first; r != nil; r = m.posted.first {
+		if r.Envelope.accepts(e) {
+			m.posted.first = r.nextPosted
+			return r
+		}
+		m.hashFirst()
+	}
+	return nil
+}

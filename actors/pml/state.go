@@ -1,0 +1,252 @@
+package pml
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/ranks"
+)
+
+// A commState is a rank's matching state for one communicator.
+type commState struct {
+	id           Context
+	open         bool                   // false while the rank has yet to learn the id
+	revoked      error                  // why nothing more is matched
+	revocation   *atomic.Pointer[error] // tells the rank's calls of that
+	members      ranks.Set              // empty until the rank has learnt the id
+	acknowledged int                    // how many of the matcher's failures
+	first, last  *Message               // the unexpected, in order of arrival
+}
+
+var (
+	errReceiverFreed = fmt.Errorf("%w: the receiver has freed it", fault.ErrComm)
+)
+
+// maxFreed is how many freed communicators a rank remembers.
+const maxFreed = 32
+
+func (cs *commState) append(msg *Message) {
+	msg.prev, msg.next = cs.last, nil
+	if cs.last == nil {
+		cs.first = msg
+	} else {
+		cs.last.next = msg
+	}
+	cs.last = msg
+}
+
+func (cs *commState) remove(msg *Message) {
+	if msg.prev == nil {
+		cs.first = msg.next
+	} else {
+		msg.prev.next = msg.next
+	}
+	if msg.next == nil {
+		cs.last = msg.prev
+	} else {
+		msg.next.prev = msg.prev
+	}
+}
+
+func (m *Matcher) stateOf(c Context) *commState {
+	if m.recent.id == c.ID() {
+		return m.recent
+	}
+	return m.lookUp(c.ID())
+}
+
+func (m *Matcher) lookUp(id Context) *commState {
+	cs := &m.world
+	if id != World {
+		cs = m.states[id]
+	}
+	if cs != nil {
+		m.recent = cs
+	}
+	return cs
+}
+
+func (m *Matcher) allStates() iter.Seq[*commState] {
+	return func(yield func(*commState) bool) {
+		if yield(&m.world) {
+			maps.Values(m.states)(yield)
+		}
+	}
+}
+
+// refusal says why no receive may be posted on cs.
+func (m *Matcher) refusal(cs *commState) error {
+	switch {
+	case m.closed != nil:
+		return m.closed
+	case cs == nil || !cs.open:
+		return ErrFreed
+	}
+	return cs.revoked
+}
+
+// admit returns the state in which a message of context c waits, or why it
+// cannot.
+//
+// No member learns a new id before every member has joined in making it. So a
+// message with an unknown id is early if this rank is making a communicator,
+// and otherwise stale. So is one for a communicator that it has just freed:
+// the sender may be needed to make the next.
+func (m *Matcher) admit(c Context) (*commState, error) {
+	cs := m.stateOf(c)
+	switch {
+	case m.aborted:
+		return nil, m.closed
+	case cs == nil && m.creating > 0 && !slices.Contains(m.freed, c.ID()):
+		cs = &commState{id: c.ID()}
+		if m.states == nil {
+			m.states = make(map[Context]*commState)
+		}
+		m.states[c.ID()] = cs
+		m.early = append(m.early, c.ID())
+	case cs == nil || cs == &m.world && !cs.open:
+		return nil, errReceiverFreed
+	}
+	return cs, cs.revoked
+}
+
+// Expect says that the rank is about to join in making a communicator. Open
+// must follow.
+func (m *Matcher) Expect() { m.creating++ }
+
+// Open ends what Expect began. The id is World if the rank gets no communicator.
+func (m *Matcher) Open(id Context) {
+	if id != World {
+		if cs, _ := m.admit(id); cs != nil {
+			cs.open = true
+		}
+	}
+	m.creating--
+	if m.creating > 0 {
+		return
+	}
+	for _, id := range m.early {
+		if cs := m.states[id]; cs != nil && !cs.open {
+			m.Free(id)
+		}
+	}
+	m.early = m.early[:0]
+}
+
+// Attach gives a communicator its members. It has the cause put in revocation, unless
+// that has one, when the communicator is revoked or if it has been.
+func (m *Matcher) Attach(id Context, members ranks.Set, revocation *atomic.Pointer[error]) {
+	if cs := m.stateOf(id); cs != nil {
+		cs.members, cs.revocation = members, revocation
+		cs.raise()
+		if m.failures != nil {
+			m.reject(cs)
+		}
+	}
+}
+
+func (cs *commState) raise() {
+	if cause := cs.revoked; cause != nil && cs.revocation != nil {
+		cs.revocation.CompareAndSwap(nil, &cause)
+	}
+}
+
+// Free drops a communicator with its unexpected messages. Receives that are
+// already posted still match, but no probe can.
+func (m *Matcher) Free(id Context) {
+	if cs := m.stateOf(id); cs != nil {
+		for msg := cs.first; msg != nil; msg = msg.next {
+			m.recordDropped(cs, msg)
+		}
+		m.purge(cs, errReceiverFreed)
+		cs.open, m.recent = false, &m.world
+		delete(m.states, id)
+		m.freed = append(m.freed, id)
+		if len(m.freed) > maxFreed {
+			m.freed = slices.Delete(m.freed, 0, 1)
+		}
+		if len(m.probes) > 0 {
+			m.withdrawIf(ErrFreed, func(r *Request) bool { return r.Mode == Probe && r.Envelope.Context() == id })
+		}
+	}
+}
+
+// Revoke fails every unmatched and every later operation on a communicator.
+func (m *Matcher) Revoke(id Context, cause error) {
+	m.dropped.revoke(id)
+	if cs, err := m.admit(id); err == nil {
+		cs.revoked = cause
+		cs.raise()
+		m.purge(cs, cause)
+	}
+	m.withdrawIf(cause, func(r *Request) bool { return r.Envelope.Context().ID() == id })
+}
+
+// Close fails the rank's unmatched receives with pending, and later ones with
+// later. Eager messages are dropped from now on, so as not to hold the budget.
+func (m *Matcher) Close(pending, later error) {
+	if m.closed == nil {
+		m.closed = later
+	}
+	m.withdrawIf(pending, func(*Request) bool { return true })
+	if m.unexpected.keys == 0 {
+		return
+	}
+	for cs := range m.allStates() {
+		for msg := cs.first; msg != nil; {
+			next := msg.next
+			m.recordDropped(cs, msg)
+			if msg.Send == nil {
+				m.dequeue(cs, msg)
+				m.pool.discard(msg)
+			}
+			msg = next
+		}
+	}
+}
+
+// Abort fails every unmatched and every later operation.
+func (m *Matcher) Abort() {
+	m.closed, m.aborted = fault.ErrAborted, true
+	m.Close(fault.ErrAborted, nil)
+	for cs := range m.allStates() {
+		m.purge(cs, fault.ErrAborted)
+	}
+}
+
+func (m *Matcher) purge(cs *commState, cause error) {
+	for cs.first != nil {
+		msg := cs.first
+		m.dequeue(cs, msg)
+		m.refuse(msg, cause)
+	}
+}
+
+func (m *Matcher) withdrawIf(cause error, selected func(*Request) bool) {
+	m.withdrawWith(func(r *Request) error {
+		if selected(r) {
+			return cause
+		}
+		return nil
+	})
+}
+
+// withdrawWith withdraws each unmatched receive and probe for which there is a cause.
+func (m *Matcher) withdrawWith(cause func(*Request) error) {
+	m.hashPosted()
+	if m.hashed.keys == 0 && len(m.probes) == 0 {
+		return
+	}
+	for _, r := range slices.AppendSeq(slices.Clone(m.probes), m.hashed.all()) {
+		if err := cause(r); err != nil {
+			m.Withdraw(r, err)
+		}
+	}
+}
+
+// ErrFreed is the error of a call on a communicator that its rank has freed.
+var ErrFreed = fmt.Errorf("%w: it was freed", fault.ErrComm)

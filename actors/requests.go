@@ -1,0 +1,107 @@
+package actors
+
+import (
+	"context"
+
+	"github.com/mpigo/mpigo/actors/internal/progress"
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// What a caller tells a rank's Wait.
+const (
+	All = progress.All
+	Any = progress.Any
+
+	SpinAsUsual = progress.SpinAsUsual
+	SpinNever   = progress.SpinNever
+	SpinLong    = progress.SpinLong
+)
+
+type (
+	// A Goal says how many of its requests a call waits for.
+	Goal = progress.Goal
+	// A Spin is a caller's advice on how long to spin before parking.
+	Spin = progress.Spin
+	// A Task is a non-blocking collective, as its rank schedules it.
+	Task = progress.Task
+)
+
+// Post starts a prepared receive or probe. The caller holds the token. A receive may pass what
+// is in the FIFO, which then finds it posted and is never kept as unexpected.
+func (r *Rank) Post(recv *pml.Request) { r.box.Matcher.Post(recv) }
+
+// StartRendezvous starts a prepared send to a rank of the world, and releases the token, which
+// the caller holds. Retire must follow its completion.
+func (r *Rank) StartRendezvous(send *pml.Request, dest int) {
+	send.Envelope.Address(pml.RTS, dest, 0)
+	if r.ended.Load() {
+		send.Complete(ErrEnded)
+		r.Unlock()
+		return
+	}
+	r.loans.Add(send)
+	r.Unlock()
+	r.job.Router.sendRTS(send)
+	if r.ended.Load() { // then the rank's own withdrawal may have come too early
+		r.Cancel(send, context.Canceled)
+	}
+}
+
+// Retire forgets a completed request, so that it can be used again. The caller holds the token.
+func (r *Rank) Retire(req *pml.Request) {
+	if req.IsLoan() {
+		r.loans.Remove(req)
+	}
+}
+
+// Cancel has a send, receive or probe complete with cause, unless it has matched. For a send
+// to another process that takes a round trip, which Cancel does not wait for. The caller holds no token.
+func (r *Rank) Cancel(req *pml.Request, cause error) {
+	if req.Done() {
+		return
+	}
+	box := &r.box
+	if req.IsSend() {
+		box = r.job.Router.mailboxes[req.Envelope.Dest()]
+	}
+	if box == nil {
+		r.job.Router.link(req.Envelope.Dest()).Withdraw(req, cause)
+	} else {
+		box.Ask(withdraw{req, cause})
+	}
+}
+
+// Await returns once a send, receive or probe is done. If ctx ends first, which a nil one
+// never does, it cancels req with the cause that Err gives. The caller holds the token.
+func (r *Rank) Await(ctx context.Context, req *pml.Request) {
+	if !r.Wait(ctx, []*pml.Request{req}, All, SpinAsUsual) {
+		r.Abandon(req, r.Err(ctx))
+	}
+}
+
+// Abandon is Cancel, and waits for the outcome. The caller holds the token.
+func (r *Rank) Abandon(req *pml.Request, cause error) {
+	r.Unlock()
+	r.Cancel(req, cause)
+	r.Lock()
+	var endless context.Context
+	r.Wait(endless, []*pml.Request{req}, All, SpinAsUsual)
+}
+
+// recallLoans cancels those of a rank that has ended, and calls done as each ends. The caller
+// holds the token, which keeps them from being retired and used again.
+func (r *Rank) recallLoans(done func()) {
+	router := r.job.Router
+	for _, req := range r.loans {
+		switch dest := req.Envelope.Dest(); {
+		case req.Done():
+		case !req.IsSend():
+			req.Owner.(*Contribution).abandon()
+		case router.mailboxes[dest] == nil:
+			router.link(dest).Withdraw(req, context.Canceled)
+		default:
+			router.mailboxes[dest].PostUserMessage(withdraw{req, context.Canceled})
+		}
+		req.Notify(done)
+	}
+}

@@ -1,0 +1,111 @@
+package actors
+
+import (
+	"cmp"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/internal/mailbox"
+	"github.com/mpigo/mpigo/actors/internal/progress"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/modex"
+)
+
+// A Router takes a process's messages to the ranks of the world: to the mailbox of one in this
+// process, which is the route of the transport self, or else to the link to its process.
+type Router struct {
+	mailboxes  []*mailbox.Mailbox // by rank; nil for those of other processes
+	owners     []int32            // the process of each rank
+	links      []*pml.Link        // by process; nil for this one
+	inboxes    []inbox
+	network    *progress.Network
+	eagerLimit int
+	linkLimit  int
+	traffic    []atomic.Int64
+	shared     mailbox.Shared
+}
+
+func newRouter(j *Job, config *Config) *Router {
+	rt := &Router{
+		mailboxes: make([]*mailbox.Mailbox, config.Size), links: make([]*pml.Link, config.Processes), inboxes: make([]inbox, config.Processes),
+		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), traffic: config.Traffic,
+	}
+	// Every process, this one included, gets an equal share of the memory for unexpected messages.
+	share := config.UnexpectedLimit / int64(config.Processes)
+	rt.shared.Pool = pml.NewPool(share, config.EagerLimit, rt.links)
+	for process := range rt.links {
+		if process != config.Process {
+			rt.links[process] = pml.NewLink(process, linkHost{j}, share)
+		}
+		rt.inboxes[process] = inbox{rt.links[process], rt.mailboxes}
+	}
+	return rt
+}
+
+// connect gives the links the routes that add_procs has chosen.
+func (rt *Router) connect(d *modex.Directory, routes *pml.Routes) {
+	rt.owners = d.Owners
+	for process, link := range rt.links {
+		if link != nil {
+			link.Connect(*routes.To(process), rt.linkLimit, d.Name(process))
+		}
+	}
+	for _, module := range routes.InUse() {
+		rt.network.Add(module.Module)
+	}
+}
+
+// link returns the link to the process of a rank that is not in this one.
+func (rt *Router) link(rank int) *pml.Link { return rt.links[rt.owners[rank]] }
+
+// maxUnpolled is the largest non-blocking send to another process after which the sender does not poll.
+const maxUnpolled = 8 << 10
+
+// SendEager sends buf, which holds count elements, to a rank of the world if that needs no
+// rendezvous. It reports whether it has. If more sends may follow at once, the message may
+// be held for coalescing until Flush, a wait or a timer. The caller holds no token.
+func (rt *Router) SendEager(e *pml.Envelope, dest int, buf []byte, count int, more bool) (sent bool, err error) {
+	e.Address(pml.Eager, dest, min(count, len(buf))) // elements of no size do not count
+	if box := rt.mailboxes[dest]; box != nil {
+		if len(buf) > rt.eagerLimit || !rt.shared.Pool.Admits(len(buf)) {
+			return false, nil
+		}
+		box.Deliver(e, buf, nil)
+		sent = true
+	} else if link := rt.link(dest); len(buf) <= link.EagerLimit {
+		sent, err = link.SendEager(e, buf, more && link.Coalesces)
+		if more && len(buf) > maxUnpolled {
+			rt.network.Poll() // or a peer that sends as much would fill its side of the link meanwhile
+		}
+	}
+	if rt.traffic != nil && sent {
+		rt.count(dest, buf)
+	}
+	return sent, err
+}
+
+// sendRTS starts a rendezvous: only the envelope travels now.
+func (rt *Router) sendRTS(send *pml.Request) {
+	dest := send.Envelope.Dest()
+	if rt.traffic != nil {
+		rt.count(dest, send.Buf)
+	}
+	if box := rt.mailboxes[dest]; box != nil {
+		box.Deliver(&send.Envelope, nil, send)
+	} else {
+		rt.link(dest).SendRTS(send)
+	}
+}
+
+func (rt *Router) count(dest int, buf []byte) { rt.traffic[rt.owners[dest]].Add(int64(len(buf))) }
+
+// Flush sends the messages that are held for coalescing.
+func (rt *Router) Flush() { rt.network.Flush() }
+
+// revoke has a rank of the world revoke a communicator.
+func (rt *Router) revoke(rank int, message revokeComm) {
+	if box := rt.mailboxes[rank]; box != nil {
+		box.PostUserMessage(message)
+	} else {
+		rt.link(rank).SendRevoke(rank, message.id, message.cause)
+	}
+}

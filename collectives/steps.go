@@ -1,0 +1,173 @@
+package collectives
+
+import "github.com/mpigo/mpigo/internal/memory"
+
+// send starts a send, which the next wait finishes.
+func (c *Call) send(to int, buf []byte) { c.startSend(to, buf, false) }
+
+// sendDuplex is send for a rank that is about to receive as much.
+func (c *Call) sendDuplex(to int, buf []byte) { c.startSend(to, buf, true) }
+
+func (c *Call) startSend(to int, buf []byte, duplex bool) {
+	switch c.state {
+	case running, starting:
+		c.pending++
+		c.check(c.messenger.Send(c.member(to), buf, duplex))
+	case recording:
+		c.pending++
+		s := c.schedule.add(sendStep)
+		s.peer, s.a, s.duplex = int32(c.member(to)), buf, duplex
+	}
+}
+
+// recv starts a receive, which the next wait finishes.
+func (c *Call) recv(from int, buf []byte) { c.startRecv(from, buf, Copy) }
+
+func (c *Call) startRecv(from int, buf []byte, mode Mode) {
+	switch c.state {
+	case running, starting:
+		c.pending++
+		c.check(c.messenger.Recv(c.member(from), buf, mode))
+	case recording:
+		c.pending++
+		s := c.schedule.add(recvStep)
+		s.peer, s.dst = int32(c.member(from)), buf
+	}
+}
+
+// recvWait is recv and wait, for a rank that has nothing borrowed.
+func (c *Call) recvWait(from int, buf []byte) {
+	if c.state != running {
+		c.recv(from, buf)
+		c.waitPending()
+		return
+	}
+	c.pending = 0
+	c.check(c.messenger.Recv(c.member(from), buf, CopyAndWait))
+}
+
+// sendRecv is sendDuplex and recvWait. It saves the shortest collectives a call.
+func (c *Call) sendRecv(to int, out []byte, from int, in []byte) {
+	if c.state != running {
+		c.sendDuplex(to, out)
+		c.recv(from, in)
+		c.waitPending()
+		return
+	}
+	c.pending = 0
+	err := c.messenger.Send(c.member(to), out, true)
+	if err == nil {
+		err = c.messenger.Recv(c.member(from), in, CopyAndWait)
+	}
+	c.check(err)
+}
+
+// startBorrow starts a receive whose message is only to be read, where waitPayloads
+// says it is: in inbox, or in the sender's buffer. A schedule needs to know its
+// operands in advance, so a non-blocking call always uses inbox.
+func (c *Call) startBorrow(from int, inbox []byte) {
+	mode := Copy
+	if c.state == running {
+		mode = Borrow
+	}
+	c.startRecv(from, inbox, mode)
+	c.payloads = append(c.payloads, inbox)
+}
+
+// borrow is startBorrow and waitPayloads, for a single message.
+func (c *Call) borrow(from int, inbox []byte) []byte {
+	c.startBorrow(from, inbox)
+	return c.waitPayloads()[0]
+}
+
+// startAllocate starts a receive of any length. It is for blocking calls only.
+func (c *Call) startAllocate(from int) {
+	c.startRecv(from, nil, Allocate)
+	c.payloads = append(c.payloads, nil)
+}
+
+// waitPayloads waits for the receives that borrow or allocate, and returns their
+// messages in order. The list and what has been borrowed last until wait, which
+// must come before any other receive. After an error the messages mean nothing.
+func (c *Call) waitPayloads() [][]byte {
+	payloads := c.payloads
+	switch {
+	case c.state != running:
+		// Nothing is borrowed, so waiting for the sends too cannot deadlock.
+		c.waitPending()
+	case len(payloads) > 0:
+		c.check(c.messenger.Payloads(payloads))
+	}
+	return payloads
+}
+
+// wait finishes every pending operation, after returning what has been borrowed.
+func (c *Call) wait() {
+	c.waitPending()
+	if len(c.payloads) > 0 {
+		clear(c.payloads)
+		c.payloads = c.payloads[:0]
+	}
+}
+
+func (c *Call) waitPending() {
+	if c.pending == 0 {
+		return
+	}
+	c.pending = 0
+	if c.state == starting && !c.messenger.Test() {
+		c.state = recording
+	}
+	if c.state == recording {
+		c.schedule.add(waitStep)
+	} else {
+		c.check(c.messenger.Wait())
+	}
+}
+
+// copy copies src to the start of dst, unless it is there already.
+func (c *Call) copy(dst, src []byte) {
+	switch {
+	case c.state < recording:
+		move(dst, src)
+	case c.state == recording && len(src) > 0 && !memory.Same(dst, src):
+		s := c.schedule.add(copyStep)
+		s.dst, s.a = dst, src
+	}
+}
+
+// A permutation copies src to dst in pieces, whose places depend on only n and the
+// lengths of the buffers.
+type permutation func(dst, src []byte, n int)
+
+// permute runs f. It is one step of a schedule, where copy would be one for each piece.
+func (c *Call) permute(f permutation, dst, src []byte, n int) {
+	switch c.state {
+	case running, starting:
+		f(dst, src, n)
+	case recording:
+		s := c.schedule.add(permuteStep)
+		s.permute, s.dst, s.a, s.n = f, dst, src, n
+	}
+}
+
+// reduce sets dst to the combination of a, on the left, and b.
+func (c *Call) reduce(dst, a, b []byte) {
+	switch c.state {
+	case running, starting:
+		c.op.Apply(dst, a, b)
+	case recording:
+		s := c.schedule.add(reduceStep)
+		s.dst, s.a, s.b = dst, a, b
+	}
+}
+
+// clear sets dst to zeros.
+func (c *Call) clear(dst []byte) {
+	switch c.state {
+	case running, starting:
+		clear(dst)
+	case recording:
+		c.schedule.add(clearStep).dst = dst
+	}
+}

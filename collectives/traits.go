@@ -1,0 +1,61 @@
+package collectives
+
+// traits are the facts that selection goes by. All ranks agree on them.
+type traits uint16
+
+const (
+	local   traits = 1 << iota // all ranks are in one process
+	layered                    // they form subgroups on several levels
+	// With more ranks than cores the cost is the number of times that a rank
+	// parks, and in a wide tree each parks once.
+	oversubscribed
+	powerOfTwo // the number of ranks is a power of two
+	blocking   // the call blocks, so its algorithm need not fit a schedule
+	evenBlocks // all ranks have blocks of one length
+	commutes   // the operator is at least Commutative
+	anyOrder   // it is Unordered
+	compact    // leaders need not pass on much more than one vector each
+)
+
+// ofTopology are the traits that hold for all calls on a communicator, or for none.
+const ofTopology = local | layered | oversubscribed | powerOfTwo
+
+// groupTraits returns the traits of any size ranks of a job.
+func groupTraits(size int, settings *Settings) (facts traits) {
+	if settings.Oversubscribed {
+		facts |= oversubscribed
+	}
+	if size&(size-1) == 0 {
+		facts |= powerOfTwo
+	}
+	return facts
+}
+
+// layoutTraits returns the traits that only a whole communicator has.
+func layoutTraits(isLocal bool, hierarchy *Hierarchy) traits {
+	switch {
+	case isLocal:
+		return local
+	case hierarchy != nil:
+		return layered
+	}
+	return 0
+}
+
+// maxPartials is the most bytes of partial results with which a reduction is
+// still bound by latency, and so gains from the hierarchy.
+const maxPartials = 64 * kib
+
+// reductionTraits returns the traits of c.op on a vector of so many bytes.
+func (c *Call) reductionTraits(bytes int) (facts traits) {
+	if c.op.Freedom == Unordered {
+		return commutes | anyOrder | compact
+	}
+	if c.op.Freedom == Commutative {
+		facts = commutes
+	}
+	if h := c.topology.hierarchy; h != nil && h.partials*bytes <= maxPartials {
+		facts |= compact
+	}
+	return facts
+}

@@ -1,0 +1,140 @@
+// Package check finds what the parameter check looks for in one process: buffers and requests that
+// are misused, and errors that the program may have dropped.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/internal/stacks"
+)
+
+// An Audit follows the buffers and requests of one rank. Any goroutine may call its methods.
+type Audit struct {
+	mu      sync.Mutex
+	open    map[*Claim]bool
+	claims  int
+	written []target // by address; no two overlap
+}
+
+// A Claim is one call's use of memory, from its start until its result is taken.
+type Claim struct {
+	call    string
+	site    stacks.Site
+	serial  int
+	request bool // the user has one for it
+	changed bool
+	reads   [][]byte // that must not change
+	hash    uint64   // of those
+	writes  [][]byte
+}
+
+// A target is memory that a call writes.
+type target struct {
+	bytes []byte
+	*Claim
+}
+
+var auditSeed = maphash.MakeSeed()
+
+func hashOf(buffers [][]byte) (hash uint64) {
+	for _, b := range buffers {
+		hash = 3*hash + maphash.Bytes(auditSeed, b)
+	}
+	return hash
+}
+
+// find returns where b would go among the written, and a claim that overlaps it, if any.
+func (a *Audit) find(b []byte) (int, *Claim) {
+	i, _ := slices.BinarySearchFunc(a.written, memory.Address(b), func(t target, start uintptr) int {
+		return cmp.Compare(memory.Address(t.bytes), start)
+	})
+	for _, neighbour := range a.written[max(i-1, 0):min(i+1, len(a.written))] {
+		if memory.Overlap(neighbour.bytes, b) {
+			return i, neighbour.Claim
+		}
+	}
+	return i, nil
+}
+
+// Claim enters a call that is about to use buffers, of which those that it writes
+// are apart. It refuses one that another call is writing.
+func (a *Audit) Claim(call string, reads, writes [][]byte) (*Claim, error) {
+	c := &Claim{call: call}
+	_, c.site = stacks.Caller()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, b := range slices.Concat(reads, writes) {
+		if _, other := a.find(b); other != nil {
+			return nil, fmt.Errorf("%w: %s at %v uses memory that %s at %v has yet to receive into",
+				fault.ErrBuffer, call, c.site, other.call, other.site)
+		}
+	}
+	for _, b := range writes {
+		if i, _ := a.find(b); len(b) > 0 {
+			c.writes, a.written = append(c.writes, b), slices.Insert(a.written, i, target{b, c})
+		}
+	}
+	for _, b := range reads {
+		if _, inPlace := a.find(b); inPlace == nil {
+			c.reads = append(c.reads, b)
+		}
+	}
+	if a.open == nil {
+		a.open = make(map[*Claim]bool)
+	}
+	a.claims++
+	c.serial, a.open[c] = a.claims, true
+	return c, nil
+}
+
+// ExpectWait says that the user gets a request for a call, and so has the chance to
+// change what it sends, or to forget it.
+func (a *Audit) ExpectWait(c *Claim) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c.request, c.hash = true, hashOf(c.reads)
+}
+
+// Release gives the buffers of a call that has completed back to the user.
+func (a *Audit) Release(c *Claim) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, b := range c.writes {
+		i, _ := a.find(b)
+		a.written = slices.Delete(a.written, i, i+1)
+	}
+	c.changed = c.changed || c.request && c.reads != nil && hashOf(c.reads) != c.hash
+	c.reads, c.writes = nil, nil
+}
+
+// Settle is Release for a call whose result is being taken. It says whether what
+// that sends was changed too early.
+func (a *Audit) Settle(c *Claim) error {
+	a.Release(c)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.open, c)
+	if c.changed {
+		return fault.Classify(fmt.Sprintf("the send buffer of %s at %v was changed in flight", c.call, c.site), fault.ErrBuffer)
+	}
+	return nil
+}
+
+// Unfinished returns an error for the first request whose result has not been taken.
+func (a *Audit) Unfinished() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	requests := slices.DeleteFunc(slices.Collect(maps.Keys(a.open)), func(c *Claim) bool { return !c.request })
+	if len(requests) == 0 {
+		return nil
+	}
+	c := slices.MinFunc(requests, func(a, b *Claim) int { return cmp.Compare(a.serial, b.serial) })
+	return fmt.Errorf("%w: %s at %v was never waited for", fault.ErrRequest, c.call, c.site)
+}

@@ -1,0 +1,176 @@
+package comm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A collective is one rank's part in one: the call that runs the algorithm, and the
+// collectives.Messenger that connects it to the rank's actor. An error revokes
+// the communicator, because the other ranks would wait for this one for ever.
+type collective struct {
+	call        collectives.Call
+	comm        *Comm
+	ctx         context.Context
+	description collectives.Description
+	identity    pml.Collective
+	aborted     error // for which abort has run
+
+	requests []*pml.Request // the first active are pending
+	active   int
+	payloads []*pml.Request // those of them that borrow or allocate
+	combiner combiner
+}
+
+// Collective makes a blocking collective on slices.
+func (c *Comm) Collective(ctx context.Context, d *collectives.Description, a *collectives.Arguments) error {
+	if c.owner.instruments != nil {
+		return c.instrumentedCollective(ctx, d, a)
+	}
+	k, returned := c.newCollective(ctx, d, c.nextTag()), false
+	defer k.guard(&returned)
+	k.call.Enter()
+	k.call.Run(a)
+	returned = true
+	return k.end()
+}
+
+// Steps makes a blocking collective that consists of whatever algorithms steps runs.
+func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func(*collectives.Call)) error {
+	return c.newCollective(ctx, d, c.nextTag()).run(steps)
+}
+
+// WireUpSteps is Steps on the world for the leaders of its processes, before any body runs.
+// It takes the tag 0, which comes before all others.
+func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders []int, steps func(*collectives.Call)) error {
+	c := p.newRank(leader, nil).newComm(world, &Layout{process: p, members: world.Members}, leader.World())
+	return c.newCollective(p.Job.Context(), &collectives.Description{Name: collectives.Allgather}, 0).run(func(call *collectives.Call) {
+		call.Among(leaders, func() { steps(call) })
+	})
+}
+
+// nextTag fixes a collective's place in the communicator's order.
+func (c *Comm) nextTag() int { return int(c.started.Add(1) & (1<<31 - 1)) }
+
+func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int) *collective {
+	k, _ := c.owner.process.collectives.Get().(*collective)
+	if k == nil {
+		k = new(collective)
+		k.call.Init(k)
+	}
+	k.call.Reset(&c.topology)
+	k.comm, k.ctx, k.description, k.identity = c, ctx, *d, pml.Collective{Sequence: tag, Digest: d.Signature()}
+	if ctx != nil && ctx.Err() != nil {
+		k.call.Fail(k.interrupt())
+	} else if err := c.failures().Stop(c.ID, c.Members, tag); err != nil {
+		k.call.Fail(k.abort(err))
+	}
+	return k
+}
+
+func (k *collective) run(steps func(*collectives.Call)) error {
+	returned := false
+	defer k.guard(&returned)
+	k.call.Enter()
+	steps(&k.call)
+	returned = true
+	return k.end()
+}
+
+// end returns the collective's error. Neither k nor any buffer is in use afterwards.
+func (k *collective) end() error {
+	err, p := k.call.Err(), k.comm.owner.process
+	if err != nil && k.aborted == nil { // the algorithm's own finding
+		_ = k.abort(err)
+	}
+	k.comm, k.ctx, k.aborted = nil, nil, nil
+	p.collectives.Put(k)
+	return err
+}
+
+// Purpose implements pml.Owner.
+func (k *collective) Purpose() pml.Purpose {
+	return pml.Purpose{Call: k.description.Name.String(), Comm: k.comm.ID, Members: k.comm.Members, Context: k.ctx, Collective: k.identity}
+}
+
+// guard is deferred for an operator that panics or exits its goroutine, which it tells by
+// *returned not being set.
+func (k *collective) guard(returned *bool) {
+	if *returned {
+		return
+	}
+	reason := recover()
+	k.unwind(reason)
+	if reason != nil {
+		panic(reason)
+	}
+}
+
+// unwind ends the job. The other ranks could not finish, and the panic is the cause that the
+// user needs to see.
+func (k *collective) unwind(reason any) {
+	k.comm.owner.Fail(actors.Unwinding(reason))
+	k.call.Fail(k.abort(fault.ErrAborted))
+	k.Dismiss()
+}
+
+// explain returns the error for the outcome of a request.
+func (k *collective) explain(req *pml.Request) error {
+	err := req.Err
+	if err == fault.ErrMismatch { //nolint:errorlint // wrapped, it is another rank's finding
+		return k.description.Mismatch(k.comm.Rank, req.Got.Source(), req.Got.Signature())
+	}
+	if errors.Is(err, fault.ErrComm) && !errors.Is(err, fault.ErrRevoked) {
+		// A peer has left the collective and freed its end; its revocation is on the way.
+		return fmt.Errorf("%w: %w", fault.ErrRevoked, err)
+	}
+	return err
+}
+
+// interrupt is abort for a collective whose context has ended.
+func (k *collective) interrupt() error { return k.abort(k.comm.owner.Err(k.ctx)) }
+
+// abort ends the collective for every rank, ends the pending requests, and returns err.
+func (k *collective) abort(err error) error {
+	k.aborted = err
+	if !isKnownToAll(err) {
+		k.comm.Revoke(k.cause())
+	}
+	r := k.comm.owner
+	r.Lock()
+	defer r.Unlock()
+	// Receives go first: a peer may wait for its loan before it returns ours.
+	for _, sends := range [...]bool{false, true} {
+		for _, req := range k.pending() {
+			if req.IsSend() == sends {
+				r.Abandon(req, err)
+				req.Return()
+			}
+		}
+	}
+	k.retire()
+	return err
+}
+
+// cause returns the error of an aborted collective as the other ranks get it.
+func (k *collective) cause() error {
+	switch err := k.aborted; {
+	case isKnownToAll(err) || errors.Is(err, fault.ErrRevoked):
+		return err
+	case errors.Is(err, fault.ErrMismatch):
+		return fmt.Errorf("%w: %w", fault.ErrRevoked, err)
+	default:
+		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, k.comm.Rank, k.description.Name, err.Error())
+	}
+}
+
+// isKnownToAll reports whether err releases the other ranks by itself.
+func isKnownToAll(err error) bool {
+	return errors.Is(err, fault.ErrAborted) || errors.Is(err, fault.ErrProcFailed)
+}

@@ -1,0 +1,118 @@
+package comm
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/sbgp"
+)
+
+// Ranks that stand for none. Package mpi publishes them, and says why they have these values.
+const (
+	ProcNull  = -1_333_333_333
+	Undefined = -1_444_444_444
+)
+
+// A Comm is one rank's end of a communicator. Any goroutine may call its methods.
+type Comm struct {
+	*actors.Group
+	Rank, Size int
+
+	owner    *rank
+	layout   *Layout
+	topology collectives.Topology
+
+	started    atomic.Uint32 // collectives
+	agreements atomic.Uint32
+	freed      atomic.Bool
+
+	// The owner's token guards these.
+	tasks int   // unfinished non-blocking collectives, which put off the effect of Free
+	open  []int // their tags, in a job that outlives its ranks
+}
+
+func (r *rank) newComm(g *actors.Group, l *Layout, number int) *Comm {
+	c := &Comm{Group: g, Rank: number, Size: g.Members.Size(), owner: r, layout: l}
+	c.topology = collectives.NewTopology(c.Rank, c.Size, l.local, l.hierarchy, &r.process.Settings)
+	if r.process.Job.Failures.Enabled() {
+		r.register(c)
+	}
+	return c
+}
+
+// Healthy reports, for the price of a few loads, that Err without a context would return nil
+// and that no rank has failed. If it reports false, that may still be so.
+func (c *Comm) Healthy() bool { return c.owner.Healthy() && !c.freed.Load() && !c.IsRevoked() }
+
+// Err says why no call under ctx can start, or returns nil.
+func (c *Comm) Err(ctx context.Context) error {
+	if c.freed.Load() {
+		return pml.ErrFreed
+	}
+	if err := c.owner.Err(ctx); err != nil {
+		return err
+	}
+	return c.Revocation()
+}
+
+// Free gives up this end of the communicator, once its non-blocking collectives have ended.
+func (c *Comm) Free() error {
+	c.owner.Lock()
+	defer c.owner.Unlock()
+	if c.freed.Swap(true) {
+		return pml.ErrFreed
+	}
+	c.freeIfUnused()
+	return nil
+}
+
+// freeIfUnused is called with the token.
+func (c *Comm) freeIfUnused() {
+	if c.tasks == 0 && c.freed.Load() {
+		c.owner.FreeComm(c.Group)
+	}
+}
+
+// Abort ends the job with an exit code.
+func (c *Comm) Abort(code int) { c.owner.Fail(&fault.Abort{Code: code}) }
+
+// Report says what every rank of the job is doing. The context must end with the job.
+func (c *Comm) Report(ctx context.Context) (string, error) {
+	if err := c.owner.Err(ctx); err != nil {
+		return "", err
+	}
+	text, err := c.owner.process.Describe(ctx)
+	if err != nil {
+		err = c.owner.Err(ctx)
+	}
+	return text, err
+}
+
+// WorldRank returns the rank's number in the job.
+func (c *Comm) WorldRank() int { return c.owner.World() }
+
+// Context returns the context that ends with the job.
+func (c *Comm) Context() context.Context { return c.owner.Context() }
+
+// Stdout returns the rank's output.
+func (c *Comm) Stdout() io.Writer { return c.owner.stdout }
+
+// Hostname returns the name of the rank's host.
+func (c *Comm) Hostname() string {
+	p := c.owner.process
+	return p.Directory.Cards[p.Index].Host
+}
+
+// Route returns what add_procs chose for a rank of the communicator.
+func (c *Comm) Route(peer int) *pml.Route { return c.owner.process.Routes.To(c.Place(peer).Process) }
+
+// Place says where a rank of the communicator runs.
+func (c *Comm) Place(peer int) sbgp.Place { return c.layout.place(peer) }
+
+// Subgroups returns those of the communicator. The caller must not change them.
+func (c *Comm) Subgroups() *sbgp.Hierarchy { return c.layout.subgroups() }

@@ -1,0 +1,139 @@
+package comm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// splitArguments are those of one rank.
+type splitArguments struct {
+	color, key int
+	id         pml.Context // of the communicator, should this rank lead it
+}
+
+// A membership is a rank's place in a new communicator. Without a group it has none.
+type membership struct {
+	group  *actors.Group
+	layout *Layout
+	rank   int
+}
+
+// A derivation is the result of Dup, Split or Shrink for the parent's members in one process.
+type derivation struct {
+	of      func(parentRank int) membership
+	pending atomic.Int32 // members that have not yet taken theirs
+}
+
+func (l *Layout) publish(key pml.Context, takers int, of func(parentRank int) membership) {
+	d := &derivation{of: of}
+	d.pending.Store(int32(takers))
+	l.derivations.Store(key, d)
+}
+
+func (l *Layout) take(key pml.Context, parentRank int) membership {
+	value, _ := l.derivations.Load(key)
+	d, _ := value.(*derivation)
+	if d.pending.Add(-1) == 0 {
+		l.derivations.Delete(key)
+	}
+	return d.of(parentRank)
+}
+
+// Dup returns a communicator with the same ranks and messages of its own.
+func (c *Comm) Dup(ctx context.Context) (*Comm, error) {
+	collect := func(call *collectives.Call, id pml.Context, _ bool) []splitArguments {
+		call.Barrier()
+		return []splitArguments{{id: id}}
+	}
+	return c.derive(ctx, &collectives.Description{Name: collectives.Dup}, collect, func(all []splitArguments) func(int) membership {
+		twin := c.owner.process.Job.NewGroup(all[0].id, c.Members)
+		return func(rank int) membership { return membership{twin, c.layout, rank} }
+	})
+}
+
+// Split returns the communicator of the ranks that give the same color, in the
+// order of their keys, or nil for a negative color. The ranks must agree on d.
+func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key int) (*Comm, error) {
+	collect := func(call *collectives.Call, id pml.Context, leads bool) (all []splitArguments) {
+		if leads {
+			all = make([]splitArguments, c.Size)
+		}
+		call.Gather(memory.Bytes([]splitArguments{{color, key, id}}), memory.Bytes(all), 0)
+		return all
+	}
+	return c.derive(ctx, d, collect, func(all []splitArguments) func(int) membership {
+		memberships := c.layout.split(all)
+		return func(rank int) membership { return memberships[rank] }
+	})
+}
+
+// derive makes communicators from c. All ranks run collect, which gives rank 0 the arguments
+// once it has heard from every rank, and the leader in each other process room for them. Each
+// leader then works out the memberships, once for its process, and tells the ranks there where
+// to find them.
+func (c *Comm) derive(ctx context.Context, d *collectives.Description,
+	collect func(call *collectives.Call, id pml.Context, leads bool) []splitArguments,
+	arrange func([]splitArguments) func(parentRank int) membership,
+) (*Comm, error) {
+	proposal, err := c.owner.BeginComm()
+	if err != nil {
+		c.Revoke(err)
+		return nil, err
+	}
+	l, key := c.layout, []pml.Context{proposal}
+	leads := c.Rank == 0 || l.neighbours != nil && l.neighbours[0] == c.Rank
+	err = c.Steps(ctx, d, func(call *collectives.Call) {
+		all := collect(call, proposal, leads)
+		if leads && l.leaders != nil {
+			call.Among(l.leaders, func() { call.Bcast(memory.Bytes(all), 0) })
+		}
+		if leads && call.Err() == nil {
+			l.publish(proposal, cmp.Or(len(l.neighbours), c.Size), arrange(all))
+		}
+		call.Among(l.neighbours, func() { call.Bcast(memory.Bytes(key), 0) })
+	})
+	var m membership
+	if err == nil {
+		m = l.take(key[0], c.Rank)
+	}
+	return c.owner.join(proposal, m), err
+}
+
+// join ends the making of a communicator, and returns the rank's end of it or nil.
+func (r *rank) join(proposal pml.Context, m membership) *Comm {
+	r.EndComm(proposal, m.group)
+	if m.group == nil {
+		return nil
+	}
+	return r.newComm(m.group, m.layout, m.rank)
+}
+
+// split returns the membership of each rank that has a color with a member in this process.
+func (l *Layout) split(all []splitArguments) []membership {
+	colors := make(map[int][]int32)
+	for rank, a := range all {
+		if a.color >= 0 {
+			colors[a.color] = append(colors[a.color], int32(rank))
+		}
+	}
+	memberships := make([]membership, len(all))
+	for _, members := range colors {
+		if l.countNeighbours(members) == 0 {
+			continue
+		}
+		slices.SortFunc(members, func(a, b int32) int { return cmp.Or(cmp.Compare(all[a].key, all[b].key), cmp.Compare(a, b)) })
+		set := l.subset(members)
+		group, layout := l.process.Job.NewGroup(all[members[0]].id, set), l.process.NewLayout(set)
+		for rank, parentRank := range members {
+			memberships[parentRank] = membership{group, layout, rank}
+		}
+	}
+	return memberships
+}

@@ -1,0 +1,194 @@
+package comm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/check"
+	"github.com/mpigo/mpigo/internal/trace"
+)
+
+// instruments are what the parameters check, trace and stats attach to a rank.
+// Without any of those it has none, and a call pays for one comparison.
+type instruments struct {
+	audit *check.Audit // or nil
+	log   *trace.Rank  // or nil
+}
+
+func (r *rank) runInstrumented(world *Comm, body func(*Comm) error) error {
+	in := new(instruments)
+	r.instruments = in
+	if recorder := r.process.Recorder; recorder != nil {
+		in.log = recorder.Begin(r.World())
+		defer in.log.End()
+	}
+	if r.process.Settings.Check {
+		in.audit = new(check.Audit)
+	}
+	err := body(world)
+	if in.audit != nil && err == nil && world.Context().Err() == nil {
+		r.failCheck(in.audit.Unfinished())
+	}
+	return err
+}
+
+// failCheck ends the job for what the audit has found, if anything. A program that
+// ignored the error would otherwise pass.
+func (r *rank) failCheck(err error) {
+	if err != nil {
+		r.Fail(fmt.Errorf("check: %w", err))
+	}
+}
+
+// A Span is a call that is being timed, or nil. Without instruments, making and
+// ending one are comparisons that the compiler inlines.
+type Span struct {
+	log   *trace.Rank
+	call  string
+	start trace.Time
+}
+
+// Span begins one. The calls of this package on messages and slices do that themselves.
+func (c *Comm) Span(call string) *Span { return c.owner.span(call) }
+
+func (r *rank) span(call string) *Span {
+	if r.instruments == nil {
+		return nil
+	}
+	return r.instruments.span(call)
+}
+
+func (in *instruments) span(call string) *Span {
+	if in.log == nil {
+		return nil
+	}
+	function, _, _ := strings.Cut(call, " ") // as in "Start of SendInit"
+	return &Span{in.log, function, in.log.Now()}
+}
+
+// End records the call.
+func (s *Span) End() {
+	if s != nil {
+		s.log.Call(s.call, s.start)
+	}
+}
+
+// An observation is what the instruments keep about an operation.
+type observation struct {
+	claim   *check.Claim
+	message *trace.Message // as far as it is known at the start
+}
+
+// observe enters an operation that is about to start with the given buffers, or
+// says why it must not.
+func (r *rank) observe(call string, reads, writes [][]byte) (o *observation, err error) {
+	o = new(observation)
+	if a := r.instruments.audit; a != nil {
+		o.claim, err = a.Claim(call, reads, writes)
+		r.failCheck(err)
+	}
+	return o, err
+}
+
+func (c *Comm) observeSend(s *Send) (*observation, error) {
+	if c.owner.instruments == nil || s.Dest == ProcNull {
+		return nil, nil
+	}
+	o, err := c.owner.observe(s.Call, [][]byte{s.Bytes}, nil)
+	o.message = c.traceMessage(s.Dest, s.Tag, len(s.Bytes), true)
+	return o, err
+}
+
+func (c *Comm) observeReceive(rc *Receive) (*observation, error) {
+	if rc.Source == ProcNull || rc.Mode >= pml.Probe {
+		return nil, nil
+	}
+	o, err := c.owner.observe(rc.Call, nil, [][]byte{rc.Buf})
+	o.message = c.traceMessage(c.Rank, rc.Tag, 0, false)
+	return o, err
+}
+
+func (c *Comm) traceMessage(dest, tag, bytes int, sent bool) *trace.Message {
+	log := c.owner.instruments.log
+	if log == nil {
+		return nil
+	}
+	now := log.Now()
+	return &trace.Message{
+		Comm: c.ID, Source: c.WorldRank(), Dest: c.Members.World(dest), Tag: tag, Bytes: bytes, Sent: sent, Started: now, At: now,
+	}
+}
+
+func (c *Comm) observeCollective(d *collectives.Description, a *collectives.Arguments) (*observation, error) {
+	reads, writes := append([][]byte{a.Send}, a.SendParts...), append([][]byte{a.Recv}, a.RecvParts...)
+	switch isRoot := c.Rank == a.Root; a.Pattern {
+	case collectives.Bcast:
+		if isRoot {
+			reads, writes = writes, nil
+		}
+	case collectives.Reduce, collectives.Gather, collectives.Gatherv:
+		if !isRoot {
+			writes = nil
+		}
+	case collectives.Scatter, collectives.Scatterv:
+		if !isRoot {
+			reads = nil
+		}
+	}
+	return c.owner.observe(d.Name.String(), reads, writes)
+}
+
+func (c *Comm) instrumentedCollective(ctx context.Context, d *collectives.Description, a *collectives.Arguments) error {
+	defer c.Span(d.Name.String()).End()
+	o, err := c.observeCollective(d, a)
+	if err != nil {
+		return err
+	}
+	if o.claim != nil {
+		defer c.owner.instruments.audit.Settle(o.claim) //nolint:errcheck // a blocking call's buffers are not compared
+	}
+	return c.Steps(ctx, d, func(call *collectives.Call) { call.Run(a) })
+}
+
+// expectWait marks an operation whose request the user is about to get.
+func (op *operation) expectWait() {
+	r := op.comm.owner
+	if op.observation == nil {
+		op.observation, _ = r.observe(op.name(), nil, nil) // without buffers nothing is refused
+	}
+	if claim := op.observation.claim; claim != nil {
+		r.instruments.audit.ExpectWait(claim)
+	}
+}
+
+// releaser returns what gives the operation's buffers back to a user who has
+// learnt of its completion otherwise than by its result. That must not block.
+func (op *operation) releaser() func() {
+	if op.observation == nil || op.observation.claim == nil {
+		return func() {}
+	}
+	a, claim := op.comm.owner.instruments.audit, op.observation.claim
+	return func() { a.Release(claim) }
+}
+
+// settle ends what observe began, for an operation that ended with err and
+// whose result is being taken. It returns the error to give.
+func (op *operation) settle(err error) error {
+	r, o := op.comm.owner, op.observation
+	if m, log := o.message, r.instruments.log; m != nil && err == nil {
+		if !m.Sent {
+			m.Source, m.Tag, m.Bytes, m.At = op.comm.Members.World(op.Got.Source()), op.Got.Tag(), op.Size, log.Now()
+		}
+		log.Message(*m)
+	}
+	if o.claim == nil {
+		return err
+	}
+	finding := r.instruments.audit.Settle(o.claim)
+	r.failCheck(finding)
+	return cmp.Or(err, finding)
+}

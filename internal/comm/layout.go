@@ -1,0 +1,91 @@
+package comm
+
+import (
+	"sync"
+
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/ranks"
+	"github.com/mpigo/mpigo/sbgp"
+)
+
+// A Layout is how a list of ranks lies on the machine. One rank of a process works it out, and
+// the members of a communicator there share it, as do those of its duplicates.
+type Layout struct {
+	process *Process
+	members ranks.Set
+	local   bool // all are in this process
+	// subgroups runs sbgp once. For a local list that waits until a user asks, as no algorithm does.
+	subgroups func() *sbgp.Hierarchy
+
+	// These are nil if the list is local.
+	neighbours []int // the members in this process
+	leaders    []int // the lowest member in each process
+	hierarchy  *collectives.Hierarchy
+
+	derivations sync.Map // of the Dups, Splits and Shrinks under way, by a proposed id
+}
+
+// NewLayout returns that of a list with a member in this process.
+func (p *Process) NewLayout(members ranks.Set) *Layout {
+	l := &Layout{process: p, members: members}
+	l.subgroups = sync.OnceValue(func() *sbgp.Hierarchy { return sbgp.Select(p.Sbgp, members.Size(), l.place) })
+	l.local = len(p.Directory.Cards) == 1 || !l.hasRemoteMember()
+	if l.local {
+		return l
+	}
+	seen := make(map[int]bool)
+	for rank := range members.Size() {
+		process := l.place(rank).Process
+		if process == p.Index {
+			l.neighbours = append(l.neighbours, rank)
+		}
+		if !seen[process] {
+			seen[process], l.leaders = true, append(l.leaders, rank)
+		}
+	}
+	var subgroups [][]int
+	for _, subgroup := range l.subgroups().Subgroups {
+		subgroups = append(subgroups, subgroup.Ranks)
+	}
+	l.hierarchy = collectives.NewHierarchy(members.Size(), subgroups)
+	return l
+}
+
+// hasRemoteMember reports whether some member is in another process.
+func (l *Layout) hasRemoteMember() bool {
+	for rank := range l.members.Size() {
+		if !l.isNeighbour(rank) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Layout) isNeighbour(rank int) bool {
+	return int(l.process.Directory.Owners[l.members.World(rank)]) == l.process.Index
+}
+
+// countNeighbours returns how many of some members are in this process.
+func (l *Layout) countNeighbours(members []int32) (count int) {
+	for _, rank := range members {
+		if l.isNeighbour(int(rank)) {
+			count++
+		}
+	}
+	return count
+}
+
+func (l *Layout) place(rank int) sbgp.Place {
+	d := l.process.Directory
+	owner := int(d.Owners[l.members.World(rank)])
+	return sbgp.Place{Host: d.Hosts[owner], Process: owner, Ports: d.Ports[owner]}
+}
+
+// subset returns the list of some members, as ranks of the world.
+func (l *Layout) subset(members []int32) ranks.Set {
+	world := make([]int32, len(members))
+	for i, rank := range members {
+		world[i] = int32(l.members.World(int(rank)))
+	}
+	return ranks.Of(world)
+}

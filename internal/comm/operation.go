@@ -1,0 +1,164 @@
+package comm
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// A Status is an mpi.Status.
+type Status struct{ Source, Tag, Count int }
+
+// An operation is one send, receive, probe or non-blocking collective, from its start until
+// its result is taken. The token of its rank guards it.
+type operation struct {
+	pml.Request
+	comm *Comm // nil for a call on a nil communicator
+	ctx  context.Context
+	call string
+
+	element     *datatype.Type // of a receive
+	decode      Decoder        // or nil
+	observation *observation   // or nil
+	task        *task          // in use if the mode is Task
+	done        chan struct{}  // once Request.Done has asked for it
+
+	// generation counts the results that have been taken. It is atomic because the operation
+	// may pass to another rank while a spent Request still refers to it.
+	generation atomic.Uint32
+	pins       int32 // goroutines that will use it again after they have let go of the token
+	taken      bool  // so the last of those frees it
+	next       *operation
+}
+
+// A Decoder finishes a receive that has succeeded, for whoever takes its result.
+type Decoder func(payload []byte, signature pml.Signature) error
+
+// newOperation is called with the token.
+func (r *rank) newOperation(ctx context.Context, c *Comm, call string, mode pml.Mode, buf []byte) *operation {
+	op := r.free.first
+	if op == nil {
+		op = r.process.newOperation()
+	} else {
+		r.free = freeList{op.next, r.free.count - 1}
+	}
+	op.comm, op.ctx, op.call = c, ctx, call
+	op.Prepare(mode, buf)
+	return op
+}
+
+func (p *Process) newOperation() *operation {
+	op, _ := p.operations.Get().(*operation)
+	if op == nil {
+		op = new(operation)
+		op.Owner = op
+	}
+	return op
+}
+
+// Purpose implements pml.Owner.
+func (op *operation) Purpose() pml.Purpose {
+	p := pml.Purpose{Call: op.name(), Comm: op.comm.ID, Members: op.comm.Members, Context: op.ctx}
+	if op.Mode == pml.Task {
+		p.Collective = op.task.identity
+	}
+	return p
+}
+
+// name returns that of the call which started the operation.
+func (op *operation) name() string {
+	if op.Mode == pml.Task {
+		return op.task.name.String()
+	}
+	return op.call
+}
+
+// take returns the result of an operation that is done, and frees it. The taker is the call, such as
+// Wait, that does so for a Request. The caller holds the token, which take may release meanwhile.
+func (r *rank) take(op *operation, taker string) (status Status, err error) {
+	memory.Release(&op.generation, op.generation.Load()+1)
+	if op.Mode >= pml.Receive && op.Mode <= pml.Peek {
+		status = Status{op.Got.Source(), op.Got.Tag(), op.Count}
+	}
+	if op.Err != nil || op.decode != nil || op.observation != nil {
+		op.pins++
+		r.Unlock()
+		status, err = op.conclude(status, taker)
+		r.Lock()
+		op.pins--
+		op.decode, op.observation = nil, nil
+	}
+	if op.pins > 0 {
+		op.taken = true
+	} else {
+		r.release(op)
+	}
+	return status, err
+}
+
+// unpin undoes op.pins++.
+func (r *rank) unpin(op *operation) {
+	op.pins--
+	if op.pins == 0 && op.taken {
+		op.taken = false
+		r.release(op)
+	}
+}
+
+func (r *rank) release(op *operation) {
+	r.Retire(&op.Request)
+	op.comm, op.ctx, op.Buf, op.done, op.next = nil, nil, nil, nil, r.free.first
+	if r.free.count < maxFree {
+		r.free = freeList{op, r.free.count + 1}
+		return
+	}
+	op.next = nil
+	r.process.operations.Put(op)
+}
+
+// conclude is the part of take that may block or run the user's code.
+func (op *operation) conclude(status Status, taker string) (Status, error) {
+	err := op.Err
+	if op.observation != nil {
+		err = op.settle(err)
+	}
+	if err == nil && op.decode != nil {
+		err = op.decode(op.Buf, op.Got.Signature())
+	}
+	if err == nil {
+		return status, nil
+	}
+	call := op.name()
+	if taker != "" {
+		call = taker + " for " + call
+	}
+	status, err = op.explain(status, err)
+	return status, op.comm.Wrap(op.ctx, call, err)
+}
+
+// explain spells out the bare errors that say a message did not fit its receive.
+//
+//nolint:errorlint // wrapped ones are explained already
+func (op *operation) explain(status Status, err error) (Status, error) {
+	from := fmt.Sprintf("the message from rank %d with tag %d", status.Source, status.Tag)
+	switch err {
+	case fault.ErrType:
+		status.Count = 0
+		err = fmt.Errorf("%w: %s holds %s, not %v", err, from, datatype.Describe(op.Got.Signature()), op.element.Type)
+	case fault.ErrTruncate:
+		room := 1
+		if op.Mode != pml.Allocate {
+			room = len(op.Buf) / op.element.Size
+		}
+		err = fmt.Errorf("%w: %s has %d elements and the buffer has room for %d", err, from, status.Count, room)
+		status.Count = room
+	default:
+		status = Status{}
+	}
+	return status, err
+}

@@ -1,0 +1,42 @@
+// Package comm is communicators and the calls on them, once package mpi has checked
+// their arguments and dropped their types.
+//
+// A communicator is three structs. An actors.Group is what its members in one process share,
+// a [Comm] is one member's end, and an mpi.Comm is the user's handle on that end. Every context
+// that this package takes may be nil, which stands for one that never ends and costs nothing.
+package comm
+
+import (
+	"context"
+	"sync"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/agree"
+	"github.com/mpigo/mpigo/internal/check"
+	"github.com/mpigo/mpigo/internal/modex"
+	"github.com/mpigo/mpigo/internal/trace"
+	"github.com/mpigo/mpigo/sbgp"
+)
+
+// A Process is what the communicators of one process share. The wire-up fills it in.
+type Process struct {
+	Job       *actors.Job
+	Index     int // in the job
+	Directory *modex.Directory
+	Routes    *pml.Routes
+	Sbgp      []sbgp.Component
+	Settings  collectives.Settings
+
+	Agreements *agree.Machine   // only the job actor may call it
+	Misuses    *check.MisuseLog // nil without the parameter check
+	Recorder   *trace.Recorder  // nil without the parameters trace and stats
+	// Describe says what every rank of the job is doing.
+	Describe func(context.Context) (string, error)
+
+	operations, collectives sync.Pool
+}
+
+// endless is the context that never ends.
+var endless context.Context

@@ -1,0 +1,88 @@
+package control
+
+import (
+	"bytes"
+	"encoding/gob"
+	"slices"
+)
+
+// A Channel carries messages of type T between job actors, in order.
+type Channel[T any] struct {
+	router *Router
+	id     ID
+	handle func(from int, message T)
+}
+
+// NewChannel has the job actor call handle, which must not block, for each message.
+// All channels are made before the router is opened.
+func NewChannel[T any](r *Router, id ID, handle func(from int, message T)) *Channel[T] {
+	r.Do(func() {
+		r.handlers[id] = func(from int, body []byte) (err error) {
+			var v T
+			if body != nil {
+				err = gob.NewDecoder(bytes.NewReader(body)).Decode(&v)
+			}
+			if err == nil {
+				handle(from, v)
+			}
+			return err
+		}
+	})
+	return &Channel[T]{r, id, handle}
+}
+
+// Send sends v, which must not change afterwards, to some processes. This one
+// may be among them. It never blocks.
+func (c *Channel[T]) Send(v T, processes ...int) { c.router.Do(func() { c.send(v, processes) }) }
+
+// send is Send for the job actor itself, at once.
+func (c *Channel[T]) send(v T, processes []int) {
+	r := c.router
+	var body bytes.Buffer
+	for _, p := range processes {
+		if p == r.process || !r.IsLive(p) {
+			continue
+		}
+		if body.Len() == 0 {
+			if err := gob.NewEncoder(&body).Encode(v); err != nil {
+				r.abort(err)
+				return
+			}
+		}
+		r.links[p].SendControl(uint8(c.id), body.Bytes())
+		c.count(p)
+	}
+	if slices.Contains(processes, r.process) {
+		c.handle(r.process, v)
+	}
+}
+
+func (c *Channel[T]) count(process int) {
+	if c.id < firstPassive {
+		c.router.sent[process]++
+	}
+}
+
+// SendMarkers sends the zero value to every live process that has been sent an eager
+// message, behind all of those, and returns the processes. The channel must be passive.
+func (c *Channel[T]) SendMarkers() (processes []int) {
+	for p, link := range c.router.links {
+		if link != nil && link.HasSentEager() && c.router.IsLive(p) {
+			link.SendMarker(uint8(c.id))
+			processes = append(processes, p)
+		}
+	}
+	return processes
+}
+
+// Broadcast sends v to every other process, and then the zero value behind all eager
+// messages so far. Only the job actor may call it.
+func (c *Channel[T]) Broadcast(v T) {
+	r := c.router
+	others := slices.DeleteFunc(r.Live(), func(p int) bool { return p == r.process })
+	c.send(v, others)
+	for _, p := range others {
+		r.links[p].SendMarker(uint8(c.id))
+		c.count(p)
+	}
+}

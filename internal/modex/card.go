@@ -1,0 +1,132 @@
+// Package modex is what the processes of a job tell each other in the wire-up: their cards,
+// and the directory that is made of all.
+package modex
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/mpigo/mpigo/internal/bootstrap"
+)
+
+const (
+	// wireVersion changes with the meaning of any card, header or payload.
+	wireVersion = 6
+	// A card is its wire version and its length, as 32 bits each, and then JSON.
+	cardPrefix = 8
+	maxCard    = 16 << 20
+)
+
+// A Card is what a process publishes about itself and its ranks.
+type Card struct {
+	Job            string
+	Version        string // of the library, if the build has recorded one
+	Host           string
+	Process        int
+	Arch           string
+	Params         uint64 // the hash of those that must agree
+	Ranks          bootstrap.RankSet
+	Oversubscribed bool // its ranks do not each have a core
+	Recovery       bool
+	HasPorts       bool                // of RDMA devices
+	Transports     map[string][][]byte // each module's address
+	Lacks          map[string]string   // why a transport has none
+}
+
+// libraryVersion returns the version of this module that the program requires. A
+// program inside the module, or with a copy in its place, has none.
+var libraryVersion = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range info.Deps {
+			if m.Path == "github.com/mpigo/mpigo" && m.Replace == nil && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
+	}
+	return ""
+})
+
+// architecture names what must agree for memory to be sent as it is.
+func architecture() string {
+	order := "big"
+	if binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
+		order = "little"
+	}
+	return fmt.Sprintf("%d-bit %s-endian", strconv.IntSize, order)
+}
+
+// Own returns the card of this process, with what it says about the build filled in.
+func Own() *Card { return &Card{Version: libraryVersion(), Arch: architecture()} }
+
+// A RankCard is what one rank publishes. All but its number is the same for the ranks of a
+// process, which share that part.
+type RankCard struct {
+	Rank    int
+	Process *Card // without Ranks
+}
+
+// Merge returns the one card that stands for those of a process's ranks.
+func Merge(cards []RankCard) *Card {
+	ranks := make([]int, len(cards))
+	for i, c := range cards {
+		ranks[i] = c.Rank
+	}
+	slices.Sort(ranks)
+	merged := *cards[0].Process
+	merged.Ranks = bootstrap.SetOf(ranks...)
+	return &merged
+}
+
+// Marshal returns the card as other processes get it.
+func (c *Card) Marshal() ([]byte, error) {
+	body, err := json.Marshal(c)
+	data := binary.BigEndian.AppendUint32(nil, wireVersion)
+	data = binary.BigEndian.AppendUint32(data, uint32(len(body)))
+	return append(data, body...), err
+}
+
+func unmarshalCard(data []byte) (*Card, error) {
+	if len(data) < cardPrefix || len(data) > maxCard {
+		return nil, fmt.Errorf("its card has %d bytes, not %d to %d", len(data), cardPrefix, maxCard)
+	}
+	version, length, body := binary.BigEndian.Uint32(data), binary.BigEndian.Uint32(data[4:]), data[cardPrefix:]
+	if version != wireVersion {
+		return nil, fmt.Errorf("it speaks wire version %d and this process %d; build both with one version of mpigo",
+			version, wireVersion)
+	}
+	if uint64(length) != uint64(len(body)) {
+		return nil, fmt.Errorf("its card has %d bytes but claims %d", len(body), length)
+	}
+	c := new(Card)
+	if err := json.Unmarshal(body, c); err != nil {
+		return nil, fmt.Errorf("its card is malformed: %w", err)
+	}
+	return c, nil
+}
+
+// admits says why the card of process index cannot be in one job with c.
+func (c *Card) admits(peer *Card, index int) error {
+	switch {
+	case peer.Job != c.Job:
+		return fmt.Errorf("it belongs to job %q and this process to %q", peer.Job, c.Job)
+	case peer.Process != index:
+		return fmt.Errorf("it calls itself process %d", peer.Process)
+	case peer.Version != c.Version && peer.Version != "" && c.Version != "":
+		return fmt.Errorf("it has mpigo %s and this process %s; build both with one version", peer.Version, c.Version)
+	case peer.Arch != c.Arch:
+		return fmt.Errorf("it is %s and this process %s", peer.Arch, c.Arch)
+	case peer.Params != c.Params:
+		return fmt.Errorf("its parameters differ from those of process %d; give all processes the same", c.Process)
+	case peer.Recovery != c.Recovery:
+		return fmt.Errorf("only one of it and process %d has WithRecovery; give it to all", c.Process)
+	case len(peer.Ranks) == 0:
+		return errors.New("it has no ranks")
+	}
+	return nil
+}
