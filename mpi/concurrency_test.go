@@ -74,6 +74,28 @@ func TestCollectivesOnDifferentCommunicatorsRunAtOnce(t *testing.T) {
 	})
 }
 
+// The requests outnumber those that a rank keeps, so some pass between ranks.
+func TestGoroutinesThatShareARankKeepTheirOwnRequests(t *testing.T) {
+	const goroutines, window = 4, 200
+	alone(2).pass(t, func(t testing.TB, c *mpi.Comm) {
+		together(goroutines, func(g int) {
+			got, reqs := make([]int, window), make([]mpi.Request, window)
+			for round := range 20 {
+				for i := range reqs {
+					reqs[i] = mpi.Irecv(c, got[i:i+1], 1-c.Rank(), g*window+i)
+				}
+				for i := range reqs {
+					require.NoError(t, mpi.Send(c, []int{round + g*window + i}, 1-c.Rank(), g*window+i))
+				}
+				for i, r := range reqs {
+					require.Equal(t, g*window+i, wait(t, r).Tag)
+				}
+				requireEach(t, got, func(i int) int { return round + g*window + i })
+			}
+		})
+	})
+}
+
 func TestOneOfSeveralWaitersGetsTheResult(t *testing.T) {
 	const rounds = 40
 	ways := slices.Collect(maps.Values(completions))

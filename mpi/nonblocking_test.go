@@ -57,18 +57,41 @@ func TestManyCollectivesInFlight(t *testing.T) {
 
 // Only the last rank calls the library, and it needs several steps of every other.
 func TestCollectivesAdvanceWhileTheCallerComputes(t *testing.T) {
-	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
-		var finished atomic.Bool
-		j.sharingMemory().pass(t, func(t testing.TB, c *mpi.Comm) {
-			sum := pattern(0, long)
-			reqs := []mpi.Request{mpi.Iallreduce(c, sum, sum, mpi.Sum), c.Ibarrier()}
-			for c.Rank() != c.Size()-1 && !finished.Load() && c.Context().Err() == nil {
-				runtime.Gosched()
-			}
-			require.NoError(t, mpi.WaitAll(reqs...))
-			finished.Store(true)
-			requireEach(t, sum, func(i int) int32 { return int32(c.Size()) * element(0, i) })
+	for _, n := range []int{2, long} {
+		eachJob(t, []int{2, 3, crowd()}, func(t *testing.T, j job) {
+			var finished atomic.Bool
+			j.sharingMemory().pass(t, func(t testing.TB, c *mpi.Comm) {
+				runtime.LockOSThread() // as a caller that uses a graphics or GPU library does
+				defer runtime.UnlockOSThread()
+				sum := pattern(0, n)
+				reqs := []mpi.Request{mpi.Iallreduce(c, sum, sum, mpi.Sum), c.Ibarrier()}
+				for c.Rank() != c.Size()-1 && !finished.Load() && c.Context().Err() == nil {
+					runtime.Gosched()
+				}
+				require.NoError(t, mpi.WaitAll(reqs...))
+				finished.Store(true)
+				requireEach(t, sum, func(i int) int32 { return int32(c.Size()) * element(0, i) })
+			})
 		})
+	}
+}
+
+func TestACollectiveMovesBetweenLockedThreads(t *testing.T) {
+	everywhere(t, fewAndMany(), func(t testing.TB, c *mpi.Comm) {
+		for round := range 4 {
+			sum := pattern(round, short)
+			var r mpi.Request
+			for step, do := range []func(){func() { r = mpi.Iallreduce(c, sum, sum, mpi.Sum) }, func() { wait(t, r) }} {
+				together(1, func(int) {
+					if round>>step&1 == 0 {
+						runtime.LockOSThread()
+						defer runtime.UnlockOSThread()
+					}
+					do()
+				})
+			}
+			requireEach(t, sum, func(i int) int32 { return int32(c.Size()) * element(round, i) })
+		}
 	})
 }
 

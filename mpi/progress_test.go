@@ -144,7 +144,7 @@ func TestSendsThatWaitForTheirReceive(t *testing.T) {
 		"above a lower limit":     {mpi.Isend[int32], 3, mpi.WithParam("eager_limit", "8")},
 		"eager_limit 0":           {mpi.Isend[int32], 1, mpi.WithParam("eager_limit", "0")},
 		"eager_limit 0 and empty": {mpi.Isend[int32], 0, mpi.WithParam("eager_limit", "0")},
-		"no budget":               {mpi.Isend[int32], 100, mpi.WithParam("unexpected_limit", "0")},
+		"no room":                 {mpi.Isend[int32], 100, mpi.WithParam("unexpected_limit", "0")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
@@ -186,7 +186,7 @@ func TestAcceptedSendOutlivesItsSender(t *testing.T) {
 	})
 }
 
-func TestFloodPastTheBudgetArrivesInOrder(t *testing.T) {
+func TestFloodPastTheUnexpectedLimitArrivesInOrder(t *testing.T) {
 	const messages = 2000
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		buf := make([]int32, 100)
@@ -207,12 +207,12 @@ func TestFloodPastTheBudgetArrivesInOrder(t *testing.T) {
 
 // The receiver sleeps until the sender has had to wait, which the sender learns
 // from a send that is still pending after a round trip.
-func TestSleepingReceiverHoldsNoMoreThanTheBudget(t *testing.T) {
-	const budget, size = 256 << 10, 1 << 10
+func TestSleepingReceiverHoldsNoMoreThanTheUnexpectedLimit(t *testing.T) {
+	const limit, size = 256 << 10, 1 << 10
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		buf := make([]int32, size/4)
 		for accepted := 0; ; accepted++ {
-			require.LessOrEqual(t, accepted*size, budget)
+			require.LessOrEqual(t, accepted*size, limit)
 			r := mpi.Isend(c, fill(buf, accepted), 1, 0)
 			require.NoError(t, mpi.Ssend(c, []int{accepted}, 1, 1))
 			if _, done, err := r.Test(); done {
@@ -234,10 +234,10 @@ func TestSleepingReceiverHoldsNoMoreThanTheBudget(t *testing.T) {
 			expect(t, c, i, size/4, 0, 0)
 		}
 		meet()
-	}, mpi.WithParam("unexpected_limit", strconv.Itoa(budget)))
+	}, mpi.WithParam("unexpected_limit", strconv.Itoa(limit)))
 }
 
-func TestManySendersAtOnceStayWithinTheBudget(t *testing.T) {
+func TestManySendersAtOnceStayWithinTheUnexpectedLimit(t *testing.T) {
 	const senders, size, share = 500, 64 << 10, 4 << 20
 	data := make([]byte, size)
 	var accepted atomic.Int64
@@ -255,7 +255,7 @@ func TestManySendersAtOnceStayWithinTheBudget(t *testing.T) {
 	require.LessOrEqual(t, accepted.Load(), int64(share/size))
 }
 
-func TestEnvelopesFlowPastTheBudget(t *testing.T) {
+func TestEnvelopesFlowPastTheUnexpectedLimit(t *testing.T) {
 	const messages = 100_000
 	data, got, reqs := pattern(1, messages), make([]int32, messages), make([]mpi.Request, messages)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {

@@ -23,11 +23,11 @@ var mistakes = slices.Concat(badArguments, mismatchedMessages, mismatchedCollect
 	misusedRequests, bufferHazards, relianceOnBuffering)
 
 var (
-	withCheck     = []mpi.Option{checkOn}
-	withoutCheck  = []mpi.Option{checkOff}
-	withAbort     = []mpi.Option{checkOff, abortOn} // for a deadlock that has no proof
-	withoutEager  = []mpi.Option{checkOff, abortOn, mpi.WithParam("eager_limit", "0")}
-	withoutBudget = []mpi.Option{checkOff, abortOn, mpi.WithParam("unexpected_limit", "1MiB")}
+	withCheck    = []mpi.Option{checkOn}
+	withoutCheck = []mpi.Option{checkOff}
+	withAbort    = []mpi.Option{checkOff, abortOn} // for a deadlock that has no proof
+	withoutEager = []mpi.Option{checkOff, abortOn, mpi.WithParam("eager_limit", "0")}
+	withLowLimit = []mpi.Option{checkOff, abortOn, mpi.WithParam("unexpected_limit", "1MiB")}
 )
 
 func says(words ...string) []string { return words }
@@ -448,7 +448,7 @@ var relianceOnBuffering = []mistake{
 		byRank(sends(long, 1, 2), func(c *mpi.Comm, wrong bool) error {
 			return either(wrong, receives(long, 1, 2), receives(long, 2, 1))(c, false)
 		})},
-	{"more short messages than the budget holds", withoutBudget, mpi.ErrDeadlock, says(eachOther, "Send of 4000 bytes", "unexpected_limit"),
+	{"more short messages than unexpected_limit allows", withLowLimit, mpi.ErrDeadlock, says(eachOther, "Send of 4000 bytes", "unexpected_limit"),
 		byRank(sends(1000, append(make([]int, 500), 1)...), func(c *mpi.Comm, wrong bool) error {
 			return inOrder(wrong, func() error { return receives(1000, make([]int, 500)...)(c, false) }, func() error { return get(c, 1000, 0, 1) })
 		})},

@@ -172,7 +172,7 @@ func TestLinkDeliversExactlyTheSendsThatSucceed(t *testing.T) {
 		}
 		require.False(t, len(receives) > 0 && receives[0].Done(), "a withdrawn send arrived")
 		require.Zero(t, len(a.link.unanswered)+len(b.link.unmatched)+len(b.link.cleared))
-		require.True(t, a.send(make([]byte, 4096)).Done(), "the budget has come back")
+		require.True(t, a.send(make([]byte, 4096)).Done(), "the credits have come back")
 	})
 }
 

@@ -143,7 +143,7 @@ func TestHelpersCopyEveryByteOnce(t *testing.T) {
 	}
 }
 
-func TestBudgetChargesEmptyMessages(t *testing.T) {
+func TestThePoolChargesEmptyMessages(t *testing.T) {
 	require.LessOrEqual(t, int(unsafe.Sizeof(Message{})), messageOverhead-32)
 	b, sent := newFixture(), 0
 	for ; b.pool.Admits(0); sent++ {
@@ -183,7 +183,7 @@ func TestFreeReleasesProbes(t *testing.T) {
 	require.ErrorIs(t, probe.Err, fault.ErrComm)
 }
 
-func TestRankThatHasReturnedHoldsNoBudget(t *testing.T) {
+func TestRankThatHasReturnedHoldsNoMessages(t *testing.T) {
 	b := newFixture()
 	b.eager(World, 0, 0, []byte("before"))
 	offer := b.rts(World, 0, 0, nil)

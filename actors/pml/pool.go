@@ -16,9 +16,9 @@ const (
 )
 
 // A Pool holds the messages of one process that wait for their receive, and
-// keeps their memory within a budget.
+// keeps their memory within a limit.
 //
-// Senders check the budget with every message, so they read a flag that seldom
+// Senders check the limit with every message, so they read a flag that seldom
 // changes, and the contended counter only when the flag is up. The flag may lag
 // by one Copy per goroutine, which bounds the overshoot.
 type Pool struct {

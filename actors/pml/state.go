@@ -187,7 +187,7 @@ func (m *Matcher) Revoke(id Context, cause error) {
 }
 
 // Close fails the rank's unmatched receives with pending, and later ones with
-// later. Eager messages are dropped from now on, so as not to hold the budget.
+// later. Eager messages are dropped from now on, so as not to hold the senders' credits.
 func (m *Matcher) Close(pending, later error) {
 	if m.closed == nil {
 		m.closed = later

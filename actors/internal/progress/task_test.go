@@ -1,0 +1,96 @@
+package progress
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// A oneStep is a task that waits for one message.
+type oneStep struct {
+	rank  *testRank
+	task  *Task
+	ended chan struct{}
+}
+
+func (r *testRank) startTask(tag int) *oneStep {
+	s, recv := &oneStep{rank: r, ended: make(chan struct{})}, r.receive(tag)
+	r.locked(func() {
+		s.task = r.StartTask(s)
+		s.task.Suspend([]*pml.Request{recv})
+	})
+	return s
+}
+
+func (s *oneStep) Advance() {
+	s.rank.locked(s.task.End)
+	close(s.ended)
+}
+
+func (s *oneStep) hasEnded() bool {
+	synctest.Wait()
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// withTask runs test on a fake clock, for a rank that polls and has a task whose message has come.
+func withTask(t *testing.T, test func(t *testing.T, r *testRank, s *oneStep)) {
+	synctest.Test(t, func(t *testing.T) {
+		_, r := twoRanks(t, Policy{Placement: OwnCores})
+		s := r.startTask(1)
+		r.deliver(1)
+		require.False(t, s.hasEnded(), "the start takes no goroutine")
+		test(t, r, s)
+	})
+}
+
+func TestAnUnattendedTaskAdvances(t *testing.T) {
+	withTask(t, func(t *testing.T, _ *testRank, s *oneStep) {
+		time.Sleep(unattendedTime)
+		require.True(t, s.hasEnded())
+	})
+}
+
+func TestATaskAdvancesOnceItsRankWaitsForSomethingElse(t *testing.T) {
+	withTask(t, func(t *testing.T, r *testRank, s *oneStep) {
+		go r.wait(t.Context(), All, r.receive(2))
+		require.True(t, s.hasEnded())
+	})
+}
+
+func TestOnlyOneGoroutineResumesATask(t *testing.T) {
+	withTask(t, func(t *testing.T, r *testRank, s *oneStep) {
+		r.locked(func() {
+			require.True(t, s.task.Resume())
+			require.False(t, s.task.Resume())
+		})
+		time.Sleep(2 * unattendedTime)
+		require.False(t, s.hasEnded())
+	})
+}
+
+func TestARankAwaitsItsTasks(t *testing.T) {
+	withTask(t, func(t *testing.T, r *testRank, s *oneStep) {
+		r.locked(r.AwaitTasks)
+		require.True(t, s.hasEnded())
+	})
+}
+
+func TestADumpShowsATaskThatWaits(t *testing.T) {
+	eachPlacement(t, func(t *testing.T, _, r *testRank) {
+		s := r.startTask(7)
+		dump := r.dumpAlone()
+		require.False(t, dump.Advancing)
+		require.Equal(t, []Parked{{Rank: 1, Background: true, Waits: []Wait{{Call: "Test", Mode: pml.Receive, Tag: 7}}}}, dump.Parked)
+		r.deliver(7)
+		<-s.ended
+	})
+}
