@@ -16,10 +16,11 @@ import (
 // An Inspector looks at the ranks of a process from outside, to find hangs and unreceived messages.
 type Inspector struct{ *Job }
 
-// What a dump of the calls that wait consists of.
 type (
-	Parked = progress.Parked // one call
-	Wait   = progress.Wait   // one thing that it waits for
+	// A Parked is the state of a call that waits.
+	Parked = progress.Parked
+	// A Wait is one thing that it waits for.
+	Wait = progress.Wait
 )
 
 // The peers of waits that need several ranks, and the changes that a monitor tells apart.

@@ -70,8 +70,8 @@ func (req Request) awaitBriefly() bool {
 // awaitTogether waits for those of reqs that are r's and pending, and for others, so that it parks at
 // most once. Each request's own context cancels it, so the wait needs none. The caller holds the token.
 func awaitTogether[H Handle](r *rank, reqs []H, goal actors.Goal, others ...*pml.Request) {
-	list := append(r.waiting[:0], others...)
-	r.waiting = nil
+	list := r.waiting[:0]
+	list, r.waiting = append(list, others...), nil
 	for _, h := range reqs {
 		// One that is given twice would complete only once.
 		req := Request(h)
