@@ -85,6 +85,7 @@ func (b *body) fail(err error) {
 func (b *body) end() {
 	var loans sync.WaitGroup
 	b.Lock()
+	b.unsure.Store(true)
 	b.ended.Store(true)
 	b.box.Drain()
 	b.box.Matcher.Close(context.Canceled, ErrEnded)

@@ -8,9 +8,13 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-// From implements transports.Sink. The inbox of the process itself gets no frames, because
-// Router goes straight to the mailboxes.
-func (rt *Router) From(process int) transports.Inbox { return &rt.inboxes[process] }
+// From implements transports.Sink.
+func (rt *Router) From(process int) transports.Inbox {
+	if rt.links[process] == nil {
+		return rt.own
+	}
+	return &rt.inboxes[process]
+}
 
 // An inbox posts the eager messages of another process, and leaves the rest
 // of the protocol to its link.
@@ -19,23 +23,18 @@ type inbox struct {
 	mailboxes []*mailbox.Mailbox
 }
 
-func (in *inbox) Send(h transports.Header, payload []byte) error { return in.take(&h, payload, nil) }
-
-// take is Send for a caller who holds the token of own, which may be nil.
-func (in *inbox) take(h *transports.Header, payload []byte, own *mailbox.Mailbox) error {
-	e := pml.Envelope(*h)
+func (in *inbox) Send(h transports.Header, payload []byte) error {
+	e := (*pml.Envelope)(&h)
 	if e.Kind() != pml.Eager {
-		return in.Receive(transports.Header(e), payload)
+		return in.Receive(h, payload)
 	}
 	dest := e.Dest()
 	if dest >= len(in.mailboxes) || in.mailboxes[dest] == nil {
 		return pml.ErrFrame
 	}
-	in.Relay(&e)
-	if box := in.mailboxes[dest]; box == own {
-		box.Accept(&e, payload, nil)
-	} else if !box.TryDeliver(&e, payload, nil) {
-		box.Deliver(&e, payload, nil)
+	in.Adopt(e)
+	if box := in.mailboxes[dest]; !box.TryDeliver(e, payload, nil) {
+		box.Deliver(e, payload, nil)
 	}
 	in.Arrived(len(payload))
 	return nil
@@ -49,12 +48,42 @@ func (in *inbox) Stream(h transports.Header, payload []byte, done func(error)) {
 	done(err)
 }
 
+// An ownInbox is a process's inbox for itself. No frame belongs there, because Router goes
+// straight to the mailboxes.
+type ownInbox struct{ job *Job }
+
+func (ownInbox) Send(transports.Header, []byte) error { return pml.ErrFrame }
+
+func (ownInbox) Stream(_ transports.Header, _ []byte, done func(error)) { done(pml.ErrFrame) }
+
+func (ownInbox) Place(transports.Header, int) ([]byte, error) { return nil, pml.ErrFrame }
+
+func (ownInbox) Placed(transports.Header, int, error) {}
+
+func (in ownInbox) Lost(err error) { in.job.Abort(err) }
+
 // A receiver is a rank that polls with its token.
 type receiver Rank
 
 // Take implements extension.Receiver.
-func (r *receiver) Take(process int, h *transports.Header, payload []byte) error {
-	return r.job.Router.inboxes[process].take(h, payload, &r.box)
+func (r *receiver) Take(process int, h *transports.Header, payload []byte) (more bool, err error) {
+	in, box := &r.job.Router.inboxes[process], &r.box
+	var e pml.Envelope
+	e.Load(h)
+	switch own := e.Dest() == box.Matcher.Rank(); {
+	case own && e.Kind() == pml.Eager:
+		expecting := box.Matcher.Expects()
+		in.Adopt(&e)
+		box.Accept(&e, payload, nil)
+		in.Arrived(len(payload))
+		return !expecting || box.Matcher.Expects(), nil
+	case own || e.Kind() > pml.RTS:
+		return true, in.Send(transports.Header(e), payload)
+	}
+	// A message for another rank may begin a long copy.
+	box.Unlock()
+	defer box.Lock()
+	return true, in.Send(transports.Header(e), payload)
 }
 
 // A linkHost is the job as its links see it.

@@ -48,12 +48,10 @@ type Job struct {
 
 // life is how a job ends.
 type life struct {
-	parent  context.Context
-	ctx     context.Context
-	cancel  context.CancelFunc
-	aborted atomic.Bool
-	// wary says that ctx can end, or a rank fail, before the job is aborted.
-	wary      bool
+	parent    context.Context
+	ctx       context.Context
+	cancel    context.CancelFunc
+	aborted   atomic.Bool
 	suspicion atomic.Pointer[string] // the report on a job that seems to hang
 	bodies    sync.WaitGroup
 	stopped   chan struct{}
@@ -74,7 +72,7 @@ type (
 func NewJob(ctx context.Context, config Config) *Job {
 	j := &Job{ranks: make([]*Rank, len(config.Ranks)), hooks: config.Hooks}
 	l, label := &j.life, strconv.FormatUint(jobs.Add(1), 10)
-	l.parent, l.wary, l.stopped = ctx, ctx.Done() != nil || config.Recovery, make(chan struct{})
+	l.parent, l.stopped = ctx, make(chan struct{})
 	l.ctx, l.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.JobLabel, label)))
 
 	j.Router = newRouter(j, &config)
@@ -223,6 +221,9 @@ func (j *Job) abort(cause error) {
 	}
 	l.cause = cause
 	j.hooks.JobFailed(cause)
+	for _, r := range j.ranks {
+		r.unsure.Store(true)
+	}
 	l.aborted.Store(true)
 	l.cancel()
 	j.tellRanks(abortRank{})

@@ -20,6 +20,9 @@ type Rank struct {
 	box   mailbox.Mailbox
 	job   *Job
 	ended atomic.Bool
+	// unsure says that the rank has ended or the job is aborted. It is set from the start if
+	// the job's context can end, or a rank fail, before that.
+	unsure atomic.Bool
 
 	// The token guards these.
 	progress.Rank
@@ -43,6 +46,7 @@ func newRank(j *Job, world int, recovery bool) *Rank {
 	r := &Rank{job: j}
 	r.box.Init(world, &j.Router.shared)
 	r.box.Matcher.Recovery = recovery
+	r.unsure.Store(recovery || j.life.parent.Done() != nil)
 	r.Init(j.scheduler, &r.box, (*receiver)(r))
 	j.Router.mailboxes[world] = &r.box
 	return r
@@ -77,11 +81,9 @@ func (r *Rank) Unlock() { r.box.Unlock() }
 // SetClient must precede all calls in a job that outlives its ranks.
 func (r *Rank) SetClient(c Client) { r.box.Ask(func() { r.client = c }) }
 
-// Healthy reports, for the price of a few loads, that Err without a context would return nil
+// Healthy reports, for the price of a load, that Err without a context would return nil
 // and that no rank has failed. If it reports false, that may still be so.
-func (r *Rank) Healthy() bool {
-	return !r.job.life.wary && !r.job.life.aborted.Load() && !r.ended.Load()
-}
+func (r *Rank) Healthy() bool { return !r.unsure.Load() }
 
 // Err says why a call under ctx, which may be nil, cannot go on, or returns nil. The end
 // of the job comes first, as ctx may derive from the job's.
@@ -100,6 +102,7 @@ func (r *Rank) Err(ctx context.Context) error {
 }
 
 // Ended reports whether the rank's body has. While the caller holds the token, that does not change.
+// Afterwards its requests must not pass to another rank.
 func (r *Rank) Ended() bool { return r.ended.Load() }
 
 // Receive implements actor.Actor.

@@ -89,7 +89,8 @@ func (r *Rank) Abandon(req *pml.Request, cause error) {
 }
 
 // recallLoans cancels those of a rank that has ended, and calls done as each ends. The caller
-// holds the token, which keeps them from being retired and used again.
+// holds the token. A withdrawal may be received after its request has completed, so no other
+// rank may ever use the requests of one that has ended.
 func (r *Rank) recallLoans(done func()) {
 	router := r.job.Router
 	for _, req := range r.loans {

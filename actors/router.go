@@ -17,6 +17,7 @@ type Router struct {
 	owners     []int32            // the process of each rank
 	links      []*pml.Link        // by process; nil for this one
 	inboxes    []inbox
+	own        ownInbox
 	network    *progress.Network
 	eagerLimit int
 	linkLimit  int
@@ -27,7 +28,7 @@ type Router struct {
 func newRouter(j *Job, config *Config) *Router {
 	rt := &Router{
 		mailboxes: make([]*mailbox.Mailbox, config.Size), links: make([]*pml.Link, config.Processes), inboxes: make([]inbox, config.Processes),
-		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), traffic: config.Traffic,
+		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), traffic: config.Traffic, own: ownInbox{j},
 	}
 	// Every process, this one included, gets an equal share of the memory for unexpected messages.
 	share := config.UnexpectedLimit / int64(config.Processes)
@@ -65,28 +66,28 @@ const maxUnpolled = 8 << 10
 // be held for coalescing until Flush, a wait or a timer. The caller holds no token.
 func (rt *Router) SendEager(e *pml.Envelope, dest int, buf []byte, count int, more bool) (sent bool, err error) {
 	e.Address(pml.Eager, dest, min(count, len(buf))) // elements of no size do not count
-	if box := rt.mailboxes[dest]; box != nil {
-		if len(buf) > rt.eagerLimit || !rt.shared.Pool.Admits(len(buf)) {
-			return false, nil
-		}
-		box.Deliver(e, buf, nil)
-		sent = true
-	} else if link := rt.link(dest); len(buf) <= link.EagerLimit {
-		sent, err = link.SendEager(e, buf, more && link.Coalesces)
-		if more && len(buf) > maxUnpolled {
+	rt.count(dest, buf)
+	box := rt.mailboxes[dest]
+	switch {
+	case box == nil && more && len(buf) > maxUnpolled:
+		sent, err = rt.link(dest).SendEager(e, buf, more)
+		if sent {
 			rt.network.Poll() // or a peer that sends as much would fill its side of the link meanwhile
 		}
+		return sent, err
+	case box == nil:
+		return rt.link(dest).SendEager(e, buf, more)
+	case len(buf) > rt.eagerLimit || !rt.shared.Pool.Admits(len(buf)):
+		return false, nil
 	}
-	if rt.traffic != nil && sent {
-		rt.count(dest, buf)
-	}
-	return sent, err
+	box.Deliver(e, buf, nil)
+	return true, nil
 }
 
 // sendRTS starts a rendezvous: only the envelope travels now.
 func (rt *Router) sendRTS(send *pml.Request) {
 	dest := send.Envelope.Dest()
-	if rt.traffic != nil {
+	if send.Mode == pml.Ssend { // SendEager has counted any other
 		rt.count(dest, send.Buf)
 	}
 	if box := rt.mailboxes[dest]; box != nil {
@@ -96,7 +97,11 @@ func (rt *Router) sendRTS(send *pml.Request) {
 	}
 }
 
-func (rt *Router) count(dest int, buf []byte) { rt.traffic[rt.owners[dest]].Add(int64(len(buf))) }
+func (rt *Router) count(dest int, buf []byte) {
+	if rt.traffic != nil {
+		rt.traffic[rt.owners[dest]].Add(int64(len(buf)))
+	}
+}
 
 // Flush sends the messages that are held for coalescing.
 func (rt *Router) Flush() { rt.network.Flush() }

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"fmt"
+	"github.com/mpigo/mpigo/internal/comm"
 	"math"
 	"strconv"
 
@@ -35,6 +36,30 @@ func errElement(t *datatype.Type) error {
 	}
 	return fmt.Errorf("%w: %v holds pointers%s, so a slice of it cannot be sent as memory; "+
 		"use a value form such as SendValue, RecvValue or BcastValue", ErrType, t.Type, culprit)
+}
+
+// isPlain reports whether the checks below are sure to pass, without a call.
+func (c *Comm) isPlain(peer, tag int) bool {
+	return c != nil && c.ctx == nil && c.comm != nil && uint(peer) < uint(c.comm.Size) && uint(tag) <= maxTag && c.comm.Healthy()
+}
+
+// checkSliceSend is checkSend for a slice form. It gives s the signature of its elements.
+func (c *Comm) checkSliceSend(element datatype.Key, s *comm.Send) error {
+	t := element.Type()
+	s.Signature = t.Plain
+	if err := c.checkSend(s.Dest, s.Tag); err != nil {
+		return err
+	}
+	return checkElement(t)
+}
+
+// checkSliceReceive is checkReceive for a slice form. It gives r the type of its elements.
+func (c *Comm) checkSliceReceive(element datatype.Key, r *comm.Receive) error {
+	r.Element = element.Type()
+	if err := c.checkReceive(r.Source, r.Tag); err != nil {
+		return err
+	}
+	return checkElement(r.Element)
 }
 
 // checkSend says why a send cannot start, or returns nil.

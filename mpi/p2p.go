@@ -24,22 +24,22 @@ type Status struct {
 // budget for unexpected messages lasts, and is delivered even after the sender's
 // body has returned. A longer one may wait; see the parameter eager_limit.
 func Send[T any](c *Comm, buf []T, dest, tag int) error {
-	return c.send(datatype.For[T](), &comm.Send{Call: "Send", Mode: pml.Send, Message: message(buf), Dest: dest, Tag: tag})
+	return c.send(datatype.KeyFor[T](), &comm.Send{Call: "Send", Mode: pml.Send, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
 }
 
 // Ssend is [Send], but always waits until a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error {
-	return c.send(datatype.For[T](), &comm.Send{Call: "Ssend", Mode: pml.Ssend, Message: message(buf), Dest: dest, Tag: tag})
+	return c.send(datatype.KeyFor[T](), &comm.Send{Call: "Ssend", Mode: pml.Ssend, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
 }
 
 // Isend starts a [Send]. The caller must not change buf until it completes.
 func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return c.isend(datatype.For[T](), &comm.Send{Call: "Isend", Mode: pml.Send, Message: message(buf), Dest: dest, Tag: tag})
+	return c.isend(datatype.KeyFor[T](), &comm.Send{Call: "Isend", Mode: pml.Send, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
 }
 
 // Issend starts an [Ssend]. The caller must not change buf until it completes.
 func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return c.isend(datatype.For[T](), &comm.Send{Call: "Issend", Mode: pml.Ssend, Message: message(buf), Dest: dest, Tag: tag})
+	return c.isend(datatype.KeyFor[T](), &comm.Send{Call: "Issend", Mode: pml.Ssend, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
 }
 
 // Recv receives into buf the first message from source with tag, either of
@@ -47,18 +47,18 @@ func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
 // fills buf and gives [ErrTruncate]; one of another type leaves buf alone and
 // gives [ErrType]. Both are consumed.
 func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
-	return c.recv(&comm.Receive{Call: "Recv", Mode: pml.Receive, Buf: memory.Bytes(buf), Element: datatype.For[T](), Source: source, Tag: tag})
+	return c.recv(datatype.KeyFor[T](), &comm.Receive{Call: "Recv", Mode: pml.Receive, Buf: memory.Bytes(buf), Source: source, Tag: tag})
 }
 
 // Irecv starts a [Recv]. The caller must not use buf until it completes.
 func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
-	return c.irecv(&comm.Receive{Call: "Irecv", Mode: pml.Receive, Buf: memory.Bytes(buf), Element: datatype.For[T](), Source: source, Tag: tag})
+	return c.irecv(datatype.KeyFor[T](), &comm.Receive{Call: "Irecv", Mode: pml.Receive, Buf: memory.Bytes(buf), Source: source, Tag: tag})
 }
 
 // Sendrecv sends and receives at once, so that a ring of ranks cannot deadlock.
 // Given the same slice twice, it replaces the contents.
 func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, recvTag int) (Status, error) {
-	return c.sendrecv(&comm.Send{Call: "Sendrecv", Mode: pml.Send, Message: message(send), Dest: dest, Tag: sendTag}, &comm.Receive{
+	return c.sendrecv(&comm.Send{Call: "Sendrecv", Mode: pml.Send, Bytes: memory.Bytes(send), Count: len(send), Dest: dest, Tag: sendTag}, &comm.Receive{
 		Call: "Sendrecv", Mode: pml.Receive, Buf: memory.Bytes(recv), Element: datatype.For[T](), Source: source, Tag: recvTag,
 	})
 }
@@ -66,7 +66,7 @@ func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, rec
 // Probe waits for a message that [Recv] would match, and describes it without
 // receiving it. Count is in the sender's elements.
 func (c *Comm) Probe(source, tag int) (Status, error) {
-	return c.recv(&comm.Receive{Call: "Probe", Mode: pml.Probe, Element: noElement, Source: source, Tag: tag})
+	return c.recv(datatype.KeyFor[struct{}](), &comm.Receive{Call: "Probe", Mode: pml.Probe, Source: source, Tag: tag})
 }
 
 // Iprobe is [Comm.Probe], but reports false instead of waiting.
@@ -79,37 +79,39 @@ func (c *Comm) Iprobe(source, tag int) (Status, bool, error) {
 }
 
 // message returns one that lacks only its signature.
-func message[T any](buf []T) datatype.Message {
-	return datatype.Message{Bytes: memory.Bytes(buf), Count: len(buf)}
-}
-
-func (c *Comm) send(t *datatype.Type, s *comm.Send) error {
-	if err := c.checkSend(s.Dest, s.Tag); err != nil || t.Form != datatype.Raw {
-		return c.wrap(s.Call, cmp.Or(err, checkElement(t)))
+func (c *Comm) send(element datatype.Key, s *comm.Send) error {
+	if t := element.RecentRaw(); t != nil && c.isPlain(s.Dest, s.Tag) {
+		s.Signature = t.Plain
+	} else if err := c.checkSliceSend(element, s); err != nil {
+		return c.wrap(s.Call, err)
 	}
-	s.Signature = t.Plain
 	return c.comm.Send(c.ctx, s)
 }
 
-func (c *Comm) isend(t *datatype.Type, s *comm.Send) Request {
-	if err := c.checkSend(s.Dest, s.Tag); err != nil || t.Form != datatype.Raw {
-		return c.refuse(s.Call, cmp.Or(err, checkElement(t)))
+func (c *Comm) isend(element datatype.Key, s *comm.Send) Request {
+	if t := element.RecentRaw(); t != nil && c.isPlain(s.Dest, s.Tag) {
+		s.Signature = t.Plain
+	} else if err := c.checkSliceSend(element, s); err != nil {
+		return c.refuse(s.Call, err)
 	}
-	s.Signature = t.Plain
 	return Request(c.comm.Isend(c.ctx, s))
 }
 
-func (c *Comm) recv(r *comm.Receive) (Status, error) {
-	if err := c.checkReceive(r.Source, r.Tag); err != nil || r.Element.Form != datatype.Raw {
-		return Status{}, c.wrap(r.Call, cmp.Or(err, checkElement(r.Element)))
+func (c *Comm) recv(element datatype.Key, r *comm.Receive) (Status, error) {
+	if t := element.RecentRaw(); t != nil && c.isPlain(r.Source, r.Tag) {
+		r.Element = t
+	} else if err := c.checkSliceReceive(element, r); err != nil {
+		return Status{}, c.wrap(r.Call, err)
 	}
 	status, err := c.comm.Recv(c.ctx, r)
 	return Status(status), err
 }
 
-func (c *Comm) irecv(r *comm.Receive) Request {
-	if err := c.checkReceive(r.Source, r.Tag); err != nil || r.Element.Form != datatype.Raw {
-		return c.refuse(r.Call, cmp.Or(err, checkElement(r.Element)))
+func (c *Comm) irecv(element datatype.Key, r *comm.Receive) Request {
+	if t := element.RecentRaw(); t != nil && c.isPlain(r.Source, r.Tag) {
+		r.Element = t
+	} else if err := c.checkSliceReceive(element, r); err != nil {
+		return c.refuse(r.Call, err)
 	}
 	return Request(c.comm.Irecv(c.ctx, r))
 }

@@ -17,7 +17,7 @@ func SendValue[T any](c *Comm, v T, dest, tag int) error {
 	if err != nil {
 		return c.wrap("SendValue", err)
 	}
-	return c.comm.Send(c.ctx, &comm.Send{Call: "SendValue", Mode: pml.Send, Message: m, Dest: dest, Tag: tag})
+	return c.comm.Send(c.ctx, &comm.Send{Call: "SendValue", Mode: pml.Send, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag})
 }
 
 // IsendValue starts a [SendValue]. It copies v before it returns.
@@ -30,7 +30,7 @@ func IsendValue[T any](c *Comm, v T, dest, tag int) Request {
 	if datatype.For[T]().Form == datatype.RawSlice {
 		m.Bytes = bytes.Clone(m.Bytes)
 	}
-	return Request(c.comm.Isend(c.ctx, &comm.Send{Call: "IsendValue", Mode: pml.Send, Message: m, Dest: dest, Tag: tag}))
+	return Request(c.comm.Isend(c.ctx, &comm.Send{Call: "IsendValue", Mode: pml.Send, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag}))
 }
 
 // RecvValue is [Recv] for any Go value. RecvValue[[]T] also receives a plain

@@ -22,8 +22,8 @@ type Persistent struct {
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
 	return &Persistent{comm: c, start: func() Request {
-		return c.isend(datatype.For[T](), &comm.Send{
-			Call: "Start of SendInit", Mode: pml.Send, Message: message(buf), Dest: dest, Tag: tag, Tracked: true,
+		return c.isend(datatype.KeyFor[T](), &comm.Send{
+			Call: "Start of SendInit", Mode: pml.Send, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag, Tracked: true,
 		})
 	}}
 }
@@ -31,8 +31,8 @@ func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
 // RecvInit returns a persistent [Irecv].
 func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
 	return &Persistent{comm: c, start: func() Request {
-		return c.irecv(&comm.Receive{
-			Call: "Start of RecvInit", Mode: pml.Receive, Buf: memory.Bytes(buf), Element: datatype.For[T](), Source: source, Tag: tag,
+		return c.irecv(datatype.KeyFor[T](), &comm.Receive{
+			Call: "Start of RecvInit", Mode: pml.Receive, Buf: memory.Bytes(buf), Source: source, Tag: tag,
 		})
 	}}
 }

@@ -33,9 +33,9 @@ func (b *credits) refund(total int64) {
 	}
 }
 
-// Relay marks an eager message from the peer, once its destination has been
+// Adopt marks an eager message from the peer, once its destination has been
 // read, so that the Pool charges it to this link.
-func (l *Link) Relay(e *Envelope) {
+func (l *Link) Adopt(e *Envelope) {
 	raceAcquire()
 	e.Address(relayed, l.process, e.Count())
 }

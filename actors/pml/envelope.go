@@ -7,6 +7,7 @@ package pml
 
 import (
 	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -59,6 +60,9 @@ type Envelope transports.Header
 func (e *Envelope) Set(context Context, signature Signature, source, tag int) {
 	e[0], e[1], e[2], e[3] = uint64(context), uint64(signature), pair(source, tag), 0
 }
+
+// Load copies a header to e.
+func (e *Envelope) Load(h *transports.Header) { memory.CopyWords((*[4]uint64)(e), (*[4]uint64)(h)) }
 
 // Address completes the envelope of a frame.
 func (e *Envelope) Address(kind Kind, dest, count int) {

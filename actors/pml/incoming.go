@@ -3,6 +3,7 @@ package pml
 import (
 	"encoding/binary"
 	"errors"
+	"github.com/mpigo/mpigo/internal/extension"
 	"math"
 
 	"github.com/mpigo/mpigo/transports"
@@ -15,6 +16,7 @@ type incoming struct {
 	link    *Link
 	serial  uint64
 	address uint64
+	onRead  func(error) // read, without allocating
 
 	// The rest is guarded by the link's lock.
 	withdrawn bool     // a message to the actor refers to it, so it is never reused
@@ -39,7 +41,7 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 	in, _ := l.incomings.Get().(*incoming)
 	if in == nil {
 		in = &incoming{link: l}
-		in.remote = in
+		in.remote, in.onRead = in, in.read
 	}
 	in.Envelope, in.serial, in.Size, in.Count, in.address = *e, word(0), int(word(1)), int(word(2)), word(3)
 	l.mu.Lock()
@@ -90,19 +92,41 @@ func (in *incoming) recycle() {
 // fetch brings the message to dst, which is not empty, and completes recv.
 func (in *incoming) fetch(recv *Request, dst []byte) {
 	l := in.link
-	if reader := l.Route.reader(); in.address != 0 && reader != nil && reader.ReadMemory(dst, in.address) == nil {
-		in.finish(nil)
-		recv.transferred(nil)
+	l.begun.Add(1)
+	in.recv, in.dst = recv, dst
+	reader := l.Route.reader()
+	switch async, isAsync := reader.(extension.AsyncReader); {
+	case in.address == 0 || reader == nil:
+		in.sendCTS()
+	case isAsync:
+		async.StartRead(dst, in.address, in.onRead)
+	default:
+		in.read(reader.ReadMemory(dst, in.address))
+	}
+}
+
+// read takes the result of reading the sender's memory.
+func (in *incoming) read(err error) {
+	if err != nil {
+		in.sendCTS()
 		return
 	}
+	l, recv := in.link, in.recv
+	in.finish(nil)
+	recv.transferred(nil)
+	l.ended.Add(1)
+}
+
+// sendCTS asks the sender to stream the message.
+func (in *incoming) sendCTS() {
+	l, dst := in.link, in.dst
 	rank, h := in.Envelope.Dest(), transports.Header{in.serial, 0, uint64(len(dst)), uint64(cts)}
 	l.mu.Lock()
 	delete(l.unmatched, in.serial)
 	l.serial++
 	h[1] = l.serial
-	l.begun.Add(1)
 	lost := l.lost != nil
-	in.recv, in.dst, in.missing, in.failed = recv, dst, len(dst), l.lost
+	in.missing, in.failed = len(dst), l.lost
 	if !lost {
 		l.cleared[h[1]] = in
 	}

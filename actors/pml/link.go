@@ -53,8 +53,8 @@ type Host interface {
 type Link struct {
 	// These are set by Connect, before any rank runs.
 	Route      Route
-	EagerLimit int
-	Coalesces  bool // its first rails can send several frames for the price of one
+	eagerLimit int
+	coalesces  bool // its first rails can send several frames for the price of one
 
 	process int
 	host    Host
@@ -95,8 +95,8 @@ func NewLink(process int, host Host, window int64) *Link {
 // have sent frames already. The name says who the peer is, in errors.
 func (l *Link) Connect(route Route, eagerLimit int, name string) {
 	l.mu.Lock()
-	l.Route, l.EagerLimit, l.name = route, min(eagerLimit, route.EagerLimit), name
-	l.Coalesces = !slices.ContainsFunc(route.First, func(r Rail) bool {
+	l.Route, l.eagerLimit, l.name = route, min(eagerLimit, route.EagerLimit), name
+	l.coalesces = !slices.ContainsFunc(route.First, func(r Rail) bool {
 		_, can := r.Endpoint.(extension.CoalescingEndpoint)
 		return !can
 	})
@@ -136,17 +136,17 @@ func (l *Link) transmit(rank int, h transports.Header, payload []byte) {
 	}
 }
 
-// SendEager sends an addressed eager message if there is the credit for it, and reports
-// whether it has. Only a link that Coalesces may be asked to.
-func (l *Link) SendEager(e *Envelope, payload []byte, coalesce bool) (sent bool, err error) {
-	if !l.credits.spend(cost(capacity(len(payload)))) {
+// SendEager sends an addressed eager message if it is short enough and there is the credit for
+// it, and reports whether it has. If more may follow at once, it may be held for coalescing.
+func (l *Link) SendEager(e *Envelope, payload []byte, more bool) (sent bool, err error) {
+	if len(payload) > l.eagerLimit || !l.credits.spend(cost(capacity(len(payload)))) {
 		return false, nil
 	}
 	raceRelease()
-	if endpoint := l.Route.Endpoint(e.Dest()); coalesce {
-		err = endpoint.(extension.CoalescingEndpoint).SendCoalesced(transports.Header(*e), payload)
+	if endpoint := l.Route.Endpoint(e.Dest()); more && l.coalesces {
+		err = endpoint.(extension.CoalescingEndpoint).SendCoalesced(transports.Header{e[0], e[1], e[2], e[3]}, payload)
 	} else {
-		err = endpoint.Send(transports.Header(*e), payload)
+		err = endpoint.Send(transports.Header{e[0], e[1], e[2], e[3]}, payload)
 	}
 	if err != nil {
 		return true, l.lose(err)

@@ -47,7 +47,7 @@ func (e *end) take(h transports.Header, payload []byte) error {
 	if m.Envelope.Kind() != Eager {
 		return e.link.Receive(h, payload)
 	}
-	e.link.Relay(&m.Envelope)
+	e.link.Adopt(&m.Envelope)
 	e.Arrive(&m)
 	e.link.Arrived(len(payload))
 	return nil
@@ -118,7 +118,7 @@ func (e *end) send(payload []byte) *Request {
 	r.Prepare(Send, payload)
 	r.Envelope.Set(World, 0, 0, 0)
 	r.Envelope.Address(Eager, 0, len(payload))
-	if len(payload) <= e.link.EagerLimit {
+	if len(payload) <= e.link.eagerLimit {
 		if sent, err := e.link.SendEager(&r.Envelope, payload, false); sent {
 			r.Complete(err)
 			return r

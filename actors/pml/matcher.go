@@ -57,6 +57,16 @@ func (m *Matcher) Rank() int { return m.rank }
 
 // Post starts a receive or a probe.
 func (m *Matcher) Post(r *Request) {
+	cs := m.recent
+	if cs.id != r.Envelope.Context().ID() || cs.first != nil || m.refusal(cs) != nil || m.failures != nil || r.Mode >= Probe {
+		m.search(r)
+	} else {
+		m.posted.append(r)
+	}
+}
+
+// search is Post for a request that may complete at once.
+func (m *Matcher) search(r *Request) {
 	cs := m.stateOf(r.Envelope.Context())
 	if err := m.refusal(cs); err != nil {
 		r.Complete(err)

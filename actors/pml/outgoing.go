@@ -76,7 +76,7 @@ func (l *Link) SendRTS(send *Request) {
 func (l *Link) Withdraw(send *Request, cause error) {
 	l.mu.Lock()
 	out := l.unanswered[send.serial]
-	first := out != nil && out.withdrawn == nil
+	first := out != nil && out.send == send && out.withdrawn == nil // the serial may be of an earlier use
 	if first {
 		out.withdrawn = cause
 	}

@@ -1,6 +1,9 @@
 package pml
 
-import "github.com/mpigo/mpigo/internal/memory"
+import (
+	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/transports"
+)
 
 // A postedQueue holds the latest posted receives, in order, until a message comes that
 // is not for the first. Only then are they hashed, each at most once, so
@@ -25,13 +28,14 @@ func (m *Matcher) Expects() bool { return m.posted.first != nil }
 // blocking and non-blocking receives and for every transport.
 func (m *Matcher) ArriveExpected(e *Envelope, payload []byte) bool {
 	r := m.posted.first
-	if r == nil || !r.Envelope.accepts(e) || !r.Envelope.fits(e, len(payload), len(r.Buf)) || r.Mode == Allocate ||
-		m.hashed.keys > 0 && m.receiver(e) != nil {
+	if r == nil || r.Envelope[0] != e[0] || r.Envelope[2] != e[2] && !r.Envelope.accepts(e) ||
+		!r.Envelope.fits(e, len(payload), len(r.Buf)) || r.Mode == Allocate || m.hashed.keys > 0 && m.receiver(e) != nil {
 		return false
 	}
 	m.arrivals++
 	m.posted.first = r.nextPosted
-	r.Got, r.Size, r.Count = *e, len(payload), e.Count()
+	r.Got.Load((*transports.Header)(e))
+	r.Size, r.Count = len(payload), e.Count()
 	copy(r.Buf, payload)
 	if r.state.Load() == pending { // and stays so, as only the matcher's user may add an observer
 		memory.Release(&r.state, finished)

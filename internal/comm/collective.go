@@ -85,12 +85,14 @@ func (k *collective) run(steps func(*collectives.Call)) error {
 
 // end returns the collective's error. Neither k nor any buffer is in use afterwards.
 func (k *collective) end() error {
-	err, p := k.call.Err(), k.comm.owner.process
+	err, r := k.call.Err(), k.comm.owner
 	if err != nil && k.aborted == nil { // the algorithm's own finding
 		_ = k.abort(err)
 	}
 	k.comm, k.ctx, k.aborted = nil, nil, nil
-	p.collectives.Put(k)
+	if !r.Ended() {
+		r.process.collectives.Put(k)
+	}
 	return err
 }
 

@@ -112,31 +112,34 @@ func (t *task) end(err error) {
 // Advance implements progress.Steps.
 func (t *task) Advance() { t.run((*collectives.Call).Advance) }
 
-// resume runs steps unless another goroutine is running the task, and reports whether it has.
-// The caller of this and of the following methods holds the token, and the task has not ended.
-func (t *task) resume(steps func(*collectives.Call) bool) bool {
+// advance takes the steps that need no waiting, unless another goroutine is running the task, and
+// reports whether it has. The caller of this and of the following methods holds the token, and
+// the task has not ended.
+func (t *task) advance() bool {
+	r := t.op.comm.owner
 	if !t.scheduled.Resume() {
 		return false
 	}
-	r := t.op.comm.owner
+	r.ArmTasks()
 	r.Unlock()
-	t.run(steps)
+	t.Advance()
 	r.Lock()
 	return true
 }
 
-// advance takes the steps that need no waiting, and reports whether that fell to the caller.
-func (t *task) advance() bool { return t.resume((*collectives.Call).Advance) }
-
 // await returns once the collective has ended.
 func (t *task) await() {
-	finish := func(call *collectives.Call) bool {
+	r := t.op.comm.owner
+	if !t.scheduled.Resume() {
+		r.Wait(endless, []*pml.Request{&t.op.Request}, actors.All, actors.SpinAsUsual)
+		return
+	}
+	r.Unlock()
+	t.run(func(call *collectives.Call) bool {
 		call.Finish()
 		return true
-	}
-	if !t.resume(finish) {
-		t.op.comm.owner.Wait(endless, []*pml.Request{&t.op.Request}, actors.All, actors.SpinAsUsual)
-	}
+	})
+	r.Lock()
 }
 
 // cancel revokes the communicator, which fails the collective's requests.

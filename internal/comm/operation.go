@@ -113,7 +113,7 @@ func (r *rank) unpin(op *operation) {
 func (r *rank) release(op *operation) {
 	r.Retire(&op.Request)
 	op.comm, op.ctx, op.Buf, op.done, op.next = nil, nil, nil, nil, r.free.first
-	if r.free.count < maxFree {
+	if r.free.count < maxFree || r.Ended() {
 		r.free = freeList{op, r.free.count + 1}
 		return
 	}

@@ -11,12 +11,13 @@ import (
 
 // A Send is the checked arguments of one.
 type Send struct {
-	Call string
-	Mode pml.Mode
-	datatype.Message
+	Call      string
+	Mode      pml.Mode
+	Tracked   bool // its Request must know whether its result has been taken
+	Bytes     []byte
+	Count     int // of elements
+	Signature pml.Signature
 	Dest, Tag int
-	// Tracked says that its Request must know whether its result has been taken.
-	Tracked bool
 }
 
 // A Receive is the checked arguments of one, or of a probe.
@@ -112,6 +113,7 @@ func (c *Comm) Iprobe(ctx context.Context, rc *Receive) (Status, bool, error) {
 	defer c.Span(rc.Call).End()
 	r := c.owner
 	r.Lock()
+	r.ArmTasks()
 	r.PollOnce()
 	r.Unlock()
 	op := c.startReceive(ctx, rc)
@@ -148,7 +150,9 @@ func (c *Comm) startReceive(ctx context.Context, rc *Receive) *operation {
 
 // finish is the rest of a blocking call. It releases the token.
 func (r *rank) finish(op *operation) (Status, error) {
-	r.Await(op.ctx, &op.Request)
+	if !op.Done() && !r.WaitBriefly(&op.Request) {
+		r.Await(op.ctx, &op.Request)
+	}
 	status, err := r.take(op, "")
 	r.Unlock()
 	return status, err

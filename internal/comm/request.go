@@ -138,6 +138,7 @@ func (req Request) advance() {
 	r, op := req.rank, req.op
 	op.pins++
 	if op.Mode != pml.Task || !op.task.advance() {
+		r.ArmTasks()
 		r.Test([]*pml.Request{&op.Request})
 	}
 	if ctx := op.ctx; ctx != nil && ctx.Err() != nil {

@@ -24,7 +24,7 @@ var (
 
 	// recent is a direct-mapped cache in front of types, by the address of the
 	// runtime's descriptor. Every message looks up its type here.
-	recent [1021]atomic.Pointer[Type]
+	recent [1024]atomic.Pointer[Type]
 )
 
 // address returns the first word of the interface, which is its type.
@@ -32,15 +32,24 @@ func (k Key) address() uintptr { return *(*uintptr)(unsafe.Pointer(&k.pointer)) 
 
 // Type returns what is known about the type.
 func (k Key) Type() *Type {
-	address := k.address()
-	entry := &recent[uint32(address)%uint32(len(recent))]
-	t := entry.Load()
-	if t == nil || t.address != address {
+	t := k.entry().Load()
+	if t == nil || t.address != k.address() {
 		t = of(reflect.TypeOf(k.pointer).Elem())
-		entry.Store(t)
+		k.entry().Store(t)
 	}
 	return t
 }
+
+// RecentRaw is Type without a call. It returns nil unless the type is Raw and has been looked up lately.
+func (k Key) RecentRaw() *Type {
+	if t := k.entry().Load(); t != nil && t.address == k.address() && t.Form == Raw {
+		return t
+	}
+	return nil
+}
+
+// entry relies on descriptors being longer than 32 bytes.
+func (k Key) entry() *atomic.Pointer[Type] { return &recent[k.address()/32%uintptr(len(recent))] }
 
 func of(t reflect.Type) *Type {
 	known, found := types.Load(t)

@@ -5,12 +5,20 @@ import "github.com/mpigo/mpigo/transports"
 // A Receiver is a rank that polls, and takes its own messages from where they lie.
 type Receiver interface {
 	// Take is called in place of the Send of a process's Inbox, on the same terms.
-	// The header may be in memory that the peer can write.
-	Take(process int, h *transports.Header, payload []byte) error
+	// The header may be in memory that the peer can write. If more is false, the frames that
+	// follow had better wait for the next poll, by which their receives may be posted.
+	Take(process int, h *transports.Header, payload []byte) (more bool, err error)
 }
 
 // A DirectPoller is a Poller whose poll makes no system call while nothing arrives.
 type DirectPoller interface {
 	// PollFor is Poll, but gives the frames that the peers have passed to Send to r.
 	PollFor(r Receiver) bool
+}
+
+// An AsyncReader is a MemoryReader whose ReadMemory may have to wait for the peer.
+type AsyncReader interface {
+	// StartRead is ReadMemory, but never waits for long. It gives the result to done, normally
+	// before it returns.
+	StartRead(dst []byte, address uint64, done func(error))
 }

@@ -7,7 +7,7 @@ import "github.com/mpigo/mpigo/transports"
 // A CoalescingEndpoint can send several frames for the price of one.
 type CoalescingEndpoint interface {
 	// SendCoalesced is Send, but the frame may stay until the endpoint's next Send, until its
-	// module is flushed, polled or watched, or until a short timer gets a thread.
+	// module is flushed, or until a short timer gets a thread.
 	SendCoalesced(h transports.Header, payload []byte) error
 }
 

@@ -12,9 +12,12 @@ func (c *Consumer) Position() uint32 { return c.head.slot }
 // Before reports whether the next record lies before a position.
 func (c *Consumer) Before(position uint32) bool { return int32(position-c.head.slot) > 0 }
 
+// Head returns the slot of the next record, written or not.
+func (c *Consumer) Head() *Slot { return c.slot(c.head.slot) }
+
 // Next returns the slot of the next record, or nil if that has not been written.
 func (c *Consumer) Next() *Slot {
-	if s := &c.slots[c.Index(c.head.slot)]; s.stamp.Load() == c.head.slot+1 {
+	if s := c.Head(); s.stamp.Load() == c.head.slot+1 {
 		return s
 	}
 	return nil

@@ -51,7 +51,7 @@ type control struct {
 type FIFO struct {
 	Geometry
 	*control
-	slots []Slot
+	slots *Slot // the first
 	arena []byte
 }
 
@@ -66,7 +66,7 @@ func In(memory []byte, g Geometry) FIFO {
 	slots, arena := memory[controlSize:g.Size()], memory[g.Size()-int(g.Arena):g.Size()]
 	return FIFO{
 		Geometry: g, control: (*control)(unsafe.Pointer(&memory[0])),
-		slots: unsafe.Slice((*Slot)(unsafe.Pointer(&slots[0])), g.Slots), arena: arena,
+		slots: (*Slot)(unsafe.Pointer(&slots[0])), arena: arena,
 	}
 }
 
@@ -76,7 +76,12 @@ func (f *FIFO) Claimed() uint32 { return uint32(f.tail.Load()) }
 // Index returns which of the slots a position lies in.
 func (f *FIFO) Index(position uint32) uint32 { return position & (f.Slots - 1) }
 
+// slot returns that of a position. The mask stands in for a bounds check.
+func (f *FIFO) slot(position uint32) *Slot {
+	return (*Slot)(unsafe.Add(unsafe.Pointer(f.slots), uintptr(f.Index(position))*CacheLine))
+}
+
 // Written reports whether the record at a position can be read. Any goroutine may ask.
 func (f *FIFO) Written(position uint32) bool {
-	return f.slots[f.Index(position)].stamp.Load() == position+1
+	return f.slot(position).stamp.Load() == position+1
 }

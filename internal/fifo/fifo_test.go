@@ -29,7 +29,7 @@ func ends() (*Producer, *Consumer) {
 func TestSlotsAreCacheLines(t *testing.T) {
 	require.EqualValues(t, CacheLine, unsafe.Sizeof(Slot{}))
 	f := New(small)
-	require.Zero(t, uintptr(unsafe.Pointer(&f.slots[0]))%CacheLine)
+	require.Zero(t, uintptr(unsafe.Pointer(f.slots))%CacheLine)
 	require.Zero(t, uintptr(unsafe.Pointer(&f.arena[0]))%CacheLine)
 }
 

@@ -45,13 +45,14 @@ func (p *Producer) Claim(size int) (Claim, bool) {
 
 // Fill writes the record that c was claimed for.
 func (p *Producer) Fill(c Claim, h *transports.Header, length uint32, payload []byte) {
-	s := &p.slots[p.Index(c.Position)]
+	s := p.slot(c.Position)
 	if len(payload) <= Inline {
 		copy(s.inline[:], payload)
 	} else {
 		p.relay.Copy(p.arena[c.offset:], payload)
 	}
-	s.Length, s.Header = length, *h
+	s.Length = length
+	memory.CopyWords((*[4]uint64)(&s.Header), (*[4]uint64)(h))
 	memory.Release(&s.stamp, c.Position+1)
 }
 

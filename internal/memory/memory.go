@@ -46,3 +46,12 @@ func Same(a, b []byte) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] =
 
 // Address returns where b starts.
 func Address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// CopyWords is *dst = *src. An assignment would load two words at once. If those have just been
+// stored one by one, that stalls until every earlier store has reached the cache.
+func CopyWords(dst, src *[4]uint64) {
+	dst[0] = src[0]
+	dst[1] = src[1]
+	dst[2] = src[2]
+	dst[3] = src[3]
+}

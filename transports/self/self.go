@@ -1,5 +1,5 @@
-// Package self is the transport between the ranks of one process: its one
-// endpoint is the process's own sink, so sending a frame delivers it.
+// Package self is the transport between the ranks of one process. Its one endpoint is the
+// process's own inbox. The engine takes that route by posting straight to the receiver's mailbox.
 //
 // The package is part of the engine and carries no promise of compatibility.
 package self

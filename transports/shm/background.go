@@ -77,22 +77,6 @@ func (m *module) prepareSleep() (busy, idle bool) {
 	return busy, idle
 }
 
-// progressUntil makes progress until over is closed, in case the goroutine that is
-// held up meanwhile is the background one.
-func (m *module) progressUntil(over <-chan struct{}) {
-	for m.ctx.Err() == nil {
-		pause := tick
-		if m.sweep() {
-			pause = 0
-		}
-		select {
-		case <-over:
-			return
-		case <-time.After(pause):
-		}
-	}
-}
-
 // sweep is the background goroutine's Poll. It writes no pieces, as it would take a core
 // from a rank. It waits for a backlog's lock, whose holder may have looked for room before
 // the ring that announced it.

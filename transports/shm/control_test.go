@@ -27,8 +27,8 @@ func (p *process) visits() (processes []int) {
 
 type receiverFunc func(int, *transports.Header, []byte) error
 
-func (f receiverFunc) Take(process int, h *transports.Header, payload []byte) error {
-	return f(process, h, payload)
+func (f receiverFunc) Take(process int, h *transports.Header, payload []byte) (bool, error) {
+	return true, f(process, h, payload)
 }
 
 // requireLittleCPU checks that this process does not spin.

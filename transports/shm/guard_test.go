@@ -87,7 +87,7 @@ func TestStoppedWriterIsRevoked(t *testing.T) {
 	p, c, address := commanded(t, "commanded", never)
 	dst, want := c.claimed(t, p, address), pattern(minShared)
 	c.stop(t)
-	require.NoError(t, p.to(1).finishTransfer(dst, address))
+	require.NoError(t, finish(p.to(1), dst, address))
 	require.True(t, bytes.Equal(want, dst))
 	clear(dst)
 
@@ -104,14 +104,14 @@ func TestStoppedWriterIsRevoked(t *testing.T) {
 	dst = c.claimed(t, p, address)
 	c.ask(t, "write")
 	require.False(t, zero(dst))
-	require.NoError(t, p.to(1).finishTransfer(dst, address))
+	require.NoError(t, finish(p.to(1), dst, address))
 }
 
 func TestRevokedWriterStaysRevokedAfterClose(t *testing.T) {
 	p, c, address := commanded(t, "commanded", brief)
 	dst := c.claimed(t, p, address)
 	c.stop(t)
-	require.NoError(t, p.to(1).finishTransfer(dst, address))
+	require.NoError(t, finish(p.to(1), dst, address))
 	clear(dst)
 	require.Error(t, <-p.lost)
 	require.NoError(t, p.Close())
@@ -124,7 +124,7 @@ func TestKilledWriterEndsTheWait(t *testing.T) {
 	for _, reaped := range []bool{false, true} {
 		p, c, address := commanded(t, "commanded", never)
 		dst, done := c.claimed(t, p, address), make(chan error)
-		go func() { done <- p.to(1).finishTransfer(dst, address) }()
+		go func() { done <- finish(p.to(1), dst, address) }()
 		eventually(t, p.reader.stalled.Load)
 		require.NoError(t, c.Process.Kill())
 		if reaped {
@@ -147,7 +147,7 @@ func TestPollingWriterIsStoppedAndContinued(t *testing.T) {
 			runtime.Gosched()
 		}
 		c.stop(t)
-		require.NoError(t, from.finishTransfer(dst, address))
+		require.NoError(t, finish(from, dst, address))
 		if from.in.transfer.beingWritten() {
 			revoked++
 		}
@@ -191,7 +191,7 @@ func TestWriterStoppedInsideItsSystemCall(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, c.Process.Signal(syscall.SIGSTOP))
-	go func() { done <- from.finishTransfer(dst, address) }()
+	go func() { done <- finish(from, dst, address) }()
 	from.stop(errRecord)
 	require.ErrorIs(t, <-p.lost, errRecord)
 	require.False(t, from.halted())
@@ -214,7 +214,7 @@ func TestReusedProcessIDDoesNotProlongTheWait(t *testing.T) {
 	p.to(1).memory.pid = os.Getpid()
 	require.False(t, p.to(1).halted())
 	require.NoError(t, c.Process.Kill())
-	require.Error(t, p.to(1).finishTransfer(dst, address))
+	require.Error(t, finish(p.to(1), dst, address))
 }
 
 func TestUnreadableWriterIsNotTakenForDead(t *testing.T) {
@@ -223,7 +223,7 @@ func TestUnreadableWriterIsNotTakenForDead(t *testing.T) {
 	p.to(1).memory.cookie = 8 // which is not mapped
 	require.False(t, p.to(1).halted())
 	c.ask(t, "write")
-	require.Error(t, p.to(1).finishTransfer(dst, address))
+	require.Error(t, finish(p.to(1), dst, address))
 }
 
 func TestDeniedWriterStopsTrying(t *testing.T) {
@@ -232,7 +232,7 @@ func TestDeniedWriterStopsTrying(t *testing.T) {
 		dst := make([]byte, childBuffer)
 		require.True(t, p.to(1).beginTransfer(dst, address))
 		require.Equal(t, tries, c.ask(t, "help"))
-		require.NoError(t, p.to(1).finishTransfer(dst, address))
+		require.NoError(t, finish(p.to(1), dst, address))
 		require.True(t, bytes.Equal(pattern(childBuffer), dst))
 	}
 }

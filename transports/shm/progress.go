@@ -15,8 +15,8 @@ var _ extension.DirectPoller = (*module)(nil)
 type forwarder module
 
 // Take implements extension.Receiver.
-func (f *forwarder) Take(process int, h *transports.Header, payload []byte) error {
-	return f.config.Sink.From(process).Send(*h, payload)
+func (f *forwarder) Take(process int, h *transports.Header, payload []byte) (more bool, err error) {
+	return true, f.config.Sink.From(process).Send(*h, payload)
 }
 
 // Poll implements transports.Poller.

@@ -4,6 +4,7 @@ package shm
 
 import (
 	"context"
+	"github.com/mpigo/mpigo/internal/extension"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -53,19 +54,28 @@ func (m *module) enableTransfers() {
 // ReadsMemory implements transports.MemoryReader.
 func (p *peer) ReadsMemory() bool { return p.memory.cookie != 0 }
 
-// ReadMemory implements transports.MemoryReader. A peer that polls copies a part.
-// It never returns while the peer can still write to dst.
+// ReadMemory implements transports.MemoryReader.
 func (p *peer) ReadMemory(dst []byte, address uint64) error {
-	if !p.ReadsMemory() {
-		return errUnreadable
+	result := make(chan error, 1)
+	p.StartRead(dst, address, func(err error) { result <- err })
+	return <-result
+}
+
+var _ extension.AsyncReader = (*peer)(nil)
+
+// StartRead implements extension.AsyncReader. A peer that polls copies a part. It never
+// calls done while the peer can still write to dst.
+func (p *peer) StartRead(dst []byte, address uint64, done func(error)) {
+	switch {
+	case !p.ReadsMemory():
+		done(errUnreadable)
+	case p.ctx.Err() != nil:
+		done(context.Cause(p.ctx))
+	case len(dst) >= minShared && p.beginTransfer(dst, address):
+		p.finishTransfer(dst, address, done)
+	default:
+		done(p.memory.readAll(dst, address))
 	}
-	if p.ctx.Err() != nil {
-		return context.Cause(p.ctx)
-	}
-	if len(dst) >= minShared && p.beginTransfer(dst, address) {
-		return p.finishTransfer(dst, address)
-	}
-	return p.memory.readAll(dst, address)
 }
 
 // beginTransfer invites the peer to write a part of dst, and reports whether it has.
@@ -88,22 +98,38 @@ func (p *peer) beginTransfer(dst []byte, address uint64) bool {
 	return true
 }
 
-// finishTransfer reads every piece that the peer does not write.
-func (p *peer) finishTransfer(dst []byte, address uint64) error {
-	m, t, s := p.module, &p.in.transfer, splitOf(uint64(len(dst)))
-	read := func(i uint64, front bool) error {
-		start, end := s.piece(i, front)
-		return p.memory.read(dst[start:end], address+start)
-	}
-	err := read(0, p.front())
+// finishTransfer reads every piece that the peer does not write. It leaves the wait for an
+// overdue piece to a goroutine, as the caller may be the one that drives a transport.
+func (p *peer) finishTransfer(dst []byte, address uint64, done func(error)) {
+	t, s := &p.in.transfer, splitOf(uint64(len(dst)))
+	err := p.readPiece(dst, address, 0, p.front())
 	for i := uint64(1); err == nil && i < s.count && t.claimRead(); i++ {
 		p.remoteBit.set() // the peer clears it when it has received no frame for a while
-		err = read(i, p.front())
+		err = p.readPiece(dst, address, i, p.front())
 	}
 	t.withdraw()
-	claims := p.awaitWriter()
-	if err == nil && claims&(writing|failed) != 0 {
-		err = read(sendersPieces(claims)-1, !p.front())
+	if p.awaitWriter() {
+		done(p.endTransfer(dst, address, err))
+		return
+	}
+	cause := err
+	p.module.goroutines.Go(func() {
+		p.revoke()
+		done(p.endTransfer(dst, address, cause))
+	})
+}
+
+func (p *peer) readPiece(dst []byte, address, i uint64, front bool) error {
+	start, end := splitOf(uint64(len(dst))).piece(i, front)
+	return p.memory.read(dst[start:end], address+start)
+}
+
+// endTransfer is called once the peer can write no more, with the result so far. It reads
+// the piece that the peer has failed to write, or had revoked.
+func (p *peer) endTransfer(dst []byte, address uint64, err error) error {
+	m := p.module
+	if claims := p.in.transfer.claims.Load(); err == nil && claims&(writing|failed) != 0 {
+		err = p.readPiece(dst, address, sendersPieces(claims)-1, !p.front())
 	}
 	m.control.robust.uncover()
 	m.reader.pinner.Unpin()
@@ -111,22 +137,18 @@ func (p *peer) finishTransfer(dst []byte, address uint64) error {
 	return err
 }
 
-// awaitWriter returns the claims of a transfer with no piece left, once the peer
-// can write no more. If they still say that it is writing, its piece is revoked.
-func (p *peer) awaitWriter() uint64 {
+// awaitWriter reports whether the peer finishes its last piece in time.
+func (p *peer) awaitWriter() bool {
 	t := &p.in.transfer
 	for range spinLoads {
-		if claims := t.claims.Load(); claims&writing == 0 {
-			return claims
+		if !t.beingWritten() {
+			return true
 		}
 	}
 	for start := time.Now(); t.beingWritten() && time.Since(start) < yieldTime; {
 		runtime.Gosched()
 	}
-	if t.beingWritten() {
-		p.revoke()
-	}
-	return t.claims.Load()
+	return !t.beingWritten()
 }
 
 // revoke returns when the peer's piece has ended, or is certain not to be written any
@@ -137,9 +159,6 @@ func (p *peer) revoke() {
 	t.guard.revoke()
 	m.reader.stalled.Store(true)
 	defer m.reader.stalled.Store(false)
-	over := make(chan struct{})
-	defer close(over)
-	m.goroutines.Go(func() { m.progressUntil(over) })
 	for pause := minPause; t.beingWritten() && !p.halted(); pause = nextPause(pause) {
 		time.Sleep(pause)
 	}

@@ -28,9 +28,9 @@ type placement struct {
 func (p *peer) receive(r extension.Receiver) {
 	c := &p.in
 	for s := c.Next(); s != nil; s = c.Next() {
-		var err error
+		more, err := true, error(nil)
 		if length := s.Length; length <= c.frameSize {
-			err = r.Take(p.process, &s.Header, c.Pop(s, length))
+			more, err = r.Take(p.process, &s.Header, c.Pop(s, length))
 		} else {
 			err = p.receiveChunk(s, length)
 		}
@@ -43,6 +43,9 @@ func (p *peer) receive(r extension.Receiver) {
 			if c.wanted.Load() != 0 {
 				p.notify()
 			}
+			break
+		}
+		if !more {
 			break
 		}
 	}

@@ -66,7 +66,7 @@ func TestTheLowerProcessCopiesTheFront(t *testing.T) {
 		require.True(t, c.sender.writeNext())
 		require.False(t, c.sender.writeNext())
 		require.True(t, bytes.Equal(want, dst))
-		require.NoError(t, c.from.finishTransfer(dst, address))
+		require.NoError(t, finish(c.from, dst, address))
 		require.True(t, bytes.Equal(src, dst))
 	}
 }
@@ -103,11 +103,18 @@ func TestTransfersUnderContention(t *testing.T) {
 	pollers.Wait()
 }
 
+// finish waits for the result of finishTransfer.
+func finish(from *peer, dst []byte, address uint64) error {
+	result := make(chan error, 1)
+	from.finishTransfer(dst, address, func(err error) { result <- err })
+	return <-result
+}
+
 func TestTransferDoesNotAllocate(t *testing.T) {
 	a, _ := pair(t)
 	needTransfers(t, a.to(1))
 	dst, address := make([]byte, minShared), pinned(t, pattern(minShared))
-	require.Zero(t, testing.AllocsPerRun(100, func() { _ = a.to(1).ReadMemory(dst, address) }))
+	require.Zero(t, testing.AllocsPerRun(100, func() { a.to(1).StartRead(dst, address, func(error) {}) }))
 }
 
 func TestFailedReadStillWaitsForTheWriter(t *testing.T) {
@@ -116,7 +123,7 @@ func TestFailedReadStillWaitsForTheWriter(t *testing.T) {
 	dst, done := make([]byte, 4*maxPiece), make(chan error)
 	require.True(t, a.to(1).beginTransfer(dst, 8)) // which is not mapped
 	i, _ := b.to(0).out.transfer.claimWrite()
-	go func() { done <- a.to(1).finishTransfer(dst, 8) }()
+	go func() { done <- finish(a.to(1), dst, 8) }()
 	eventually(t, a.reader.stalled.Load)
 	require.Zero(t, a.to(1).in.transfer.claims.Load()&countMask)
 	b.to(0).writePiece(i)
@@ -138,7 +145,7 @@ func TestStalledTransferHoldsUpNothingElse(t *testing.T) {
 		a.to(1).beginTransfer(dst, address)
 		i, _ := b.to(0).out.transfer.claimWrite()
 		claimed <- i
-		done <- a.to(1).finishTransfer(dst, address)
+		a.to(1).finishTransfer(dst, address, func(err error) { done <- err })
 		return nil
 	}
 	connect(t, job, procs)

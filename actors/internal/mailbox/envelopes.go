@@ -58,7 +58,7 @@ func (m *Mailbox) Deliver(e *pml.Envelope, payload []byte, send *pml.Request) {
 	case send == nil:
 		m.fifo.producer.Fill(claim, (*transports.Header)(e), uint32(len(payload)), payload)
 	default:
-		m.fifo.sends[claim.Position%slots] = send
+		m.fifo.sends[m.fifo.producer.Index(claim.Position)] = send
 		m.fifo.producer.Fill(claim, (*transports.Header)(e), rtsLength, nil)
 	}
 	if m.watched.Load() {
@@ -88,42 +88,30 @@ func (m *Mailbox) Accept(e *pml.Envelope, payload []byte, send *pml.Request) {
 
 // arrive has Receive take what is not an expected message.
 func (m *Mailbox) arrive(e *pml.Envelope, payload []byte, send *pml.Request) {
-	m.arrival.Envelope, m.arrival.Payload, m.arrival.Send = *e, payload, send
+	m.arrival.Envelope.Load((*transports.Header)(e))
+	m.arrival.Payload, m.arrival.Send = payload, send
 	m.invoke(&m.arrival, false)
 	m.arrival.Payload = nil
 }
 
-// Poll receives some of what has been posted, and reports whether there was any. The
-// caller holds the token.
-func (m *Mailbox) Poll() bool {
-	switch q := m.fifo; {
-	case q != nil && q.consumer.Next() != nil:
-		m.receiveEnvelopes(q.consumer.Position() + slots)
-	case m.queue.Load() != nil:
-		m.drain()
-	default:
-		return false
-	}
-	return true
-}
+// HasEnvelope reports whether the next of the FIFO is written. The caller holds the token.
+func (m *Mailbox) HasEnvelope() bool { return m.fifo != nil && m.fifo.consumer.Next() != nil }
 
-// receiveEnvelopes matches those that are written and lie before a position, from where
-// they lie. It stops where the next would be unexpected, as its receive may yet be posted.
-func (m *Mailbox) receiveEnvelopes(end uint32) {
+// HasQueued reports whether the linked queue has a message, which takes a Drain.
+func (m *Mailbox) HasQueued() bool { return m.queue.Load() != nil }
+
+// ReceiveEnvelope matches the one that HasEnvelope has found, from where it lies.
+func (m *Mailbox) ReceiveEnvelope() {
 	c := &m.fifo.consumer
-	for s := c.Next(); s != nil && c.Before(end); s = c.Next() {
-		e := (*pml.Envelope)(&s.Header)
-		if s.Length == rtsLength {
-			send := m.fifo.sends[c.Position()%slots]
-			m.arrive(e, c.Pop(s, 0), send)
-		} else if payload := c.Pop(s, s.Length); m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
-			m.arrive(e, payload, nil)
-		}
-		c.Release()
-		if !m.Matcher.Expects() {
-			return
-		}
+	s := c.Head()
+	e := (*pml.Envelope)(&s.Header)
+	if s.Length == rtsLength {
+		send := m.fifo.sends[c.Index(c.Position())]
+		m.arrive(e, c.Pop(s, 0), send)
+	} else if payload := c.Pop(s, s.Length); m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
+		m.arrive(e, payload, nil)
 	}
+	m.fifo.consumer.Release()
 }
 
 // Arrivals returns a number that changes whenever a message reaches the rank. The caller holds the token.

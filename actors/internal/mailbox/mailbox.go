@@ -47,8 +47,9 @@ type Mailbox struct {
 	shared  *Shared
 	_       [fifo.CacheLine]byte
 
-	token atomic.Uint32
-	queue atomic.Pointer[entry] // newest first
+	token   atomic.Uint32
+	waiters atomic.Int32          // goroutines in Lock
+	queue   atomic.Pointer[entry] // newest first
 
 	// The rest belongs to the token's holder.
 	watchers  int
@@ -90,22 +91,17 @@ func (m *Mailbox) Lock() {
 	}
 }
 
-// awaitToken does not park, because no holder keeps a dirty token for long.
+// awaitToken does not park. A holder that polls lets go when it sees a waiter, and no other
+// keeps the token for long.
 func (m *Mailbox) awaitToken() {
 	const loadsPerYield = 256
-	for loads := 1; ; loads++ {
-		switch m.token.Load() {
-		case free:
-			if m.TryLock() {
-				return
-			}
-		case held:
-			m.token.CompareAndSwap(held, dirty)
-		}
+	m.waiters.Add(1)
+	for loads := 1; m.token.Load() != free || !m.TryLock(); loads++ {
 		if loads%loadsPerYield == 0 {
 			runtime.Gosched()
 		}
 	}
+	m.waiters.Add(-1)
 }
 
 // Unlock gives up the token, and then makes the copies that the matcher has left.
@@ -133,7 +129,7 @@ func (m *Mailbox) drainAndUnlock() {
 func (m *Mailbox) HasCopies() bool { return !m.transfers.Empty() }
 
 // Contended reports whether another goroutine may want the token, which the caller holds.
-func (m *Mailbox) Contended() bool { return m.token.Load() == dirty }
+func (m *Mailbox) Contended() bool { return m.token.Load() == dirty || m.waiters.Load() > 0 }
 
 // Kick sees to it that everything posted so far is received.
 func (m *Mailbox) Kick() {

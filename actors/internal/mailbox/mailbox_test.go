@@ -72,6 +72,19 @@ func post(m *Mailbox, random *rand.Rand, n numbered) {
 	}
 }
 
+// poll receives something, as a waiting rank does, and reports whether there was anything.
+func poll(m *Mailbox) bool {
+	switch {
+	case m.HasEnvelope():
+		m.ReceiveEnvelope()
+	case m.HasQueued():
+		m.Drain()
+	default:
+		return false
+	}
+	return true
+}
+
 // read is the inverse of post. It spoils the number if the payload is wrong.
 func read(message any) numbered {
 	m, isMessage := message.(*pml.Message)
@@ -116,7 +129,7 @@ func TestMailboxKeepsEachPostersOrder(t *testing.T) {
 				if turn%16 == 0 {
 					m.SetPolled(!m.Polled())
 				}
-				for i := 0; i < 100 && m.Poll(); {
+				for i := 0; i < 100 && poll(m); {
 					i++
 				}
 				m.Unlock()
@@ -162,7 +175,7 @@ func TestMailboxLosesNoWakeUp(t *testing.T) {
 			}
 			m.Lock()
 			for range round % 64 {
-				m.Poll()
+				poll(m)
 			}
 			m.Watch()
 			if round%7 == 0 { // as another goroutine of the rank may

@@ -81,7 +81,7 @@ func (m *Mailbox) drain() {
 	}
 	for m.fifo != nil && m.fifo.consumer.Before(claimed) {
 		m.fifo.await()
-		m.receiveEnvelopes(claimed)
+		m.ReceiveEnvelope()
 	}
 	for oldest != nil {
 		e := oldest

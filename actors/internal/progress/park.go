@@ -66,7 +66,7 @@ func (ss *slots) put(s *slot) {
 func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken bool) {
 	s := r.slots.take()
 	r.Monitor.Record(Waited)
-	r.armTasks()
+	r.ArmTasks()
 	r.watch()
 	for again := true; again; {
 		waits := s.observer.Watch(reqs, need)

@@ -58,20 +58,20 @@ const (
 	maxYieldRanks = 1024
 )
 
-// A budget is how a call spins: so many rounds in vain, of so many polls.
-type budget struct{ rounds, polls int }
+// A spinLimit is how a call spins: so many rounds in vain, of so many polls.
+type spinLimit struct{ rounds, polls int }
 
-// budget returns that of a wait for a message of size bytes.
-func (r *Rank) budget(advice Spin, size int) budget {
+// spinLimit returns that of a wait for a message of size bytes.
+func (r *Rank) spinLimit(advice Spin, size int) spinLimit {
 	switch {
 	case advice == SpinNever:
-		return budget{}
+		return spinLimit{}
 	case advice == SpinLong || r.policy.Placement != Oversubscribed || r.hasSpareThread():
-		return budget{spinRounds, spinPolls}
+		return spinLimit{spinRounds, spinPolls}
 	case r.policy.Ranks <= maxYieldRanks && size <= maxYieldSize:
-		return budget{yieldRounds, 1}
+		return spinLimit{yieldRounds, 1}
 	}
-	return budget{}
+	return spinLimit{}
 }
 
 // switchTime is more than giving a core up takes if no other thread runs.

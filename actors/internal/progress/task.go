@@ -152,7 +152,8 @@ func (t *Task) resumeInBackground() {
 // Background is the outermost function of such a goroutine.
 var Background = (*Task).resumeInBackground
 
-func (r *Rank) armTasks() {
+// ArmTasks has the suspended tasks advance by themselves, as the rank attends to something else.
+func (r *Rank) ArmTasks() {
 	for t := r.tasks.first; r.tasks.suspended > 0; t = t.next {
 		if t.state == suspended {
 			t.arm()
@@ -167,7 +168,7 @@ func (r *Rank) AwaitTasks() {
 	}
 	ended := make(chan struct{})
 	r.tasks.ended = ended
-	r.armTasks()
+	r.ArmTasks()
 	r.box.Unlock()
 	<-ended
 	r.box.Lock()
@@ -193,17 +194,19 @@ func (u *unattended) add(r *Rank) {
 	}
 }
 
+// arm takes no token while it holds mu, as add is called with one.
 func (u *unattended) arm() {
-	var few [8]*Rank
 	u.mu.Lock()
-	ranks := append(few[:0], u.ranks...)
-	u.ranks = u.ranks[:0]
-	u.mu.Unlock()
-	for _, r := range ranks {
+	defer u.mu.Unlock()
+	for len(u.ranks) > 0 {
+		r := u.ranks[len(u.ranks)-1]
+		u.ranks = u.ranks[:len(u.ranks)-1]
+		u.mu.Unlock()
 		r.box.Lock()
 		r.tasks.listed = false
-		r.armTasks()
+		r.ArmTasks()
 		r.box.Unlock()
+		u.mu.Lock()
 	}
 }
 

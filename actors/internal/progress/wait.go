@@ -18,8 +18,8 @@ const (
 // Wait is the one wait loop. It polls in rounds for as long as the policy allows, and
 // then parks. It reports false if ctx, which may be nil, ends before the goal is reached.
 func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice Spin) bool {
-	b := r.budget(advice, reqs[0].Room())
-	for idle := 0; ; {
+	b := r.spinLimit(advice, reqs[0].Room())
+	for idle, rested := 0, false; ; {
 		next, need := reqs, 1
 		if goal == All {
 			next, need = reqs[:1], len(reqs)
@@ -28,17 +28,17 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			if need == 1 || reqs[0].Err != nil {
 				return true
 			}
-			reqs, idle = reqs[1:], 0
+			reqs, idle, rested = reqs[1:], 0, false
 			continue
 		}
-		if idle >= b.rounds || idle > 0 && ctx != nil && ctx.Err() != nil {
+		if idle >= b.rounds || rested && ctx != nil && ctx.Err() != nil {
 			if !r.park(ctx, reqs, need) {
 				return false
 			}
 			if pml.Suffice(reqs, need) {
 				return true
 			}
-			idle = 0
+			idle, rested = 0, false
 			continue
 		}
 		switch r.poll(next, b.polls) {
@@ -53,9 +53,10 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			idle++
 			fallthrough
 		case traffic:
-			if !r.rest(next, idle == 1) {
+			if !r.rest(next, !rested) {
 				b.rounds = 0
 			}
+			rested = true
 		}
 	}
 }
@@ -65,19 +66,31 @@ type outcome uint8
 
 const (
 	nothing   outcome = iota
-	traffic           // a transport has had work, but none that ends the round
+	traffic           // messages have moved, but none that ends the round
 	copying           // there is a copy to make, without the token
 	completed         // one of the requests is
 )
 
+// maxBatch is how many envelopes a rank receives before it looks at its requests.
+const maxBatch = 256
+
 // poll is one round. It ends early if another goroutine wants the token.
 func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
-	box, network := r.box, &r.Network
 	if r.coreWanted.Load() {
 		polls = 1
 	}
-	for ; polls > 0; polls -= network.cost + len(reqs) - 1 {
-		if !box.Poll() && len(network.all) > 0 && r.pollNetwork() {
+	for ; polls > 0; polls -= r.Network.cost + len(reqs) - 1 {
+		switch {
+		case r.box.HasEnvelope():
+			// An envelope whose receive may yet be posted is better left where it is.
+			r.box.ReceiveEnvelope()
+			for n := 1; n < maxBatch && r.box.Matcher.Expects() && r.box.HasEnvelope(); n++ {
+				r.box.ReceiveEnvelope()
+			}
+			o = traffic
+		case r.box.HasQueued():
+			r.box.Drain()
+		case len(r.Network.all) > 0 && r.pollNetwork():
 			o = traffic
 		}
 		for _, req := range reqs {
@@ -88,10 +101,10 @@ func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
 				return copying
 			}
 		}
-		if box.HasCopies() {
+		if r.box.HasCopies() {
 			return copying
 		}
-		if box.Contended() {
+		if r.box.Contended() {
 			break
 		}
 	}
@@ -99,6 +112,7 @@ func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
 }
 
 func (r *Rank) pollNetwork() (busy bool) {
+	r.Network.Flush()
 	for _, p := range r.Network.direct {
 		busy = p.PollFor(r.receiver) || busy
 	}
@@ -111,10 +125,10 @@ func (r *Rank) pollNetwork() (busy bool) {
 }
 
 // rest comes between two rounds, and reports whether the rank may poll on. After the first
-// round in vain, it has others move whatever reqs may depend on.
+// round, it has others move whatever reqs may depend on.
 func (r *Rank) rest(reqs []*pml.Request, first bool) bool {
 	if first {
-		r.armTasks()
+		r.ArmTasks()
 	}
 	more := r.policy.Placement != Oversubscribed || !r.box.Polled() || r.keepSpareThread()
 	r.box.Unlock()
@@ -152,7 +166,7 @@ func (s *Scheduler) kickReceivers(reqs []*pml.Request) {
 }
 
 // WaitBriefly is the first round of a Wait for req, if the rank has a thread to poll on.
-// It reports whether req is done.
+// If it reports true, req is done.
 func (r *Rank) WaitBriefly(req *pml.Request) bool {
 	return r.policy.Placement != Oversubscribed && r.poll([]*pml.Request{req}, spinPolls) == completed
 }
@@ -167,7 +181,6 @@ func (r *Rank) Test(reqs []*pml.Request) {
 
 // PollOnce receives what the transports have now, and all that has been posted.
 func (r *Rank) PollOnce() {
-	r.Network.Flush()
 	r.pollNetwork()
 	r.box.Drain()
 }
@@ -176,7 +189,7 @@ func (r *Rank) PollOnce() {
 // It must not block.
 func (r *Rank) Notify(req *pml.Request, call func()) {
 	r.Monitor.Record(Waited)
-	r.armTasks()
+	r.ArmTasks()
 	r.watch()
 	req.Notify(func() {
 		r.box.PostUserMessage(r.unwatch)

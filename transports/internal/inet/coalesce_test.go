@@ -48,19 +48,12 @@ func TestFramesAreHeldOnlyForASenderThatWaitsAtOnce(t *testing.T) {
 	})
 }
 
-type idlePoller struct{ transports.Poller }
-
-func (idlePoller) Poll() bool { return false }
-func (idlePoller) Watch()     {}
-
 func TestHeldFramesShareAWrite(t *testing.T) {
 	for name, test := range map[string]struct {
 		release func(t *testing.T, e *endpoint)
 		extra   int // bytes
 	}{
 		"Flush": {func(_ *testing.T, e *endpoint) { e.module.Flush() }, 0},
-		"Poll":  {func(_ *testing.T, e *endpoint) { pollingModule{e.module, idlePoller{}}.Poll() }, 0},
-		"Watch": {func(_ *testing.T, e *endpoint) { pollingModule{e.module, idlePoller{}}.Watch() }, 0},
 		"Send":  {func(t *testing.T, e *endpoint) { ping(t, e) }, prefixSize},
 		"size": {func(t *testing.T, e *endpoint) {
 			require.NoError(t, e.SendCoalesced(transports.Header{}, make([]byte, maxHeld)))

@@ -36,16 +36,6 @@ type pollingModule struct {
 	transports.Poller
 }
 
-func (m pollingModule) Poll() bool {
-	m.Flush()
-	return m.Poller.Poll()
-}
-
-func (m pollingModule) Watch() {
-	m.Flush()
-	m.Poller.Watch()
-}
-
 var (
 	errSelf     = errors.New("the peer is this process")
 	errUnpaired = errors.New("the peer is reached by other interfaces")
