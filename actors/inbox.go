@@ -34,7 +34,7 @@ func (in *inbox) Send(h transports.Header, payload []byte) error {
 	}
 	in.Adopt(e)
 	if box := in.mailboxes[dest]; !box.TryDeliver(e, payload, nil) {
-		box.Deliver(e, payload, nil)
+		box.Deliver(e, payload)
 	}
 	in.Arrived(len(payload))
 	return nil
@@ -74,7 +74,7 @@ func (r *receiver) Take(process int, h *transports.Header, payload []byte) (more
 	case own && e.Kind() == pml.Eager:
 		expecting := box.Matcher.Expects()
 		in.Adopt(&e)
-		box.Accept(&e, payload, nil)
+		box.Accept(&e, payload)
 		in.Arrived(len(payload))
 		return !expecting || box.Matcher.Expects(), nil
 	case own || e.Kind() > pml.RTS:
@@ -96,7 +96,7 @@ func (h linkHost) Runs(rank int) bool {
 // RTS drains the mailbox, as a sender in another process cannot.
 func (h linkHost) RTS(rank int, send *pml.Request) {
 	box := h.Router.mailboxes[rank]
-	box.Deliver(&send.Envelope, nil, send)
+	box.DeliverRTS(send)
 	box.Kick()
 }
 

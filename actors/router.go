@@ -61,27 +61,32 @@ func (rt *Router) link(rank int) *pml.Link { return rt.links[rt.owners[rank]] }
 // maxUnpolled is the largest non-blocking send to another process after which the sender does not poll.
 const maxUnpolled = 8 << 10
 
-// SendEager sends buf, which holds count elements, to a rank of the world if that needs no
-// rendezvous. It reports whether it has. If more sends may follow at once, the message may
-// be held for coalescing until Flush, a wait or a timer. The caller holds no token.
-func (rt *Router) SendEager(e *pml.Envelope, dest int, buf []byte, count int, more bool) (sent bool, err error) {
-	e.Address(pml.Eager, dest, min(count, len(buf))) // elements of no size do not count
+// SendEager sends an addressed message if that needs no rendezvous, and reports whether it has.
+// If more sends may follow at once, the message may be held for coalescing until Flush, a wait or
+// a timer. The caller holds no token.
+func (rt *Router) SendEager(e *pml.Envelope, buf []byte, more bool) (sent bool, err error) {
+	dest := e.Dest()
 	rt.count(dest, buf)
 	box := rt.mailboxes[dest]
 	switch {
 	case box == nil && more && len(buf) > maxUnpolled:
-		sent, err = rt.link(dest).SendEager(e, buf, more)
-		if sent {
-			rt.network.Poll() // or a peer that sends as much would fill its side of the link meanwhile
-		}
-		return sent, err
+		return rt.sendAndPoll(e, buf)
 	case box == nil:
 		return rt.link(dest).SendEager(e, buf, more)
 	case len(buf) > rt.eagerLimit || !rt.shared.Pool.Admits(len(buf)):
 		return false, nil
 	}
-	box.Deliver(e, buf, nil)
+	box.Deliver(e, buf)
 	return true, nil
+}
+
+// sendAndPoll keeps a peer that sends as much from filling its side of the link.
+func (rt *Router) sendAndPoll(e *pml.Envelope, buf []byte) (sent bool, err error) {
+	sent, err = rt.link(e.Dest()).SendEager(e, buf, true)
+	if sent {
+		rt.network.Poll()
+	}
+	return sent, err
 }
 
 // sendRTS starts a rendezvous: only the envelope travels now.
@@ -91,7 +96,7 @@ func (rt *Router) sendRTS(send *pml.Request) {
 		rt.count(dest, send.Buf)
 	}
 	if box := rt.mailboxes[dest]; box != nil {
-		box.Deliver(&send.Envelope, nil, send)
+		box.DeliverRTS(send)
 	} else {
 		rt.link(dest).SendRTS(send)
 	}

@@ -44,8 +44,7 @@ func (c *Comm) isPlain(peer, tag int) bool {
 }
 
 // checkSliceSend is checkSend for a slice form. It gives s the signature of its elements.
-func (c *Comm) checkSliceSend(element datatype.Key, s *comm.Send) error {
-	t := element.Type()
+func (c *Comm) checkSliceSend(t *datatype.Type, s *comm.Send) error {
 	s.Signature = t.Plain
 	if err := c.checkSend(s.Dest, s.Tag); err != nil {
 		return err
@@ -54,12 +53,12 @@ func (c *Comm) checkSliceSend(element datatype.Key, s *comm.Send) error {
 }
 
 // checkSliceReceive is checkReceive for a slice form. It gives r the type of its elements.
-func (c *Comm) checkSliceReceive(element datatype.Key, r *comm.Receive) error {
-	r.Element = element.Type()
+func (c *Comm) checkSliceReceive(t *datatype.Type, r *comm.Receive) error {
+	r.Element = t
 	if err := c.checkReceive(r.Source, r.Tag); err != nil {
 		return err
 	}
-	return checkElement(r.Element)
+	return checkElement(t)
 }
 
 // checkSend says why a send cannot start, or returns nil.

@@ -24,22 +24,22 @@ type Status struct {
 // budget for unexpected messages lasts, and is delivered even after the sender's
 // body has returned. A longer one may wait; see the parameter eager_limit.
 func Send[T any](c *Comm, buf []T, dest, tag int) error {
-	return c.send(datatype.KeyFor[T](), &comm.Send{Call: "Send", Mode: pml.Send, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
+	return send(c, buf, dest, tag, &formSend)
 }
 
 // Ssend is [Send], but always waits until a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error {
-	return c.send(datatype.KeyFor[T](), &comm.Send{Call: "Ssend", Mode: pml.Ssend, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
+	return send(c, buf, dest, tag, &formSsend)
 }
 
 // Isend starts a [Send]. The caller must not change buf until it completes.
 func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return c.isend(datatype.KeyFor[T](), &comm.Send{Call: "Isend", Mode: pml.Send, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
+	return isend(c, buf, dest, tag, &formIsend)
 }
 
 // Issend starts an [Ssend]. The caller must not change buf until it completes.
 func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return c.isend(datatype.KeyFor[T](), &comm.Send{Call: "Issend", Mode: pml.Ssend, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag})
+	return isend(c, buf, dest, tag, &formIssend)
 }
 
 // Recv receives into buf the first message from source with tag, either of
@@ -47,12 +47,12 @@ func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
 // fills buf and gives [ErrTruncate]; one of another type leaves buf alone and
 // gives [ErrType]. Both are consumed.
 func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
-	return c.recv(datatype.KeyFor[T](), &comm.Receive{Call: "Recv", Mode: pml.Receive, Buf: memory.Bytes(buf), Source: source, Tag: tag})
+	return recv(c, buf, source, tag, &formRecv)
 }
 
 // Irecv starts a [Recv]. The caller must not use buf until it completes.
 func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
-	return c.irecv(datatype.KeyFor[T](), &comm.Receive{Call: "Irecv", Mode: pml.Receive, Buf: memory.Bytes(buf), Source: source, Tag: tag})
+	return irecv(c, buf, source, tag, &formIrecv)
 }
 
 // Sendrecv sends and receives at once, so that a ring of ranks cannot deadlock.
@@ -66,7 +66,7 @@ func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, rec
 // Probe waits for a message that [Recv] would match, and describes it without
 // receiving it. Count is in the sender's elements.
 func (c *Comm) Probe(source, tag int) (Status, error) {
-	return c.recv(datatype.KeyFor[struct{}](), &comm.Receive{Call: "Probe", Mode: pml.Probe, Source: source, Tag: tag})
+	return recv[struct{}](c, nil, source, tag, &formProbe)
 }
 
 // Iprobe is [Comm.Probe], but reports false instead of waiting.
@@ -79,38 +79,56 @@ func (c *Comm) Iprobe(source, tag int) (Status, bool, error) {
 }
 
 // message returns one that lacks only its signature.
-func (c *Comm) send(element datatype.Key, s *comm.Send) error {
-	if t := element.RecentRaw(); t != nil && c.isPlain(s.Dest, s.Tag) {
+// A form is one of the calls on slices.
+type form struct {
+	name    string
+	mode    pml.Mode
+	tracked bool
+}
+
+var (
+	formSend, formIsend   = form{name: "Send", mode: pml.Send}, form{name: "Isend", mode: pml.Send}
+	formSsend, formIssend = form{name: "Ssend", mode: pml.Ssend}, form{name: "Issend", mode: pml.Ssend}
+	formRecv, formIrecv   = form{name: "Recv", mode: pml.Receive}, form{name: "Irecv", mode: pml.Receive}
+	formProbe             = form{name: "Probe", mode: pml.Probe}
+)
+
+func send[T any](c *Comm, buf []T, dest, tag int, f *form) error {
+	s := &comm.Send{Call: f.name, Mode: f.mode, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
+	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
 		s.Signature = t.Plain
-	} else if err := c.checkSliceSend(element, s); err != nil {
+	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
 		return c.wrap(s.Call, err)
 	}
 	return c.comm.Send(c.ctx, s)
 }
 
-func (c *Comm) isend(element datatype.Key, s *comm.Send) Request {
-	if t := element.RecentRaw(); t != nil && c.isPlain(s.Dest, s.Tag) {
+func isend[T any](c *Comm, buf []T, dest, tag int, f *form) Request {
+	s := &comm.Send{Call: f.name, Mode: f.mode, Tracked: f.tracked, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
+	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
 		s.Signature = t.Plain
-	} else if err := c.checkSliceSend(element, s); err != nil {
+	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
 		return c.refuse(s.Call, err)
 	}
 	return Request(c.comm.Isend(c.ctx, s))
 }
 
-func (c *Comm) recv(element datatype.Key, r *comm.Receive) (Status, error) {
-	if t := element.RecentRaw(); t != nil && c.isPlain(r.Source, r.Tag) {
+func recv[T any](c *Comm, buf []T, source, tag int, f *form) (Status, error) {
+	r := &comm.Receive{Call: f.name, Mode: f.mode, Buf: memory.Bytes(buf), Source: source, Tag: tag}
+	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(source, tag) {
 		r.Element = t
-	} else if err := c.checkSliceReceive(element, r); err != nil {
+	} else if err := c.checkSliceReceive(datatype.For[T](), r); err != nil {
 		return Status{}, c.wrap(r.Call, err)
 	}
 	status, err := c.comm.Recv(c.ctx, r)
 	return Status(status), err
 }
 
-func (c *Comm) irecv(element datatype.Key, r *comm.Receive) Request {
-	if t := element.RecentRaw(); t != nil && c.isPlain(r.Source, r.Tag) {
+func irecv[T any](c *Comm, buf []T, source, tag int, f *form) Request {
+	r := &comm.Receive{Call: f.name, Mode: f.mode, Buf: memory.Bytes(buf), Source: source, Tag: tag}
+	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(source, tag) {
 		r.Element = t
-	} else if err := c.checkSliceReceive(element, r); err != nil {
+	} else if err := c.checkSliceReceive(datatype.For[T](), r); err != nil {
 		return c.refuse(r.Call, err)
 	}
 	return Request(c.comm.Irecv(c.ctx, r))

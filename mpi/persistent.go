@@ -6,8 +6,6 @@ import (
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/comm"
-	"github.com/mpigo/mpigo/internal/datatype"
-	"github.com/mpigo/mpigo/internal/memory"
 )
 
 // A Persistent is a send or receive that can be started again and again.
@@ -21,21 +19,18 @@ type Persistent struct {
 
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
-	return &Persistent{comm: c, start: func() Request {
-		return c.isend(datatype.KeyFor[T](), &comm.Send{
-			Call: "Start of SendInit", Mode: pml.Send, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag, Tracked: true,
-		})
-	}}
+	return &Persistent{comm: c, start: func() Request { return isend(c, buf, dest, tag, &formSendInit) }}
 }
 
 // RecvInit returns a persistent [Irecv].
 func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
-	return &Persistent{comm: c, start: func() Request {
-		return c.irecv(datatype.KeyFor[T](), &comm.Receive{
-			Call: "Start of RecvInit", Mode: pml.Receive, Buf: memory.Bytes(buf), Source: source, Tag: tag,
-		})
-	}}
+	return &Persistent{comm: c, start: func() Request { return irecv(c, buf, source, tag, &formRecvInit) }}
 }
+
+var (
+	formSendInit = form{name: "Start of SendInit", mode: pml.Send, tracked: true}
+	formRecvInit = form{name: "Start of RecvInit", mode: pml.Receive}
+)
 
 var (
 	errNoPersistent = fmt.Errorf("%w: it does not come from SendInit or RecvInit", ErrRequest)

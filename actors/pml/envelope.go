@@ -98,6 +98,7 @@ func (e *Envelope) wild() bool { return e.Source() == AnySource || e.Tag() == An
 
 // accepts reports whether the pattern e matches message.
 func (e *Envelope) accepts(message *Envelope) bool {
-	return e[0] == message[0] && (e[2] == message[2] ||
-		(e.Source() == AnySource || e.Source() == message.Source()) && (e.Tag() == AnyTag || e.Tag() == message.Tag()))
+	differs := e[2] ^ message[2]
+	return e[0] == message[0] && (differs == 0 ||
+		(differs>>32 == 0 || int32(e[2]>>32) == AnySource) && (uint32(differs) == 0 || int32(e[2]) == AnyTag))
 }

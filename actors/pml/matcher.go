@@ -58,7 +58,8 @@ func (m *Matcher) Rank() int { return m.rank }
 // Post starts a receive or a probe.
 func (m *Matcher) Post(r *Request) {
 	cs := m.recent
-	if cs.id != r.Envelope.Context().ID() || cs.first != nil || m.refusal(cs) != nil || m.failures != nil || r.Mode >= Probe {
+	if cs.id != r.Envelope.Context().ID() || cs.first != nil || !cs.open || cs.revoked != nil ||
+		m.closed != nil || m.failures != nil || r.Mode >= Probe {
 		m.search(r)
 	} else {
 		m.posted.append(r)
@@ -241,16 +242,6 @@ func mismatch(r *Request) error {
 		return fault.ErrTruncate
 	}
 	return nil
-}
-
-// fits reports whether a message of size bytes goes into the room of the receive
-// e with nothing amiss. It is the quick form of mismatch, which is then nil.
-func (e *Envelope) fits(message *Envelope, size, room int) bool {
-	differs := Signature(e[1] ^ message[1])
-	if Context(e[0]).IsCollective() {
-		return differs == 0 && size == room
-	}
-	return differs&datatype.Layout == 0 && size <= room
 }
 
 // deliver gives msg to the receive r that it has matched.

@@ -1,6 +1,7 @@
 package pml
 
 import (
+	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -28,8 +29,18 @@ func (m *Matcher) Expects() bool { return m.posted.first != nil }
 // blocking and non-blocking receives and for every transport.
 func (m *Matcher) ArriveExpected(e *Envelope, payload []byte) bool {
 	r := m.posted.first
-	if r == nil || r.Envelope[0] != e[0] || r.Envelope[2] != e[2] && !r.Envelope.accepts(e) ||
-		!r.Envelope.fits(e, len(payload), len(r.Buf)) || r.Mode == Allocate || m.hashed.keys > 0 && m.receiver(e) != nil {
+	if r == nil || !r.Envelope.accepts(e) || r.Mode == Allocate || len(payload) > len(r.Buf) {
+		return false
+	}
+	// What follows is the quick form of mismatch.
+	if differs := r.Envelope.Signature() ^ e.Signature(); e.Context().IsCollective() {
+		if differs != 0 || len(payload) != len(r.Buf) {
+			return false
+		}
+	} else if differs&datatype.Layout != 0 {
+		return false
+	}
+	if m.hashed.keys > 0 && m.receiver(e) != nil {
 		return false
 	}
 	m.arrivals++

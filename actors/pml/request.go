@@ -1,10 +1,6 @@
 package pml
 
-import (
-	"sync/atomic"
-
-	"github.com/mpigo/mpigo/internal/memory"
-)
+import "sync/atomic"
 
 // A Mode says what a request does.
 type Mode uint8
@@ -67,13 +63,10 @@ const (
 	observed // it stays so, and the list of hooks says whether it is done
 )
 
-// Prepare readies a new or finished request for another operation.
+// Prepare readies a new or finished request for another operation. No other goroutine may be using it.
 func (r *Request) Prepare(mode Mode, buf []byte) {
 	r.Mode, r.Buf, r.room, r.Mutual, r.Err = mode, buf, len(buf), false, nil
-	if r.state.Load() == observed {
-		r.hooks.Store(nil)
-	}
-	memory.Release(&r.state, pending)
+	r.state, r.hooks = atomic.Uint32{}, atomic.Pointer[hook]{}
 }
 
 // IsSend reports whether the mode is Send or Ssend.

@@ -35,21 +35,37 @@ type transfer struct {
 
 // Transfers is a queue of copies that a matcher has left for its caller to make
 // once other goroutines can use the matcher again.
-type Transfers struct{ first, last *Request }
+type Transfers struct {
+	OnAdd func() // is told of each, if not nil
 
-// Empty reports whether there is nothing to copy.
-func (q *Transfers) Empty() bool { return q.first == nil }
+	first, last *Request
+}
+
+// MoveTo empties q onto the end of another queue.
+func (q *Transfers) MoveTo(other *Transfers) {
+	if q.first != nil {
+		other.append(q.first, q.last)
+		q.first, q.last = nil, nil
+	}
+}
+
+func (q *Transfers) append(first, last *Request) {
+	if q.first == nil {
+		q.first = first
+	} else {
+		q.last.transfer.next = first
+	}
+	q.last = last
+}
 
 func (q *Transfers) add(r, send *Request, size int, err error, running *sync.WaitGroup) {
 	running.Add(1)
 	t := &r.transfer
 	r.peer, t.size, t.err, t.running, t.next = send, size, err, running, nil
-	if q.first == nil {
-		q.first = r
-	} else {
-		q.last.transfer.next = r
+	q.append(r, r)
+	if q.OnAdd != nil {
+		q.OnAdd()
 	}
-	q.last = r
 	if send.remote != nil {
 		return
 	}

@@ -103,13 +103,24 @@ func (c *Comm) observeSend(s *Send) (*observation, error) {
 	return o, err
 }
 
-func (c *Comm) observeReceive(rc *Receive) (*observation, error) {
-	if rc.Source == ProcNull || rc.Mode >= pml.Probe {
-		return nil, nil
+func (c *Comm) observeReceive(rc *Receive) {
+	if c.owner.instruments == nil || rc.Source == ProcNull || rc.Mode >= pml.Probe {
+		return
 	}
-	o, err := c.owner.observe(rc.Call, nil, [][]byte{rc.Buf})
-	o.message = c.traceMessage(c.Rank, rc.Tag, 0, false)
-	return o, err
+	rc.observation, rc.refusal = c.owner.observe(rc.Call, nil, [][]byte{rc.Buf})
+	rc.observation.message = c.traceMessage(c.Rank, rc.Tag, 0, false)
+}
+
+func (c *Comm) instrumentedRecv(ctx context.Context, rc *Receive) (Status, error) {
+	defer c.Span(rc.Call).End()
+	c.observeReceive(rc)
+	return c.owner.finish(c.startReceive(ctx, rc))
+}
+
+func (c *Comm) instrumentedIrecv(ctx context.Context, rc *Receive) Request {
+	defer c.Span(rc.Call).End()
+	c.observeReceive(rc)
+	return c.owner.request(c.startReceive(ctx, rc))
 }
 
 func (c *Comm) traceMessage(dest, tag, bytes int, sent bool) *trace.Message {

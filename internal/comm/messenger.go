@@ -29,7 +29,8 @@ func (k *collective) Send(to int, buf []byte, duplex bool) error {
 	r, dest := c.owner, c.Members.World(to)
 	var e pml.Envelope
 	k.address(&e, c.Rank)
-	sent, err := r.router.SendEager(&e, dest, buf, 0, false)
+	e.Address(pml.Eager, dest, 0)
+	sent, err := r.router.SendEager(&e, buf, false)
 	if err != nil {
 		return k.abort(err)
 	}

@@ -33,7 +33,9 @@ func (c *Comm) Start(ctx context.Context, d *collectives.Description, a *collect
 		o, err = c.observeCollective(d, a)
 	}
 	r.Lock()
-	op := r.newOperation(ctx, c, "", pml.Task, nil)
+	op := r.newOperation()
+	op.prepare(ctx, c, "")
+	op.Prepare(pml.Task, nil)
 	if op.task == nil {
 		op.task = &task{op: op}
 	}

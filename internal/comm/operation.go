@@ -40,25 +40,24 @@ type operation struct {
 type Decoder func(payload []byte, signature pml.Signature) error
 
 // newOperation is called with the token.
-func (r *rank) newOperation(ctx context.Context, c *Comm, call string, mode pml.Mode, buf []byte) *operation {
-	op := r.free.first
-	if op == nil {
-		op = r.process.newOperation()
-	} else {
-		r.free = freeList{op.next, r.free.count - 1}
+func (r *rank) newOperation() *operation {
+	if r.free.first == nil {
+		r.refill()
 	}
-	op.comm, op.ctx, op.call = c, ctx, call
-	op.Prepare(mode, buf)
-	return op
+	return r.free.pop()
 }
 
-func (p *Process) newOperation() *operation {
-	op, _ := p.operations.Get().(*operation)
+func (r *rank) refill() {
+	op, _ := r.process.operations.Get().(*operation)
 	if op == nil {
 		op = new(operation)
 		op.Owner = op
 	}
-	return op
+	r.free.push(op)
+}
+
+func (op *operation) prepare(ctx context.Context, c *Comm, call string) {
+	op.comm, op.ctx, op.call = c, ctx, call
 }
 
 // Purpose implements pml.Owner.
@@ -80,45 +79,63 @@ func (op *operation) name() string {
 
 // take returns the result of an operation that is done, and frees it. The taker is the call, such as
 // Wait, that does so for a Request. The caller holds the token, which take may release meanwhile.
-func (r *rank) take(op *operation, taker string) (status Status, err error) {
+func (r *rank) take(op *operation, taker string) (Status, error) {
 	memory.Release(&op.generation, op.generation.Load()+1)
-	if op.Mode >= pml.Receive && op.Mode <= pml.Peek {
-		status = Status{op.Got.Source(), op.Got.Tag(), op.Count}
-	}
 	if op.Err != nil || op.decode != nil || op.observation != nil {
-		op.pins++
-		r.Unlock()
-		status, err = op.conclude(status, taker)
-		r.Lock()
-		op.pins--
-		op.decode, op.observation = nil, nil
+		return r.concludeAndFree(op, taker)
 	}
-	if op.pins > 0 {
-		op.taken = true
+	status := op.status()
+	if op.pins > 0 || op.IsLoan() || r.free.count >= maxFree {
+		r.freeUnlessPinned(op)
 	} else {
-		r.release(op)
+		op.clear()
+		r.free.push(op)
 	}
+	return status, nil
+}
+
+func (op *operation) status() Status {
+	if op.Mode < pml.Receive || op.Mode > pml.Peek {
+		return Status{}
+	}
+	return Status{op.Got.Source(), op.Got.Tag(), op.Count}
+}
+
+// clear drops the references to what is the caller's.
+func (op *operation) clear() { op.comm, op.ctx, op.Buf, op.done = nil, nil, nil, nil }
+
+func (r *rank) concludeAndFree(op *operation, taker string) (Status, error) {
+	op.pins++
+	r.Unlock()
+	status, err := op.conclude(op.status(), taker)
+	r.Lock()
+	op.pins--
+	op.decode, op.observation = nil, nil
+	r.freeUnlessPinned(op)
 	return status, err
 }
 
 // unpin undoes op.pins++.
 func (r *rank) unpin(op *operation) {
 	op.pins--
-	if op.pins == 0 && op.taken {
-		op.taken = false
-		r.release(op)
+	if op.taken {
+		r.freeUnlessPinned(op)
 	}
 }
 
-func (r *rank) release(op *operation) {
-	r.Retire(&op.Request)
-	op.comm, op.ctx, op.Buf, op.done, op.next = nil, nil, nil, nil, r.free.first
-	if r.free.count < maxFree || r.Ended() {
-		r.free = freeList{op, r.free.count + 1}
+func (r *rank) freeUnlessPinned(op *operation) {
+	op.taken = op.pins > 0
+	if op.taken {
 		return
 	}
-	op.next = nil
-	r.process.operations.Put(op)
+	r.Retire(&op.Request)
+	op.clear()
+	if r.free.count < maxFree || r.Ended() {
+		r.free.push(op)
+	} else {
+		op.next = nil
+		r.process.operations.Put(op)
+	}
 }
 
 // conclude is the part of take that may block or run the user's code.

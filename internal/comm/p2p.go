@@ -28,6 +28,9 @@ type Receive struct {
 	Element     *datatype.Type
 	Source, Tag int
 	Decode      Decoder // or nil
+
+	observation *observation // or nil
+	refusal     error        // of the instruments
 }
 
 // Send returns when the message's buffer may be reused.
@@ -69,7 +72,8 @@ func (c *Comm) sendEager(s *Send, more bool) (sent bool, err error) {
 	}
 	var e pml.Envelope
 	e.Set(c.ID, s.Signature, c.Rank, s.Tag)
-	return c.owner.router.SendEager(&e, c.Members.World(s.Dest), s.Bytes, s.Count, more)
+	e.Address(pml.Eager, c.Members.World(s.Dest), min(s.Count, len(s.Bytes))) // elements of no size do not count
+	return c.owner.router.SendEager(&e, s.Bytes, more)
 }
 
 // startSend returns with the token.
@@ -80,7 +84,9 @@ func (c *Comm) startSend(ctx context.Context, s *Send, more bool) *operation {
 		sent, err = c.sendEager(s, more)
 	}
 	r.Lock()
-	op := r.newOperation(ctx, c, s.Call, s.Mode, s.Bytes)
+	op := r.newOperation()
+	op.prepare(ctx, c, s.Call)
+	op.Prepare(s.Mode, s.Bytes)
 	op.Count, op.observation = s.Count, o
 	if sent || err != nil {
 		op.Complete(err)
@@ -94,18 +100,18 @@ func (c *Comm) startSend(ctx context.Context, s *Send, more bool) *operation {
 
 // Recv waits for a receive or a probe.
 func (c *Comm) Recv(ctx context.Context, rc *Receive) (Status, error) {
-	span := c.Span(rc.Call)
-	status, err := c.owner.finish(c.startReceive(ctx, rc))
-	span.End()
-	return status, err
+	if c.owner.instruments != nil {
+		return c.instrumentedRecv(ctx, rc)
+	}
+	return c.owner.finish(c.startReceive(ctx, rc))
 }
 
 // Irecv starts a Recv.
 func (c *Comm) Irecv(ctx context.Context, rc *Receive) Request {
-	span := c.Span(rc.Call)
-	req := c.owner.request(c.startReceive(ctx, rc))
-	span.End()
-	return req
+	if c.owner.instruments != nil {
+		return c.instrumentedIrecv(ctx, rc)
+	}
+	return c.owner.request(c.startReceive(ctx, rc))
 }
 
 // Iprobe is Recv in mode Peek, and reports whether it has found a message.
@@ -129,18 +135,15 @@ func (c *Comm) Iprobe(ctx context.Context, rc *Receive) (Status, bool, error) {
 // startReceive returns with the token.
 func (c *Comm) startReceive(ctx context.Context, rc *Receive) *operation {
 	r := c.owner
-	var o *observation
-	var err error
-	if r.instruments != nil {
-		o, err = c.observeReceive(rc)
-	}
 	r.Lock()
-	op := r.newOperation(ctx, c, rc.Call, rc.Mode, rc.Buf)
-	op.element, op.decode, op.observation = rc.Element, rc.Decode, o
-	if rc.Source == ProcNull || err != nil {
+	op := r.newOperation()
+	op.prepare(ctx, c, rc.Call)
+	op.Prepare(rc.Mode, rc.Buf)
+	op.element, op.decode, op.observation = rc.Element, rc.Decode, rc.observation
+	if rc.Source == ProcNull || rc.refusal != nil {
 		op.Got.Set(0, 0, ProcNull, pml.AnyTag)
 		op.Count, op.Size, op.decode = 0, 0, nil
-		op.Complete(err)
+		op.Complete(rc.refusal)
 		return op
 	}
 	op.Envelope.Set(c.ID, rc.Element.Value, rc.Source, rc.Tag)
@@ -181,6 +184,7 @@ func (c *Comm) sendrecvTogether(ctx context.Context, s *Send, rc *Receive, repla
 		s.Bytes = scratch.bytes
 	}
 	r := c.owner
+	c.observeReceive(rc)
 	receive := c.startReceive(ctx, rc)
 	r.Unlock()
 	send := c.startSend(ctx, s, false)

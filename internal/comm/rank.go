@@ -57,3 +57,15 @@ type freeList struct {
 	first *operation
 	count int
 }
+
+func (l *freeList) push(op *operation) {
+	op.next, l.first = l.first, op
+	l.count++
+}
+
+func (l *freeList) pop() *operation {
+	op := l.first
+	l.first = op.next
+	l.count--
+	return op
+}

@@ -48,7 +48,9 @@ func (c *Comm) Refuse(ctx context.Context, call string, err error) Request {
 		r = c.owner
 	}
 	r.Lock()
-	op := r.newOperation(ctx, c, call, pml.Send, nil)
+	op := r.newOperation()
+	op.prepare(ctx, c, call)
+	op.Prepare(pml.Send, nil)
 	op.Complete(err)
 	return r.request(op)
 }
@@ -72,12 +74,17 @@ func (req Request) result(taker string) (Status, error) {
 	case req.IsActive():
 		return req.rank.take(req.op, taker)
 	}
+	return Status{}, req.spent(taker)
+}
+
+// spent is result for a request that is not active.
+func (req Request) spent(taker string) error {
 	req.rank.Unlock()
 	defer req.rank.Lock()
 	if req.rank == nobody {
-		return Status{}, check.BlameCaller(taker, errSpent)
+		return check.BlameCaller(taker, errSpent)
 	}
-	return Status{}, req.rank.process.Misuses.Blame(fmt.Sprintf("%s on rank %d", taker, req.rank.World()), errSpent)
+	return req.rank.process.Misuses.Blame(fmt.Sprintf("%s on rank %d", taker, req.rank.World()), errSpent)
 }
 
 // Wait waits for the operation and takes its result.

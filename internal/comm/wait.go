@@ -19,44 +19,60 @@ type Handle interface {
 // WaitAll takes the results of all reqs, and returns the first error. It takes a rank's token once
 // for all adjacent requests of that rank. Since progress is strong, the order does not matter.
 func WaitAll[H Handle](reqs []H) (first error) {
-	var r *rank
 	var span *Span
+	for len(reqs) > 0 {
+		r := Request(reqs[0]).rank
+		if r == nil {
+			reqs = reqs[1:]
+			continue
+		}
+		if span == nil {
+			span = r.span("WaitAll")
+		}
+		r.flush()
+		r.Lock()
+		taken, err := takeAll(r, reqs)
+		r.Unlock()
+		if first == nil {
+			first = err
+		}
+		reqs = reqs[taken:]
+	}
+	span.End()
+	return first
+}
+
+// takeAll is WaitAll up to the first request of another rank than r, whose token the caller holds.
+func takeAll[H Handle](r *rank, reqs []H) (taken int, first error) {
 	gathered := false
 	for i := range reqs {
 		req := Request(reqs[i])
-		if req.rank == nil {
-			continue
-		}
-		if req.rank != r {
-			if r == nil {
-				span = req.rank.span("WaitAll")
-			} else {
-				r.Unlock()
-			}
-			r, gathered = req.rank, false
-			r.flush()
-			r.Lock()
+		if req.rank != r && req.rank != nil {
+			return i, first
 		}
 		if req.op == nil {
 			continue
 		}
 		if req.isPending() {
-			if !gathered && req.op.Mode != pml.Task && !req.awaitBriefly() {
+			if gathered || req.op.Mode == pml.Task {
+				req.await()
+			} else if !req.awaitBriefly() {
 				gathered = true
 				awaitTogether(r, reqs[i:], actors.All)
+				req.await()
 			}
-			req.await()
 		}
-		_, err := req.result("WaitAll")
+		var err error
+		if req.op.generation.Load() == req.generation {
+			_, err = r.take(req.op, "WaitAll")
+		} else {
+			err = req.spent("WaitAll")
+		}
 		if err != nil && first == nil {
 			first = err
 		}
 	}
-	if r != nil {
-		r.Unlock()
-		span.End()
-	}
-	return first
+	return len(reqs), first
 }
 
 // awaitBriefly reports whether a pending request is done within a moment. The caller holds the token.

@@ -32,24 +32,25 @@ func (k Key) address() uintptr { return *(*uintptr)(unsafe.Pointer(&k.pointer)) 
 
 // Type returns what is known about the type.
 func (k Key) Type() *Type {
-	t := k.entry().Load()
+	t := entry(k.address()).Load()
 	if t == nil || t.address != k.address() {
 		t = of(reflect.TypeOf(k.pointer).Elem())
-		k.entry().Store(t)
+		entry(k.address()).Store(t)
 	}
 	return t
 }
 
 // RecentRaw is Type without a call. It returns nil unless the type is Raw and has been looked up lately.
 func (k Key) RecentRaw() *Type {
-	if t := k.entry().Load(); t != nil && t.address == k.address() && t.Form == Raw {
+	address := k.address()
+	if t := entry(address).Load(); t != nil && t.address == address && t.Form == Raw {
 		return t
 	}
 	return nil
 }
 
 // entry relies on descriptors being longer than 32 bytes.
-func (k Key) entry() *atomic.Pointer[Type] { return &recent[k.address()/32%uintptr(len(recent))] }
+func entry(address uintptr) *atomic.Pointer[Type] { return &recent[address/32%uintptr(len(recent))] }
 
 func of(t reflect.Type) *Type {
 	known, found := types.Load(t)

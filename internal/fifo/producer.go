@@ -45,15 +45,21 @@ func (p *Producer) Claim(size int) (Claim, bool) {
 
 // Fill writes the record that c was claimed for.
 func (p *Producer) Fill(c Claim, h *transports.Header, length uint32, payload []byte) {
-	s := p.slot(c.Position)
-	if len(payload) <= Inline {
-		copy(s.inline[:], payload)
-	} else {
-		p.relay.Copy(p.arena[c.offset:], payload)
+	if len(payload) > Inline {
+		p.fillLong(c, h, length, payload)
+		return
 	}
+	s := p.slot(c.Position)
 	s.Length = length
 	memory.CopyWords((*[4]uint64)(&s.Header), (*[4]uint64)(h))
+	copy(s.inline[:], payload)
 	memory.Release(&s.stamp, c.Position+1)
+}
+
+// fillLong leaves the slot, which the consumer polls, alone until the arena is written.
+func (p *Producer) fillLong(c Claim, h *transports.Header, length uint32, payload []byte) {
+	p.relay.Copy(p.arena[c.offset:], payload)
+	p.Fill(c, h, length, nil)
 }
 
 // Push is Claim and Fill.

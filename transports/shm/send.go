@@ -65,9 +65,14 @@ type backlog struct {
 
 // Send implements transports.Endpoint.
 func (p *peer) Send(h transports.Header, payload []byte) error {
-	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() || !p.out.Push(&h, uint32(len(payload)), payload) {
+	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() {
 		return p.sendLater(&h, payload)
 	}
+	claim, room := p.out.Claim(len(payload))
+	if !room {
+		return p.sendLater(&h, payload)
+	}
+	p.out.Fill(claim, &h, uint32(len(payload)), payload)
 	p.notify()
 	runtime.KeepAlive(p)
 	return nil

@@ -42,47 +42,73 @@ func (q *envelopes) await() {
 	}
 }
 
-// Deliver posts an eager message, or else the RTS of send. It does not keep payload.
-func (m *Mailbox) Deliver(e *pml.Envelope, payload []byte, send *pml.Request) {
+// Deliver posts an eager message. It does not keep payload.
+func (m *Mailbox) Deliver(e *pml.Envelope, payload []byte) {
+	if m.watched.Load() || m.queued.Load() != 0 || len(payload) > maxPayload {
+		m.deliverPast(e, payload, nil)
+		return
+	}
+	claim, room := m.fifo.producer.Claim(len(payload))
+	if !room {
+		m.deliverPast(e, payload, nil)
+		return
+	}
+	m.fifo.producer.Fill(claim, (*transports.Header)(e), uint32(len(payload)), payload)
+	m.kickIfWatched()
+}
+
+// DeliverRTS posts that of send.
+func (m *Mailbox) DeliverRTS(send *pml.Request) {
+	if !m.watched.Load() && m.queued.Load() == 0 {
+		q := m.fifo
+		if claim, room := q.producer.Claim(0); room {
+			q.sends[q.producer.Index(claim.Position)] = send
+			q.producer.Fill(claim, (*transports.Header)(&send.Envelope), rtsLength, nil)
+			m.kickIfWatched()
+			return
+		}
+	}
+	m.deliverPast(&send.Envelope, nil, send)
+}
+
+// deliverPast posts an envelope past the FIFO.
+func (m *Mailbox) deliverPast(e *pml.Envelope, payload []byte, send *pml.Request) {
 	if m.watched.Load() && m.TryDeliver(e, payload, send) {
 		return
 	}
-	var claim fifo.Claim
-	room := m.polled.Load() && m.queued.Load() == 0 && len(payload) <= maxPayload
-	if room {
-		claim, room = m.fifo.producer.Claim(len(payload))
-	}
-	switch {
-	case !room:
-		m.enqueue(m.shared.Pool.Copy(e, payload, send), false, nil)
-	case send == nil:
-		m.fifo.producer.Fill(claim, (*transports.Header)(e), uint32(len(payload)), payload)
-	default:
-		m.fifo.sends[m.fifo.producer.Index(claim.Position)] = send
-		m.fifo.producer.Fill(claim, (*transports.Header)(e), rtsLength, nil)
-	}
+	m.enqueue(m.shared.Pool.Copy(e, payload, send), false, nil)
+	m.kickIfWatched()
+}
+
+func (m *Mailbox) kickIfWatched() {
 	if m.watched.Load() {
 		m.Kick()
 	}
 }
 
-// TryDeliver is Deliver straight to the matcher. It reports false if the token is taken.
+// TryDeliver gives an eager message, or else the RTS of send, straight to the matcher. It reports
+// false if the token is taken.
 func (m *Mailbox) TryDeliver(e *pml.Envelope, payload []byte, send *pml.Request) bool {
 	if !m.TryLock() {
 		return false
 	}
-	m.Accept(e, payload, send)
+	if send == nil {
+		m.Accept(e, payload)
+	} else {
+		m.Drain()
+		m.arrive(e, nil, send)
+	}
 	m.Unlock()
 	return true
 }
 
 // Accept is Deliver for the token's holder.
-func (m *Mailbox) Accept(e *pml.Envelope, payload []byte, send *pml.Request) {
+func (m *Mailbox) Accept(e *pml.Envelope, payload []byte) {
 	if m.queue.Load() != nil || m.fifo != nil && m.fifo.consumer.Before(m.fifo.consumer.Claimed()) {
 		m.drain()
 	}
-	if send != nil || m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
-		m.arrive(e, payload, send)
+	if m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
+		m.arrive(e, payload, nil)
 	}
 }
 
@@ -100,18 +126,24 @@ func (m *Mailbox) HasEnvelope() bool { return m.fifo != nil && m.fifo.consumer.N
 // HasQueued reports whether the linked queue has a message, which takes a Drain.
 func (m *Mailbox) HasQueued() bool { return m.queue.Load() != nil }
 
-// ReceiveEnvelope matches the one that HasEnvelope has found, from where it lies.
-func (m *Mailbox) ReceiveEnvelope() {
-	c := &m.fifo.consumer
-	s := c.Head()
-	e := (*pml.Envelope)(&s.Header)
-	if s.Length == rtsLength {
-		send := m.fifo.sends[c.Index(c.Position())]
-		m.arrive(e, c.Pop(s, 0), send)
-	} else if payload := c.Pop(s, s.Length); m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
-		m.arrive(e, payload, nil)
+// ReceiveEnvelopes matches the one that HasEnvelope has found, from where it lies, and up to
+// more that follow. It stops when the posted queue is empty, as the next one's receive may yet be posted.
+func (m *Mailbox) ReceiveEnvelopes(more int) {
+	for ; ; more-- {
+		c := &m.fifo.consumer
+		s := c.Head()
+		e := (*pml.Envelope)(&s.Header)
+		if s.Length == rtsLength {
+			send := m.fifo.sends[c.Index(c.Position())]
+			m.arrive(e, c.Pop(s, 0), send)
+		} else if payload := c.Pop(s, s.Length); m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
+			m.arrive(e, payload, nil)
+		}
+		m.fifo.consumer.Release()
+		if !m.Matcher.Expects() || more == 0 || !m.HasEnvelope() {
+			return
+		}
 	}
-	m.fifo.consumer.Release()
 }
 
 // Arrivals returns a number that changes whenever a message reaches the rank. The caller holds the token.

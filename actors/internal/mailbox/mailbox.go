@@ -15,11 +15,12 @@ import (
 	"github.com/mpigo/mpigo/internal/fifo"
 )
 
-// The states of a token.
+// The bits of a token. The last two keep it from being released in one step.
 const (
-	free  uint32 = iota
-	held         // by one goroutine
-	dirty        // held, and the holder must drain the mailbox before it lets go
+	free   uint32 = 0
+	held   uint32 = 1 // by one goroutine
+	dirty  uint32 = 2 // the holder must drain the mailbox before it lets go
+	copies uint32 = 4 // it must make the matcher's transfers afterwards
 )
 
 // A Mailbox is an actor.Mailbox that never blocks a poster. It has a linked queue for any
@@ -41,8 +42,8 @@ type Mailbox struct {
 
 	// Posters read these with every message, and they seldom change.
 	fifo    *envelopes   // nil until the rank first polls
-	polled  atomic.Bool  // posters may use the FIFO
-	watched atomic.Bool  // posters must drain; always so unless polled
+	polled  atomic.Bool  // the rank does
+	watched atomic.Bool  // posters must drain, and leave the FIFO alone; always so unless polled
 	queued  atomic.Int32 // entries not yet taken
 	shared  *Shared
 	_       [fifo.CacheLine]byte
@@ -70,6 +71,7 @@ type Shared struct {
 func (m *Mailbox) Init(rank int, shared *Shared) {
 	m.shared = shared
 	m.watched.Store(true)
+	m.transfers.OnAdd = func() { m.token.Or(copies) }
 	m.Matcher.Init(rank, shared.Pool, &shared.Dropped, &m.transfers)
 }
 
@@ -106,36 +108,34 @@ func (m *Mailbox) awaitToken() {
 
 // Unlock gives up the token, and then makes the copies that the matcher has left.
 func (m *Mailbox) Unlock() {
-	if !m.transfers.Empty() || !m.token.CompareAndSwap(held, free) {
+	if !m.token.CompareAndSwap(held, free) {
 		m.drainAndUnlock()
 	}
 }
 
 func (m *Mailbox) drainAndUnlock() {
-	for {
-		transfers := m.transfers
-		m.transfers = pml.Transfers{}
-		if m.token.CompareAndSwap(held, free) {
-			transfers.Run(m.Matcher.Rank())
-			return
+	var transfers pml.Transfers
+	for released := false; !released; released = m.token.CompareAndSwap(held, free) {
+		if m.token.Swap(held)&dirty != 0 {
+			m.Drain()
 		}
-		m.transfers = transfers
-		m.token.Store(held)
-		m.Drain()
+		m.transfers.MoveTo(&transfers)
 	}
+	transfers.Run(m.Matcher.Rank())
 }
 
 // HasCopies reports whether Unlock has some to make. The caller holds the token.
-func (m *Mailbox) HasCopies() bool { return !m.transfers.Empty() }
+func (m *Mailbox) HasCopies() bool { return m.token.Load()&copies != 0 }
 
-// Contended reports whether another goroutine may want the token, which the caller holds.
-func (m *Mailbox) Contended() bool { return m.token.Load() == dirty || m.waiters.Load() > 0 }
+// Contended reports whether the caller, who holds the token, should release it: Unlock has work
+// to do, or another goroutine wants the token.
+func (m *Mailbox) Contended() bool { return m.token.Load() != held || m.waiters.Load() > 0 }
 
 // Kick sees to it that everything posted so far is received.
 func (m *Mailbox) Kick() {
 	for {
 		switch state := m.token.Load(); {
-		case state == dirty || state == held && m.token.CompareAndSwap(held, dirty):
+		case state&dirty != 0 || state != free && m.token.CompareAndSwap(state, state|dirty):
 			return
 		case state == free && m.TryLock():
 			m.Drain()

@@ -62,12 +62,12 @@ func post(m *Mailbox, random *rand.Rand, n numbered) {
 	case -2:
 		m.PostUserMessage(n)
 	case -1:
-		m.Deliver(&e, nil, new(pml.Request))
+		m.DeliverRTS(&pml.Request{Envelope: e})
 	default:
 		payload := make([]byte, size)
 		binary.LittleEndian.PutUint32(payload, uint32(n.number))
 		binary.LittleEndian.PutUint32(payload[size-4:], uint32(n.number))
-		m.Deliver(&e, payload, nil)
+		m.Deliver(&e, payload)
 		clear(payload)
 	}
 }
@@ -76,7 +76,7 @@ func post(m *Mailbox, random *rand.Rand, n numbered) {
 func poll(m *Mailbox) bool {
 	switch {
 	case m.HasEnvelope():
-		m.ReceiveEnvelope()
+		m.ReceiveEnvelopes(slots)
 	case m.HasQueued():
 		m.Drain()
 	default:

@@ -81,7 +81,7 @@ func (m *Mailbox) drain() {
 	}
 	for m.fifo != nil && m.fifo.consumer.Before(claimed) {
 		m.fifo.await()
-		m.ReceiveEnvelope()
+		m.ReceiveEnvelopes(0)
 	}
 	for oldest != nil {
 		e := oldest

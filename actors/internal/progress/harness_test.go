@@ -82,7 +82,7 @@ func (r *testRank) receive(tag int) *pml.Request {
 func (r *testRank) deliver(tag int) {
 	var e pml.Envelope
 	e.Set(pml.World, 0, 0, tag)
-	r.box.Deliver(&e, nil, nil)
+	r.box.Deliver(&e, nil)
 }
 
 // ssend starts a synchronous send to rank 1.
@@ -91,7 +91,7 @@ func (r *testRank) ssend(tag int) *pml.Request {
 	req.Prepare(pml.Ssend, nil)
 	req.Envelope.Set(pml.World, 0, 0, tag)
 	req.Envelope.Address(pml.RTS, 1, 0)
-	r.mailboxes[1].Deliver(&req.Envelope, nil, req)
+	r.mailboxes[1].DeliverRTS(req)
 	return req
 }
 

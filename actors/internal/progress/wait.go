@@ -71,7 +71,7 @@ const (
 	completed         // one of the requests is
 )
 
-// maxBatch is how many envelopes a rank receives before it looks at its requests.
+// maxBatch bounds the envelopes that a rank receives before it looks at its requests.
 const maxBatch = 256
 
 // poll is one round. It ends early if another goroutine wants the token.
@@ -82,16 +82,19 @@ func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
 	for ; polls > 0; polls -= r.Network.cost + len(reqs) - 1 {
 		switch {
 		case r.box.HasEnvelope():
-			// An envelope whose receive may yet be posted is better left where it is.
-			r.box.ReceiveEnvelope()
-			for n := 1; n < maxBatch && r.box.Matcher.Expects() && r.box.HasEnvelope(); n++ {
-				r.box.ReceiveEnvelope()
-			}
+			r.box.ReceiveEnvelopes(maxBatch)
 			o = traffic
 		case r.box.HasQueued():
 			r.box.Drain()
-		case len(r.Network.all) > 0 && r.pollNetwork():
-			o = traffic
+		default:
+			for _, p := range r.Network.direct {
+				if p.PollFor(r.receiver) {
+					o = traffic
+				}
+			}
+			if len(r.Network.indirect) > 0 && !reqs[0].Done() && r.pollIndirect() {
+				o = traffic
+			}
 		}
 		for _, req := range reqs {
 			if req.Done() {
@@ -101,26 +104,22 @@ func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
 				return copying
 			}
 		}
-		if r.box.HasCopies() {
-			return copying
-		}
 		if r.box.Contended() {
+			if r.box.HasCopies() {
+				return copying
+			}
 			break
 		}
 	}
 	return o
 }
 
-func (r *Rank) pollNetwork() (busy bool) {
+// pollIndirect releases the token, so that the transports can give their frames to the matcher.
+func (r *Rank) pollIndirect() (busy bool) {
+	r.box.Unlock()
 	r.Network.Flush()
-	for _, p := range r.Network.direct {
-		busy = p.PollFor(r.receiver) || busy
-	}
-	if len(r.Network.indirect) > 0 && !busy {
-		r.box.Unlock() // so that the transports can give their frames to the matcher
-		busy = pollEach(r.Network.indirect)
-		r.box.Lock()
-	}
+	busy = pollEach(r.Network.indirect)
+	r.box.Lock()
 	return busy
 }
 
@@ -181,7 +180,13 @@ func (r *Rank) Test(reqs []*pml.Request) {
 
 // PollOnce receives what the transports have now, and all that has been posted.
 func (r *Rank) PollOnce() {
-	r.pollNetwork()
+	r.Network.Flush()
+	for _, p := range r.Network.direct {
+		p.PollFor(r.receiver)
+	}
+	if len(r.Network.indirect) > 0 {
+		r.pollIndirect()
+	}
 	r.box.Drain()
 }
 
