@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/modex"
 	"github.com/mpigo/mpigo/internal/ranks"
+	"github.com/mpigo/mpigo/transports"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -91,6 +93,19 @@ func TestAFailedStepEndsTheWireUp(t *testing.T) {
 		require.ErrorIs(t, f.cause, errStep)
 		require.Equal(t, allSteps[:i+1], f.steps)
 	}
+}
+
+func TestATransportThatLosesItsOwnProcessEndsTheJob(t *testing.T) {
+	f := new(fixture)
+	f.body = func(r *Rank) error {
+		own := f.job.Router.From(0)
+		assert.ErrorIs(t, own.Send(transports.Header{}, nil), pml.ErrFrame)
+		own.Lost(errStep)
+		<-r.Context().Done()
+		return nil
+	}
+	f.run(t)
+	require.ErrorIs(t, f.cause, errStep)
 }
 
 func TestSupervisorEndsTheJobWhenAnActorPanics(t *testing.T) {

@@ -63,7 +63,7 @@ const maxUnpolled = 8 << 10
 
 // SendEager sends an addressed message if that needs no rendezvous, and reports whether it has.
 // If more sends may follow at once, the message may be held for coalescing until Flush, a wait or
-// a timer. The caller holds no token.
+// a timer. Unless more is set, the caller may hold its own rank's token.
 func (rt *Router) SendEager(e *pml.Envelope, buf []byte, more bool) (sent bool, err error) {
 	dest := e.Dest()
 	rt.count(dest, buf)

@@ -14,12 +14,13 @@ import (
 // be recorded, and its rank is the combiner of every node.
 type idle struct{}
 
-func (idle) Send(int, []byte, bool) error { return nil }
-func (idle) Recv(int, []byte, Mode) error { return nil }
-func (idle) Payloads([][]byte) error      { return nil }
-func (idle) Wait() error                  { return nil }
-func (idle) Test() bool                   { return false }
-func (idle) Dismiss()                     {}
+func (idle) Send(int, []byte, bool) error            { return nil }
+func (idle) Recv(int, []byte, Mode) error            { return nil }
+func (idle) SendRecv(int, []byte, int, []byte) error { return nil }
+func (idle) Payloads([][]byte) error                 { return nil }
+func (idle) Wait() error                             { return nil }
+func (idle) Test() bool                              { return false }
+func (idle) Dismiss()                                {}
 
 func (idle) Contribute(own *Contribution, held []*Contribution) ([]*Contribution, error) {
 	for range own.Count {

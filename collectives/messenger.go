@@ -17,6 +17,8 @@ type Messenger interface {
 	Send(to int, buf []byte, duplex bool) error
 	// Recv starts a receive, and in mode CopyAndWait goes on to Wait.
 	Recv(from int, buf []byte, mode Mode) error
+	// SendRecv is a duplex Send, and then Recv in mode CopyAndWait.
+	SendRecv(to int, out []byte, from int, in []byte) error
 	// Payloads waits for the pending Borrow and Allocate receives, and stores their
 	// messages in payloads, which has an element for each, in the order of their
 	// starts. It must not wait for a send, whose buffer the peer may have borrowed.
@@ -46,8 +48,7 @@ type Mode uint8
 const (
 	// Copy fills the buffer.
 	Copy Mode = iota
-	// CopyAndWait is Copy and then Wait in one call, so that a Messenger can take an
-	// expected message without posting a request.
+	// CopyAndWait is Copy and then Wait in one call, so that a Messenger need lock only once.
 	CopyAndWait
 	// Borrow either fills the buffer or lends the sender's, read-only, until Wait.
 	Borrow

@@ -178,6 +178,13 @@ func (e *endpoint) Recv(from int, buf []byte, mode Mode) error {
 
 func (op *operation) hasPayload() bool { return op.mode == Borrow || op.mode == Allocate }
 
+func (e *endpoint) SendRecv(to int, out []byte, from int, in []byte) error {
+	if err := e.Send(to, out, true); err != nil {
+		return err
+	}
+	return e.Recv(from, in, CopyAndWait)
+}
+
 func (e *endpoint) Payloads(payloads [][]byte) error {
 	err := e.enter(func() bool {
 		return !slices.ContainsFunc(e.operations, func(op *operation) bool { return op.hasPayload() && op.match == nil })

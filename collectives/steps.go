@@ -46,7 +46,7 @@ func (c *Call) recvWait(from int, buf []byte) {
 	c.check(c.messenger.Recv(c.member(from), buf, CopyAndWait))
 }
 
-// sendRecv is sendDuplex and recvWait. It saves the shortest collectives a call.
+// sendRecv is sendDuplex and recvWait.
 func (c *Call) sendRecv(to int, out []byte, from int, in []byte) {
 	if c.state != running {
 		c.sendDuplex(to, out)
@@ -55,11 +55,7 @@ func (c *Call) sendRecv(to int, out []byte, from int, in []byte) {
 		return
 	}
 	c.pending = 0
-	err := c.messenger.Send(c.member(to), out, true)
-	if err == nil {
-		err = c.messenger.Recv(c.member(from), in, CopyAndWait)
-	}
-	c.check(err)
+	c.check(c.messenger.SendRecv(c.member(to), out, c.member(from), in))
 }
 
 // startBorrow starts a receive whose message is only to be read, where waitPayloads

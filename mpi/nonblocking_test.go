@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math/rand/v2"
@@ -93,6 +94,43 @@ func TestACollectiveMovesBetweenLockedThreads(t *testing.T) {
 			requireEach(t, sum, func(i int) int32 { return int32(c.Size()) * element(round, i) })
 		}
 	})
+}
+
+// A bubble's clock stands still while a rank polls, so no timer can advance the collective.
+func TestCollectivesAdvanceWhileTheCallerPollsForSomethingElse(t *testing.T) {
+	for name, poller := range map[string]func(c *mpi.Comm) (arrived func() bool){
+		"Iprobe": func(c *mpi.Comm) func() bool {
+			return func() bool {
+				_, found, _ := c.Iprobe(1, 0)
+				return found && errorOf(mpi.Recv(c, []int{}, 1, 0)) == nil
+			}
+		},
+		"Test": func(c *mpi.Comm) func() bool {
+			r := mpi.Irecv(c, []int{}, 1, 0)
+			return func() bool {
+				_, done, _ := r.Test()
+				return done
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bubble(t, func(t *testing.T) {
+				started := make(chan struct{})
+				require.NoError(t, mpi.Run(t.Context(), 2, func(c *mpi.Comm) error {
+					if c.Rank() == 1 {
+						<-started
+						return cmp.Or(mpi.WaitAll(c.Ibarrier()), mpi.Send(c, []int{}, 0, 0))
+					}
+					barrier := c.Ibarrier()
+					close(started)
+					for arrived := poller(c); !arrived(); {
+						runtime.Gosched()
+					}
+					return mpi.WaitAll(barrier)
+				}, mpi.WithParam("check", "on")))
+			})
+		})
+	}
 }
 
 func TestStartingACollectiveNeverWaits(t *testing.T) {

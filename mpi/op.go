@@ -93,8 +93,8 @@ func MinLoc[T Real]() Reduction[Loc[T]] { return Reduction[Loc[T]]{code: kernels
 func MaxLoc[T Real]() Reduction[Loc[T]] { return Reduction[Loc[T]]{code: kernels.MaxLoc} }
 
 // NewOp returns an operator that applies combine, which must be associative, in
-// rank order: a always comes from lower ranks than b. It runs on the goroutine
-// of some rank's collective, and a panic in it ends the job.
+// rank order: a always comes from lower ranks than b. It runs inside some rank's
+// collective, Wait or Test, or in the background. A panic in it ends the job.
 func NewOp[T any](combine func(a, b T) T) Op[T] { return newOp(orderedCode, combine) }
 
 // NewCommutativeOp is [NewOp] for a function whose operands may be reordered.

@@ -27,9 +27,9 @@ type Request struct {
 	Buf      []byte
 	Count    int // elements in the message: the sender's to set, the receiver's to read
 
-	// Mutual marks a send whose owner receives as much at the same time. It
+	// Duplex marks a send whose owner receives as much at the same time. It
 	// does not help with the copy, which would only move lines between caches.
-	Mutual bool
+	Duplex bool
 
 	Got  Envelope // of the message that matched
 	Size int      // of that message in bytes, which may exceed len(Buf)
@@ -65,7 +65,7 @@ const (
 
 // Prepare readies a new or finished request for another operation. No other goroutine may be using it.
 func (r *Request) Prepare(mode Mode, buf []byte) {
-	r.Mode, r.Buf, r.room, r.Mutual, r.Err = mode, buf, len(buf), false, nil
+	r.Mode, r.Buf, r.room, r.Duplex, r.Err = mode, buf, len(buf), false, nil
 	r.state, r.hooks = atomic.Uint32{}, atomic.Pointer[hook]{}
 }
 

@@ -70,13 +70,13 @@ func (q *Transfers) add(r, send *Request, size int, err error, running *sync.Wai
 		return
 	}
 	t.piece = min(max(t.size/16, minPiece), maxPiece)
-	if send.Mutual {
+	if send.Duplex {
 		t.piece = maxPiece
 	}
 	t.claimed.Store(0)
 	t.copiers.Store(1)
 	r.copying.Store(r)
-	if !send.Mutual {
+	if !send.Duplex {
 		send.copying.Store(r)
 	}
 	if t.size >= wakeSize {

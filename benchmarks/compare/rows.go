@@ -114,6 +114,7 @@ var works = []work{
 	{"1 MiB ping-pong, one way", on("latency", 2), mib, average, inEachWay(0.5, 0.8, 1)},
 	{"8 B stream of Send, per message", on("bw_blocking", 2), 8, average, inEachWay(0.8, 0.9, 0.3)},
 	{"8 B stream of Isend, per message", on("bw", 2), 8, average, inEachWay(0.8, 0.9, 0.3)},
+	{"8 B stream of Isend from 64 buffers, per message", on("stream", 2), 8, average, inEachWay(0.8, 0.9, 0.3)},
 	{"1 MiB stream of Isend, per message", on("bw", 2), mib, average, noTargets},
 	{"8 B exchange", on("exchange", 2), 8, average, inEachWay(0.9, 1, 1)},
 	{"4 KiB exchange", on("exchange", 2), 4 * kib, average, inEachWay(0.9, 1, 1)},

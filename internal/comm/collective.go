@@ -65,11 +65,15 @@ func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, ta
 		k.call.Init(k)
 	}
 	k.call.Reset(&c.topology)
-	k.comm, k.ctx, k.description, k.identity = c, ctx, *d, pml.Collective{Sequence: tag, Digest: d.Signature()}
+	k.comm, k.ctx, k.identity = c, ctx, pml.Collective{Sequence: tag, Digest: d.Signature()}
+	own := &k.description // by field, for the reason that memory.CopyWords gives
+	own.Name, own.Type, own.Count, own.Root, own.Op = d.Name, d.Type, d.Count, d.Root, d.Op
 	if ctx != nil && ctx.Err() != nil {
 		k.call.Fail(k.interrupt())
-	} else if err := c.failures().Stop(c.ID, c.Members, tag); err != nil {
-		k.call.Fail(k.abort(err))
+	} else if failures := c.failures(); failures != nil {
+		if err := failures.Stop(c.ID, c.Members, tag); err != nil {
+			k.call.Fail(k.abort(err))
+		}
 	}
 	return k
 }

@@ -25,22 +25,49 @@ func (k *collective) request(mode pml.Mode, buf []byte, source int) *pml.Request
 
 // Send implements collectives.Messenger.
 func (k *collective) Send(to int, buf []byte, duplex bool) error {
-	c := k.comm
-	r, dest := c.owner, c.Members.World(to)
-	var e pml.Envelope
-	k.address(&e, c.Rank)
-	e.Address(pml.Eager, dest, 0)
-	sent, err := r.router.SendEager(&e, buf, false)
+	sent, err := k.sendEager(to, buf)
 	if err != nil {
 		return k.abort(err)
 	}
 	if !sent {
-		req := k.request(pml.Send, buf, c.Rank)
-		req.Count, req.Mutual = 0, duplex
-		r.Lock()
-		r.StartRendezvous(req, dest)
+		k.comm.owner.Lock()
+		k.startRendezvous(to, buf, duplex)
 	}
 	return nil
+}
+
+func (k *collective) sendEager(to int, buf []byte) (sent bool, err error) {
+	c := k.comm
+	var e pml.Envelope
+	k.address(&e, c.Rank)
+	e.Address(pml.Eager, c.Members.World(to), 0)
+	return c.owner.router.SendEager(&e, buf, false)
+}
+
+// startRendezvous releases the token.
+func (k *collective) startRendezvous(to int, buf []byte, duplex bool) {
+	c := k.comm
+	req := k.request(pml.Send, buf, c.Rank)
+	req.Count, req.Duplex = 0, duplex
+	c.owner.StartRendezvous(req, c.Members.World(to))
+}
+
+// SendRecv implements collectives.Messenger. It takes the token first, because a locked instruction
+// after the send would wait until the message has left this core.
+func (k *collective) SendRecv(to int, out []byte, from int, in []byte) error {
+	r := k.comm.owner
+	r.Lock()
+	sent, err := k.sendEager(to, out)
+	if err != nil {
+		r.Unlock()
+		return k.abort(err)
+	}
+	if !sent {
+		k.startRendezvous(to, out, true)
+		r.Lock()
+	}
+	r.Post(k.request(pml.Receive, in, from))
+	return k.waitAndUnlock(k.pending(), true)
 }
 
 var receiveModes = [...]pml.Mode{
@@ -93,7 +120,8 @@ func (k *collective) waitAndUnlock(reqs []*pml.Request, all bool) error {
 			req.Return()
 		}
 	}
-	if !r.Wait(k.ctx, reqs, actors.All, actors.SpinAsUsual) {
+	done := len(reqs) == 1 && (reqs[0].Done() || r.WaitBriefly(reqs[0]))
+	if !done && !r.Wait(k.ctx, reqs, actors.All, actors.SpinAsUsual) {
 		r.Unlock()
 		return k.interrupt()
 	}

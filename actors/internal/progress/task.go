@@ -152,7 +152,7 @@ func (t *Task) resumeInBackground() {
 // Background is the outermost function of such a goroutine.
 var Background = (*Task).resumeInBackground
 
-// ArmTasks has the suspended tasks advance by themselves, as the rank attends to something else.
+// ArmTasks has the suspended tasks advance by themselves, for a rank that turns to something else.
 func (r *Rank) ArmTasks() {
 	for t := r.tasks.first; r.tasks.suspended > 0; t = t.next {
 		if t.state == suspended {

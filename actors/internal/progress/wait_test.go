@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/extension"
 )
 
 func TestAWaitEndsAtItsGoalAndNoSooner(t *testing.T) {
@@ -56,6 +57,23 @@ func TestASendCompletesWhileItsReceiverComputes(t *testing.T) {
 		recv := one.receive(1)
 		require.True(t, zero.wait(t.Context(), All, zero.ssend(1)))
 		require.True(t, recv.Done())
+	})
+}
+
+// A busyModule always has frames for somebody else.
+type busyModule struct{}
+
+func (busyModule) PollFor(extension.Receiver) bool { return true }
+
+func TestTrafficPostponesNeitherProgressNorTheEndOfAContext(t *testing.T) {
+	eachPlacement(t, func(t *testing.T, zero, one *testRank) {
+		zero.Network.direct = []extension.DirectPoller{busyModule{}}
+		one.receive(1)
+		require.True(t, zero.wait(t.Context(), All, zero.ssend(1)))
+
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		require.False(t, zero.wait(ctx, All, zero.receive(2)))
 	})
 }
 
