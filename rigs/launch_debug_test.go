@@ -33,7 +33,8 @@ func launchDebugging(t *testing.T) {
 			for _, e := range trace.TraceEvents {
 				phases[e.Ph]++
 			}
-			require.Equal(t, []int{12, 6}, []int{phases["X"], phases["f"]})
+			const wireUpSteps = 7
+			require.Equal(t, []int{12 + 6*wireUpSteps, 6}, []int{phases["X"], phases["f"]})
 		})
 	}
 	t.Run("a report from another host", func(t *testing.T) {
