@@ -57,14 +57,17 @@ func runLines(world *mpi.Comm, in io.Reader, out io.Writer) error {
 	return lines.Err()
 }
 
-// settle waits until a pair of ranks runs on two cores. The kernel may wake both on one,
-// and take milliseconds to part them, which is longer than a short run. While they
-// share a core, a step in which both spin takes one of them twice as long.
+// settle lets a pair of ranks get over waking up, which takes longer than a short run.
+//
+// Go's monitor thread wakes every 20 µs for its first 50 rounds, and each time takes a core from
+// a rank. And the kernel may wake both ranks on one core. While they share it, a step in which
+// both spin takes one of them twice as long.
 func settle(world *mpi.Comm) error {
-	const step, maxSteps = 100 * time.Microsecond, 100
+	const waking, step, maxSteps = 6 * time.Millisecond, 100 * time.Microsecond, 100
 	if world.Size() != 2 {
 		return nil
 	}
+	spin(waking)
 	for range maxSteps {
 		start := now()
 		spin(step)

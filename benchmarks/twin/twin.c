@@ -119,12 +119,13 @@ static void run(double start_up) {
 	else sweep();
 }
 
-/* Waits until a pair of ranks runs on two cores. */
+/* Lets a pair of ranks get over waking up, as mpibench's serve.go does. */
 static void settle(void) {
-	const double step = 100e-6;
+	const double waking = 6e-3, step = 100e-6;
 	enum { MAX_STEPS = 100 };
 	int ranks;
 	MPI_Comm_size(WORLD, &ranks);
+	if (ranks == 2) spin(waking);
 	for (int i = 0; ranks == 2 && i < MAX_STEPS; i++) {
 		double start = MPI_Wtime();
 		spin(step);
