@@ -6,10 +6,13 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-// A postedQueue holds the latest posted receives, in order, until a message comes that
-// is not for the first. Only then are they hashed, each at most once, so
-// messages that come in the order of their receives never touch the table.
+// A postedQueue holds the latest posted receives, in order, until a message comes that is for none of
+// the first maxScan. Only then are they hashed, each at most once. So messages that come in about
+// the order of their receives never touch the table.
 type postedQueue struct{ first, last *Request }
+
+// maxScan is above the six neighbours of a 3-D halo.
+const maxScan = 8
 
 func (q *postedQueue) append(r *Request) {
 	r.nextPosted = nil
@@ -21,15 +24,34 @@ func (q *postedQueue) append(r *Request) {
 	q.last = r
 }
 
+// remove takes r from behind before, which is nil if r is the first.
+func (q *postedQueue) remove(r, before *Request) {
+	if before == nil {
+		q.first = r.nextPosted
+		return
+	}
+	before.nextPosted = r.nextPosted
+	if q.last == r {
+		q.last = before
+	}
+}
+
 // Expects reports whether a receive is in the posted queue.
 func (m *Matcher) Expects() bool { return m.posted.first != nil }
 
-// ArriveExpected is Arrive for an eager message that the first receive of the posted
+// ArriveExpected is Arrive for an eager message that one of the first receives of the posted
 // queue takes whole. It reports whether this one is such. It is the one fast path, for
 // blocking and non-blocking receives and for every transport.
 func (m *Matcher) ArriveExpected(e *Envelope, payload []byte) bool {
+	var before *Request
 	r := m.posted.first
-	if r == nil || !r.Envelope.accepts(e) || r.Mode == Allocate || len(payload) > len(r.Buf) {
+	for scanned := 1; r != nil && !r.Envelope.accepts(e); scanned++ {
+		if scanned == maxScan {
+			return false
+		}
+		before, r = r, r.nextPosted
+	}
+	if r == nil || r.Mode == Allocate || len(payload) > len(r.Buf) {
 		return false
 	}
 	// What follows is the quick form of mismatch.
@@ -44,7 +66,7 @@ func (m *Matcher) ArriveExpected(e *Envelope, payload []byte) bool {
 		return false
 	}
 	m.arrivals++
-	m.posted.first = r.nextPosted
+	m.posted.remove(r, before)
 	r.Got.Load((*transports.Header)(e))
 	r.Size, r.Count = len(payload), e.Count()
 	copy(r.Buf, payload)
