@@ -80,8 +80,7 @@ func mixed(c *comm.Comm) error {
 var byteType = datatype.For[byte]()
 
 func send(c *comm.Comm, buf []byte) comm.Request {
-	message := datatype.Message{Bytes: buf, Count: len(buf), Signature: byteType.Plain}
-	return c.Isend(c.Context(), &comm.Send{Call: "Isend", Mode: pml.Send, Message: message, Dest: 1 - c.Rank})
+	return c.Isend(c.Context(), &comm.Send{Call: "Isend", Mode: pml.Send, Bytes: buf, Count: len(buf), Signature: byteType.Plain, Dest: 1 - c.Rank})
 }
 
 func receive(c *comm.Comm, buf []byte) comm.Request {
