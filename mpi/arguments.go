@@ -2,10 +2,10 @@ package mpi
 
 import (
 	"fmt"
-	"github.com/mpigo/mpigo/internal/comm"
 	"math"
 	"strconv"
 
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/datatype"
 )
 

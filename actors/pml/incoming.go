@@ -3,9 +3,9 @@ package pml
 import (
 	"encoding/binary"
 	"errors"
-	"github.com/mpigo/mpigo/internal/extension"
 	"math"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/transports"
 )
 

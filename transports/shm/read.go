@@ -4,11 +4,11 @@ package shm
 
 import (
 	"context"
-	"github.com/mpigo/mpigo/internal/extension"
 	"runtime"
 	"sync/atomic"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/memory"
 )
 

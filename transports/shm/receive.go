@@ -28,7 +28,8 @@ type placement struct {
 func (p *peer) receive(r extension.Receiver) {
 	c := &p.in
 	for s := c.Next(); s != nil; s = c.Next() {
-		more, err := true, error(nil)
+		var err error
+		more := true
 		if length := s.Length; length <= c.frameSize {
 			more, err = r.Take(p.process, &s.Header, c.Pop(s, length))
 		} else {
