@@ -36,7 +36,7 @@ func (w *condition) holds(facts traits, size, bytes int) bool {
 }
 
 // A table holds the algorithms of one collective. The first row that applies
-// wins, and the last applies everywhere.
+// wins, and one applies everywhere.
 type table[F any] struct {
 	collective Name
 	rows       []row[F]

@@ -78,7 +78,6 @@ func (c *Comm) Iprobe(source, tag int) (Status, bool, error) {
 	return Status(status), found, err
 }
 
-// message returns one that lacks only its signature.
 // A form is one of the calls on slices.
 type form struct {
 	name    string

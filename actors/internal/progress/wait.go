@@ -80,21 +80,19 @@ func (r *Rank) poll(reqs []*pml.Request, polls int) (o outcome) {
 		polls = 1
 	}
 	for ; polls > 0; polls -= r.Network.cost + len(reqs) - 1 {
-		switch {
-		case r.box.HasEnvelope():
+		if r.box.HasEnvelope() {
 			r.box.ReceiveEnvelopes(maxBatch)
 			o = traffic
-		case r.box.HasQueued():
+		} else if r.box.HasQueued() {
 			r.box.Drain()
-		default:
-			for _, p := range r.Network.direct {
-				if p.PollFor(r.receiver) {
-					o = traffic
-				}
-			}
-			if len(r.Network.indirect) > 0 && !reqs[0].Done() && r.pollIndirect() {
+		}
+		for _, p := range r.Network.direct {
+			if !reqs[0].Done() && p.PollFor(r.receiver) {
 				o = traffic
 			}
+		}
+		if len(r.Network.indirect) > 0 && !reqs[0].Done() && r.pollIndirect() {
+			o = traffic
 		}
 		for _, req := range reqs {
 			if req.Done() {
