@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
@@ -50,6 +51,9 @@ const CanShareCores = progress.CanShareCores
 // minLimitForFIFOs is the smallest UnexpectedLimit beside which a rank's FIFO, which is not
 // charged to it, is negligible.
 const minLimitForFIFOs = 4 << 20
+
+// fifoShare gives the FIFOs of the process's ranks a quarter of UnexpectedLimit in addition to it.
+func (c *Config) fifoShare() int { return int(min(c.UnexpectedLimit/4, math.MaxInt32)) / len(c.Ranks) }
 
 func (c *Config) policy() progress.Policy {
 	p := progress.Policy{Placement: c.Placement, Ranks: len(c.Ranks), FIFOs: c.UnexpectedLimit >= minLimitForFIFOs}

@@ -33,6 +33,7 @@ func newRouter(j *Job, config *Config) *Router {
 	// Every process, this one included, gets an equal share of the memory for unexpected messages.
 	share := config.UnexpectedLimit / int64(config.Processes)
 	rt.shared.Pool = pml.NewPool(share, config.EagerLimit, rt.links)
+	rt.shared.FIFOShare = config.fifoShare()
 	for process := range rt.links {
 		if process != config.Process {
 			rt.links[process] = pml.NewLink(process, linkHost{j}, share)

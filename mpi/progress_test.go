@@ -89,7 +89,7 @@ func TestSmallSendsDoNotWaitForTheReceiver(t *testing.T) {
 func TestAutomaticEagerLimitIsHigherBetweenProcesses(t *testing.T) {
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		limit := map[string]int{
-			"process": 4 << 10, "verbs": 8 << 10, "shm": 64 << 10, "shm-copy": 64 << 10, "mixed": 64 << 10,
+			"process": 4 << 10, "verbs": 8 << 10, "shm": 128 << 10, "shm-copy": 128 << 10, "mixed": 128 << 10,
 			"tcp": 128 << 10, "sctp": 128 << 10,
 		}[j.name]
 		buf := make([]byte, limit+1)

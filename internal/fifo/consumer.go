@@ -30,9 +30,9 @@ func (c *Consumer) Pop(s *Slot, size uint32) []byte {
 	if size <= Inline {
 		return s.inline[:size]
 	}
-	var offset uint32
-	offset, c.head.arena = c.place(c.head.arena, size)
-	return c.arena[offset:][:size]
+	var start uint32
+	start, c.head.arena = c.arena.place(c.head.arena, size)
+	return c.arena.from(start)[:size]
 }
 
 // Release gives the room of popped records back if they make up an eighth of the slots or a

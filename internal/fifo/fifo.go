@@ -52,22 +52,25 @@ type FIFO struct {
 	Geometry
 	*control
 	slots *Slot // the first
-	arena []byte
+	arena arena
 }
 
-// New returns an empty FIFO on the heap.
-func New(g Geometry) FIFO {
-	memory := make([]byte, g.Size()+CacheLine)
-	return In(memory[-uintptr(unsafe.Pointer(&memory[0]))%CacheLine:], g)
+// New returns an empty FIFO on the heap. Its arena is allocated as it is used, in parts of
+// so many bytes. That is a power of two, and no payload may be longer.
+func New(g Geometry, part uint32) FIFO {
+	memory := make([]byte, g.Size()-int(g.Arena)+CacheLine)
+	return at(memory[-uintptr(unsafe.Pointer(&memory[0]))%CacheLine:], g, part)
 }
 
 // In returns the FIFO at the start of memory, which is aligned and was zero at first.
 func In(memory []byte, g Geometry) FIFO {
-	slots, arena := memory[controlSize:g.Size()], memory[g.Size()-int(g.Arena):g.Size()]
-	return FIFO{
-		Geometry: g, control: (*control)(unsafe.Pointer(&memory[0])),
-		slots: (*Slot)(unsafe.Pointer(&slots[0])), arena: arena,
-	}
+	f, whole := at(memory, g, g.Arena), memory[g.Size()-int(g.Arena):g.Size()]
+	f.arena.parts[0].Store(&whole)
+	return f
+}
+
+func at(memory []byte, g Geometry, part uint32) FIFO {
+	return FIFO{g, (*control)(unsafe.Pointer(&memory[0])), (*Slot)(unsafe.Pointer(&memory[controlSize])), newArena(g.Arena, part)}
 }
 
 // Claimed returns the position after the last record that a producer has begun.

@@ -18,7 +18,7 @@ var small = Geometry{Slots: 16, Arena: 4 << 10}
 
 // ends returns those of a FIFO whose cursors are about to wrap.
 func ends() (*Producer, *Consumer) {
-	f, start := New(small), cursor{math.MaxUint32 - 3*small.Slots + 1, math.MaxUint32 - 3*small.Arena + 1}
+	f, start := New(small, small.Arena/2), cursor{math.MaxUint32 - 3*small.Slots + 1, math.MaxUint32 - 3*small.Arena + 1}
 	p, c := &Producer{FIFO: f}, &Consumer{f, start, start}
 	f.tail.Store(start.pack())
 	f.freed.Store(start.pack())
@@ -28,9 +28,9 @@ func ends() (*Producer, *Consumer) {
 
 func TestSlotsAreCacheLines(t *testing.T) {
 	require.EqualValues(t, CacheLine, unsafe.Sizeof(Slot{}))
-	f := New(small)
+	f := New(small, small.Arena/2)
 	require.Zero(t, uintptr(unsafe.Pointer(f.slots))%CacheLine)
-	require.Zero(t, uintptr(unsafe.Pointer(&f.arena[0]))%CacheLine)
+	require.Zero(t, uintptr(unsafe.Pointer(&f.arena.from(0)[0]))%CacheLine)
 }
 
 func TestEachProducersRecordsArriveWholeAndInOrder(t *testing.T) {
@@ -79,6 +79,16 @@ func TestADrainedFIFOHasRoomForAnyRecord(t *testing.T) {
 		for s := c.Next(); s != nil; s = c.Next() {
 			c.Pop(s, s.Length)
 			c.Release()
+		}
+	}
+}
+
+func TestAnArenaIsAllocatedAsItIsUsed(t *testing.T) {
+	p := Producer{FIFO: New(small, small.Arena/4)}
+	for used, size := range []uint32{Inline, Inline + 1, small.Arena / 4} {
+		require.True(t, p.Push(new(transports.Header), size, make([]byte, size)))
+		for i := range p.arena.parts {
+			require.Equal(t, i < used, p.arena.parts[i].Load() != nil)
 		}
 	}
 }

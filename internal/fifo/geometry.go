@@ -6,8 +6,8 @@ const controlSize = int(unsafe.Sizeof(control{}))
 
 // A Geometry is the dimensions of a FIFO. Both are powers of two.
 //
-// A payload may take a quarter of the arena. It skips less than another at the arena's
-// end, and the consumer holds back less than an eighth. So a FIFO that has been drained
+// A payload may take a quarter of the arena. It skips less than another at the end of
+// a part, and the consumer holds back less than an eighth. So a FIFO that has been drained
 // has room for any record.
 type Geometry struct {
 	Slots uint32
@@ -23,17 +23,6 @@ type cursor struct{ slot, arena uint32 }
 func unpack(word uint64) cursor { return cursor{uint32(word), uint32(word >> 32)} }
 
 func (c cursor) pack() uint64 { return uint64(c.arena)<<32 | uint64(c.slot) }
-
-// place returns where a payload that is too long for its slot begins in the arena, if
-// that is free from a position on, and the position after it. Payloads never wrap.
-func (g Geometry) place(position, size uint32) (offset, next uint32) {
-	span := (size + CacheLine - 1) &^ (CacheLine - 1)
-	offset = position & (g.Arena - CacheLine)
-	if offset+span > g.Arena {
-		position, offset = position+g.Arena-offset, 0
-	}
-	return offset, position + span
-}
 
 // overruns reports whether c is more than a whole FIFO ahead of freed.
 func (g Geometry) overruns(c, freed cursor) bool {

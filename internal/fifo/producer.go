@@ -17,7 +17,7 @@ type Producer struct {
 // A Claim is the room for one record. The consumer waits for it, so Fill must follow at once.
 type Claim struct {
 	Position uint32
-	offset   uint32 // in the arena
+	start    uint32 // in the arena
 }
 
 // Claim takes the room for a record with a payload of size bytes, if there is that much.
@@ -28,7 +28,7 @@ func (p *Producer) Claim(size int) (Claim, bool) {
 		c := Claim{Position: next.slot}
 		next.slot++
 		if size > Inline {
-			c.offset, next.arena = p.place(next.arena, uint32(size))
+			c.start, next.arena = p.arena.place(next.arena, uint32(size))
 		}
 		if p.overruns(next, unpack(p.lastFreed.Load())) {
 			freed := p.freed.Load()
@@ -58,7 +58,7 @@ func (p *Producer) Fill(c Claim, h *transports.Header, length uint32, payload []
 
 // fillLong leaves the slot, which the consumer polls, alone until the arena is written.
 func (p *Producer) fillLong(c Claim, h *transports.Header, length uint32, payload []byte) {
-	p.relay.Copy(p.arena[c.offset:], payload)
+	p.relay.Copy(p.arena.from(c.start), payload)
 	p.Fill(c, h, length, nil)
 }
 

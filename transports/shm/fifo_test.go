@@ -27,7 +27,7 @@ func TestMemoryIsAsStated(t *testing.T) {
 		t.Skip("the figures are for pages of 4 KiB")
 	}
 	for _, row := range []struct{ processes, fifoKiB, frameKiB, segmentMiB int }{
-		{17, 580, 64, 10}, {33, 324, 64, 11}, {65, 164, 32, 11}, {129, 84, 16, 11}, {257, 44, 8, 12}, {1024, 24, 4, 24},
+		{5, 2116, 128, 9}, {9, 1092, 128, 9}, {17, 580, 128, 10}, {33, 324, 64, 11}, {65, 164, 32, 11}, {129, 84, 16, 11}, {257, 44, 8, 12}, {1024, 24, 4, 24},
 	} {
 		g := geometryFor(row.processes - 1)
 		require.Equal(t, row.fifoKiB<<10, g.fifoSize())

@@ -3,7 +3,6 @@
 package shm
 
 import (
-	"math/bits"
 	"os"
 
 	"github.com/mpigo/mpigo/internal/fifo"
@@ -16,10 +15,9 @@ const (
 	// The arenas of a segment share arenaBudget, as far as their bounds allow.
 	arenaBudget = 8 << 20
 	minArena    = 4 * transports.MinEagerLimit
-	maxArena    = 512 << 10
 
 	maxSlots = 1024
-	maxFrame = 64 << 10
+	maxFrame = 128 << 10
 	// The receiver starts sooner on smaller chunks, and larger ones copy faster.
 	maxChunk = 32 << 10
 )
@@ -33,8 +31,7 @@ type geometry struct {
 }
 
 func geometryFor(senders int) geometry {
-	share := min(max(arenaBudget/max(senders, 1), minArena), maxArena)
-	arena := uint32(1) << (bits.Len(uint(share)) - 1)
+	arena := fifo.ArenaFor(arenaBudget/max(senders, 1), minArena)
 	return geometry{
 		Geometry:  fifo.Geometry{Slots: min(arena/(4*cacheLine), maxSlots), Arena: arena},
 		frameSize: min(arena/4, maxFrame),

@@ -11,8 +11,8 @@ import (
 
 const (
 	slots      = 256
-	arena      = 128 << 10
-	maxPayload = arena / 8
+	minArena   = 128 << 10
+	maxPayload = minArena / 8
 	// rtsLength marks the slot of an RTS.
 	rtsLength = math.MaxUint32
 )
@@ -26,8 +26,8 @@ type envelopes struct {
 	_        [2 * fifo.CacheLine]byte
 }
 
-func newEnvelopes() *envelopes {
-	f, q := fifo.New(fifo.Geometry{Slots: slots, Arena: arena}), &envelopes{sends: new([slots]*pml.Request)}
+func newEnvelopes(share int) *envelopes {
+	f, q := fifo.New(fifo.Geometry{Slots: slots, Arena: fifo.ArenaFor(share, minArena)}, minArena), &envelopes{sends: new([slots]*pml.Request)}
 	q.producer.FIFO, q.consumer.FIFO = f, f
 	return q
 }

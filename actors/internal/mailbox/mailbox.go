@@ -64,7 +64,9 @@ type Mailbox struct {
 type Shared struct {
 	Pool    *pml.Pool
 	Dropped pml.Dropped
-	entries sync.Pool
+	// FIFOShare is the bytes that the arena of one rank's FIFO should not exceed.
+	FIFOShare int
+	entries   sync.Pool
 }
 
 // Init readies the mailbox of a rank of the world.
@@ -163,7 +165,7 @@ func (m *Mailbox) Polled() bool { return m.polled.Load() }
 // SetPolled changes that. The caller holds the token.
 func (m *Mailbox) SetPolled(polled bool) {
 	if polled && m.fifo == nil {
-		m.fifo = newEnvelopes()
+		m.fifo = newEnvelopes(m.shared.FIFOShare)
 	}
 	m.polled.Store(polled)
 	m.publish()
