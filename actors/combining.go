@@ -41,7 +41,7 @@ func (c *Contribution) Purpose() pml.Purpose { return c.Call.Purpose() }
 func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contribution, advice Spin, interrupt func()) error {
 	c.Prepare(pml.Combine, nil)
 	c.Owner, c.group, c.Combiner = c, g, false
-	r.job.Router.mailboxes[g.Members.World(home)].PostUserMessage(c)
+	r.job.byWorld[g.Members.World(home)].post(c)
 	if c.Done() {
 		return c.Err
 	}
@@ -59,6 +59,18 @@ func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contributi
 	r.loans.Remove(&c.Request)
 	r.Unlock()
 	return c.Err
+}
+
+// post gives c to its node. If the token is free, that does not pass through Receive, whose
+// frames would double the stack of every rank.
+func (r *Rank) post(c *Contribution) {
+	if !r.box.TryLock() {
+		r.box.PostUserMessage(c)
+		return
+	}
+	r.box.Drain()
+	r.nodes.add(c)
+	r.Unlock()
 }
 
 // abandon revokes the communicator of a goroutine that has outlived its rank inside a collective.

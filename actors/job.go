@@ -40,6 +40,7 @@ type Job struct {
 
 	scheduler *progress.Scheduler
 	ranks     []*Rank // of this process
+	byWorld   []*Rank // the same, by rank; nil for those of other processes
 	life      life
 	hooks     Hooks
 	pid       *actor.PID
@@ -70,7 +71,7 @@ type (
 
 // NewJob spawns the job actor and its ranks. The end of ctx aborts the job.
 func NewJob(ctx context.Context, config Config) *Job {
-	j := &Job{ranks: make([]*Rank, len(config.Ranks)), hooks: config.Hooks}
+	j := &Job{ranks: make([]*Rank, len(config.Ranks)), byWorld: make([]*Rank, config.Size), hooks: config.Hooks}
 	l, label := &j.life, strconv.FormatUint(jobs.Add(1), 10)
 	l.parent, l.stopped = ctx, make(chan struct{})
 	l.ctx, l.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.JobLabel, label)))

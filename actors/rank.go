@@ -48,7 +48,7 @@ func newRank(j *Job, world int, recovery bool) *Rank {
 	r.box.Matcher.Recovery = recovery
 	r.unsure.Store(recovery || j.life.parent.Done() != nil)
 	r.Init(j.scheduler, &r.box, (*receiver)(r))
-	j.Router.mailboxes[world] = &r.box
+	j.byWorld[world], j.Router.mailboxes[world] = r, &r.box
 	return r
 }
 

@@ -122,5 +122,5 @@ func TestLargeJobOfAMillionRanks(t *testing.T) {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	t.Logf("%d bytes a rank", stats.Sys/ranks)
-	require.LessOrEqual(t, stats.Sys/ranks, uint64(16<<10))
+	require.LessOrEqual(t, stats.Sys/ranks, uint64(12<<10))
 }
