@@ -39,7 +39,7 @@ func (c *Comm) Cart(dims []int, periodic []bool) (*Comm, error) {
 	if c.Rank() >= size {
 		color = Undefined
 	}
-	return c.split(collectives.Description{Name: collectives.Cart, Count: digestFlags(digest, g.periodic)}, color, 0, g)
+	return c.split(&collectives.Description{Name: collectives.Cart, Count: digestFlags(digest, g.periodic)}, color, 0, g)
 }
 
 // Sub returns the grid of the ranks whose coordinates differ from the caller's
@@ -62,7 +62,7 @@ func (c *Comm) Sub(keep []bool) (*Comm, error) {
 			color = color*extent + coordinate
 		}
 	}
-	return c.split(collectives.Description{Name: collectives.Sub, Count: digestFlags(0, keep)}, color, 0, g)
+	return c.split(&collectives.Description{Name: collectives.Sub, Count: digestFlags(0, keep)}, color, 0, g)
 }
 
 func digestFlags(digest int, flags []bool) int {

@@ -29,7 +29,7 @@ func (c *Comm) Split(color, key int) (*Comm, error) {
 	if color < 0 && color != Undefined {
 		return nil, c.errorf("Split", ErrArg, "color is %s, not Undefined or at least 0", spell(color))
 	}
-	return c.split(collectives.Description{Name: collectives.Split}, color, key, nil)
+	return c.split(&collectives.Description{Name: collectives.Split}, color, key, nil)
 }
 
 // A Level is a degree of closeness between ranks.
@@ -50,9 +50,9 @@ func (c *Comm) SplitBy(level Level) (*Comm, error) {
 	d := collectives.Description{Name: collectives.SplitBy, Count: int(level)}
 	switch place := c.comm.Place(c.comm.Rank); level {
 	case SameProcess:
-		return c.split(d, place.Process, 0, nil)
+		return c.split(&d, place.Process, 0, nil)
 	case SameHost:
-		return c.split(d, place.Host, 0, nil)
+		return c.split(&d, place.Host, 0, nil)
 	}
 	return nil, c.errorf("SplitBy", ErrArg, "level is %d, not SameProcess or SameHost", level)
 }
@@ -72,7 +72,7 @@ func (c *Comm) Create(g Group) (*Comm, error) {
 	if key >= 0 {
 		color = g.set.World(0)
 	}
-	child, err := c.split(collectives.Description{Name: collectives.Create}, color, key, nil)
+	child, err := c.split(&collectives.Description{Name: collectives.Create}, color, key, nil)
 	if child != nil && !child.Group().Equal(g) {
 		err = c.errorf("Create", ErrMismatch, "the members of g did not all pass that group")
 		child.comm.Revoke(fmt.Errorf("%w: %w", ErrRevoked, err))
@@ -82,9 +82,9 @@ func (c *Comm) Create(g Group) (*Comm, error) {
 }
 
 // split is Split for any call that comes down to it.
-func (c *Comm) split(d collectives.Description, color, key int, g *grid) (*Comm, error) {
+func (c *Comm) split(d *collectives.Description, color, key int, g *grid) (*Comm, error) {
 	defer c.comm.Span(d.Name.String()).End()
-	child, err := c.comm.Split(c.ctx, &d, color, key)
+	child, err := c.comm.Split(c.ctx, d, color, key)
 	return c.derived(child, g), c.wrap(d.Name.String(), err)
 }
 

@@ -79,18 +79,24 @@ func (w *wireUp) SelectSubgroups(leader *actors.Rank) error {
 
 // Body implements actors.WireUp.
 func (w *wireUp) Body(actor *actors.Rank) (err error) {
-	if actor.World() == w.identity.Ranks[0] {
-		w.tracer.step("start")
-	}
-	stdout := &lineWriter{to: w.stdout}
-	if tagged := w.bootstrap.Stdout(actor.World()); tagged != nil && w.Stdout == nil {
-		stdout.to = &sharedWriter{w: tagged}
-	}
+	stdout := w.start(actor.World())
 	defer func() { err = cmp.Or(err, stdout.flush()) }()
 	if w.identity.DisplayMap {
 		return w.RunBody(actor, w.world, w.layout, stdout, w.displayMapAndRun)
 	}
 	return w.RunBody(actor, w.world, w.layout, stdout, w.body)
+}
+
+// start returns a rank's output. Its frame is not under the body, whose stack is to stay small.
+func (w *wireUp) start(rank int) *lineWriter {
+	if rank == w.identity.Ranks[0] {
+		w.tracer.step("start")
+	}
+	stdout := &lineWriter{to: w.stdout}
+	if tagged := w.bootstrap.Stdout(rank); tagged != nil && w.Stdout == nil {
+		stdout.to = &sharedWriter{w: tagged}
+	}
+	return stdout
 }
 
 func (w *wireUp) displayMapAndRun(world *comm.Comm) error {

@@ -91,19 +91,31 @@ func (c *Comm) derive(ctx context.Context, d *collectives.Description,
 	leads := c.Rank == 0 || l.neighbours != nil && l.neighbours[0] == c.Rank
 	err = c.Steps(ctx, d, func(call *collectives.Call) {
 		all := collect(call, proposal, leads)
-		if leads && l.leaders != nil {
-			call.Among(l.leaders, func() { call.Bcast(memory.Bytes(all), 0) })
+		if leads {
+			c.lead(call, proposal, all, arrange)
 		}
-		if leads && call.Err() == nil {
-			l.publish(proposal, cmp.Or(len(l.neighbours), c.Size), arrange(all))
-		}
-		call.Among(l.neighbours, func() { call.Bcast(memory.Bytes(key), 0) })
+		bcastAmong(call, l.neighbours, memory.Bytes(key))
 	})
 	var m membership
 	if err == nil {
 		m = l.take(key[0], c.Rank)
 	}
 	return c.owner.join(proposal, m), err
+}
+
+// lead is a leader's part. It has a frame of its own, as every rank's stack is deepest in derive.
+func (c *Comm) lead(call *collectives.Call, key pml.Context, all []splitArguments, arrange func([]splitArguments) func(int) membership) {
+	l := c.layout
+	if l.leaders != nil {
+		bcastAmong(call, l.leaders, memory.Bytes(all))
+	}
+	if call.Err() == nil {
+		l.publish(key, cmp.Or(len(l.neighbours), c.Size), arrange(all))
+	}
+}
+
+func bcastAmong(call *collectives.Call, ranks []int, buf []byte) {
+	call.Among(ranks, func() { call.Bcast(buf, 0) })
 }
 
 // join ends the making of a communicator, and returns the rank's end of it or nil.

@@ -19,8 +19,6 @@ type rank struct {
 	free    freeList
 	waiting []*pml.Request // room for the requests of a WaitAll or WaitAny
 	comms   commList       // only in a job that outlives its ranks
-
-	_ [64]byte // keeps the next rank's struct off the cache line that each receive writes
 }
 
 // nobody owns the requests of calls on a nil communicator, which fail at once.

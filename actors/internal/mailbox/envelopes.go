@@ -112,11 +112,16 @@ func (m *Mailbox) Accept(e *pml.Envelope, payload []byte) {
 	}
 }
 
-// arrive has Receive take what is not an expected message.
+// arrive gives the matcher what is not an expected message. It does not pass through
+// Receive, whose frames would double the stack of a rank that sends one in a collective.
 func (m *Mailbox) arrive(e *pml.Envelope, payload []byte, send *pml.Request) {
 	m.arrival.Envelope.Load((*transports.Header)(e))
 	m.arrival.Payload, m.arrival.Send = payload, send
-	m.invoke(&m.arrival, false)
+	if m.actor.suspended {
+		m.postpone(&m.arrival)
+	} else {
+		m.arrivals.Arrive(&m.arrival)
+	}
 	m.arrival.Payload = nil
 }
 

@@ -13,7 +13,7 @@ type invoker struct {
 	deferred  []any // user messages that came while suspended
 }
 
-// invoke hands one message to protoactor. The caller holds the token.
+// invoke hands one message to protoactor, or one of MPI's to the matcher. The caller holds the token.
 func (m *Mailbox) invoke(message any, system bool) {
 	returned := false
 	defer func() {
@@ -21,11 +21,13 @@ func (m *Mailbox) invoke(message any, system bool) {
 			m.actor.EscalateFailure(recover(), message)
 		}
 	}()
-	switch {
+	switch arrival, isArrival := message.(*pml.Message); {
 	case system:
 		m.invokeSystem(message)
 	case m.actor.suspended:
 		m.postpone(message)
+	case isArrival:
+		m.arrivals.Arrive(arrival)
 	default:
 		m.actor.InvokeUserMessage(message)
 	}

@@ -58,6 +58,7 @@ type Mailbox struct {
 	Matcher   pml.Matcher
 	arrival   pml.Message // the transient message that is being received
 	actor     invoker
+	arrivals  interface{ Arrive(*pml.Message) } // Matcher, except in tests
 }
 
 // Shared is what the mailboxes of one process share.
@@ -71,7 +72,7 @@ type Shared struct {
 
 // Init readies the mailbox of a rank of the world.
 func (m *Mailbox) Init(rank int, shared *Shared) {
-	m.shared = shared
+	m.shared, m.arrivals = shared, &m.Matcher
 	m.watched.Store(true)
 	m.transfers.OnAdd = func() { m.token.Or(copies) }
 	m.Matcher.Init(rank, shared.Pool, &shared.Dropped, &m.transfers)

@@ -29,6 +29,7 @@ type recorder struct {
 }
 
 func (r *recorder) InvokeUserMessage(message any)   { r.user(message) }
+func (r *recorder) Arrive(message *pml.Message)     { r.user(message) }
 func (r *recorder) InvokeSystemMessage(message any) { r.system = append(r.system, message) }
 func (r *recorder) EscalateFailure(reason, _ any)   { r.escalated = append(r.escalated, reason) }
 
@@ -37,6 +38,7 @@ func newMailbox(polled bool, user func(any)) (*Mailbox, *recorder) {
 	m.Init(0, &Shared{Pool: pml.NewPool(math.MaxInt64/2, 0, nil)})
 	m.SetPolled(polled)
 	m.RegisterHandlers(r, nil)
+	m.arrivals = r
 	return m, r
 }
 

@@ -24,12 +24,7 @@ type testRank struct {
 }
 
 func (r *testRank) InvokeUserMessage(message any) {
-	switch m := message.(type) {
-	case *pml.Message:
-		r.box.Matcher.Arrive(m)
-	case func():
-		m()
-	}
+	message.(func())()
 }
 
 func (*testRank) InvokeSystemMessage(any) {}
