@@ -17,7 +17,7 @@ var verbsSuite = []string{
 	"TestMessagesNeverOvertake/verbs-5",
 	"TestTruncationFillsTheBufferAndConsumesTheMessage/verbs-2",
 	"TestReceiveCompletesWhileTheSenderComputes/verbs-2",
-	"TestSleepingReceiverHoldsNoMoreThanTheBudget/verbs-2",
+	"TestSleepingReceiverHoldsNoMoreThanTheUnexpectedLimit/verbs-2",
 	"TestNoBufferIsInUseAfterRun/verbs-2",
 	"TestNoRankLeavesABarrierEarly/auto/verbs-5",
 	"TestCollectivesGiveTheSerialAnswer/*/verbs-5",
