@@ -151,7 +151,7 @@ func TestFreedCommunicatorsHoldNoMemory(t *testing.T) {
 		}
 		before := churn()
 		require.Less(t, churn()-before, int64(rounds*world.Size()*100))
-	})
+	}, withoutFIFOs)
 }
 
 func TestAHundredThousandDupsLeakNothing(t *testing.T) {

@@ -151,6 +151,10 @@ func exercise(t testing.TB, c *mpi.Comm) {
 	require.Equal(t, c.Size()*(c.Size()+1)/2, total)
 }
 
+// withoutFIFOs is for a test that measures the heap to the kilobyte. A mailbox's FIFO takes
+// its memory in steps of 128 KiB, at moments that depend on which goroutine meets a message.
+var withoutFIFOs = mpi.WithParam("unexpected_limit", "3MiB")
+
 // liveHeap returns the bytes in use, once pools have been emptied.
 func liveHeap() int64 {
 	runtime.GC()
