@@ -29,6 +29,7 @@ type Contribution struct {
 	Earlier  *Contribution
 
 	group   *Group
+	home    *Rank
 	arrived int // contributions up to this one
 }
 
@@ -40,8 +41,8 @@ func (c *Contribution) Purpose() pml.Purpose { return c.Call.Purpose() }
 // waiting. The caller holds no token.
 func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contribution, advice Spin, interrupt func()) error {
 	c.Prepare(pml.Combine, nil)
-	c.Owner, c.group, c.Combiner = c, g, false
-	r.job.byWorld[g.Members.World(home)].post(c)
+	c.Owner, c.group, c.home, c.Combiner = c, g, r.job.byWorld[g.Members.World(home)], false
+	c.home.box.PostUserMessage(c)
 	if c.Done() {
 		return c.Err
 	}
@@ -61,17 +62,8 @@ func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contributi
 	return c.Err
 }
 
-// post gives c to its node. If the token is free, that does not pass through Receive, whose
-// frames would double the stack of every rank.
-func (r *Rank) post(c *Contribution) {
-	if !r.box.TryLock() {
-		r.box.PostUserMessage(c)
-		return
-	}
-	r.box.Drain()
-	r.nodes.add(c)
-	r.Unlock()
-}
+// Receive implements mailbox.Direct.
+func (c *Contribution) Receive() { c.home.nodes.add(c) }
 
 // abandon revokes the communicator of a goroutine that has outlived its rank inside a collective.
 func (c *Contribution) abandon() {
@@ -82,8 +74,8 @@ func (c *Contribution) sharesNode(d *Contribution) bool {
 	return c.group == d.group && c.Envelope.Tag() == d.Envelope.Tag() && c.Level == d.Level
 }
 
-// obstacle says why the node that c is for can never be complete, or returns nil.
-func (c *Contribution) obstacle() error {
+// nodeErr says why the node that c is for can never be complete, or returns nil.
+func (c *Contribution) nodeErr() error {
 	g := c.group
 	if cause := g.Revocation(); cause != nil {
 		return cause
@@ -98,7 +90,7 @@ func (c *Contribution) obstacle() error {
 type combiningNodes []*Contribution
 
 func (nodes *combiningNodes) add(c *Contribution) {
-	if cause := c.obstacle(); cause != nil {
+	if cause := c.nodeErr(); cause != nil {
 		c.Complete(cause)
 		return
 	}
@@ -123,10 +115,10 @@ func (nodes *combiningNodes) add(c *Contribution) {
 	}
 }
 
-// failBlocked fails the contributions to the nodes that have an obstacle.
+// failBlocked fails the contributions to the nodes that can never be complete.
 func (nodes *combiningNodes) failBlocked() {
 	*nodes = slices.DeleteFunc(*nodes, func(c *Contribution) bool {
-		cause := c.obstacle()
+		cause := c.nodeErr()
 		for cause != nil && c != nil {
 			earlier := c.Earlier
 			c.Complete(cause)

@@ -33,7 +33,10 @@ func (in *inbox) Send(h transports.Header, payload []byte) error {
 		return pml.ErrFrame
 	}
 	in.Adopt(e)
-	if box := in.mailboxes[dest]; !box.TryDeliver(e, payload, nil) {
+	if box := in.mailboxes[dest]; box.TryLock() {
+		box.Accept(e, payload, nil)
+		box.Unlock()
+	} else {
 		box.Deliver(e, payload)
 	}
 	in.Arrived(len(payload))
@@ -74,7 +77,7 @@ func (r *receiver) Take(process int, h *transports.Header, payload []byte) (more
 	case own && e.Kind() == pml.Eager:
 		expecting := box.Matcher.Expects()
 		in.Adopt(&e)
-		box.Accept(&e, payload)
+		box.Accept(&e, payload, nil)
 		in.Arrived(len(payload))
 		return !expecting || box.Matcher.Expects(), nil
 	case own || e.Kind() > pml.RTS:

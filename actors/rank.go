@@ -52,7 +52,7 @@ func newRank(j *Job, world int, recovery bool) *Rank {
 	return r
 }
 
-// Besides contributions, failure updates and the wire-up, a rank's actor takes
+// Besides failure updates and the wire-up, a rank's actor takes
 // these messages, and functions to call.
 type (
 	withdraw struct {
@@ -116,8 +116,6 @@ func (r *Rank) Receive(ctx actor.Context) {
 
 func (r *Rank) handle(message any) bool {
 	switch matcher := &r.box.Matcher; m := message.(type) {
-	case *Contribution:
-		r.nodes.add(m)
 	case withdraw:
 		matcher.Withdraw(m.request, m.cause)
 	case revokeComm:

@@ -24,22 +24,22 @@ type Status struct {
 // budget for unexpected messages lasts, and is delivered even after the sender's
 // body has returned. A longer one may wait; see the parameter eager_limit.
 func Send[T any](c *Comm, buf []T, dest, tag int) error {
-	return send(c, buf, dest, tag, &formSend)
+	return send(c, buf, dest, tag, &callSend)
 }
 
 // Ssend is [Send], but always waits until a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error {
-	return send(c, buf, dest, tag, &formSsend)
+	return send(c, buf, dest, tag, &callSsend)
 }
 
 // Isend starts a [Send]. The caller must not change buf until it completes.
 func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return isend(c, buf, dest, tag, &formIsend)
+	return isend(c, buf, dest, tag, &callIsend)
 }
 
 // Issend starts an [Ssend]. The caller must not change buf until it completes.
 func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return isend(c, buf, dest, tag, &formIssend)
+	return isend(c, buf, dest, tag, &callIssend)
 }
 
 // Recv receives into buf the first message from source with tag, either of
@@ -47,26 +47,26 @@ func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
 // fills buf and gives [ErrTruncate]; one of another type leaves buf alone and
 // gives [ErrType]. Both are consumed.
 func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
-	return recv(c, buf, source, tag, &formRecv)
+	return recv(c, buf, source, tag, &callRecv)
 }
 
 // Irecv starts a [Recv]. The caller must not use buf until it completes.
 func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
-	return irecv(c, buf, source, tag, &formIrecv)
+	return irecv(c, buf, source, tag, &callIrecv)
 }
 
 // Sendrecv sends and receives at once, so that a ring of ranks cannot deadlock.
 // Given the same slice twice, it replaces the contents.
 func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, recvTag int) (Status, error) {
-	return c.sendrecv(&comm.Send{Call: "Sendrecv", Mode: pml.Send, Bytes: memory.Bytes(send), Count: len(send), Dest: dest, Tag: sendTag}, &comm.Receive{
-		Call: "Sendrecv", Mode: pml.Receive, Buf: memory.Bytes(recv), Element: datatype.For[T](), Source: source, Tag: recvTag,
+	return c.sendrecv(&comm.Send{Call: &callSendrecvSend, Bytes: memory.Bytes(send), Count: len(send), Dest: dest, Tag: sendTag}, &comm.Receive{
+		Call: &callSendrecvRecv, Buf: memory.Bytes(recv), Element: datatype.For[T](), Source: source, Tag: recvTag,
 	})
 }
 
 // Probe waits for a message that [Recv] would match, and describes it without
 // receiving it. Count is in the sender's elements.
 func (c *Comm) Probe(source, tag int) (Status, error) {
-	return recv[struct{}](c, nil, source, tag, &formProbe)
+	return recv[struct{}](c, nil, source, tag, &callProbe)
 }
 
 // Iprobe is [Comm.Probe], but reports false instead of waiting.
@@ -74,61 +74,61 @@ func (c *Comm) Iprobe(source, tag int) (Status, bool, error) {
 	if err := c.checkReceive(source, tag); err != nil {
 		return Status{}, false, c.wrap("Iprobe", err)
 	}
-	status, found, err := c.comm.Iprobe(c.ctx, &comm.Receive{Call: "Iprobe", Mode: pml.Peek, Element: noElement, Source: source, Tag: tag})
+	status, found, err := c.comm.Iprobe(c.ctx, &comm.Receive{Call: &callIprobe, Element: noElement, Source: source, Tag: tag})
 	return Status(status), found, err
 }
 
-// A form is one of the calls on slices.
-type form struct {
-	name    string
-	mode    pml.Mode
-	tracked bool
-}
-
 var (
-	formSend, formIsend   = form{name: "Send", mode: pml.Send}, form{name: "Isend", mode: pml.Send}
-	formSsend, formIssend = form{name: "Ssend", mode: pml.Ssend}, form{name: "Issend", mode: pml.Ssend}
-	formRecv, formIrecv   = form{name: "Recv", mode: pml.Receive}, form{name: "Irecv", mode: pml.Receive}
-	formProbe             = form{name: "Probe", mode: pml.Probe}
+	callSend, callIsend   = calls("Send", "Isend", pml.Send)
+	callSsend, callIssend = calls("Ssend", "Issend", pml.Ssend)
+	callRecv, callIrecv   = calls("Recv", "Irecv", pml.Receive)
+	callProbe             = comm.Call{Name: "Probe", Mode: pml.Probe}
+	callIprobe            = comm.Call{Name: "Iprobe", Mode: pml.Peek}
+	callSendrecvSend      = comm.Call{Name: "Sendrecv", Mode: pml.Send, Form: comm.Paired}
+	callSendrecvRecv      = comm.Call{Name: "Sendrecv", Mode: pml.Receive, Form: comm.Paired}
 )
 
-func send[T any](c *Comm, buf []T, dest, tag int, f *form) error {
-	s := &comm.Send{Call: f.name, Mode: f.mode, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
-	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
-		s.Signature = t.Plain
-	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
-		return c.wrap(s.Call, err)
-	}
-	return c.comm.Send(c.ctx, s)
+func calls(blocking, nonblocking string, mode pml.Mode) (_, _ comm.Call) {
+	return comm.Call{Name: blocking, Mode: mode}, comm.Call{Name: nonblocking, Mode: mode, Form: comm.Nonblocking}
 }
 
-func isend[T any](c *Comm, buf []T, dest, tag int, f *form) Request {
-	s := &comm.Send{Call: f.name, Mode: f.mode, Tracked: f.tracked, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
+func send[T any](c *Comm, buf []T, dest, tag int, call *comm.Call) error {
+	s := &comm.Send{Call: call, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
 	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
 		s.Signature = t.Plain
 	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
-		return c.refuse(s.Call, err)
+		return c.wrap(s.Name, err)
+	}
+	return c.comm.Isend(c.ctx, s).Finish()
+}
+
+func isend[T any](c *Comm, buf []T, dest, tag int, call *comm.Call) Request {
+	s := &comm.Send{Call: call, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
+	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
+		s.Signature = t.Plain
+	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
+		return c.refuse(s.Name, err)
 	}
 	return Request(c.comm.Isend(c.ctx, s))
 }
 
-func recv[T any](c *Comm, buf []T, source, tag int, f *form) (Status, error) {
-	r := &comm.Receive{Call: f.name, Mode: f.mode, Buf: memory.Bytes(buf), Source: source, Tag: tag}
+func recv[T any](c *Comm, buf []T, source, tag int, call *comm.Call) (Status, error) {
+	r := &comm.Receive{Call: call, Buf: memory.Bytes(buf), Source: source, Tag: tag}
 	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(source, tag) {
 		r.Element = t
 	} else if err := c.checkSliceReceive(datatype.For[T](), r); err != nil {
-		return Status{}, c.wrap(r.Call, err)
+		return Status{}, c.wrap(r.Name, err)
 	}
 	status, err := c.comm.Recv(c.ctx, r)
 	return Status(status), err
 }
 
-func irecv[T any](c *Comm, buf []T, source, tag int, f *form) Request {
-	r := &comm.Receive{Call: f.name, Mode: f.mode, Buf: memory.Bytes(buf), Source: source, Tag: tag}
+func irecv[T any](c *Comm, buf []T, source, tag int, call *comm.Call) Request {
+	r := &comm.Receive{Call: call, Buf: memory.Bytes(buf), Source: source, Tag: tag}
 	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(source, tag) {
 		r.Element = t
 	} else if err := c.checkSliceReceive(datatype.For[T](), r); err != nil {
-		return c.refuse(r.Call, err)
+		return c.refuse(r.Name, err)
 	}
 	return Request(c.comm.Irecv(c.ctx, r))
 }
@@ -136,15 +136,16 @@ func irecv[T any](c *Comm, buf []T, source, tag int, f *form) Request {
 var errOverlap = fmt.Errorf("%w: send and recv must be the same slice or apart", ErrBuffer)
 
 func (c *Comm) sendrecv(s *comm.Send, r *comm.Receive) (Status, error) {
-	err := cmp.Or(c.checkSend(s.Dest, s.Tag), c.checkReceive(r.Source, r.Tag), checkElement(r.Element))
-	replace := s.Dest != ProcNull && r.Source != ProcNull && memory.Overlap(s.Bytes, r.Buf)
-	if err == nil && replace && !memory.Same(s.Bytes, r.Buf) {
-		err = errOverlap
+	var status comm.Status
+	switch err := cmp.Or(c.checkSliceSend(r.Element, s), c.checkReceive(r.Source, r.Tag)); {
+	case err != nil:
+		return Status{}, c.wrap(s.Name, err)
+	case s.Dest == ProcNull || r.Source == ProcNull || !memory.Overlap(s.Bytes, r.Buf):
+		status, err = c.comm.Sendrecv(c.ctx, s, r)
+		return Status(status), err
+	case memory.Same(s.Bytes, r.Buf):
+		status, err = c.comm.SendrecvReplace(c.ctx, s, r)
+		return Status(status), err
 	}
-	if err != nil {
-		return Status{}, c.wrap(s.Call, err)
-	}
-	s.Signature = r.Element.Plain
-	status, err := c.comm.Sendrecv(c.ctx, s, r, replace)
-	return Status(status), err
+	return Status{}, c.wrap(s.Name, errOverlap)
 }

@@ -10,6 +10,11 @@ import (
 	"github.com/mpigo/mpigo/internal/datatype"
 )
 
+var (
+	callSendValue, callIsendValue = calls("SendValue", "IsendValue", pml.Send)
+	callRecvValue, callIrecvValue = calls("RecvValue", "IrecvValue", pml.Allocate)
+)
+
 // SendValue is [Send] for any Go value.
 func SendValue[T any](c *Comm, v T, dest, tag int) error {
 	m, err := datatype.Encode(datatype.For[T](), &v)
@@ -17,7 +22,7 @@ func SendValue[T any](c *Comm, v T, dest, tag int) error {
 	if err != nil {
 		return c.wrap("SendValue", err)
 	}
-	return c.comm.Send(c.ctx, &comm.Send{Call: "SendValue", Mode: pml.Send, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag})
+	return c.comm.Isend(c.ctx, &comm.Send{Call: &callSendValue, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag}).Finish()
 }
 
 // IsendValue starts a [SendValue]. It copies v before it returns.
@@ -30,7 +35,7 @@ func IsendValue[T any](c *Comm, v T, dest, tag int) Request {
 	if datatype.For[T]().Form == datatype.RawSlice {
 		m.Bytes = bytes.Clone(m.Bytes)
 	}
-	return Request(c.comm.Isend(c.ctx, &comm.Send{Call: "IsendValue", Mode: pml.Send, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag}))
+	return Request(c.comm.Isend(c.ctx, &comm.Send{Call: &callIsendValue, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag}))
 }
 
 // RecvValue is [Recv] for any Go value. RecvValue[[]T] also receives a plain
@@ -38,9 +43,9 @@ func IsendValue[T any](c *Comm, v T, dest, tag int) Request {
 // Send gives the zero value.
 func RecvValue[T any](c *Comm, source, tag int) (T, Status, error) {
 	var v T
-	r, err := receiveValue(c, "RecvValue", &v, source, tag)
+	r, err := receiveValue(c, &callRecvValue, &v, source, tag)
 	if err != nil {
-		return v, Status{}, c.wrap(r.Call, err)
+		return v, Status{}, c.wrap(r.Name, err)
 	}
 	status, err := c.comm.Recv(c.ctx, &r)
 	return v, Status(status), err
@@ -49,9 +54,9 @@ func RecvValue[T any](c *Comm, source, tag int) (T, Status, error) {
 // IrecvValue starts a [RecvValue]. The call that takes the result, Wait or
 // Test, sets *dst if it succeeds.
 func IrecvValue[T any](c *Comm, dst *T, source, tag int) Request {
-	r, err := receiveValue(c, "IrecvValue", dst, source, tag)
+	r, err := receiveValue(c, &callIrecvValue, dst, source, tag)
 	if err != nil {
-		return c.refuse(r.Call, err)
+		return c.refuse(r.Name, err)
 	}
 	return Request(c.comm.Irecv(c.ctx, &r))
 }
@@ -59,7 +64,7 @@ func IrecvValue[T any](c *Comm, dst *T, source, tag int) Request {
 var errNilDst = fmt.Errorf("%w: dst is nil", ErrArg)
 
 // receiveValue returns the receive that sets *dst, and says why that cannot start.
-func receiveValue[T any](c *Comm, call string, dst *T, source, tag int) (comm.Receive, error) {
+func receiveValue[T any](c *Comm, call *comm.Call, dst *T, source, tag int) (comm.Receive, error) {
 	t := datatype.For[T]()
 	err := cmp.Or(c.checkReceive(source, tag), t.Err())
 	if err == nil && dst == nil {
@@ -74,5 +79,5 @@ func receiveValue[T any](c *Comm, call string, dst *T, source, tag int) (comm.Re
 		}
 		return datatype.Decode(t, payload, signature, dst)
 	}
-	return comm.Receive{Call: call, Mode: pml.Allocate, Element: t, Source: source, Tag: tag, Decode: decode}, err
+	return comm.Receive{Call: call, Element: t, Source: source, Tag: tag, Decode: decode}, err
 }

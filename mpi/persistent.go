@@ -19,17 +19,17 @@ type Persistent struct {
 
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
-	return &Persistent{comm: c, start: func() Request { return isend(c, buf, dest, tag, &formSendInit) }}
+	return &Persistent{comm: c, start: func() Request { return isend(c, buf, dest, tag, &callSendInit) }}
 }
 
 // RecvInit returns a persistent [Irecv].
 func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
-	return &Persistent{comm: c, start: func() Request { return irecv(c, buf, source, tag, &formRecvInit) }}
+	return &Persistent{comm: c, start: func() Request { return irecv(c, buf, source, tag, &callRecvInit) }}
 }
 
 var (
-	formSendInit = form{name: "Start of SendInit", mode: pml.Send, tracked: true}
-	formRecvInit = form{name: "Start of RecvInit", mode: pml.Receive}
+	callSendInit = comm.Call{Name: "Start of SendInit", Mode: pml.Send, Form: comm.Persistent}
+	callRecvInit = comm.Call{Name: "Start of RecvInit", Mode: pml.Receive, Form: comm.Persistent}
 )
 
 var (

@@ -79,6 +79,7 @@ func (s *Span) End() {
 
 // An observation is what the instruments keep about an operation.
 type observation struct {
+	span    *Span // of a blocking call
 	claim   *check.Claim
 	message *trace.Message // as far as it is known at the start
 }
@@ -94,33 +95,50 @@ func (r *rank) observe(call string, reads, writes [][]byte) (o *observation, err
 	return o, err
 }
 
-func (c *Comm) observeSend(s *Send) (*observation, error) {
-	if c.owner.instruments == nil || s.Dest == ProcNull {
-		return nil, nil
+// observeCall is observe for a point-to-point call with a peer. A blocking call's span lasts until
+// its result is taken.
+func (c *Comm) observeCall(call *Call, peer int, read, written []byte) (*observation, error) {
+	if peer == ProcNull {
+		read, written = nil, nil
 	}
-	o, err := c.owner.observe(s.Call, [][]byte{s.Bytes}, nil)
-	o.message = c.traceMessage(s.Dest, s.Tag, len(s.Bytes), true)
+	o, err := c.owner.observe(call.Name, [][]byte{read}, [][]byte{written})
+	if call.Form == Blocking {
+		o.span = c.Span(call.Name)
+	}
 	return o, err
 }
 
-func (c *Comm) observeReceive(rc *Receive) {
-	if c.owner.instruments == nil || rc.Source == ProcNull || rc.Mode >= pml.Probe {
-		return
+func (c *Comm) instrumentedIsend(ctx context.Context, s *Send) Request {
+	if s.Form >= Nonblocking {
+		defer c.Span(s.Name).End()
 	}
-	rc.observation, rc.refusal = c.owner.observe(rc.Call, nil, [][]byte{rc.Buf})
-	rc.observation.message = c.traceMessage(c.Rank, rc.Tag, 0, false)
+	var err error
+	s.observation, err = c.observeCall(s.Call, s.Dest, s.Bytes, nil)
+	if err != nil {
+		return c.sendOperation(ctx, s, true, err)
+	}
+	if s.Dest != ProcNull {
+		s.observation.message = c.traceMessage(s.Dest, s.Tag, len(s.Bytes), true)
+	}
+	return c.Isend(ctx, s)
 }
 
-func (c *Comm) instrumentedRecv(ctx context.Context, rc *Receive) (Status, error) {
-	defer c.Span(rc.Call).End()
-	c.observeReceive(rc)
-	return c.owner.finish(c.startReceive(ctx, rc))
-}
-
-func (c *Comm) instrumentedIrecv(ctx context.Context, rc *Receive) Request {
-	defer c.Span(rc.Call).End()
-	c.observeReceive(rc)
-	return c.owner.request(c.startReceive(ctx, rc))
+func (c *Comm) instrumentedReceive(ctx context.Context, rc *Receive) *operation {
+	if rc.Form >= Nonblocking {
+		defer c.Span(rc.Name).End()
+	}
+	var err error
+	rc.observation, err = c.observeCall(rc.Call, rc.Source, nil, rc.Buf)
+	if err != nil {
+		rc.Source = ProcNull
+	} else if rc.Source != ProcNull && rc.Mode < pml.Probe {
+		rc.observation.message = c.traceMessage(c.Rank, rc.Tag, 0, false)
+	}
+	op := c.startReceive(ctx, rc)
+	if err != nil {
+		op.Err = err
+	}
+	return op
 }
 
 func (c *Comm) traceMessage(dest, tag, bytes int, sent bool) *trace.Message {
@@ -190,6 +208,7 @@ func (op *operation) releaser() func() {
 // whose result is being taken. It returns the error to give.
 func (op *operation) settle(err error) error {
 	r, o := op.comm.owner, op.observation
+	defer o.span.End()
 	if m, log := o.message, r.instruments.log; m != nil && err == nil {
 		if !m.Sent {
 			m.Source, m.Tag, m.Bytes, m.At = op.comm.Members.World(op.Got.Source()), op.Got.Tag(), op.Size, log.Now()

@@ -31,29 +31,36 @@ type operation struct {
 	// generation counts the results that have been taken. It is atomic because the operation
 	// may pass to another rank while a spent Request still refers to it.
 	generation atomic.Uint32
-	pins       int32 // goroutines that will use it again after they have let go of the token
-	taken      bool  // so the last of those frees it
-	next       *operation
+	// pins counts the goroutines that will use it again after they have let go of the token. If
+	// another takes its result meanwhile, it is left to the collector.
+	pins int32
+	next *operation
 }
 
 // A Decoder finishes a receive that has succeeded, for whoever takes its result.
 type Decoder func(payload []byte, signature pml.Signature) error
 
+// maxFree is the most operations that a rank keeps for itself. Others go to its process's pool,
+// which costs more to use but lets the collector have them.
+const maxFree = 256
+
 // newOperation is called with the token.
 func (r *rank) newOperation() *operation {
-	if r.free.first == nil {
-		r.refill()
+	op := r.free
+	if op == nil {
+		return r.process.newOperation()
 	}
-	return r.free.pop()
+	r.free, r.freeCount = op.next, r.freeCount-1
+	return op
 }
 
-func (r *rank) refill() {
-	op, _ := r.process.operations.Get().(*operation)
+func (p *Process) newOperation() *operation {
+	op, _ := p.operations.Get().(*operation)
 	if op == nil {
 		op = new(operation)
 		op.Owner = op
 	}
-	r.free.push(op)
+	return op
 }
 
 func (op *operation) prepare(ctx context.Context, c *Comm, call string) {
@@ -79,63 +86,29 @@ func (op *operation) name() string {
 
 // take returns the result of an operation that is done, and frees it. The taker is the call, such as
 // Wait, that does so for a Request. The caller holds the token, which take may release meanwhile.
-func (r *rank) take(op *operation, taker string) (Status, error) {
+func (r *rank) take(op *operation, taker string) (status Status, err error) {
 	memory.Release(&op.generation, op.generation.Load()+1)
+	if op.Mode >= pml.Receive && op.Mode <= pml.Peek {
+		status = Status{op.Got.Source(), op.Got.Tag(), op.Count}
+	}
 	if op.Err != nil || op.decode != nil || op.observation != nil {
-		return r.concludeAndFree(op, taker)
-	}
-	status := op.status()
-	if op.pins > 0 || op.IsLoan() || r.free.count >= maxFree {
-		r.freeUnlessPinned(op)
-	} else {
-		op.clear()
-		r.free.push(op)
-	}
-	return status, nil
-}
-
-func (op *operation) status() Status {
-	if op.Mode < pml.Receive || op.Mode > pml.Peek {
-		return Status{}
-	}
-	return Status{op.Got.Source(), op.Got.Tag(), op.Count}
-}
-
-// clear drops the references to what is the caller's.
-func (op *operation) clear() { op.comm, op.ctx, op.Buf, op.done = nil, nil, nil, nil }
-
-func (r *rank) concludeAndFree(op *operation, taker string) (Status, error) {
-	op.pins++
-	r.Unlock()
-	status, err := op.conclude(op.status(), taker)
-	r.Lock()
-	op.pins--
-	op.decode, op.observation = nil, nil
-	r.freeUnlessPinned(op)
-	return status, err
-}
-
-// unpin undoes op.pins++.
-func (r *rank) unpin(op *operation) {
-	op.pins--
-	if op.taken {
-		r.freeUnlessPinned(op)
-	}
-}
-
-func (r *rank) freeUnlessPinned(op *operation) {
-	op.taken = op.pins > 0
-	if op.taken {
-		return
+		r.Unlock()
+		status, err = op.conclude(status, taker)
+		r.Lock()
+		op.decode, op.observation = nil, nil
 	}
 	r.Retire(&op.Request)
-	op.clear()
-	if r.free.count < maxFree || r.Ended() {
-		r.free.push(op)
+	if op.pins > 0 {
+		return status, err
+	}
+	op.comm, op.ctx, op.Buf, op.done = nil, nil, nil, nil
+	if r.freeCount < maxFree || r.Ended() {
+		op.next, r.free, r.freeCount = r.free, op, r.freeCount+1
 	} else {
 		op.next = nil
 		r.process.operations.Put(op)
 	}
+	return status, err
 }
 
 // conclude is the part of take that may block or run the user's code.

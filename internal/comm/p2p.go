@@ -9,114 +9,99 @@ import (
 	"github.com/mpigo/mpigo/internal/datatype"
 )
 
+// A Call is one of the point-to-point functions.
+type Call struct {
+	Name string
+	Mode pml.Mode
+	Form Form
+}
+
+// A Form says how a call ends.
+type Form uint8
+
+// The forms. From Nonblocking on, the user gets the Request.
+const (
+	Blocking Form = iota
+	Paired        // it is half of a Sendrecv
+	Nonblocking
+	Persistent // its Request must know whether its result has been taken
+)
+
 // A Send is the checked arguments of one.
 type Send struct {
-	Call      string
-	Mode      pml.Mode
-	Tracked   bool // its Request must know whether its result has been taken
+	*Call
 	Bytes     []byte
 	Count     int // of elements
 	Signature pml.Signature
 	Dest, Tag int
+
+	observation *observation // or nil
 }
 
 // A Receive is the checked arguments of one, or of a probe.
 type Receive struct {
-	Call        string
-	Mode        pml.Mode
+	*Call
 	Buf         []byte
 	Element     *datatype.Type
 	Source, Tag int
 	Decode      Decoder // or nil
 
 	observation *observation // or nil
-	refusal     error        // of the instruments
 }
 
-// Send returns when the message's buffer may be reused.
-func (c *Comm) Send(ctx context.Context, s *Send) error {
-	if c.owner.instruments == nil {
-		sent, err := c.sendEager(s, false)
-		if err != nil {
-			return c.Wrap(ctx, s.Call, err)
-		} else if sent {
-			return nil
-		}
-	}
-	span := c.Span(s.Call)
-	_, err := c.owner.finish(c.startSend(ctx, s, false))
-	span.End()
-	return err
-}
-
-// Isend starts a Send. One that is over at once needs no operation.
+// Isend starts a send. If that is Blocking, Finish must follow. One that has succeeded at
+// once needs no operation, unless somebody keeps track of it.
 func (c *Comm) Isend(ctx context.Context, s *Send) Request {
-	if c.owner.instruments == nil && !s.Tracked {
-		sent, err := c.sendEager(s, true)
-		if err != nil {
-			return c.Refuse(ctx, s.Call, err)
-		} else if sent {
-			return Request{rank: c.owner}
-		}
+	if c.owner.instruments != nil && s.observation == nil {
+		return c.instrumentedIsend(ctx, s)
 	}
-	span := c.Span(s.Call)
-	req := c.owner.request(c.startSend(ctx, s, true))
-	span.End()
-	return req
-}
-
-// sendEager reports whether it has done all of a send. More is that of actors.Router.SendEager.
-func (c *Comm) sendEager(s *Send, more bool) (sent bool, err error) {
 	if s.Dest == ProcNull || s.Mode != pml.Send {
-		return s.Dest == ProcNull, nil
+		return c.sendOperation(ctx, s, s.Dest == ProcNull, nil)
 	}
 	var e pml.Envelope
 	e.Set(c.ID, s.Signature, c.Rank, s.Tag)
 	e.Address(pml.Eager, c.Members.World(s.Dest), min(s.Count, len(s.Bytes))) // elements of no size do not count
-	return c.owner.router.SendEager(&e, s.Bytes, more)
+	sent, err := c.owner.router.SendEager(&e, s.Bytes, s.Form >= Nonblocking)
+	if !sent || err != nil || s.Form == Persistent || s.observation != nil {
+		return c.sendOperation(ctx, s, sent, err)
+	}
+	return Request{rank: c.owner}
 }
 
-// startSend returns with the token.
-func (c *Comm) startSend(ctx context.Context, s *Send, more bool) *operation {
-	r, sent := c.owner, false
-	o, err := c.observeSend(s)
-	if err == nil {
-		sent, err = c.sendEager(s, more)
-	}
+// sendOperation returns the request of a send that is over with err, or else starts its rendezvous.
+func (c *Comm) sendOperation(ctx context.Context, s *Send, over bool, err error) Request {
+	r := c.owner
 	r.Lock()
 	op := r.newOperation()
-	op.prepare(ctx, c, s.Call)
+	op.prepare(ctx, c, s.Name)
 	op.Prepare(s.Mode, s.Bytes)
-	op.Count, op.observation = s.Count, o
-	if sent || err != nil {
+	op.Count, op.observation = s.Count, s.observation
+	if over {
 		op.Complete(err)
-		return op
+	} else {
+		op.Envelope.Set(c.ID, s.Signature, c.Rank, s.Tag)
+		r.StartRendezvous(&op.Request, c.Members.World(s.Dest))
+		r.Lock()
 	}
-	op.Envelope.Set(c.ID, s.Signature, c.Rank, s.Tag)
-	r.StartRendezvous(&op.Request, c.Members.World(s.Dest))
-	r.Lock()
-	return op
+	if s.Form >= Nonblocking {
+		return r.request(op)
+	}
+	defer r.Unlock()
+	return Request{r, op, op.generation.Load()}
 }
 
 // Recv waits for a receive or a probe.
 func (c *Comm) Recv(ctx context.Context, rc *Receive) (Status, error) {
-	if c.owner.instruments != nil {
-		return c.instrumentedRecv(ctx, rc)
-	}
 	return c.owner.finish(c.startReceive(ctx, rc))
 }
 
 // Irecv starts a Recv.
 func (c *Comm) Irecv(ctx context.Context, rc *Receive) Request {
-	if c.owner.instruments != nil {
-		return c.instrumentedIrecv(ctx, rc)
-	}
 	return c.owner.request(c.startReceive(ctx, rc))
 }
 
 // Iprobe is Recv in mode Peek, and reports whether it has found a message.
 func (c *Comm) Iprobe(ctx context.Context, rc *Receive) (Status, bool, error) {
-	defer c.Span(rc.Call).End()
 	r := c.owner
 	r.Lock()
 	r.ArmTasks()
@@ -135,15 +120,18 @@ func (c *Comm) Iprobe(ctx context.Context, rc *Receive) (Status, bool, error) {
 // startReceive returns with the token.
 func (c *Comm) startReceive(ctx context.Context, rc *Receive) *operation {
 	r := c.owner
+	if r.instruments != nil && rc.observation == nil {
+		return c.instrumentedReceive(ctx, rc)
+	}
 	r.Lock()
 	op := r.newOperation()
-	op.prepare(ctx, c, rc.Call)
+	op.prepare(ctx, c, rc.Name)
 	op.Prepare(rc.Mode, rc.Buf)
 	op.element, op.decode, op.observation = rc.Element, rc.Decode, rc.observation
-	if rc.Source == ProcNull || rc.refusal != nil {
+	if rc.Source == ProcNull {
 		op.Got.Set(0, 0, ProcNull, pml.AnyTag)
 		op.Count, op.Size, op.decode = 0, 0, nil
-		op.Complete(rc.refusal)
+		op.Complete(nil)
 		return op
 	}
 	op.Envelope.Set(c.ID, rc.Element.Value, rc.Source, rc.Tag)
@@ -161,36 +149,41 @@ func (r *rank) finish(op *operation) (Status, error) {
 	return status, err
 }
 
-// Sendrecv sends and receives at once. If replace is set, both have the same buffer.
-func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive, replace bool) (Status, error) {
-	if c.owner.instruments == nil {
-		sent, err := c.sendEager(s, false)
-		if err != nil {
-			return Status{}, c.Wrap(ctx, s.Call, err)
-		} else if sent {
-			return c.owner.finish(c.startReceive(ctx, rc))
-		}
+// Finish is the rest of a blocking send.
+func (req Request) Finish() error {
+	if req.op == nil {
+		return nil
 	}
-	return c.sendrecvTogether(ctx, s, rc, replace)
+	return req.op.finishSend()
 }
 
-// sendrecvTogether has a frame of its own, as a rank's stack is deepest in an eager send.
-func (c *Comm) sendrecvTogether(ctx context.Context, s *Send, rc *Receive, replace bool) (Status, error) {
-	defer c.Span(s.Call).End()
-	if replace {
-		scratch := TakeScratch()
-		defer scratch.Release()
-		scratch.bytes = append(scratch.bytes[:0], s.Bytes...)
-		s.Bytes = scratch.bytes
+func (op *operation) finishSend() error {
+	op.comm.owner.Lock()
+	_, err := op.comm.owner.finish(op)
+	return err
+}
+
+// Sendrecv sends and receives at once. The buffers are apart.
+func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive) (Status, error) {
+	defer c.Span(s.Name).End()
+	r, send := c.owner, c.Isend(ctx, s)
+	if send.op == nil {
+		return r.finish(c.startReceive(ctx, rc))
 	}
-	r := c.owner
-	c.observeReceive(rc)
+	if send.op.Done() && send.op.Err != nil {
+		return Status{}, send.Finish()
+	}
 	receive := c.startReceive(ctx, rc)
-	r.Unlock()
-	send := c.startSend(ctx, s, false)
-	r.Wait(ctx, []*pml.Request{&receive.Request, &send.Request}, actors.All, actors.SpinAsUsual)
-	status, recvErr := r.finish(receive)
-	r.Lock()
-	_, sendErr := r.finish(send)
-	return status, cmp.Or(recvErr, sendErr)
+	r.Wait(ctx, []*pml.Request{&receive.Request, &send.op.Request}, actors.All, actors.SpinAsUsual)
+	status, err := r.finish(receive)
+	return status, cmp.Or(err, send.Finish())
+}
+
+// SendrecvReplace is Sendrecv with one buffer for both.
+func (c *Comm) SendrecvReplace(ctx context.Context, s *Send, rc *Receive) (Status, error) {
+	scratch := TakeScratch()
+	defer scratch.Release()
+	scratch.bytes = append(scratch.bytes[:0], s.Bytes...)
+	s.Bytes = scratch.bytes
+	return c.Sendrecv(ctx, s, rc)
 }

@@ -16,9 +16,10 @@ type rank struct {
 	instruments *instruments // or nil
 
 	// The rank's token guards the rest.
-	free    freeList
-	waiting []*pml.Request // room for the requests of a WaitAll or WaitAny
-	comms   commList       // only in a job that outlives its ranks
+	free      *operation // a list, for reuse
+	freeCount int
+	waiting   []*pml.Request // room for the requests of a WaitAll or WaitAny
+	comms     commList       // only in a job that outlives its ranks
 }
 
 // nobody owns the requests of calls on a nil communicator, which fail at once.
@@ -46,26 +47,4 @@ func (r *rank) flush() {
 	if r != nobody {
 		r.router.Flush()
 	}
-}
-
-// maxFree is the most operations that a rank keeps for itself. Others go to its process's pool,
-// which costs more to use but lets the collector have them.
-const maxFree = 256
-
-// A freeList holds operations for reuse.
-type freeList struct {
-	first *operation
-	count int
-}
-
-func (l *freeList) push(op *operation) {
-	op.next, l.first = l.first, op
-	l.count++
-}
-
-func (l *freeList) pop() *operation {
-	op := l.first
-	l.first = op.next
-	l.count--
-	return op
 }

@@ -77,7 +77,6 @@ func (req Request) result(taker string) (Status, error) {
 	return Status{}, req.spent(taker)
 }
 
-// spent is result for a request that is not active.
 func (req Request) spent(taker string) error {
 	req.rank.Unlock()
 	defer req.rank.Lock()
@@ -96,18 +95,17 @@ func (req Request) Wait() (Status, error) {
 	span := r.span("Wait")
 	r.flush()
 	r.Lock()
-	req.await()
+	if req.isPending() {
+		req.await()
+	}
 	status, err := req.result("Wait")
 	r.Unlock()
 	span.End()
 	return status, err
 }
 
-// await returns once req is not pending. The caller holds the token.
+// await returns once a pending request is done. The caller holds the token.
 func (req Request) await() {
-	if !req.isPending() {
-		return
-	}
 	r, op := req.rank, req.op
 	op.pins++
 	if op.Mode == pml.Task {
@@ -115,7 +113,7 @@ func (req Request) await() {
 	} else {
 		r.Await(op.ctx, &op.Request)
 	}
-	r.unpin(op)
+	op.pins--
 }
 
 // Test is Wait, but reports false instead of waiting.
@@ -153,7 +151,7 @@ func (req Request) advance() {
 		req.Cancel(r.Err(ctx))
 		r.Lock()
 	}
-	r.unpin(op)
+	op.pins--
 }
 
 // Done returns a channel that is closed once req is not pending.
@@ -181,7 +179,7 @@ func (req Request) Done() <-chan struct{} {
 	} else {
 		op.pins++
 		r.Notify(&op.Request, hook)
-		r.unpin(op)
+		op.pins--
 	}
 	return done
 }
@@ -204,6 +202,6 @@ func (req Request) Cancel(cause error) {
 		r.Unlock()
 		r.Cancel(&op.Request, cause)
 		r.Lock()
-		r.unpin(op)
+		op.pins--
 	}
 }

@@ -50,25 +50,14 @@ func takeAll[H Handle](r *rank, reqs []H) (taken int, first error) {
 		if req.rank != r && req.rank != nil {
 			return i, first
 		}
-		if req.op == nil {
-			continue
+		if !gathered && req.isPending() && req.op.Mode != pml.Task && !req.awaitBriefly() {
+			gathered = true
+			awaitTogether(r, reqs[i:], actors.All)
 		}
 		if req.isPending() {
-			if gathered || req.op.Mode == pml.Task {
-				req.await()
-			} else if !req.awaitBriefly() {
-				gathered = true
-				awaitTogether(r, reqs[i:], actors.All)
-				req.await()
-			}
+			req.await()
 		}
-		var err error
-		if req.op.generation.Load() == req.generation {
-			_, err = r.take(req.op, "WaitAll")
-		} else {
-			err = req.spent("WaitAll")
-		}
-		if err != nil && first == nil {
+		if _, err := req.result("WaitAll"); err != nil && first == nil {
 			first = err
 		}
 	}
@@ -79,7 +68,7 @@ func takeAll[H Handle](r *rank, reqs []H) (taken int, first error) {
 func (req Request) awaitBriefly() bool {
 	req.op.pins++
 	done := req.rank.WaitBriefly(&req.op.Request)
-	req.rank.unpin(req.op)
+	req.op.pins--
 	return done
 }
 
@@ -102,7 +91,7 @@ func awaitTogether[H Handle](r *rank, reqs []H, goal actors.Goal, others ...*pml
 	}
 	for _, own := range list[len(others):] {
 		op, _ := own.Owner.(*operation)
-		r.unpin(op)
+		op.pins--
 	}
 	clear(list)
 	r.waiting = list
@@ -119,12 +108,11 @@ func WaitAny[H Handle](reqs []H) (int, Status, error) {
 	defer r.span("WaitAny").End()
 	r.flush()
 	others := pinOthers(r, reqs)
-	defer others.unpin()
 
 	isReady := func(h H) bool { req := Request(h); return req.rank != nil && !req.isPending() }
 	r.Lock()
 	for i = slices.IndexFunc(reqs, isReady); i < 0; i = slices.IndexFunc(reqs, isReady) {
-		awaitTogether(r, reqs, actors.Any, others.requests...)
+		awaitTogether(r, reqs, actors.Any, others...)
 	}
 	r.Unlock()
 
@@ -136,15 +124,9 @@ func WaitAny[H Handle](reqs []H) (int, Status, error) {
 	return i, status, err
 }
 
-// pinned holds requests of other ranks than the one whose token a goroutine waits with.
-type pinned struct {
-	ranks    []*rank
-	requests []*pml.Request
-}
-
-// pinOthers pins the active requests that are not r's, and has their ranks' messages received
-// although nobody polls for them. After that, any goroutine may observe them.
-func pinOthers[H Handle](r *rank, reqs []H) (p pinned) {
+// pinOthers pins for good the active requests that are not r's, and has their ranks' messages
+// received although nobody polls for them. After that, any goroutine may observe them.
+func pinOthers[H Handle](r *rank, reqs []H) (others []*pml.Request) {
 	for _, h := range reqs {
 		req := Request(h)
 		if req.rank == nil || req.rank == r {
@@ -154,18 +136,9 @@ func pinOthers[H Handle](r *rank, reqs []H) (p pinned) {
 		req.rank.Lock()
 		if req.IsActive() {
 			req.op.pins++
-			p.ranks, p.requests = append(p.ranks, req.rank), append(p.requests, &req.op.Request)
+			others = append(others, &req.op.Request)
 		}
 		req.rank.Unlock()
 	}
-	return p
-}
-
-func (p *pinned) unpin() {
-	for i, r := range p.ranks {
-		op, _ := p.requests[i].Owner.(*operation)
-		r.Lock()
-		r.unpin(op)
-		r.Unlock()
-	}
+	return others
 }

@@ -76,12 +76,9 @@ func at(memory []byte, g Geometry, part uint32) FIFO {
 // Claimed returns the position after the last record that a producer has begun.
 func (f *FIFO) Claimed() uint32 { return uint32(f.tail.Load()) }
 
-// Index returns which of the slots a position lies in.
-func (f *FIFO) Index(position uint32) uint32 { return position & (f.Slots - 1) }
-
 // slot returns that of a position. The mask stands in for a bounds check.
 func (f *FIFO) slot(position uint32) *Slot {
-	return (*Slot)(unsafe.Add(unsafe.Pointer(f.slots), uintptr(f.Index(position))*CacheLine))
+	return (*Slot)(unsafe.Add(unsafe.Pointer(f.slots), uintptr(position&(f.Slots-1))*CacheLine))
 }
 
 // Written reports whether the record at a position can be read. Any goroutine may ask.

@@ -43,7 +43,7 @@ func TestEachProducersRecordsArriveWholeAndInOrder(t *testing.T) {
 			random := rand.New(rand.NewPCG(producer, 0))
 			for number := range uint64(each) {
 				size := []int{0, 1, Inline, Inline + 1, 200, int(small.Arena / 4)}[random.IntN(6)]
-				for !p.Push(&transports.Header{producer, number}, uint32(size), bytes.Repeat([]byte{byte(number)}, size)) {
+				for !p.Push(&transports.Header{producer, number}, uint32(size), bytes.Repeat([]byte{byte(number)}, size), nil) {
 					runtime.Gosched()
 				}
 			}
@@ -71,10 +71,10 @@ func TestADrainedFIFOHasRoomForAnyRecord(t *testing.T) {
 	p, c := ends()
 	random, longest := rand.New(rand.NewPCG(1, 0)), make([]byte, small.Arena/4)
 	for range 10_000 {
-		require.True(t, p.Push(new(transports.Header), small.Arena/4, longest))
+		require.True(t, p.Push(new(transports.Header), small.Arena/4, longest, nil))
 		for range random.IntN(2 * int(small.Slots)) {
 			size := random.Uint32N(small.Arena / 4)
-			p.Push(new(transports.Header), size, longest[:size])
+			p.Push(new(transports.Header), size, longest[:size], nil)
 		}
 		for s := c.Next(); s != nil; s = c.Next() {
 			c.Pop(s, s.Length)
@@ -86,7 +86,7 @@ func TestADrainedFIFOHasRoomForAnyRecord(t *testing.T) {
 func TestAnArenaIsAllocatedAsItIsUsed(t *testing.T) {
 	p := Producer{FIFO: New(small, small.Arena/4)}
 	for used, size := range []uint32{Inline, Inline + 1, small.Arena / 4} {
-		require.True(t, p.Push(new(transports.Header), size, make([]byte, size)))
+		require.True(t, p.Push(new(transports.Header), size, make([]byte, size), nil))
 		for i := range p.arena.parts {
 			require.Equal(t, i < used, p.arena.parts[i].Load() != nil)
 		}
@@ -95,9 +95,10 @@ func TestAnArenaIsAllocatedAsItIsUsed(t *testing.T) {
 
 func TestAClaimShowsBeforeItsRecord(t *testing.T) {
 	p, c := ends()
-	claim, _ := p.Claim(0)
-	require.True(t, c.Before(c.Claimed()))
-	require.Nil(t, c.Next())
-	p.Fill(claim, &transports.Header{7}, 0, nil)
+	p.Push(&transports.Header{7}, 0, nil, func(position uint32) {
+		require.Equal(t, c.Position(), position)
+		require.True(t, c.Before(c.Claimed()))
+		require.Nil(t, c.Next())
+	})
 	require.Equal(t, transports.Header{7}, c.Next().Header)
 }

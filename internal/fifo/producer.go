@@ -14,59 +14,40 @@ type Producer struct {
 	relay     memory.Relay
 }
 
-// A Claim is the room for one record. The consumer waits for it, so Fill must follow at once.
-type Claim struct {
-	Position uint32
-	start    uint32 // in the arena
-}
-
-// Claim takes the room for a record with a payload of size bytes, if there is that much.
-func (p *Producer) Claim(size int) (Claim, bool) {
+// Push appends a record if there is room for it. Claimed, if not nil, is told its position
+// before the consumer can see it.
+func (p *Producer) Push(h *transports.Header, length uint32, payload []byte, claimed func(position uint32)) bool {
+	var position, start uint32
 	for {
 		tail := p.tail.Load()
 		next := unpack(tail)
-		c := Claim{Position: next.slot}
+		position = next.slot
 		next.slot++
-		if size > Inline {
-			c.start, next.arena = p.arena.place(next.arena, uint32(size))
+		if len(payload) > Inline {
+			start, next.arena = p.arena.place(next.arena, uint32(len(payload)))
 		}
 		if p.overruns(next, unpack(p.lastFreed.Load())) {
 			freed := p.freed.Load()
 			if p.overruns(next, unpack(freed)) {
-				return Claim{}, false
+				return false
 			}
 			p.lastFreed.Store(freed)
 		}
 		if p.tail.CompareAndSwap(tail, next.pack()) {
-			return c, true
+			break
 		}
 	}
-}
-
-// Fill writes the record that c was claimed for.
-func (p *Producer) Fill(c Claim, h *transports.Header, length uint32, payload []byte) {
-	if len(payload) > Inline {
-		p.fillLong(c, h, length, payload)
-		return
+	if claimed != nil {
+		claimed(position)
 	}
-	s := p.slot(c.Position)
+	if len(payload) > Inline { // before the slot, which the consumer polls
+		p.relay.Copy(p.arena.from(start), payload)
+		payload = nil
+	}
+	s := p.slot(position)
 	s.Length = length
 	memory.CopyWords((*[4]uint64)(&s.Header), (*[4]uint64)(h))
 	copy(s.inline[:], payload)
-	memory.Release(&s.stamp, c.Position+1)
-}
-
-// fillLong leaves the slot, which the consumer polls, alone until the arena is written.
-func (p *Producer) fillLong(c Claim, h *transports.Header, length uint32, payload []byte) {
-	p.relay.Copy(p.arena.from(c.start), payload)
-	p.Fill(c, h, length, nil)
-}
-
-// Push is Claim and Fill.
-func (p *Producer) Push(h *transports.Header, length uint32, payload []byte) bool {
-	c, room := p.Claim(len(payload))
-	if room {
-		p.Fill(c, h, length, payload)
-	}
-	return room
+	memory.Release(&s.stamp, position+1)
+	return true
 }

@@ -65,14 +65,9 @@ type backlog struct {
 
 // Send implements transports.Endpoint.
 func (p *peer) Send(h transports.Header, payload []byte) error {
-	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() {
+	if len(payload) > p.eagerLimit || p.backlog.diverted.Load() || !p.out.Push(&h, uint32(len(payload)), payload, nil) {
 		return p.sendLater(&h, payload)
 	}
-	claim, room := p.out.Claim(len(payload))
-	if !room {
-		return p.sendLater(&h, payload)
-	}
-	p.out.Fill(claim, &h, uint32(len(payload)), payload)
 	p.notify()
 	runtime.KeepAlive(p)
 	return nil
@@ -172,14 +167,14 @@ func (p *peer) flushAndUnlock() (moved bool) {
 // not the doorbell is armed, and asks to be woken. The peer may have made room
 // before it could see that request, hence the second attempt.
 func (p *peer) push(h *transports.Header, length uint32, payload []byte) bool {
-	pushed := p.out.Push(h, length, payload)
+	pushed := p.out.Push(h, length, payload, nil)
 	if b := &p.backlog; !pushed && !b.stalled {
 		b.stalled = true
 		b.pending.Store(true)
 		p.localBit.set()
 		p.out.wanted.Store(1)
 		p.bell.ring()
-		pushed = p.out.Push(h, length, payload)
+		pushed = p.out.Push(h, length, payload, nil)
 	}
 	if pushed {
 		p.notify()

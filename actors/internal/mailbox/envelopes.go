@@ -1,7 +1,6 @@
 package mailbox
 
 import (
-	"math"
 	"runtime"
 
 	"github.com/mpigo/mpigo/actors/pml"
@@ -13,23 +12,20 @@ const (
 	slots      = 256
 	minArena   = 128 << 10
 	maxPayload = minArena / 8
-	// rtsLength marks the slot of an RTS.
-	rtsLength = math.MaxUint32
 )
 
 // envelopes is a mailbox's FIFO.
 type envelopes struct {
 	producer fifo.Producer
-	sends    *[slots]*pml.Request // of the slots that hold an RTS
+	sends    [slots]*pml.Request // of the slots that hold an RTS
 	_        [2 * fifo.CacheLine]byte
 	consumer fifo.Consumer // the token holder's
 	_        [2 * fifo.CacheLine]byte
 }
 
 func newEnvelopes(share int) *envelopes {
-	f, q := fifo.New(fifo.Geometry{Slots: slots, Arena: fifo.ArenaFor(share, minArena)}, minArena), &envelopes{sends: new([slots]*pml.Request)}
-	q.producer.FIFO, q.consumer.FIFO = f, f
-	return q
+	f := fifo.New(fifo.Geometry{Slots: slots, Arena: fifo.ArenaFor(share, minArena)}, minArena)
+	return &envelopes{producer: fifo.Producer{FIFO: f}, consumer: fifo.Consumer{FIFO: f}}
 }
 
 // await returns once the next slot, which has been claimed, is written. Its
@@ -44,84 +40,53 @@ func (q *envelopes) await() {
 
 // Deliver posts an eager message. It does not keep payload.
 func (m *Mailbox) Deliver(e *pml.Envelope, payload []byte) {
-	if m.watched.Load() || m.queued.Load() != 0 || len(payload) > maxPayload {
+	if !m.fifoIsOpen() || len(payload) > maxPayload || !m.fifo.producer.Push((*transports.Header)(e), uint32(len(payload)), payload, nil) {
 		m.deliverPast(e, payload, nil)
-		return
+	} else if m.watched.Load() {
+		m.Kick()
 	}
-	claim, room := m.fifo.producer.Claim(len(payload))
-	if !room {
-		m.deliverPast(e, payload, nil)
-		return
-	}
-	m.fifo.producer.Fill(claim, (*transports.Header)(e), uint32(len(payload)), payload)
-	m.kickIfWatched()
 }
 
 // DeliverRTS posts that of send.
 func (m *Mailbox) DeliverRTS(send *pml.Request) {
-	if !m.watched.Load() && m.queued.Load() == 0 {
-		q := m.fifo
-		if claim, room := q.producer.Claim(0); room {
-			q.sends[q.producer.Index(claim.Position)] = send
-			q.producer.Fill(claim, (*transports.Header)(&send.Envelope), rtsLength, nil)
-			m.kickIfWatched()
-			return
-		}
+	attach := func(position uint32) { m.fifo.sends[position%slots] = send }
+	if !m.fifoIsOpen() || !m.fifo.producer.Push((*transports.Header)(&send.Envelope), 0, nil, attach) {
+		m.deliverPast(&send.Envelope, nil, send)
+	} else if m.watched.Load() {
+		m.Kick()
 	}
-	m.deliverPast(&send.Envelope, nil, send)
 }
+
+func (m *Mailbox) fifoIsOpen() bool { return !m.watched.Load() && m.queued.Load() == 0 }
 
 // deliverPast posts an envelope past the FIFO.
 func (m *Mailbox) deliverPast(e *pml.Envelope, payload []byte, send *pml.Request) {
-	if m.watched.Load() && m.TryDeliver(e, payload, send) {
+	if m.watched.Load() && m.TryLock() {
+		m.Accept(e, payload, send)
+		m.Unlock()
 		return
 	}
-	m.enqueue(m.shared.Pool.Copy(e, payload, send), false, nil)
-	m.kickIfWatched()
-}
-
-func (m *Mailbox) kickIfWatched() {
+	m.enqueue(m.shared.Pool.Copy(e, payload, send), false)
 	if m.watched.Load() {
 		m.Kick()
 	}
 }
 
-// TryDeliver gives an eager message, or else the RTS of send, straight to the matcher. It reports
-// false if the token is taken.
-func (m *Mailbox) TryDeliver(e *pml.Envelope, payload []byte, send *pml.Request) bool {
-	if !m.TryLock() {
-		return false
-	}
-	if send == nil {
-		m.Accept(e, payload)
-	} else {
-		m.Drain()
-		m.arrive(e, nil, send)
-	}
-	m.Unlock()
-	return true
-}
-
 // Accept is Deliver for the token's holder.
-func (m *Mailbox) Accept(e *pml.Envelope, payload []byte) {
+func (m *Mailbox) Accept(e *pml.Envelope, payload []byte, send *pml.Request) {
 	if m.queue.Load() != nil || m.fifo != nil && m.fifo.consumer.Before(m.fifo.consumer.Claimed()) {
-		m.drain()
+		m.Drain()
 	}
-	if m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
-		m.arrive(e, payload, nil)
+	if send != nil || !m.Matcher.ArriveExpected(e, payload) {
+		m.arrive(e, payload, send)
 	}
 }
 
-// arrive gives the matcher what is not an expected message. It does not pass through
-// Receive, whose frames would double the stack of a rank that sends one in a collective.
+// arrive gives the matcher what is not an expected message.
 func (m *Mailbox) arrive(e *pml.Envelope, payload []byte, send *pml.Request) {
 	m.arrival.Envelope.Load((*transports.Header)(e))
 	m.arrival.Payload, m.arrival.Send = payload, send
-	if m.actor.suspended {
-		m.postpone(&m.arrival)
-	} else {
-		m.arrivals.Arrive(&m.arrival)
-	}
+	m.invoke(&m.arrival, false)
 	m.arrival.Payload = nil
 }
 
@@ -137,11 +102,10 @@ func (m *Mailbox) ReceiveEnvelopes(more int) {
 	for ; ; more-- {
 		c := &m.fifo.consumer
 		s := c.Head()
-		e := (*pml.Envelope)(&s.Header)
-		if s.Length == rtsLength {
-			send := m.fifo.sends[c.Index(c.Position())]
+		if e := (*pml.Envelope)(&s.Header); e.Kind() == pml.RTS {
+			send := m.fifo.sends[c.Position()%slots]
 			m.arrive(e, c.Pop(s, 0), send)
-		} else if payload := c.Pop(s, s.Length); m.actor.suspended || !m.Matcher.ArriveExpected(e, payload) {
+		} else if payload := c.Pop(s, s.Length); !m.Matcher.ArriveExpected(e, payload) {
 			m.arrive(e, payload, nil)
 		}
 		m.fifo.consumer.Release()

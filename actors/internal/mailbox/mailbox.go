@@ -57,8 +57,7 @@ type Mailbox struct {
 	transfers pml.Transfers // copies to make after releasing the token
 	Matcher   pml.Matcher
 	arrival   pml.Message // the transient message that is being received
-	actor     invoker
-	arrivals  interface{ Arrive(*pml.Message) } // Matcher, except in tests
+	actor     actor.MessageInvoker
 }
 
 // Shared is what the mailboxes of one process share.
@@ -72,7 +71,7 @@ type Shared struct {
 
 // Init readies the mailbox of a rank of the world.
 func (m *Mailbox) Init(rank int, shared *Shared) {
-	m.shared, m.arrivals = shared, &m.Matcher
+	m.shared = shared
 	m.watched.Store(true)
 	m.transfers.OnAdd = func() { m.token.Or(copies) }
 	m.Matcher.Init(rank, shared.Pool, &shared.Dropped, &m.transfers)
@@ -80,7 +79,7 @@ func (m *Mailbox) Init(rank int, shared *Shared) {
 
 // RegisterHandlers implements actor.Mailbox.
 func (m *Mailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
-	m.actor.MessageInvoker = invoker
+	m.actor = invoker
 }
 
 // Start implements actor.Mailbox.

@@ -29,7 +29,6 @@ type recorder struct {
 }
 
 func (r *recorder) InvokeUserMessage(message any)   { r.user(message) }
-func (r *recorder) Arrive(message *pml.Message)     { r.user(message) }
 func (r *recorder) InvokeSystemMessage(message any) { r.system = append(r.system, message) }
 func (r *recorder) EscalateFailure(reason, _ any)   { r.escalated = append(r.escalated, reason) }
 
@@ -38,8 +37,24 @@ func newMailbox(polled bool, user func(any)) (*Mailbox, *recorder) {
 	m.Init(0, &Shared{Pool: pml.NewPool(math.MaxInt64/2, 0, nil)})
 	m.SetPolled(polled)
 	m.RegisterHandlers(r, nil)
-	m.arrivals = r
+	receiveAll(m, user)
 	return m, r
+}
+
+// receiveAll keeps a receive posted, and gives each that completes to user.
+func receiveAll(m *Mailbox, user func(any)) {
+	recv := &pml.Request{Buf: make([]byte, 2*maxPayload)}
+	recv.Envelope.Set(0, 0, pml.AnySource, pml.AnyTag)
+	var repost func()
+	repost = func() {
+		recv.Prepare(pml.Receive, recv.Buf)
+		m.Matcher.Post(recv)
+		recv.Notify(func() {
+			user(recv)
+			repost()
+		})
+	}
+	repost()
 }
 
 // eachSchedule runs test from a start with and without a FIFO, on 1, 2 and 8 processors.
@@ -64,6 +79,7 @@ func post(m *Mailbox, random *rand.Rand, n numbered) {
 	case -2:
 		m.PostUserMessage(n)
 	case -1:
+		e.Address(pml.RTS, 0, 0)
 		m.DeliverRTS(&pml.Request{Envelope: e})
 	default:
 		payload := make([]byte, size)
@@ -89,13 +105,13 @@ func poll(m *Mailbox) bool {
 
 // read is the inverse of post. It spoils the number if the payload is wrong.
 func read(message any) numbered {
-	m, isMessage := message.(*pml.Message)
+	recv, isMessage := message.(*pml.Request)
 	if !isMessage {
 		n, _ := message.(numbered)
 		return n
 	}
-	n := numbered{m.Envelope.Source(), m.Envelope.Tag()}
-	if p := m.Payload; m.Send == nil &&
+	n := numbered{recv.Got.Source(), recv.Got.Tag()}
+	if p := recv.Buf[:recv.Size]; recv.Got.Kind() == pml.Eager &&
 		(int(binary.LittleEndian.Uint32(p)) != n.number || int(binary.LittleEndian.Uint32(p[len(p)-4:])) != n.number) {
 		n.number = -1
 	}
@@ -197,23 +213,22 @@ func TestMailboxLosesNoWakeUp(t *testing.T) {
 	})
 }
 
-func TestMailboxEscalatesPanicsAndSuspends(t *testing.T) {
-	var got []any
-	m, r := newMailbox(false, func(message any) {
-		if message == "poison" {
-			panic("boom")
-		}
-		got = append(got, message)
-	})
-	m.PostUserMessage("poison")
-	require.Equal(t, []any{"boom"}, r.escalated)
+type direct func()
+
+func (d direct) Receive() { d() }
+
+func TestMailboxEscalatesAPanicAndGoesOn(t *testing.T) {
+	m, r := newMailbox(false, func(any) { panic("boom") })
+	var rts pml.Envelope
+	rts.Address(pml.RTS, 0, 0)
+	m.PostUserMessage("to Receive")
+	m.PostUserMessage(direct(func() { panic("direct") }))
+	m.DeliverRTS(&pml.Request{Envelope: rts})
+	require.Equal(t, []any{"boom", "direct", "boom"}, r.escalated)
 
 	m.PostSystemMessage(&actor.SuspendMailbox{})
-	m.PostUserMessage(1)
 	m.PostSystemMessage("system")
-	m.PostUserMessage(2)
-	require.Empty(t, got)
 	m.PostSystemMessage(&actor.ResumeMailbox{})
-	require.Equal(t, []any{1, 2}, got)
 	require.Equal(t, []any{"system"}, r.system)
+	require.True(t, m.IsDrained())
 }

@@ -1,11 +1,16 @@
 package mailbox
 
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
 // An entry is a message in a mailbox's linked queue.
 type entry struct {
-	next     *entry
-	message  any
-	system   bool
-	received chan struct{} // if not nil, closed once Receive has had the message
+	next    *entry
+	message any
+	system  bool
 }
 
 // UserMessageCount implements actor.Mailbox. It counts the linked queue.
@@ -17,37 +22,39 @@ func (m *Mailbox) PostUserMessage(message any) { m.post(message, false) }
 // PostSystemMessage implements actor.Mailbox.
 func (m *Mailbox) PostSystemMessage(message any) { m.post(message, true) }
 
-func (m *Mailbox) post(message any, system bool) {
+// Ask posts a user message and returns once it has been received. The caller holds no token.
+func (m *Mailbox) Ask(message any) {
+	if !m.post(message, false) {
+		received := make(receipt)
+		m.post(received, false)
+		<-received
+	}
+}
+
+// A receipt is closed once all messages before it have been received.
+type receipt chan struct{}
+
+func (r receipt) Receive() { close(r) }
+
+// post reports whether the message is known to have been received.
+func (m *Mailbox) post(message any, system bool) bool {
 	if !m.TryLock() {
-		m.enqueue(message, system, nil)
+		m.enqueue(message, system)
 		m.Kick()
-		return
+		return false
 	}
 	m.Drain()
 	m.invoke(message, system)
 	m.Unlock()
+	return true
 }
 
-// Ask posts a user message and returns once it has been received. The caller holds no token.
-func (m *Mailbox) Ask(message any) {
-	if m.TryLock() {
-		m.Drain()
-		m.invoke(message, false)
-		m.Unlock()
-		return
-	}
-	received := make(chan struct{})
-	m.enqueue(message, false, received)
-	m.Kick()
-	<-received
-}
-
-func (m *Mailbox) enqueue(message any, system bool, received chan struct{}) {
+func (m *Mailbox) enqueue(message any, system bool) {
 	e, _ := m.shared.entries.Get().(*entry)
 	if e == nil {
 		e = new(entry)
 	}
-	e.message, e.system, e.received = message, system, received
+	e.message, e.system = message, system
 	m.queued.Add(1)
 	for {
 		e.next = m.queue.Load()
@@ -59,12 +66,6 @@ func (m *Mailbox) enqueue(message any, system bool, received chan struct{}) {
 
 // Drain receives all that has been posted so far. The caller holds the token.
 func (m *Mailbox) Drain() {
-	if m.fifo != nil || m.queue.Load() != nil {
-		m.drain()
-	}
-}
-
-func (m *Mailbox) drain() {
 	var oldest *entry
 	var taken int32
 	if m.queue.Load() != nil {
@@ -87,10 +88,36 @@ func (m *Mailbox) drain() {
 		e := oldest
 		oldest = e.next
 		m.invoke(e.message, e.system)
-		if e.received != nil {
-			close(e.received)
-		}
 		*e = entry{}
 		m.shared.entries.Put(e)
 	}
+}
+
+// A Direct message needs no actor.Context, and is received by a call of its own method.
+// Protoactor's frames would double the stack of every rank that posts one.
+type Direct interface{ Receive() }
+
+// invoke has one message received, and reports a panic in that to the actor's supervisor.
+// The caller holds the token.
+func (m *Mailbox) invoke(message any, system bool) {
+	returned := false
+	defer func() {
+		if !returned {
+			m.actor.EscalateFailure(recover(), message)
+		}
+	}()
+	switch message := message.(type) {
+	case *pml.Message:
+		m.Matcher.Arrive(message)
+	case Direct:
+		message.Receive()
+	case *actor.SuspendMailbox, *actor.ResumeMailbox: // the supervisor always resumes, so nothing need wait for it
+	default:
+		if system {
+			m.actor.InvokeSystemMessage(message)
+		} else {
+			m.actor.InvokeUserMessage(message)
+		}
+	}
+	returned = true
 }
