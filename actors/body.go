@@ -89,12 +89,10 @@ func (b *body) end() {
 	b.ended.Store(true)
 	b.box.Drain()
 	b.box.Matcher.Close(context.Canceled, ErrEnded)
-	loans.Add(len(b.loans))
-	b.recallLoans(loans.Done)
+	b.recallLoans(&loans)
 	b.AwaitTasks()
 	b.Unlock()
 	loans.Wait()
-	b.box.Matcher.Quiesce()
 	b.job.box.PostUserMessage(rankEnded{b.World()})
 	b.job.life.bodies.Done()
 }

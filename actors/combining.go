@@ -47,7 +47,7 @@ func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contributi
 		return c.Err
 	}
 	r.Lock()
-	r.loans.Add(&c.Request)
+	r.box.Matcher.Loans.Add(&c.Request)
 	if r.ended.Load() {
 		c.abandon()
 	}
@@ -57,7 +57,7 @@ func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contributi
 		ctx = nil
 		r.Lock()
 	}
-	r.loans.Remove(&c.Request)
+	r.Retire(&c.Request)
 	r.Unlock()
 	return c.Err
 }

@@ -26,7 +26,6 @@ type Rank struct {
 
 	// The token guards these.
 	progress.Rank
-	loans  pml.Loans
 	nodes  combiningNodes
 	client Client
 

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"sync"
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -39,7 +40,7 @@ func (r *Rank) StartRendezvous(send *pml.Request, dest int) {
 		r.Unlock()
 		return
 	}
-	r.loans.Add(send)
+	r.box.Matcher.Loans.Add(send)
 	r.Unlock()
 	r.job.Router.sendRTS(send)
 	if r.ended.Load() { // then the rank's own withdrawal may have come too early
@@ -48,11 +49,7 @@ func (r *Rank) StartRendezvous(send *pml.Request, dest int) {
 }
 
 // Retire forgets a completed request, so that it can be used again. The caller holds the token.
-func (r *Rank) Retire(req *pml.Request) {
-	if req.IsLoan() {
-		r.loans.Remove(req)
-	}
-}
+func (r *Rank) Retire(req *pml.Request) { r.box.Matcher.Loans.Remove(req) }
 
 // Cancel has a send, receive or probe complete with cause, unless it has matched. For a send
 // to another process that takes a round trip, which Cancel does not wait for. The caller holds no token.
@@ -88,21 +85,23 @@ func (r *Rank) Abandon(req *pml.Request, cause error) {
 	r.Wait(endless, []*pml.Request{req}, All, SpinAsUsual)
 }
 
-// recallLoans cancels those of a rank that has ended, and calls done as each ends. The caller
-// holds the token. A withdrawal may be received after its request has completed, so no other
-// rank may ever use the requests of one that has ended.
-func (r *Rank) recallLoans(done func()) {
+// recallLoans cancels those of a rank that has ended, and counts each in open until it is over. The
+// caller holds the token. A withdrawal may be received after its request has completed, so no
+// other rank may ever use the requests of one that has ended.
+func (r *Rank) recallLoans(open *sync.WaitGroup) {
 	router := r.job.Router
-	for _, req := range r.loans {
+	for _, req := range r.box.Matcher.Loans {
 		switch dest := req.Envelope.Dest(); {
 		case req.Done():
-		case !req.IsSend():
+		case req.Mode == pml.Combine:
 			req.Owner.(*Contribution).abandon()
+		case !req.IsSend(): // it has matched
 		case router.mailboxes[dest] == nil:
 			router.link(dest).Withdraw(req, context.Canceled)
 		default:
 			router.mailboxes[dest].PostUserMessage(withdraw{req, context.Canceled})
 		}
-		req.Notify(done)
+		open.Add(1)
+		req.Notify(open.Done)
 	}
 }

@@ -2,7 +2,6 @@ package pml
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/fault"
@@ -43,7 +42,7 @@ type Matcher struct {
 	dropped  *Dropped
 	listed   int // how many of the rank's point-to-point messages that has
 
-	copying sync.WaitGroup // matched receives whose transfer is unfinished
+	Loans Loans
 }
 
 // Init readies m. It appends large copies to transfers rather than make them.
@@ -153,10 +152,6 @@ func (m *Matcher) Withdraw(r *Request, cause error) {
 	}
 }
 
-// Quiesce waits for the transfers of matched receives. Any goroutine may call
-// it once the matcher is closed.
-func (m *Matcher) Quiesce() { m.copying.Wait() }
-
 // receiver returns the earliest receive in the table that accepts e.
 func (m *Matcher) receiver(e *Envelope) *Request {
 	best := m.hashed.oldest(e.key())
@@ -263,7 +258,8 @@ func (m *Matcher) deliver(r *Request, msg *Message) {
 	}
 	if send != nil && (size > inlineCopy || size > 0 && !local) {
 		m.pool.discard(msg)
-		m.transfers.add(r, send, size, err, &m.copying)
+		m.Loans.Add(r)
+		m.transfers.add(r, send, size, err)
 		return
 	}
 	copy(r.Buf[:size], data)

@@ -136,10 +136,28 @@ func TestHelpersCopyEveryByteOnce(t *testing.T) {
 		helpers.Go(func() { send.Help(1) })
 		helpers.Go(func() { recv.Help(2) })
 		b.settle()
-		b.Quiesce()
+		helpers.Wait()
 		require.True(t, send.Done() && recv.Done())
 		require.True(t, bytes.Equal(payload, recv.Buf))
-		helpers.Wait()
+		b.Loans.Remove(recv)
+	}
+}
+
+func TestLoansKeepOnlyAFewThatAreDone(t *testing.T) {
+	var loans Loans
+	var open []*Request
+	for i := range 1000 {
+		r := new(Request)
+		loans.Add(r)
+		if i%100 == 0 {
+			open = append(open, r)
+		} else {
+			r.Complete(nil)
+		}
+	}
+	require.Less(t, len(loans), 5*len(open))
+	for _, r := range open {
+		require.Same(t, r, loans[r.loan-1])
 	}
 }
 
@@ -153,7 +171,7 @@ func TestThePoolChargesEmptyMessages(t *testing.T) {
 	for range sent {
 		require.True(t, b.receive(Receive, World, 0, 0, 0).Done())
 	}
-	require.False(t, b.pool.tight.Load())
+	require.False(t, b.pool.nearlyFull.Load())
 }
 
 func TestIDsTakeTheFirstClearBitInANewGeneration(t *testing.T) {

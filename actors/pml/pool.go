@@ -23,8 +23,8 @@ const (
 // by one Copy per goroutine, which bounds the overshoot.
 type Pool struct {
 	limit      int64
-	tightAbove int64 // the flag is up while more than this is used
-	tight      atomic.Bool
+	threshold  int64 // the flag is up while more than this is used
+	nearlyFull atomic.Bool
 	pools      *[classes]sync.Pool
 	links      []*Link // by process; each has credits of its own
 	_          [64]byte
@@ -35,8 +35,8 @@ type Pool struct {
 // NewPool returns a pool for payloads of up to largest bytes, with limit bytes
 // for the messages of this process.
 func NewPool(limit int64, largest int, links []*Link) *Pool {
-	p := &Pool{limit: limit, tightAbove: limit - cost(capacity(largest)), pools: new([classes]sync.Pool), links: links}
-	p.tight.Store(p.tightAbove < 0)
+	p := &Pool{limit: limit, threshold: limit - cost(capacity(largest)), pools: new([classes]sync.Pool), links: links}
+	p.nearlyFull.Store(p.threshold < 0)
 	return p
 }
 
@@ -52,7 +52,7 @@ func capacity(size int) int {
 func cost(capacity int) int64 { return int64(capacity) + messageOverhead }
 
 // Admits reports whether there is room for an eager message of size bytes.
-func (p *Pool) Admits(size int) bool { return !p.tight.Load() || p.hasRoom(size) }
+func (p *Pool) Admits(size int) bool { return !p.nearlyFull.Load() || p.hasRoom(size) }
 
 //go:noinline
 func (p *Pool) hasRoom(size int) bool { return p.used.Load()+cost(capacity(size)) <= p.limit }
@@ -98,7 +98,7 @@ func (p *Pool) discard(m *Message) {
 func (p *Pool) charge(e *Envelope, bytes int64) {
 	if e.Kind() == relayed {
 		p.links[e.Dest()].hold(bytes)
-	} else if tight := p.used.Add(bytes) > p.tightAbove; tight != p.tight.Load() {
-		p.tight.Store(tight)
+	} else if full := p.used.Add(bytes) > p.threshold; full != p.nearlyFull.Load() {
+		p.nearlyFull.Store(full)
 	}
 }

@@ -2,7 +2,6 @@ package pml
 
 import (
 	"cmp"
-	"sync"
 	"sync/atomic"
 )
 
@@ -29,7 +28,6 @@ type transfer struct {
 	piece   int
 	size    int
 	err     error
-	running *sync.WaitGroup
 	next    *Request
 }
 
@@ -58,10 +56,9 @@ func (q *Transfers) append(first, last *Request) {
 	q.last = last
 }
 
-func (q *Transfers) add(r, send *Request, size int, err error, running *sync.WaitGroup) {
-	running.Add(1)
+func (q *Transfers) add(r, send *Request, size int, err error) {
 	t := &r.transfer
-	r.peer, t.size, t.err, t.running, t.next = send, size, err, running, nil
+	r.peer, t.size, t.err, t.next = send, size, err, nil
 	q.append(r, r)
 	if q.OnAdd != nil {
 		q.OnAdd()
@@ -155,8 +152,6 @@ func (r *Request) copyPieces(rank int) {
 
 // transferred completes a receive whose transfer is over.
 func (r *Request) transferred(failure error) {
-	running := r.transfer.running
 	r.peer = nil
 	r.Complete(cmp.Or(failure, r.transfer.err))
-	running.Done()
 }

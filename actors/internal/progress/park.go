@@ -70,12 +70,8 @@ func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken b
 	r.watch()
 	for again := true; again; {
 		waits := s.observer.Watch(reqs, need)
-		r.box.Unlock()
-		r.Network.Flush()
-		r.kickReceivers(reqs)
-		for _, req := range reqs {
-			req.Help(r.box.Matcher.Rank())
-		}
+		r.unlockAndKick(reqs)
+		r.help(reqs)
 		woken = !waits || s.sleep(ctx)
 		r.box.Lock()
 		s.observer.Forget(reqs)

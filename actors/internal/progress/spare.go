@@ -9,26 +9,26 @@ import (
 // while most of its ranks are parked. A busy rank that finds it so polls as if it had one
 // to itself, until others are kept waiting.
 const (
-	waitsPerLook = 4096 // enough that a wrong guess costs about one percent
-	waitsPerTurn = 256  // after which a rank that polls yields, even if no wait was long
-	maxBusyLooks = 8    // in a row that find a goroutine waiting for a thread
-	maxFIFOs     = 64   // a rank keeps its FIFO, so this bounds their memory
+	waitsPerSample = 4096 // enough that a wrong guess costs about one percent
+	waitsPerYield  = 256  // after which a rank that polls yields, even if no wait was long
+	maxBusySamples = 8    // in a row that find a goroutine waiting for a thread
+	maxFIFOs       = 64   // a rank keeps its FIFO, so this bounds their memory
 )
 
 // spareThread is a rank's state for that.
 type spareThread struct {
-	waits     uint32
-	busyLooks uint8
-	hasFIFO   bool
+	waits       uint32
+	busySamples uint8
+	hasFIFO     bool
 }
 
 // hasSpareThread counts a wait, and reports whether the rank may poll in it.
 func (r *Rank) hasSpareThread() bool {
 	r.spare.waits++
 	switch polled := r.box.Polled(); {
-	case !polled && r.spare.waits%waitsPerLook == 0:
+	case !polled && r.spare.waits%waitsPerSample == 0:
 		r.takeSpareThread()
-	case polled && r.spare.waits%waitsPerTurn == 0:
+	case polled && r.spare.waits%waitsPerYield == 0:
 		// Ranks in step would otherwise keep their threads until they are preempted.
 		r.keepSpareThread()
 		r.box.Unlock()
@@ -47,18 +47,18 @@ func (r *Rank) takeSpareThread() {
 	if !t.hasFIFO {
 		r.fifos.Add(1)
 	}
-	t.hasFIFO, t.busyLooks = true, 0
+	t.hasFIFO, t.busySamples = true, 0
 	r.box.SetPolled(true)
 }
 
 // keepSpareThread looks for goroutines that wait for a thread, and reports whether the
 // rank may poll on.
 func (r *Rank) keepSpareThread() bool {
-	r.spare.busyLooks++
+	r.spare.busySamples++
 	if runnable() == 0 {
-		r.spare.busyLooks = 0
+		r.spare.busySamples = 0
 	}
-	if r.spare.busyLooks >= maxBusyLooks {
+	if r.spare.busySamples >= maxBusySamples {
 		r.box.SetPolled(false)
 	}
 	return r.box.Polled()

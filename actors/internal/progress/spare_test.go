@@ -26,10 +26,10 @@ func TestARankPollsOnlyWhileAThreadIsSpare(t *testing.T) {
 	require.True(t, zero.wait(t.Context(), All, zero.ssend(1)))
 
 	defer keepThreadsBusy()()
-	for range 2 * maxBusyLooks * waitsPerTurn {
+	for range 2 * maxBusySamples * waitsPerYield {
 		polls()
 	}
-	for range 4 * waitsPerLook {
+	for range 4 * waitsPerSample {
 		require.False(t, polls())
 	}
 }

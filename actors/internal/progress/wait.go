@@ -19,7 +19,7 @@ const (
 // then parks. It reports false if ctx, which may be nil, ends before the goal is reached.
 func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice Spin) bool {
 	b := r.spinLimit(advice, reqs[0].Room())
-	for idle, rested := 0, false; ; {
+	for idle, yielded := 0, false; ; {
 		next, need := reqs, 1
 		if goal == All {
 			next, need = reqs[:1], len(reqs)
@@ -28,17 +28,17 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			if need == 1 || reqs[0].Err != nil {
 				return true
 			}
-			reqs, idle, rested = reqs[1:], 0, false
+			reqs, idle, yielded = reqs[1:], 0, false
 			continue
 		}
-		if idle >= b.rounds || rested && ctx != nil && ctx.Err() != nil {
+		if idle >= b.rounds || yielded && ctx != nil && ctx.Err() != nil {
 			if !r.park(ctx, reqs, need) {
 				return false
 			}
 			if pml.Suffice(reqs, need) {
 				return true
 			}
-			idle, rested = 0, false
+			idle, yielded = 0, false
 			continue
 		}
 		switch r.poll(next, b.polls) {
@@ -47,16 +47,17 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 				return true
 			}
 		case copying:
-			r.unlockAndHelp(next)
+			r.box.Unlock()
+			r.help(next)
 			r.box.Lock()
 		case nothing:
 			idle++
 			fallthrough
 		case traffic:
-			if !r.rest(next, !rested) {
+			if !r.yield(next, !yielded) {
 				b.rounds = 0
 			}
-			rested = true
+			yielded = true
 		}
 	}
 }
@@ -121,43 +122,40 @@ func (r *Rank) pollIndirect() (busy bool) {
 	return busy
 }
 
-// rest comes between two rounds, and reports whether the rank may poll on. After the first
+// yield comes between two rounds, and reports whether the rank may poll on. After the first
 // round, it has others move whatever reqs may depend on.
-func (r *Rank) rest(reqs []*pml.Request, first bool) bool {
+func (r *Rank) yield(reqs []*pml.Request, first bool) bool {
+	more := r.policy.Placement != Oversubscribed || !r.box.Polled() || r.keepSpareThread()
 	if first {
 		r.ArmTasks()
-	}
-	more := r.policy.Placement != Oversubscribed || !r.box.Polled() || r.keepSpareThread()
-	r.box.Unlock()
-	if first {
-		r.Network.Flush()
-		r.kickReceivers(reqs)
+		r.unlockAndKick(reqs)
+	} else {
+		r.box.Unlock()
 	}
 	r.pause()
 	r.box.Lock()
 	return more
 }
 
-// unlockAndHelp releases the token, and takes part in the copies of reqs.
-func (r *Rank) unlockAndHelp(reqs []*pml.Request) {
-	r.box.Unlock()
+// help takes part in the copies of reqs. The caller holds no token.
+func (r *Rank) help(reqs []*pml.Request) {
 	for _, req := range reqs {
 		req.Help(r.box.Matcher.Rank())
 	}
 }
 
-// kickReceivers drains the mailboxes in which the RTS of one of reqs may lie. That makes
-// progress strong: a receiver that is computing does not hold up a send. The caller holds no token.
-func (s *Scheduler) kickReceivers(reqs []*pml.Request) {
-	if s.fifos.Load() == 0 {
+// unlockAndKick releases the token, sends the frames that are held for coalescing, and drains the
+// mailboxes in which the RTS of one of reqs may lie. That makes progress strong: a receiver
+// that is computing does not hold up a send.
+func (r *Rank) unlockAndKick(reqs []*pml.Request) {
+	r.box.Unlock()
+	r.Network.Flush()
+	if r.fifos.Load() == 0 {
 		return // then every post drains
 	}
 	for _, req := range reqs {
-		if !req.IsSend() || req.Done() {
-			continue
-		}
-		if receiver := s.mailboxes[req.Envelope.Dest()]; receiver != nil {
-			receiver.Kick()
+		if req.IsSend() && !req.Done() && r.mailboxes[req.Envelope.Dest()] != nil {
+			r.mailboxes[req.Envelope.Dest()].Kick()
 		}
 	}
 }
@@ -171,8 +169,8 @@ func (r *Rank) WaitBriefly(req *pml.Request) bool {
 // Test makes the progress for reqs that takes no waiting.
 func (r *Rank) Test(reqs []*pml.Request) {
 	r.PollOnce()
-	r.unlockAndHelp(reqs)
-	r.kickReceivers(reqs)
+	r.unlockAndKick(reqs)
+	r.help(reqs)
 	r.box.Lock()
 }
 
@@ -198,8 +196,6 @@ func (r *Rank) Notify(req *pml.Request, call func()) {
 		r.box.PostUserMessage(r.unwatch)
 		call()
 	})
-	r.box.Unlock()
-	r.Network.Flush()
-	r.kickReceivers([]*pml.Request{req})
+	r.unlockAndKick([]*pml.Request{req})
 	r.box.Lock()
 }
