@@ -105,7 +105,7 @@ func (c *Comm) Iprobe(ctx context.Context, rc *Receive) (Status, bool, error) {
 	r := c.owner
 	r.Lock()
 	r.ArmTasks()
-	r.PollOnce()
+	r.Test(nil)
 	r.Unlock()
 	op := c.startReceive(ctx, rc)
 	absent := op.Err == nil && op.Size < 0

@@ -166,17 +166,8 @@ func (r *Rank) WaitBriefly(req *pml.Request) bool {
 	return r.policy.Placement != Oversubscribed && r.poll([]*pml.Request{req}, spinPolls) == completed
 }
 
-// Test makes the progress for reqs that takes no waiting.
+// Test receives what has arrived, and makes the progress for reqs that takes no waiting.
 func (r *Rank) Test(reqs []*pml.Request) {
-	r.PollOnce()
-	r.unlockAndKick(reqs)
-	r.help(reqs)
-	r.box.Lock()
-}
-
-// PollOnce receives what the transports have now, and all that has been posted.
-func (r *Rank) PollOnce() {
-	r.Network.Flush()
 	for _, p := range r.Network.direct {
 		p.PollFor(r.receiver)
 	}
@@ -184,6 +175,9 @@ func (r *Rank) PollOnce() {
 		r.pollIndirect()
 	}
 	r.box.Drain()
+	r.unlockAndKick(reqs)
+	r.help(reqs)
+	r.box.Lock()
 }
 
 // Notify arranges for call to be called when req completes, even if nobody waits for it.
