@@ -22,58 +22,42 @@ import (
 // when its own ranks have ended.
 type receipts struct {
 	job   actors.Inspector
-	check bool // messages between two ranks count too
+	check bool // look for messages between two ranks, and not for those of collectives
 
 	requests *control.Channel[bool]
-	answers  *control.Queue[receipt]
-	queries  *control.Channel[[]pml.Context]
+	answers  *control.Queue[[]pml.Unreceived]
+	queries  *control.Channel[[]pml.Context] // these wait until settle makes their channel
 	replies  *control.Queue[[]pml.Context]
-
-	// These are the job actor's.
-	ended bool
-	asked []control.Delivery[[]pml.Context]
 }
-
-// A receipt is what a process has dropped.
-type receipt struct{ Messages, Leftovers []pml.Unreceived }
 
 func newReceipts(job actors.Inspector, check bool) *receipts {
 	r := &receipts{
 		job: job, check: check,
-		answers: control.NewQueue[receipt](job.Control, control.Receipt),
+		answers: control.NewQueue[[]pml.Unreceived](job.Control, control.Receipt),
 		replies: control.NewQueue[[]pml.Context](job.Control, control.LeftoverReply),
 	}
 	r.requests = control.NewChannel(job.Control, control.ReceiptRequest, func(from int, _ bool) {
 		job.Drain(func() { r.answers.Send(r.own(), from) })
-	})
-	r.queries = control.NewChannel(job.Control, control.LeftoverQuery, func(from int, comms []pml.Context) {
-		r.asked = append(r.asked, control.Delivery[[]pml.Context]{From: from, Message: comms})
-		r.reply()
 	})
 	return r
 }
 
 // own leaves out the messages of collectives that synchronize, as all do under check. The sender
 // of one is still in that call, on a goroutine that has outlived its rank, and is about to revoke.
-func (r *receipts) own() receipt {
+func (r *receipts) own() []pml.Unreceived {
 	if r.check {
-		return receipt{Messages: r.job.Dropped().Messages()}
+		return r.job.Dropped().Messages()
 	}
-	return receipt{Leftovers: slices.DeleteFunc(r.job.Dropped().Leftovers(), func(u pml.Unreceived) bool {
+	return slices.DeleteFunc(r.job.Dropped().Leftovers(), func(u pml.Unreceived) bool {
 		return collectives.Name(u.Signature).Synchronizes()
-	})}
+	})
 }
 
-func (r *receipts) reply() {
-	if !r.ended {
-		return
-	}
-	for _, q := range r.asked {
-		r.replies.Send(slices.DeleteFunc(slices.Clone(q.Message), func(c pml.Context) bool {
-			return !r.job.Dropped().Explains(c, r.job.Failures.Known())
-		}), q.From)
-	}
-	r.asked = nil
+// reply sends back those of some communicators whose leftovers this process can account for.
+func (r *receipts) reply(to int, comms []pml.Context) {
+	r.replies.Send(slices.DeleteFunc(slices.Clone(comms), func(c pml.Context) bool {
+		return !r.job.Dropped().Explains(c, r.job.Failures.Known())
+	}), to)
 }
 
 // settle follows the end of the process's ranks, and returns an error for a message to or from
@@ -82,37 +66,30 @@ func (r *receipts) settle() error {
 	drained := make(chan struct{})
 	r.job.Drain(func() { close(drained) })
 	<-drained
-	r.job.Do(func() {
-		r.ended = true
-		r.reply()
-	})
+	r.queries = control.NewChannel(r.job.Control, control.LeftoverQuery, r.reply)
 
-	all := r.own()
-	silent := r.answers.Gather(r.job.Context().Done(), r.requests.SendMarkers(), func(theirs receipt) bool {
-		all.Messages, all.Leftovers = append(all.Messages, theirs.Messages...), append(all.Leftovers, theirs.Leftovers...)
+	dropped := r.own()
+	silent := r.answers.Gather(r.job.Context().Done(), r.requests.SendMarkers(), func(theirs []pml.Unreceived) bool {
+		dropped = append(dropped, theirs...)
 		return true
 	})
-	if silent != nil {
+	switch {
+	case len(silent) > 0 || len(dropped) == 0:
+		return nil
+	case !r.check:
+		return r.judgeLeftovers(dropped)
+	case r.job.Failures.Known() != nil: // messages get lost when ranks do
 		return nil
 	}
-	if leftovers := r.unexcused(all.Leftovers); len(leftovers) > 0 {
-		return errLeftover(leftovers)
-	}
-	if len(all.Messages) == 0 || r.job.Failures.Known() != nil { // messages get lost when ranks do
-		return nil
-	}
-	text := fmt.Sprint("check: a message was never received: ", all.Messages[0])
-	if len(all.Messages) > 1 {
-		text += fmt.Sprintf(", and at least %d more", len(all.Messages)-1)
+	text := fmt.Sprint("check: a message was never received: ", dropped[0])
+	if len(dropped) > 1 {
+		text += fmt.Sprintf(", and at least %d more", len(dropped)-1)
 	}
 	return fault.Classify(text, fault.ErrMismatch)
 }
 
-// unexcused returns those of the leftovers that no process can account for.
-func (r *receipts) unexcused(leftovers []pml.Unreceived) []pml.Unreceived {
-	if len(leftovers) == 0 {
-		return nil
-	}
+// judgeLeftovers returns an error for the first of the leftovers that no process can account for.
+func (r *receipts) judgeLeftovers(leftovers []pml.Unreceived) error {
 	var comms []pml.Context
 	for _, u := range leftovers {
 		comms = append(comms, u.Comm)
@@ -120,21 +97,15 @@ func (r *receipts) unexcused(leftovers []pml.Unreceived) []pml.Unreceived {
 	slices.Sort(comms)
 	live := r.job.Control.Live()
 	r.queries.Send(slices.Compact(comms), live...)
-	var excused []pml.Context
-	silent := r.replies.Gather(r.job.Context().Done(), live, func(theirs []pml.Context) bool {
-		excused = append(excused, theirs...)
+	silent := r.replies.Gather(r.job.Context().Done(), live, func(excused []pml.Context) bool {
+		leftovers = slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool { return slices.Contains(excused, u.Comm) })
 		return true
 	})
-	if silent != nil {
+	// A receiver's process may have died before it could reply.
+	leftovers = slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool { return r.job.Failures.Known().Of(u.Dest) != nil })
+	if len(silent) > 0 || len(leftovers) == 0 {
 		return nil
 	}
-	// A receiver's process may have died before it could reply.
-	return slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool {
-		return slices.Contains(excused, u.Comm) || r.job.Failures.Known().Of(u.Dest) != nil
-	})
-}
-
-func errLeftover(leftovers []pml.Unreceived) error {
 	u := slices.MinFunc(leftovers, func(a, b pml.Unreceived) int {
 		return cmp.Or(cmp.Compare(a.Comm, b.Comm), cmp.Compare(a.Tag, b.Tag), cmp.Compare(a.Dest, b.Dest))
 	})

@@ -18,9 +18,9 @@ func (p *process) startServices() error {
 		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort,
 	}, p.Logger)
 	p.Describe = func(ctx context.Context) (string, error) { return watcher.Describe(ctx, p.Directory.Name) }
-	p.Agreements, p.receipts = p.newAgreements(), newReceipts(job, p.Params.Check)
+	p.receipts = newReceipts(job, p.Params.Check)
+	p.Job.Do(p.startAgreements)
 	p.tracer.connect()
-	p.Job.Control.Open()
 	if err := p.joinLauncher(); err != nil {
 		return err
 	}
@@ -30,13 +30,14 @@ func (p *process) startServices() error {
 	return nil
 }
 
-func (p *process) newAgreements() *agree.Machine {
+// startAgreements runs on the job actor, so that the machine reads no message before it can send.
+func (p *process) startAgreements() {
 	job := p.Job
-	channel := control.NewChannel(job.Control, control.Agreement, func(from int, m agree.Message) { p.Agreements.Read(from, m) })
-	return agree.New(agree.World{
-		Process: p.Index, Owners: p.Directory.Owners, FaultTolerant: p.Recovery, Live: job.Control.Live, Send: channel.Send,
+	p.Agreements = agree.New(agree.World{
+		Process: p.Index, Owners: p.Directory.Owners, FaultTolerant: p.Recovery, Live: job.Control.Live,
 		Knowledge: func(t *agree.Tally) { t.Failed, t.Acknowledged = job.Failures.Certain(), job.Failures.Acknowledged() },
 	})
+	p.Agreements.Send = control.NewChannel(job.Control, control.Agreement, p.Agreements.Read).Send
 }
 
 // joinLauncher lets our own launcher, if there is one, ask for reports and decide about lost processes.

@@ -14,7 +14,7 @@ type Channel[T any] struct {
 }
 
 // NewChannel has the job actor call handle, which must not block, for each message.
-// All channels are made before the router is opened.
+// It begins with those that have come so far.
 func NewChannel[T any](r *Router, id ID, handle func(from int, message T)) *Channel[T] {
 	r.Do(func() {
 		r.handlers[id] = func(from int, body []byte) (err error) {
@@ -27,6 +27,10 @@ func NewChannel[T any](r *Router, id ID, handle func(from int, message T)) *Chan
 			}
 			return err
 		}
+		for _, read := range r.early[id] {
+			read()
+		}
+		r.early[id] = nil
 	})
 	return &Channel[T]{r, id, handle}
 }

@@ -4,7 +4,6 @@ package control
 
 import (
 	"fmt"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/pml"
 )
@@ -38,34 +37,20 @@ type Router struct {
 	links   []*pml.Link // by process; nil for this one
 	abort   func(error) // for the job actor to call
 
-	dead      []atomic.Bool                 // by process
-	nextDeath atomic.Pointer[chan struct{}] // closed and replaced once dead has one more
+	died []chan struct{} // by process; any goroutine may wait for one to be closed
 
 	handlers       [channels]func(from int, body []byte) error
-	open           bool
-	early          []func()
-	sent, received []int64 // by process, on the active channels
+	early          [channels][]func() // these read the messages that await their channel
+	sent, received []int64            // by process, on the active channels
 }
 
 // NewRouter returns that of a process.
 func NewRouter(process int, links []*pml.Link, do func(func()), abort func(error)) *Router {
-	r := &Router{
-		Do: do, process: process, links: links, abort: abort,
-		dead: make([]atomic.Bool, len(links)), sent: make([]int64, len(links)), received: make([]int64, len(links)),
+	r := &Router{Do: do, process: process, links: links, abort: abort, sent: make([]int64, len(links)), received: make([]int64, len(links))}
+	for range links {
+		r.died = append(r.died, make(chan struct{}))
 	}
-	r.nextDeath.Store(new(make(chan struct{})))
 	return r
-}
-
-// Open says that all channels have been made. Messages that have come so far are read now.
-func (r *Router) Open() {
-	r.Do(func() {
-		early := r.early
-		r.open, r.early = true, nil
-		for _, read := range early {
-			read()
-		}
-	})
 }
 
 // Deliver posts a message from a link to the job actor.
@@ -74,10 +59,10 @@ func (r *Router) Deliver(from int, id ID, body []byte) { r.Do(func() { r.read(fr
 // read ignores a process that counts as dead, whose last messages others may not have got.
 func (r *Router) read(from int, id ID, body []byte) {
 	switch {
-	case !r.open:
-		r.early = append(r.early, func() { r.read(from, id, body) })
-	case id >= channels || r.handlers[id] == nil:
+	case id >= channels:
 		r.abort(fmt.Errorf("process %d sent a control message on the unknown channel %d", from, id))
+	case r.handlers[id] == nil:
+		r.early[id] = append(r.early[id], func() { r.read(from, id, body) })
 	case r.IsLive(from):
 		if err := r.handlers[id](from, body); err != nil {
 			r.abort(fmt.Errorf("process %d sent a malformed control message: %w", from, err))
@@ -90,12 +75,20 @@ func (r *Router) read(from int, id ID, body []byte) {
 
 // MarkDead records the death of a process. Only the job actor may call it.
 func (r *Router) MarkDead(process int) {
-	r.dead[process].Store(true)
-	close(*r.nextDeath.Swap(new(make(chan struct{}))))
+	if r.IsLive(process) {
+		close(r.died[process])
+	}
 }
 
 // IsLive reports whether the job actor has not heard that a process is dead.
-func (r *Router) IsLive(process int) bool { return !r.dead[process].Load() }
+func (r *Router) IsLive(process int) bool {
+	select {
+	case <-r.died[process]:
+		return false
+	default:
+		return true
+	}
+}
 
 // Live returns the processes that are, in rising order. The first coordinates
 // what the job does as a whole.

@@ -74,7 +74,7 @@ type Watcher struct {
 	coordinator coordinator
 }
 
-// New returns a watcher for a job whose control channels have not been opened yet. Suspicions go to logger.
+// New returns a watcher for a job that has its routes. Suspicions go to logger.
 func New(job actors.Inspector, scope *stacks.Scope, policy Policy, logger *slog.Logger) *Watcher {
 	inbox := control.NewQueue[message](job.Control, control.Hang)
 	return &Watcher{
@@ -101,10 +101,9 @@ func (w *Watcher) Run(stop <-chan struct{}) {
 			w.check()
 		case <-w.coordinator.due.C:
 			w.coordinator.confirm()
-		case <-w.inbox.Filled:
-			for from, message := range w.inbox.Waiting() {
-				w.read(from, message)
-			}
+		case <-w.inbox.Ready():
+			d := w.inbox.Take()
+			w.read(d.From, d.Message)
 		}
 	}
 }
