@@ -106,11 +106,13 @@ func (c *Comm) RankAt(coords []int) int {
 	}
 	rank := 0
 	for dim, coordinate := range coords {
-		at, inside := c.grid.step(dim, 0, coordinate)
-		if !inside {
+		extent := c.grid.dims[dim]
+		if c.grid.periodic[dim] {
+			coordinate = (coordinate%extent + extent) % extent
+		} else if coordinate < 0 || coordinate >= extent {
 			return ProcNull
 		}
-		rank = rank*c.grid.dims[dim] + at
+		rank = rank*extent + coordinate
 	}
 	return rank
 }
@@ -122,28 +124,11 @@ func (c *Comm) Shift(dim, disp int) (source, dest int) {
 	if !c.hasGrid() || uint(dim) >= uint(len(c.grid.dims)) {
 		return Undefined, Undefined
 	}
-	extent, stride := c.grid.dims[dim], 1
-	for _, later := range c.grid.dims[dim+1:] {
-		stride *= later
-	}
 	if c.grid.periodic[dim] {
-		disp %= extent
+		disp %= c.grid.dims[dim]
 	}
-	from := c.Rank() / stride % extent
-	neighbour := func(steps int) int {
-		if to, inside := c.grid.step(dim, from, steps); inside {
-			return c.Rank() + (to-from)*stride
-		}
-		return ProcNull
-	}
-	return neighbour(-disp), neighbour(disp)
-}
-
-// step returns the coordinate that is some steps from another, and whether it is on the grid.
-func (g *grid) step(dim, from, steps int) (to int, inside bool) {
-	extent := g.dims[dim]
-	if g.periodic[dim] {
-		return (from + steps%extent + extent) % extent, true
-	}
-	return from + steps, steps >= -from && steps < extent-from
+	behind, ahead := c.Coords(c.Rank()), c.Coords(c.Rank())
+	behind[dim] -= disp // a sum that overflows is negative, and so off the edge too
+	ahead[dim] += disp
+	return c.RankAt(behind), c.RankAt(ahead)
 }
