@@ -4,9 +4,9 @@ package check
 
 import (
 	"cmp"
+	"container/list"
 	"fmt"
 	"hash/maphash"
-	"maps"
 	"slices"
 	"sync"
 
@@ -17,18 +17,16 @@ import (
 
 // An Audit follows the buffers and requests of one rank. Any goroutine may call its methods.
 type Audit struct {
-	mu      sync.Mutex
-	open    map[*Claim]bool
-	claims  int
-	written []target // by address; no two overlap
+	mu       sync.Mutex
+	requests list.List // the claims for which the user has one, from the oldest on
+	written  []target  // by address; no two overlap
 }
 
 // A Claim is one call's use of memory, from its start until its result is taken.
 type Claim struct {
 	call    string
 	site    stacks.Site
-	serial  int
-	request bool // the user has one for it
+	request *list.Element // or nil
 	changed bool
 	reads   [][]byte // that must not change
 	hash    uint64   // of those
@@ -86,11 +84,6 @@ func (a *Audit) Claim(call string, reads, writes [][]byte) (*Claim, error) {
 			c.reads = append(c.reads, b)
 		}
 	}
-	if a.open == nil {
-		a.open = make(map[*Claim]bool)
-	}
-	a.claims++
-	c.serial, a.open[c] = a.claims, true
 	return c, nil
 }
 
@@ -99,7 +92,7 @@ func (a *Audit) Claim(call string, reads, writes [][]byte) (*Claim, error) {
 func (a *Audit) ExpectWait(c *Claim) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	c.request, c.hash = true, hashOf(c.reads)
+	c.request, c.hash = a.requests.PushBack(c), hashOf(c.reads)
 }
 
 // Release gives the buffers of a call that has completed back to the user.
@@ -110,7 +103,7 @@ func (a *Audit) Release(c *Claim) {
 		i, _ := a.find(b)
 		a.written = slices.Delete(a.written, i, i+1)
 	}
-	c.changed = c.changed || c.request && c.reads != nil && hashOf(c.reads) != c.hash
+	c.changed = c.changed || c.request != nil && c.reads != nil && hashOf(c.reads) != c.hash
 	c.reads, c.writes = nil, nil
 }
 
@@ -120,7 +113,9 @@ func (a *Audit) Settle(c *Claim) error {
 	a.Release(c)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	delete(a.open, c)
+	if c.request != nil {
+		a.requests.Remove(c.request)
+	}
 	if c.changed {
 		return fault.Classify(fmt.Sprintf("the send buffer of %s at %v was changed in flight", c.call, c.site), fault.ErrBuffer)
 	}
@@ -131,10 +126,9 @@ func (a *Audit) Settle(c *Claim) error {
 func (a *Audit) Unfinished() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	requests := slices.DeleteFunc(slices.Collect(maps.Keys(a.open)), func(c *Claim) bool { return !c.request })
-	if len(requests) == 0 {
+	if a.requests.Len() == 0 {
 		return nil
 	}
-	c := slices.MinFunc(requests, func(a, b *Claim) int { return cmp.Compare(a.serial, b.serial) })
+	c := a.requests.Front().Value.(*Claim)
 	return fmt.Errorf("%w: %s at %v was never waited for", fault.ErrRequest, c.call, c.site)
 }
