@@ -34,8 +34,13 @@ func (p Progress) covers(tag int) bool {
 // Failures lists those that a process knows. It only ever grows at the end.
 type Failures []*Failure
 
-// Err returns the error of a call that needs the rank.
-func (f *Failure) Err() error { return needed(f.Rank) }
+// Err returns the error of a call that needs the rank, or nil if f is.
+func (f *Failure) Err() error {
+	if f == nil {
+		return nil
+	}
+	return needed(f.Rank)
+}
 
 // needed is the failed rank of the world that a call cannot do without.
 type needed int
@@ -70,10 +75,7 @@ func (m *Matcher) failureOf(members ranks.Set, acknowledged int, e *Envelope) er
 	case e.Context().IsCollective():
 		return m.failures.Stop(e.Context().ID(), members, e.Tag())
 	case e.Source() != AnySource:
-		if f := m.failures.Of(members.World(e.Source())); f != nil {
-			return f.Err()
-		}
-		return nil
+		return m.failures.Of(members.World(e.Source())).Err()
 	}
 	for _, f := range m.failures[min(acknowledged, len(m.failures)):] {
 		if !f.Again && members.Rank(f.Rank) >= 0 {
@@ -85,17 +87,14 @@ func (m *Matcher) failureOf(members ranks.Set, acknowledged int, e *Envelope) er
 
 // rejection says why a message need not wait for its receive, or returns nil.
 func (m *Matcher) rejection(cs *commState, msg *Message) error {
-	if f := m.failures.Of(m.rank); f != nil {
-		return f.Err()
-	}
 	switch e := &msg.Envelope; {
+	case m.failures.Of(m.rank) != nil:
+		return needed(m.rank)
 	case e.Context().IsCollective():
 		return m.failures.Stop(e.Context().ID(), cs.members, e.Tag())
 	case msg.Send != nil && e.Source() < cs.members.Size():
 		// The data is still with the sender, so a receive from AnySource would fail on it.
-		if f := m.failures.Of(cs.members.World(e.Source())); f != nil {
-			return f.Err()
-		}
+		return m.failures.Of(cs.members.World(e.Source())).Err()
 	}
 	return nil
 }
@@ -114,19 +113,8 @@ func (m *Matcher) Learn(failures Failures) {
 		}
 		return m.failureOf(r.Owner.Purpose().Members, acknowledged, &r.Envelope)
 	})
-	for cs := range m.allStates() {
-		m.reject(cs)
-	}
-}
-
-func (m *Matcher) reject(cs *commState) {
-	for msg := cs.first; msg != nil; {
-		next := msg.next
-		if err := m.rejection(cs, msg); err != nil {
-			m.dequeue(cs, msg)
-			m.refuse(msg, err)
-		}
-		msg = next
+	for cs := range m.allStates {
+		m.refuseWith(cs, m.rejection)
 	}
 }
 

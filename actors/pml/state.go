@@ -2,7 +2,6 @@ package pml
 
 import (
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -23,6 +22,8 @@ type commState struct {
 }
 
 var (
+	// ErrFreed is the error of a call on a communicator that its rank has freed.
+	ErrFreed         = fmt.Errorf("%w: it was freed", fault.ErrComm)
 	errReceiverFreed = fmt.Errorf("%w: the receiver has freed it", fault.ErrComm)
 )
 
@@ -70,11 +71,9 @@ func (m *Matcher) lookUp(id Context) *commState {
 	return cs
 }
 
-func (m *Matcher) allStates() iter.Seq[*commState] {
-	return func(yield func(*commState) bool) {
-		if yield(&m.world) {
-			maps.Values(m.states)(yield)
-		}
+func (m *Matcher) allStates(yield func(*commState) bool) {
+	if yield(&m.world) {
+		maps.Values(m.states)(yield)
 	}
 }
 
@@ -144,7 +143,7 @@ func (m *Matcher) Attach(id Context, members ranks.Set, revocation *atomic.Point
 		cs.members, cs.revocation = members, revocation
 		cs.raise()
 		if m.failures != nil {
-			m.reject(cs)
+			m.refuseWith(cs, m.rejection)
 		}
 	}
 }
@@ -159,10 +158,10 @@ func (cs *commState) raise() {
 // already posted still match, but no probe can.
 func (m *Matcher) Free(id Context) {
 	if cs := m.stateOf(id); cs != nil {
-		for msg := cs.first; msg != nil; msg = msg.next {
+		m.refuseWith(cs, func(cs *commState, msg *Message) error {
 			m.recordDropped(cs, msg)
-		}
-		m.purge(cs, errReceiverFreed)
+			return errReceiverFreed
+		})
 		cs.open, m.recent = false, &m.world
 		delete(m.states, id)
 		m.freed = append(m.freed, id)
@@ -181,7 +180,7 @@ func (m *Matcher) Revoke(id Context, cause error) {
 	if cs, err := m.admit(id); err == nil {
 		cs.revoked = cause
 		cs.raise()
-		m.purge(cs, cause)
+		m.refuseWith(cs, func(*commState, *Message) error { return cause })
 	}
 	m.withdrawIf(cause, func(r *Request) bool { return r.Envelope.Context().ID() == id })
 }
@@ -196,16 +195,14 @@ func (m *Matcher) Close(pending, later error) {
 	if m.unexpected.keys == 0 {
 		return
 	}
-	for cs := range m.allStates() {
-		for msg := cs.first; msg != nil; {
-			next := msg.next
+	for cs := range m.allStates {
+		m.refuseWith(cs, func(cs *commState, msg *Message) error {
 			m.recordDropped(cs, msg)
-			if msg.Send == nil {
-				m.dequeue(cs, msg)
-				m.pool.discard(msg)
+			if msg.Send != nil && !m.aborted {
+				return nil
 			}
-			msg = next
-		}
+			return m.closed
+		})
 	}
 }
 
@@ -213,16 +210,17 @@ func (m *Matcher) Close(pending, later error) {
 func (m *Matcher) Abort() {
 	m.closed, m.aborted = fault.ErrAborted, true
 	m.Close(fault.ErrAborted, nil)
-	for cs := range m.allStates() {
-		m.purge(cs, fault.ErrAborted)
-	}
 }
 
-func (m *Matcher) purge(cs *commState, cause error) {
-	for cs.first != nil {
-		msg := cs.first
-		m.dequeue(cs, msg)
-		m.refuse(msg, cause)
+// refuseWith drops each unexpected message of cs for which there is a cause.
+func (m *Matcher) refuseWith(cs *commState, cause func(*commState, *Message) error) {
+	for msg := cs.first; msg != nil; {
+		next := msg.next
+		if err := cause(cs, msg); err != nil {
+			m.dequeue(cs, msg)
+			m.refuse(msg, err)
+		}
+		msg = next
 	}
 }
 
@@ -247,6 +245,3 @@ func (m *Matcher) withdrawWith(cause func(*Request) error) {
 		}
 	}
 }
-
-// ErrFreed is the error of a call on a communicator that its rank has freed.
-var ErrFreed = fmt.Errorf("%w: it was freed", fault.ErrComm)

@@ -40,7 +40,7 @@ func (m *Matcher) recordDropped(cs *commState, msg *Message) {
 // Waiting returns the first messages of each context that await a receive, those
 // of collectives included.
 func (m *Matcher) Waiting() (waiting []Unreceived) {
-	for cs := range m.allStates() {
+	for cs := range m.allStates {
 		var listed [2]int // by the context's last bit
 		for msg := cs.first; msg != nil; msg = msg.next {
 			if count := &listed[msg.Envelope.Context()&1]; *count < maxListed {

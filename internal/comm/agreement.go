@@ -8,6 +8,7 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/agree"
+	"github.com/mpigo/mpigo/internal/contexts"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
@@ -59,10 +60,7 @@ func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter
 
 	until := c.Context()
 	if ctx != nil {
-		var cancel context.CancelFunc
-		until, cancel = context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(c.Context(), cancel)()
+		until = contexts.Join(ctx, until)
 	}
 	r.Lock()
 	decided := r.Wait(until, []*pml.Request{&v.Request}, actors.All, actors.SpinNever)

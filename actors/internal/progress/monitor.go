@@ -5,9 +5,9 @@ import "sync/atomic"
 // A Change is the most that has happened in a process since its monitor was reset.
 type Change uint32
 
-// The changes, from the least on.
+// The changes, from the least on. Each has the bits of those before it.
 const (
-	Unchanged Change = iota
+	Unchanged Change = 1<<iota - 1
 	// Waited says that a call has begun to wait, or has ended in an error such as a timeout.
 	Waited
 	// Progressed says that a call which waited has succeeded, or that a rank or a process has ended.
@@ -56,18 +56,10 @@ func (m *Monitor) ClearWaited() bool {
 
 // Record enters a change.
 func (m *Monitor) Record(c Change) {
-	if m.Change() < c {
-		m.raise(c)
-	}
-}
-
-func (m *Monitor) raise(c Change) {
-	for old := m.change.Load(); old < uint32(c); old = m.change.Load() {
-		if m.change.CompareAndSwap(old, uint32(c)) {
-			select {
-			case m.raised <- struct{}{}:
-			default:
-			}
+	if m.Change() < c && m.change.Or(uint32(c)) < uint32(c) {
+		select {
+		case m.raised <- struct{}{}:
+		default:
 		}
 	}
 }
