@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -116,23 +115,13 @@ func (in Inspector) Waiting() (waiting []pml.Unreceived) {
 // Dropped returns the record of the messages that the ranks have dropped.
 func (in Inspector) Dropped() *pml.Dropped { return &in.Router.shared.Dropped }
 
-// Drain calls done, which must not block, once every rank has received all that has been
-// posted to it so far. It does not wait for that, so an actor may call it.
-func (in Inspector) Drain(done func()) {
-	var pending atomic.Int64
-	drained := func() {
-		if pending.Add(-1) == 0 {
-			done()
-		}
-	}
-	pending.Store(1)
+// Drain returns once every rank has received all that has been posted to it so far.
+func (in Inspector) Drain() {
 	for _, r := range in.ranks {
 		if !r.box.IsDrained() {
-			pending.Add(1)
-			r.box.PostUserMessage(drained)
+			r.box.Ask(func() {})
 		}
 	}
-	drained()
 }
 
 // Scope returns what tells the job's goroutines from others in a profile. The

@@ -1,7 +1,9 @@
 package actors
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 
@@ -10,88 +12,93 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/modex"
-	"github.com/mpigo/mpigo/internal/ranks"
 	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/self"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // A fixture is the wire-up and the hooks of a job of three ranks in one process.
 type fixture struct {
+	bootstrap.Bootstrap
 	job     *Job
 	body    func(*Rank) error
 	failing string // the step that fails
 
-	mu    sync.Mutex
-	steps []string
-	cards []int
-	cause error
+	mu        sync.Mutex
+	steps     []string
+	directory *modex.Directory
+	cause     error
 }
 
 var errStep = errors.New("the step has failed")
 
-func (f *fixture) step(name string) error {
+func (f *fixture) record(step string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.steps = append(f.steps, name)
-	if name == f.failing {
-		return errStep
-	}
-	return nil
+	f.steps = append(f.steps, step)
 }
 
 func (f *fixture) run(t *testing.T) {
-	f.job = NewJob(t.Context(), Config{Processes: 1, Size: 3, Ranks: []int{0, 1, 2}, Hooks: f, UnexpectedLimit: 1 << 20})
-	f.job.Run(f)
+	processes, err := bootstrap.Local(3, 1, 1)
+	require.NoError(t, err)
+	f.Bootstrap = processes[0]
+	id := f.Identity()
+	f.job = NewJob(t.Context(), Config{
+		Identity: id, UnexpectedLimit: 1 << 20,
+		Hooks: Hooks{JobFailed: func(cause error) { f.cause = cause }, RankEnded: func(int) {}},
+	})
+	routes := &pml.Routes{Missing: []error{errStep}}
+	if f.failing != "add_procs" {
+		modules, err := self.Transport{}.Open(transports.Config{Processes: 1, Sink: f.job.Router})
+		require.NoError(t, err)
+		routes.Modules = []*pml.Module{{Module: modules[0]}}
+	}
+	f.job.Run(WireUp{
+		Card: modex.Own(&id), Bootstrap: f, Routes: routes, SelectSubgroups: f.selectSubgroups, Trace: f.record,
+		Body: func(r *Rank) error {
+			f.record("body")
+			return f.body(r)
+		},
+	})
 	f.job.Stop()
 }
 
-func (f *fixture) Card(rank int) modex.RankCard {
-	_ = f.step("card")
-	return modex.RankCard{Rank: rank}
-}
-
-func (f *fixture) Exchange(cards []modex.RankCard) (*modex.Directory, error) {
-	for _, c := range cards {
-		f.cards = append(f.cards, c.Rank)
+func (f *fixture) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
+	if f.failing == "modex" {
+		return nil, errStep
 	}
-	return &modex.Directory{Owners: make([]int32, 3)}, f.step("modex")
+	return f.Bootstrap.Exchange(ctx, card)
 }
 
-func (f *fixture) AddProcs(*modex.Directory) (*pml.Routes, *Group, error) {
-	return pml.NewRoutes(0, nil, nil), f.job.NewGroup(pml.World, ranks.First(3)), f.step("add_procs")
+func (f *fixture) selectSubgroups(_ *Rank, d *modex.Directory, _ *Group) error {
+	if f.failing == "sbgp" {
+		return errStep
+	}
+	f.directory = d
+	return nil
 }
 
-func (f *fixture) SelectSubgroups(*Rank) error { return f.step("sbgp") }
-
-func (f *fixture) Body(r *Rank) error {
-	_ = f.step("body")
-	return f.body(r)
-}
-
-func (f *fixture) JobFailed(cause error) { f.cause = cause }
-func (*fixture) RankFailed(error)        {}
-func (*fixture) RankEnded(int)           {}
-func (*fixture) ProcessDied()            {}
-
-var allSteps = []string{"card", "card", "card", "modex", "add_procs", "sbgp", "body", "body", "body"}
+var allSteps = []string{"cards", "modex", "add_procs", "routes", "sbgp"}
 
 func TestEachRankSendsItsCardAndTheLeaderTakesEachStepOnce(t *testing.T) {
 	f := &fixture{body: func(*Rank) error { return nil }}
 	f.run(t)
 	require.NoError(t, f.cause)
-	require.Equal(t, allSteps, f.steps)
-	require.ElementsMatch(t, []int{0, 1, 2}, f.cards)
+	require.Equal(t, allSteps, f.steps[:len(allSteps)])
+	require.ElementsMatch(t, []string{"start", "body", "body", "body"}, f.steps[len(allSteps):])
+	require.Equal(t, bootstrap.SetOf(0, 1, 2), f.directory.Cards[0].Ranks)
 }
 
 func TestAFailedStepEndsTheWireUp(t *testing.T) {
-	for i := 3; i < 6; i++ {
-		f := &fixture{failing: allSteps[i]}
+	for _, step := range []string{"modex", "add_procs", "sbgp"} {
+		f := &fixture{failing: step}
 		f.run(t)
-		require.ErrorIs(t, f.cause, errStep)
-		require.Equal(t, allSteps[:i+1], f.steps)
+		require.ErrorContains(t, f.cause, errStep.Error())
+		require.Equal(t, allSteps[:slices.Index(allSteps, step)+1], f.steps)
 	}
 }
 

@@ -4,23 +4,24 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/modex"
+	"github.com/mpigo/mpigo/internal/ranks"
 )
 
-// A WireUp does the work of the steps that the rank actors drive. The leader, which is the
-// process's lowest rank, has each step that may block done once, on a goroutine.
-type WireUp interface {
-	// Card returns what a rank publishes. It does not block.
-	Card(rank int) modex.RankCard
-	// Exchange publishes the cards of this process, and returns the directory of the job.
-	Exchange(cards []modex.RankCard) (*modex.Directory, error)
-	// AddProcs returns the routes to all processes, and the world.
-	AddProcs(*modex.Directory) (*pml.Routes, *Group, error)
+// A WireUp is what the rank actors need to connect their process to the others. The leader, which
+// is the process's lowest rank, has each step that may block done once, on a goroutine.
+type WireUp struct {
+	Card      *modex.Card // the part of a rank's card that all in the process share
+	Bootstrap bootstrap.Bootstrap
+	Routes    *pml.Routes // for add_procs to fill in
 	// SelectSubgroups runs sbgp for the world. The leader can reach those of other processes.
-	SelectSubgroups(leader *Rank) error
+	SelectSubgroups func(leader *Rank, d *modex.Directory, world *Group) error
 	// Body is the rest of a rank's life.
-	Body(*Rank) error
+	Body func(*Rank) error
+	// Trace is told of each step that has ended. It must not block.
+	Trace func(step string)
 }
 
 // wireUp is a process's wire-up in progress. Its cards belong to the leader's Receive.
@@ -34,11 +35,11 @@ type wireUp struct {
 // The messages of the wire-up, in the order in which they are sent.
 //
 //	job    -> each rank  publish
-//	rank   -> leader     card       the last one starts Exchange
-//	       -> leader     directory  starts AddProcs
-//	leader -> each rank  routes     the leader's own starts SelectSubgroups
+//	rank   -> leader     card       the last one starts the modex
+//	       -> leader     directory  starts add_procs
+//	leader -> each rank  routes     the leader's own starts sbgp
 //	       -> leader     subgroups
-//	leader -> each rank  start      runs Body
+//	leader -> each rank  start      runs the body
 type (
 	publish struct{ *wireUp }
 	card    struct {
@@ -50,42 +51,54 @@ type (
 		*modex.Directory
 	}
 	routes struct {
-		*wireUp
+		directory
 		world *Group
 	}
 	subgroups struct{ *wireUp }
-	start     struct{ body func(*Rank) error }
+	start     struct{ *wireUp }
 )
 
 func (r *Rank) wireUp(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case publish:
-		ctx.Send(m.leader.pid, card{m.wireUp, m.steps.Card(r.World())})
+		ctx.Send(m.leader.pid, card{m.wireUp, modex.RankCard{Rank: r.World(), Process: m.steps.Card}})
 	case card:
 		m.cards = append(m.cards, m.RankCard)
 		if len(m.cards) == len(r.job.ranks) {
-			m.step(m.exchange)
+			m.steps.Trace("cards")
+			m.step("modex", m.exchange)
 		}
 	case directory:
-		m.step(func() (any, error) { return m.addProcs(m.Directory) })
+		m.step("add_procs", m.addProcs)
 	case routes:
 		r.attach(m.world)
 		if r == m.leader {
-			m.forward(ctx, m, r.job.ranks[1:])
-			m.step(m.selectSubgroups)
+			sendEach(ctx, r.job.ranks[1:], m)
+			m.steps.Trace("routes")
+			m.step("sbgp", func() (any, error) { return subgroups{m.wireUp}, m.steps.SelectSubgroups(r, m.Directory, m.world) })
 		}
 	case subgroups:
-		m.forward(ctx, start{m.steps.Body}, r.job.ranks)
+		sendEach(ctx, r.job.ranks, start(m))
 	case start:
-		r.Go((&body{r, m.body}).run)
+		if r == m.leader {
+			m.steps.Trace("start")
+		}
+		r.Go((&body{r, m.steps.Body}).run)
+	}
+}
+
+func sendEach(ctx actor.Context, to []*Rank, message any) {
+	for _, r := range to {
+		ctx.Send(r.pid, message)
 	}
 }
 
 // step does work that may block, and sends its result to the leader. An error fails the job.
-func (w *wireUp) step(work func() (result any, err error)) {
+func (w *wireUp) step(name string, work func() (result any, err error)) {
 	job := w.leader.job
 	job.scheduler.Go(func() {
 		result, err := work()
+		w.steps.Trace(name)
 		if err == nil {
 			system().Root.Send(w.leader.pid, result)
 			return
@@ -95,30 +108,18 @@ func (w *wireUp) step(work func() (result any, err error)) {
 	})
 }
 
-func (*wireUp) forward(ctx actor.Context, message any, to []*Rank) {
-	for _, r := range to {
-		ctx.Send(r.pid, message)
-	}
-}
-
 func (w *wireUp) exchange() (any, error) {
-	cards := w.cards
+	d, err := modex.Exchange(w.leader.job.Context(), w.steps.Bootstrap, w.cards)
 	w.cards = nil
-	d, err := w.steps.Exchange(cards)
 	return directory{w, d}, err
 }
 
-func (w *wireUp) addProcs(d *modex.Directory) (any, error) {
-	table, world, err := w.steps.AddProcs(d)
-	if err != nil {
+func (d directory) addProcs() (any, error) {
+	job := d.leader.job
+	if err := d.steps.Routes.AddProcs(job.Context(), d.leader.World(), d.Peers()); err != nil {
 		return nil, err
 	}
-	job := w.leader.job
-	job.Router.connect(d, table)
-	w.unwatch = job.scheduler.WatchUnpolled()
-	return routes{w, world}, nil
-}
-
-func (w *wireUp) selectSubgroups() (any, error) {
-	return subgroups{w}, w.steps.SelectSubgroups(w.leader)
+	job.Router.connect(d.Directory, d.steps.Routes)
+	d.unwatch = job.scheduler.WatchUnpolled()
+	return routes{d, job.NewGroup(pml.World, ranks.First(len(d.Owners)))}, nil
 }

@@ -3,12 +3,8 @@ package mpi
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/comm"
@@ -36,7 +32,7 @@ func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...O
 	if err != nil {
 		return err
 	}
-	return public(o.run(ctx, processes, body))
+	return public(runtime.Run(ctx, processes, o.Config, engineBody(body)))
 }
 
 // Join runs this process's ranks of the job that launched it, and returns as
@@ -44,13 +40,6 @@ func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...O
 // MPIGO_RANKS_PER_PROCESS ranks, or one. With no launcher it runs MPIGO_NP ranks,
 // or one. It takes parameters from the environment, as MPIGO_<NAME>.
 func Join(ctx context.Context, body func(world *Comm) error, opts ...Option) error {
-	return public(join(ctx, body, opts, func(error, runtime.Reporter, time.Duration) {}))
-}
-
-// join returns the engine's form of the first cause, and gives that to onFailure
-// as soon as it is known, with the way to have it printed and the time that the
-// process may take to end.
-func join(ctx context.Context, body func(*Comm) error, opts []Option, onFailure func(error, runtime.Reporter, time.Duration)) error {
 	o := gather(params.FromEnvironment(os.Environ()), opts)
 	if o.layout {
 		o.reject("WithLayout is for Run; with Main and Join the launcher places the ranks")
@@ -59,35 +48,8 @@ func join(ctx context.Context, body func(*Comm) error, opts []Option, onFailure 
 	if ctx == nil {
 		return invalid
 	}
-	process, report, err := runtime.Launched(ctx, o.Params, o.Exclusive)
-	patience := grace
-	if invalid == nil && (o.Params.Trace != "" || o.Params.Stats) {
-		patience = runtime.TraceGrace
-	}
-	o.OnFailure = func(cause error) {
-		if errors.Is(cause, runtime.ErrShutdown) {
-			onFailure(cause, runtime.Print, patience)
-		} else {
-			onFailure(cause, report, patience)
-		}
-	}
-	switch {
-	case err != nil:
-		err = cmp.Or(invalid, err)
-	case invalid != nil:
-		process.Fail(invalid)
-		err = process.Finish()
-	default:
-		err = o.run(ctx, []bootstrap.Bootstrap{process}, body)
-	}
-	if err != nil {
-		o.OnFailure(err)
-	}
-	return err
+	return public(runtime.Join(ctx, o.Config, invalid, engineBody(body)))
 }
-
-// grace is how long Main gives the ranks of a failed job to return.
-const grace = time.Second
 
 // Main is [Join] for a main function. It returns if the job succeeds. Otherwise
 // it prints the first cause and exits: with the code of [Comm.Abort], with 2 for
@@ -97,19 +59,8 @@ const grace = time.Second
 // Hang reports and warnings go to standard error, unless [WithLogger] says
 // otherwise. SIGUSR1 adds a report of what every rank is doing.
 func Main(body func(world *Comm) error, opts ...Option) {
-	var once sync.Once
-	var reporter atomic.Value
-	exit := func(cause error) {
-		once.Do(func() { os.Exit(fault.ExitStatus(reporter.Load().(runtime.Reporter)(cause))) })
-	}
-	opts = slices.Concat([]Option{func(o *options) { o.Exclusive, o.Logger = true, logs.Stderr }}, opts)
-	err := join(context.Background(), body, opts, func(cause error, report runtime.Reporter, patience time.Duration) {
-		reporter.Store(report)
-		time.AfterFunc(patience, func() { exit(cause) })
-	})
-	if err != nil {
-		exit(err)
-	}
+	exclusive := func(o *options) { o.Exclusive, o.Logger = true, logs.Stderr }
+	_ = Join(context.Background(), body, slices.Concat([]Option{exclusive}, opts)...) // it exits rather than fail
 }
 
 // check resolves the parameters, or says why no job can run.
@@ -124,8 +75,9 @@ func (o *options) check(ctx context.Context, body func(*Comm) error) (err error)
 	return cmp.Or(o.err, err)
 }
 
-func (o *options) run(ctx context.Context, processes []bootstrap.Bootstrap, body func(*Comm) error) error {
-	return runtime.Run(ctx, processes, o.Config, func(world *comm.Comm) error { return body(&Comm{comm: world}) })
+// engineBody returns body as the engine calls it.
+func engineBody(body func(*Comm) error) func(*comm.Comm) error {
+	return func(world *comm.Comm) error { return body(&Comm{comm: world}) }
 }
 
 // public turns the engine's cause of failure into the one that users see.

@@ -14,6 +14,13 @@ import (
 	"github.com/mpigo/mpigo/sbgp"
 )
 
+func (p *process) displayMapAndRun(world *comm.Comm) error {
+	if err := p.displayMap(world); err != nil {
+		return err
+	}
+	return p.body(world)
+}
+
 // displayMap has rank 0 of the world print every process's routes and the tree of
 // subgroups, before any rank goes on. It is a collective.
 func (p *process) displayMap(world *comm.Comm) error {

@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,77 +13,116 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/oob"
 	"github.com/mpigo/mpigo/internal/params"
 )
 
-// A Reporter sees to it that a failed job's first cause is printed once in the
-// whole job, and returns that cause. It is given the first that this process knows.
-type Reporter func(cause error) (first error)
+// grace is how long an exclusive process gives its ranks to return, once the job has failed or
+// the launcher has gone.
+const grace = time.Second
 
-// Print is the Reporter for what no other process has heard of.
-func Print(cause error) error {
+// Join is Run for this process's part of the job that it was started in. If invalid is not nil,
+// as when there are no Params, the process joins only to say so.
+//
+// Unless the process is exclusive, nothing ends it, or asks the launcher to while it runs.
+func Join(ctx context.Context, config Config, invalid error, body func(world *comm.Comm) error) error {
+	if config.Params == nil {
+		config.Params, _ = params.Resolve(nil) // the defaults are valid
+	}
+	b, report, err := connect(ctx, &config)
+	var once sync.Once
+	reportAndExit := func(cause error) {
+		once.Do(func() {
+			if errors.Is(cause, errShutdown) {
+				report = printCause
+			}
+			exit(report(cause))
+		})
+	}
+	if config.Exclusive {
+		patience := grace
+		if config.Params.Trace != "" || config.Params.Stats {
+			patience = traceGrace
+		}
+		config.onFailure = func(cause error) { time.AfterFunc(patience, func() { reportAndExit(cause) }) }
+	}
+	switch err = cmp.Or(invalid, err); {
+	case err == nil:
+		err = Run(ctx, []bootstrap.Bootstrap{b}, config, body)
+	case b != nil:
+		b.Fail(err)
+		err = b.Finish()
+	}
+	if err != nil && config.Exclusive {
+		reportAndExit(err)
+	}
+	return err
+}
+
+func exit(cause error) { os.Exit(fault.ExitStatus(cause)) }
+
+// A reporter sees to it that a failed job's first cause is printed once in the
+// whole job, and returns that cause. It is given the first that this process knows.
+type reporter func(cause error) (first error)
+
+// printCause is the reporter for what no other process has heard of.
+func printCause(cause error) error {
 	fmt.Fprintln(os.Stderr, "mpi:", cause)
 	return cause
 }
 
-// printed is the Reporter for what another prints.
+// printed is the reporter for what another prints.
 func printed(cause error) error { return cause }
 
-// Launched returns the bootstrap of the job that this process was started in.
-// The Reporter serves for Launched's own error too. Values is nil if the
-// parameters are invalid, in which case the process joins only to say so.
-//
-// Unless mayExit is set, nothing that follows ends the process, or asks the
-// launcher to while the process runs.
-func Launched(ctx context.Context, values *params.Values, mayExit bool) (bootstrap.Bootstrap, Reporter, error) {
-	if values == nil {
-		values, _ = params.Resolve(nil) // the defaults are valid
-	}
-	task := takePMI()
-	if text := takeTicket(); text != "" {
-		ticket, err := oob.ParseTicket(text)
-		if err != nil {
-			return nil, Print, fmt.Errorf("%w: %w", fault.ErrArg, err)
-		}
-		orphaned := func(error) {}
-		if mayExit {
-			orphaned = exitOrphan
-		}
-		b, err := oob.Join(ctx, ticket, values.PeerTimeout, orphaned)
-		if err != nil {
-			return nil, Print, fault.Advise(err)
-		}
-		return b, printed, nil
-	}
-	if task != nil {
-		return task.join(ctx, values, mayExit)
+// connect returns the bootstrap of the job that this process was started in. The reporter serves
+// for connect's own error too. If that comes with a bootstrap, the job has yet to be told.
+func connect(ctx context.Context, config *Config) (bootstrap.Bootstrap, reporter, error) {
+	switch variables := launcherVariables(); {
+	case variables[oob.TicketVariable] != "":
+		return joinMpirun(ctx, config, variables[oob.TicketVariable])
+	case variables["PMI_FD"] != "":
+		return joinPMI(ctx, config, variables)
 	}
 	if err := refuseForeignLauncher(os.Getenv); err != nil {
-		return nil, Print, err
+		return nil, printCause, err
 	}
 	b, err := alone(os.Getenv)
-	return b, Print, err
+	return b, printCause, err
 }
 
-// takeTicket moves the ticket out of the environment, where the children of
-// ranks would inherit it. It is remembered, so that a second Join is refused by
-// the launcher instead of running as a job of its own.
-var takeTicket = sync.OnceValue(func() string {
-	ticket := os.Getenv(oob.TicketVariable)
-	_ = os.Unsetenv(oob.TicketVariable) // it fails only for a malformed name
-	return ticket
+// launcherVariables moves them out of the environment, where the children of ranks would inherit
+// them. They are remembered, so that a second Join is refused instead of running as a job of its
+// own. It takes PMI's under mpirun-go too, whose daemons may have passed on their own.
+var launcherVariables = sync.OnceValue(func() map[string]string {
+	names := []string{oob.TicketVariable}
+	if os.Getenv("PMI_FD") != "" {
+		names = append(names, "PMI_FD", "PMI_RANK", "PMI_SIZE")
+	}
+	variables := make(map[string]string)
+	for _, name := range names {
+		variables[name] = os.Getenv(name)
+		_ = os.Unsetenv(name) // it fails only for a malformed name
+	}
+	return variables
 })
 
-func exit(cause error) { os.Exit(fault.ExitStatus(cause)) }
-
-// orphanGrace is how long a process of Main may outlive its launcher.
-const orphanGrace = time.Second
-
-func exitOrphan(cause error) {
-	time.AfterFunc(orphanGrace, func() { exit(cause) })
-	_ = Print(cause)
+func joinMpirun(ctx context.Context, config *Config, text string) (bootstrap.Bootstrap, reporter, error) {
+	ticket, err := oob.ParseTicket(text)
+	if err != nil {
+		return nil, printCause, fmt.Errorf("%w: %w", fault.ErrArg, err)
+	}
+	b, err := oob.Join(ctx, ticket, config.Params.PeerTimeout, func(orphaned error) {
+		if config.Exclusive {
+			time.AfterFunc(grace, func() { exit(orphaned) })
+			_ = printCause(orphaned)
+		}
+	})
+	if err != nil {
+		return nil, printCause, fault.Advise(err)
+	}
+	return b, printed, nil
 }
 
 // rankCount reads a variable that counts ranks. It returns 1 if that is unset or invalid.

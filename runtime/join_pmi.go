@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
@@ -16,33 +15,17 @@ import (
 	"github.com/mpigo/mpigo/transports/tcp"
 )
 
-// A pmiTask is what a PMI launcher has told this process.
-type pmiTask struct {
-	fd, rank, size string
-	used           atomic.Bool
-}
+// joinedPMI says that the launcher's descriptor has been taken over.
+var joinedPMI atomic.Bool
 
-// takePMI is takeTicket for PMI's variables, and returns nil if there are none.
-// It takes them under mpirun-go too, whose daemons may have passed on their own.
-var takePMI = sync.OnceValue(func() *pmiTask {
-	if os.Getenv("PMI_FD") == "" {
-		return nil
-	}
-	take := func(name string) string {
-		defer os.Unsetenv(name) //nolint:errcheck // it fails only for a malformed name
-		return os.Getenv(name)
-	}
-	return &pmiTask{fd: take("PMI_FD"), rank: take("PMI_RANK"), size: take("PMI_SIZE")}
-})
-
-func (p *pmiTask) join(ctx context.Context, values *params.Values, mayExit bool) (bootstrap.Bootstrap, Reporter, error) {
-	config, err := p.open()
+func joinPMI(ctx context.Context, c *Config, variables map[string]string) (bootstrap.Bootstrap, reporter, error) {
+	config, err := openPMI(variables["PMI_FD"], variables["PMI_RANK"], variables["PMI_SIZE"])
 	if err != nil {
-		return nil, Print, fmt.Errorf("%w: %w", fault.ErrArg, err)
+		return nil, printCause, fmt.Errorf("%w: %w", fault.ErrArg, err)
 	}
-	config.Network = tcp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude, Ports: values.Ports}
-	config.Timeout, config.Stderr = values.PeerTimeout, os.Stderr
-	if mayExit {
+	config.Network = tcp.Transport{Include: c.Params.TCPInclude, Exclude: c.Params.TCPExclude, Ports: c.Params.Ports}
+	config.Timeout, config.Stderr = c.Params.PeerTimeout, os.Stderr
+	if c.Exclusive {
 		config.Overdue = exit
 	}
 	var invalid error
@@ -52,25 +35,21 @@ func (p *pmiTask) join(ctx context.Context, values *params.Values, mayExit bool)
 	if err != nil {
 		return nil, printed, err
 	}
-	if invalid != nil {
-		task.Fail(invalid)
-		return nil, printed, task.Finish()
-	}
 	// This tells a rank's child that the launcher's other variables are not about it.
 	_ = os.Setenv(oob.SizeVariable, strconv.Itoa(task.Identity().Size)) // it fails only for a malformed name
-	return task, func(error) error { return task.Wait() }, nil
+	return task, func(error) error { return task.Wait() }, invalid
 }
 
-// open checks the variables and takes over the descriptor.
-func (p *pmiTask) open() (config pmi.Config, err error) {
-	if p.used.Swap(true) {
-		return config, fmt.Errorf("task %s can join only once", p.rank)
+// openPMI checks the launcher's variables and takes over the descriptor.
+func openPMI(fdText, rankText, sizeText string) (config pmi.Config, err error) {
+	if joinedPMI.Swap(true) {
+		return config, fmt.Errorf("task %s can join only once", rankText)
 	}
-	fd, badFD := strconv.Atoi(p.fd)
-	rank, badRank := strconv.Atoi(p.rank)
-	size, badSize := strconv.Atoi(p.size)
+	fd, badFD := strconv.Atoi(fdText)
+	rank, badRank := strconv.Atoi(rankText)
+	size, badSize := strconv.Atoi(sizeText)
 	if badFD != nil || badRank != nil || badSize != nil || rank < 0 || rank >= size || size > bootstrap.MaxRanks {
-		return config, fmt.Errorf("PMI_FD=%q, PMI_RANK=%q and PMI_SIZE=%q do not describe a task", p.fd, p.rank, p.size)
+		return config, fmt.Errorf("PMI_FD=%q, PMI_RANK=%q and PMI_SIZE=%q do not describe a task", fdText, rankText, sizeText)
 	}
 	conn, err := pmi.Inherit(fd)
 	if err != nil {

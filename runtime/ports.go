@@ -8,7 +8,6 @@ import (
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/ibnet"
 	"github.com/mpigo/mpigo/internal/kernels"
 	"github.com/mpigo/mpigo/internal/memory"
@@ -16,22 +15,11 @@ import (
 	"github.com/mpigo/mpigo/sbgp"
 )
 
-func (all Transports) ports() (ports []fabric.Port) {
-	for _, t := range all {
-		for _, module := range t.Modules {
-			if m, ok := module.(fabric.Module); ok {
-				ports = append(ports, m.Port())
-			}
-		}
-	}
-	return ports
-}
-
 // exchangePorts enters every process's ports in the directory, where they serve all communicators.
 // It is a collective among the leaders, unless there are no ports or no component looks at them.
-func (w *wireUp) exchangePorts(leader *actors.Rank) error {
-	cards := w.Directory.Cards
-	if !sbgp.NeedsPorts(w.Sbgp) || !slices.ContainsFunc(cards, func(c *modex.Card) bool { return c.HasPorts }) {
+func (p *process) exchangePorts(leader *actors.Rank) error {
+	cards := p.Directory.Cards
+	if !sbgp.NeedsPorts(p.Sbgp) || !slices.ContainsFunc(cards, func(c *modex.Card) bool { return c.HasPorts }) {
 		return nil
 	}
 	leaders := make([]int, len(cards))
@@ -40,13 +28,13 @@ func (w *wireUp) exchangePorts(leader *actors.Rank) error {
 	}
 	slices.Sort(leaders)
 	var gatherErr error
-	err := w.WireUpSteps(leader, w.world, leaders, func(call *collectives.Call) { gatherErr = w.gatherPorts(call, leaders) })
+	err := p.WireUpSteps(leader, p.world, leaders, func(call *collectives.Call) { gatherErr = p.gatherPorts(call, leaders) })
 	return cmp.Or(err, gatherErr)
 }
 
 // gatherPorts finds the longest card by an allreduce, and gathers all at that length.
-func (w *wireUp) gatherPorts(call *collectives.Call, leaders []int) error {
-	own, err := ibnet.Card{Rank: w.identity.Ranks[0], Ports: w.ports}.Pack()
+func (p *process) gatherPorts(call *collectives.Call, leaders []int) error {
+	own, err := ibnet.Card{Rank: p.identity.Ranks[0], Ports: p.ports}.Pack()
 	if err != nil {
 		return err
 	}
@@ -65,15 +53,15 @@ func (w *wireUp) gatherPorts(call *collectives.Call, leaders []int) error {
 	cards := make([]byte, n*len(leaders))
 	call.Run(&collectives.Arguments{Pattern: collectives.Allgather, Send: append(own, make([]byte, n-len(own))...), Recv: cards})
 	for i, leader := range leaders {
-		owner := int(w.Directory.Owners[leader])
+		owner := int(p.Directory.Owners[leader])
 		card, err := ibnet.Unpack(cards[i*n:][:n])
 		if err == nil && card.Rank != leader {
 			err = fmt.Errorf("its port card is that of rank %d", card.Rank)
 		}
 		if err != nil {
-			return fmt.Errorf("%s cannot join: %w", w.Directory.Name(owner), err)
+			return fmt.Errorf("%s cannot join: %w", p.Directory.Name(owner), err)
 		}
-		w.Directory.Ports[owner] = card.Ports
+		p.Directory.Ports[owner] = card.Ports
 	}
 	return nil
 }

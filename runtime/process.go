@@ -13,13 +13,16 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/check"
 	"github.com/mpigo/mpigo/internal/comm"
+	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/transports"
@@ -31,17 +34,16 @@ type Config struct {
 	Transports []transports.Transport // the user's own
 	Stdout     io.Writer              // nil leaves it to the bootstrap
 	Logger     *slog.Logger           // takes hang reports and warnings
-	// OnFailure, if not nil, is told a process's first cause at once, when bodies
+	Recovery   bool                   // the job outlives its ranks
+	Exclusive  bool                   // the real process does nothing but this job, and exits if that fails
+
+	// onFailure, if not nil, is told a process's first cause at once, when bodies
 	// may still be running. It must not block.
-	OnFailure func(cause error)
-	// Recovery lets the job outlive its ranks.
-	Recovery bool
-	// Exclusive says that the real process does nothing but this job.
-	Exclusive bool
+	onFailure func(cause error)
 }
 
-// ErrShutdown marks an error from after the job's end, which no bootstrap has heard of.
-var ErrShutdown = errors.New("closing the transports")
+// errShutdown marks an error from after the job's end, which no bootstrap has heard of.
+var errShutdown = errors.New("closing the transports")
 
 // A process is one of a job.
 type process struct {
@@ -50,10 +52,19 @@ type process struct {
 	bootstrap bootstrap.Bootstrap
 	identity  bootstrap.Identity
 	stdout    *sharedWriter
-	virtual   bool // it is one of several in this real process
+	body      func(world *comm.Comm) error
 
+	// The wire-up fills these in.
+	ports    []fabric.Port // its own
+	world    *actors.Group
+	layout   *comm.Layout // of the world; nil until the ranks can start
 	receipts *receipts
-	tracer   *tracer // nil without the parameters trace and stats
+
+	traffic []atomic.Int64 // bytes sent, by process; nil without the parameter stats
+	// healthy ends when the job fails or a process dies: then peers may never answer.
+	healthy       context.Context
+	endHealthy    context.CancelFunc
+	finishTracing func() // says that the ranks have ended, and waits for the writing
 
 	services sync.WaitGroup // run until finished is closed
 	finished chan struct{}
@@ -69,9 +80,13 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 	}
 	stdout := &sharedWriter{w: cmp.Or(config.Stdout, io.Writer(os.Stdout))}
 	run := func(b bootstrap.Bootstrap) error {
-		p := &process{Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, virtual: len(processes) > 1}
-		p.Index, p.Misuses, p.Sbgp, p.finished = p.identity.Process, misuses, config.Params.Sbgp, make(chan struct{})
-		return p.run(ctx, body)
+		p := &process{
+			Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, body: body,
+			finishTracing: func() {}, finished: make(chan struct{}),
+		}
+		p.Index, p.Misuses, p.Sbgp = p.identity.Process, misuses, config.Params.Sbgp
+		p.Settings = collectives.Settings{Forced: p.Params.Forced, Cores: bootstrap.Cores(), Check: p.Params.Check}
+		return p.run(ctx, len(processes) > 1)
 	}
 	var others errgroup.Group
 	for _, b := range processes[1:] {
@@ -81,88 +96,61 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 	return cmp.Or(err, others.Wait())
 }
 
-func (p *process) run(ctx context.Context, body func(*comm.Comm) error) error {
+// run is the life of a process, which is virtual if it is one of several in this real process.
+func (p *process) run(ctx context.Context, virtual bool) error {
+	p.startRecording()
 	id := &p.identity
 	config := actors.Config{
-		Process: id.Process, Processes: id.Processes, Size: id.Size, Ranks: id.Ranks,
-		Placement: p.placement(), Threads: bootstrap.Threads(),
+		Identity: *id, Virtual: virtual, Recovery: p.Recovery, Traffic: p.traffic, Hooks: p.hooks(),
 		EagerLimit: p.Params.EagerLimit, LinkEagerLimit: p.Params.LinkEagerLimit, UnexpectedLimit: p.Params.UnexpectedLimit,
-		Recovery: p.Recovery, Hooks: p,
-	}
-	if p.Params.Trace != "" || p.Params.Stats {
-		p.tracer = newTracer(p)
-		config.Traffic = p.tracer.traffic
 	}
 	p.Job = actors.NewJob(ctx, config)
+	p.healthy, p.endHealthy = context.WithCancel(p.Job.Context())
 	p.bootstrap.Notify(p.Job.Abort)
 	opened, err := OpenTransports(p.Params, p.Transports, transports.Config{
 		Process: id.Process, Processes: id.Processes, Host: id.Host, OneMachine: id.OneMachine,
 		Secret: id.Secret, Timeout: p.Params.PeerTimeout, Sink: p.Job.Router, Logger: p.Logger,
 	})
-	p.Routes = opened.routes(id.Ranks[0])
-
 	err = cmp.Or(ctx.Err(), err, opened.satisfy(p.Params.Transports))
 	if err == nil {
-		err = p.tracer.tryFile()
+		err = p.tryTraceFile()
 	}
 	if err == nil {
-		p.runRanks(newWireUp(p, opened, body))
+		p.Job.Run(p.wireUp(opened, !config.OwnCores()))
 	} else {
 		p.Job.Fail(fault.Advise(err))
 	}
+	if p.layout != nil { // the bodies have run
+		p.conclude()
+	}
+	p.finishTracing()
+
 	p.Job.Settle(p.bootstrap.Fail)
 	cause := p.bootstrap.Finish()
 	close(p.finished)
 	p.services.Wait()
 
-	if p.Directory != nil {
-		p.Routes.DelProcs(p.Directory.Peers())
-	}
+	p.Routes.DelProcs()
 	if err = opened.Close(); err != nil {
-		err = fmt.Errorf("%w: %w", ErrShutdown, err)
+		err = fmt.Errorf("%w: %w", errShutdown, err)
 	}
 	p.Job.Stop()
 	return cmp.Or(cause, err)
 }
 
-func (p *process) runRanks(w *wireUp) {
-	p.Job.Run(w)
-	if w.layout != nil { // the bodies have run
-		p.conclude()
+func (p *process) hooks() actors.Hooks {
+	return actors.Hooks{
+		JobFailed: func(cause error) {
+			p.bootstrap.Fail(cause)
+			if p.onFailure != nil {
+				p.onFailure(cause)
+			}
+		},
+		RankFailed: func(failure error) { p.Logger.Warn("the job goes on without " + failure.Error()) },
+		RankEnded:  func(rank int) { p.Agreements.End(rank) },
+		ProcessDied: func() {
+			p.endHealthy()
+			p.Agreements.MarkFailed()
+		},
 	}
-	p.tracer.finish()
-}
-
-func (p *process) placement() actors.Placement {
-	switch id := &p.identity; {
-	case len(id.Ranks) > bootstrap.Cores():
-		return actors.Oversubscribed
-	case id.EnoughCores:
-		return actors.OwnCores
-	case actors.CanShareCores && !p.virtual && id.Processes > 1:
-		return actors.SharedCores
-	}
-	return actors.Oversubscribed
-}
-
-// JobFailed implements actors.Hooks.
-func (p *process) JobFailed(cause error) {
-	p.bootstrap.Fail(cause)
-	if p.OnFailure != nil {
-		p.OnFailure(cause)
-	}
-}
-
-// RankFailed implements actors.Hooks.
-func (p *process) RankFailed(failure error) {
-	p.Logger.Warn("the job goes on without " + failure.Error())
-}
-
-// RankEnded implements actors.Hooks.
-func (p *process) RankEnded(rank int) { p.Agreements.End(rank) }
-
-// ProcessDied implements actors.Hooks.
-func (p *process) ProcessDied() {
-	p.tracer.losePatience()
-	p.Agreements.MarkFailed()
 }

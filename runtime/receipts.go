@@ -15,7 +15,7 @@ import (
 // receipts finds the messages that were never received, even those that are still on their
 // way when the last rank returns.
 //
-// A process whose ranks have ended sends a marker behind its eager messages, and each peer
+// A process whose ranks have ended sends a request behind its eager messages, and each peer
 // answers with what it has dropped up to then. A message whose receiver still runs is left to
 // that rank's process. A collective's leftover is no mistake if its communicator is revoked
 // before the job ends, so a process that has found one queries all others, each of which replies
@@ -37,14 +37,17 @@ func newReceipts(job actors.Inspector, check bool) *receipts {
 		replies: control.NewQueue[[]pml.Context](job.Control, control.LeftoverReply),
 	}
 	r.requests = control.NewChannel(job.Control, control.ReceiptRequest, func(from int, _ bool) {
-		job.Drain(func() { r.answers.Send(r.own(), from) })
+		go func() { r.answers.Send(r.own(), from) }()
 	})
 	return r
 }
 
-// own leaves out the messages of collectives that synchronize, as all do under check. The sender
+// own returns what the process has dropped, once its ranks have received all that has come so far.
+//
+// It leaves out the messages of collectives that synchronize, as all do under check. The sender
 // of one is still in that call, on a goroutine that has outlived its rank, and is about to revoke.
 func (r *receipts) own() []pml.Unreceived {
+	r.job.Drain()
 	if r.check {
 		return r.job.Dropped().Messages()
 	}
@@ -63,13 +66,11 @@ func (r *receipts) reply(to int, comms []pml.Context) {
 // settle follows the end of the process's ranks, and returns an error for a message to or from
 // it that should have been received. It gives up if the job fails.
 func (r *receipts) settle() error {
-	drained := make(chan struct{})
-	r.job.Drain(func() { close(drained) })
-	<-drained
-	r.queries = control.NewChannel(r.job.Control, control.LeftoverQuery, r.reply)
-
 	dropped := r.own()
-	silent := r.answers.Gather(r.job.Context().Done(), r.requests.SendMarkers(), func(theirs []pml.Unreceived) bool {
+	r.queries = control.NewChannel(r.job.Control, control.LeftoverQuery, r.reply)
+	peers := r.job.Control.SentEager()
+	r.requests.Send(true, peers...)
+	silent := r.answers.Gather(r.job.Context().Done(), peers, func(theirs []pml.Unreceived) bool {
 		dropped = append(dropped, theirs...)
 		return true
 	})

@@ -20,13 +20,14 @@ func (p *process) startServices() error {
 	p.Describe = func(ctx context.Context) (string, error) { return watcher.Describe(ctx, p.Directory.Name) }
 	p.receipts = newReceipts(job, p.Params.Check)
 	p.Job.Do(p.startAgreements)
-	p.tracer.connect()
 	if err := p.joinLauncher(); err != nil {
 		return err
 	}
 	p.services.Go(func() { watcher.Run(p.finished) })
 	p.reportOnSignal()
-	p.tracer.start()
+	if p.Recorder != nil {
+		p.startTracing()
+	}
 	return nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/internal/suggest"
@@ -101,40 +100,6 @@ func (all Transports) satisfy(selection params.Selection) error {
 		}
 	}
 	return nil
-}
-
-func (all Transports) cards() map[string][][]byte {
-	cards := make(map[string][][]byte)
-	for _, t := range all {
-		for _, module := range t.Modules {
-			cards[t.Name] = append(cards[t.Name], module.Card())
-		}
-	}
-	return cards
-}
-
-func (all Transports) lacks() map[string]string {
-	reasons := make(map[string]string)
-	for _, t := range all {
-		if t.Err != nil {
-			reasons[t.Name] = t.Err.Error()
-		}
-	}
-	return reasons
-}
-
-func (all Transports) routes(lowestRank int) *pml.Routes {
-	var modules []*pml.Module
-	var missing []error
-	for _, t := range all {
-		if t.Err != nil {
-			missing = append(missing, fmt.Errorf("%s: %w", t.Name, t.Err))
-		}
-		for _, module := range t.Modules {
-			modules = append(modules, &pml.Module{Module: module, Transport: t.Name})
-		}
-	}
-	return pml.NewRoutes(lowestRank, modules, missing)
 }
 
 // Close closes every module.

@@ -2,106 +2,65 @@ package runtime
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/internal/bootstrap"
-	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/modex"
-	"github.com/mpigo/mpigo/internal/ranks"
 )
 
-// A wireUp is the actors.WireUp of a process.
-type wireUp struct {
-	*process
-	card  *modex.Card
-	ports []fabric.Port // its own
-	body  func(*comm.Comm) error
-
-	world  *actors.Group
-	layout *comm.Layout // of the world; nil until the ranks can start
-}
-
-func newWireUp(p *process, opened Transports, body func(*comm.Comm) error) *wireUp {
-	w := &wireUp{process: p, card: modex.Own(), ports: opened.ports(), body: body}
-	c := w.card
-	c.Job, c.Host, c.Process = p.identity.Job, p.identity.Host, p.Index
-	c.Params, c.Recovery, c.Oversubscribed = p.Params.Hash(), p.Recovery, p.placement() != actors.OwnCores
-	c.Transports, c.Lacks, c.HasPorts = opened.cards(), opened.lacks(), len(w.ports) > 0
-	p.tracer.step("open transports")
-	return w
-}
-
-// Card implements actors.WireUp.
-func (w *wireUp) Card(rank int) modex.RankCard { return modex.RankCard{Rank: rank, Process: w.card} }
-
-// Exchange implements actors.WireUp.
-func (w *wireUp) Exchange(cards []modex.RankCard) (*modex.Directory, error) {
-	w.tracer.step("cards")
-	defer w.tracer.step("modex")
-	own := modex.Merge(cards)
-	data, err := own.Marshal()
-	if err != nil {
-		return nil, err
+// wireUp returns what the rank actors need to wire the process up over the opened transports.
+func (p *process) wireUp(opened Transports, oversubscribed bool) actors.WireUp {
+	card := modex.Own(&p.identity)
+	card.Params, card.Recovery, card.Oversubscribed = p.Params.Hash(), p.Recovery, oversubscribed
+	for _, t := range opened {
+		if t.Err != nil {
+			card.Lacks[t.Name] = t.Err.Error()
+			p.Routes.Missing = append(p.Routes.Missing, fmt.Errorf("%s: %w", t.Name, t.Err))
+		}
+		for _, module := range t.Modules {
+			card.Transports[t.Name] = append(card.Transports[t.Name], module.Card())
+			p.Routes.Modules = append(p.Routes.Modules, &pml.Module{Module: module, Transport: t.Name})
+			if m, ok := module.(fabric.Module); ok {
+				p.ports, card.HasPorts = append(p.ports, m.Port()), true
+			}
+		}
 	}
-	published, err := w.bootstrap.Exchange(w.Job.Context(), data)
-	if err != nil {
-		return nil, err
+	p.traceStep("open transports")
+	return actors.WireUp{
+		Card: card, Bootstrap: p.bootstrap, Routes: &p.Routes, SelectSubgroups: p.selectSubgroups, Body: p.runBody, Trace: p.traceStep,
 	}
-	return modex.NewDirectory(own, w.identity.Size, published)
 }
 
-// AddProcs implements actors.WireUp.
-func (w *wireUp) AddProcs(d *modex.Directory) (*pml.Routes, *actors.Group, error) {
-	defer w.tracer.step("add_procs")
-	w.Directory, w.world = d, w.Job.NewGroup(pml.World, ranks.First(w.identity.Size))
-	w.Settings = collectives.Settings{
-		Forced: w.Params.Forced, Oversubscribed: d.Oversubscribed(), Cores: bootstrap.Cores(), Check: w.Params.Check,
-	}
-	return w.Routes, w.world, w.Routes.AddProcs(w.Job.Context(), d.Peers())
-}
-
-// SelectSubgroups implements actors.WireUp.
-func (w *wireUp) SelectSubgroups(leader *actors.Rank) error {
-	w.tracer.step("routes")
-	defer w.tracer.step("sbgp")
-	if err := w.startServices(); err != nil {
+func (p *process) selectSubgroups(leader *actors.Rank, d *modex.Directory, world *actors.Group) error {
+	p.Directory, p.world = d, world
+	p.Settings.Oversubscribed = d.Oversubscribed
+	if err := p.startServices(); err != nil {
 		return err
 	}
-	if err := w.exchangePorts(leader); err != nil {
+	if err := p.exchangePorts(leader); err != nil {
 		return err
 	}
-	w.layout = w.NewLayout(w.world.Members)
+	p.layout = p.NewLayout(world.Members)
 	return nil
 }
 
-// Body implements actors.WireUp.
-func (w *wireUp) Body(actor *actors.Rank) (err error) {
-	stdout := w.start(actor.World())
+func (p *process) runBody(actor *actors.Rank) (err error) {
+	stdout := p.output(actor.World())
 	defer func() { err = cmp.Or(err, stdout.flush()) }()
-	if w.identity.DisplayMap {
-		return w.RunBody(actor, w.world, w.layout, stdout, w.displayMapAndRun)
+	if p.identity.DisplayMap {
+		return p.RunBody(actor, p.world, p.layout, stdout, p.displayMapAndRun)
 	}
-	return w.RunBody(actor, w.world, w.layout, stdout, w.body)
+	return p.RunBody(actor, p.world, p.layout, stdout, p.body)
 }
 
-// start returns a rank's output. Its frame is not under the body, whose stack is to stay small.
-func (w *wireUp) start(rank int) *lineWriter {
-	if rank == w.identity.Ranks[0] {
-		w.tracer.step("start")
+// output returns a rank's. Its frame is not under the body, whose stack is to stay small.
+//
+//go:noinline
+func (p *process) output(rank int) *lineWriter {
+	if tagged := p.bootstrap.Stdout(rank); tagged != nil && p.Stdout == nil {
+		return &lineWriter{to: &sharedWriter{w: tagged}}
 	}
-	stdout := &lineWriter{to: w.stdout}
-	if tagged := w.bootstrap.Stdout(rank); tagged != nil && w.Stdout == nil {
-		stdout.to = &sharedWriter{w: tagged}
-	}
-	return stdout
-}
-
-func (w *wireUp) displayMapAndRun(world *comm.Comm) error {
-	if err := w.displayMap(world); err != nil {
-		return err
-	}
-	return w.body(world)
+	return &lineWriter{to: p.stdout}
 }

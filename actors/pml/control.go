@@ -1,78 +1,77 @@
 package pml
 
 import (
+	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/transports"
 )
 
-// A control message goes from one process's runtime to another's, outside all
-// matching. It travels in frames whose first words are its channel and the number
-// of its bytes that are still to come.
+// A control message goes from one process's runtime to another's, outside all matching. Its body
+// takes one of the first rails, in parts, and each of the others carries an empty marker. It has
+// arrived once all those frames have, and so after every eager message that was sent before it.
+// The frames' first words are its channel, how many they are, and its number.
 
 // maxControl is far above the largest, which is a process's trace.
 const maxControl = 1 << 30
 
 type assembly struct {
-	body []byte // all frames of control messages come through one endpoint, one at a time
+	sent uint64 // how many control messages
 
-	sent    atomic.Uint64 // markers
-	mu      sync.Mutex
-	markers map[uint64]uint64 // by number, the rails that have delivered theirs
+	mu       sync.Mutex
+	arriving map[uint64]partial // by number
 }
 
-// SendControl sends a control message, after those before it. One goroutine at a time may call it.
+// A partial is what has come of a control message.
+type partial struct {
+	body   []byte
+	frames uint64
+}
+
+// SendControl sends a control message, which is not empty, after those before it. One goroutine
+// at a time may call it.
 func (l *Link) SendControl(channel uint8, body []byte) {
-	for {
-		n := min(len(body), max(l.Route.EagerLimit, transports.MinEagerLimit))
-		l.send(0, transports.Header{uint64(channel), uint64(len(body) - n), 0, uint64(control)}, body[:n])
-		body = body[n:]
-		if len(body) == 0 {
-			return
-		}
+	parts := slices.Collect(slices.Chunk(body, max(l.Route.EagerLimit, transports.MinEagerLimit)))
+	l.control.sent++
+	h := transports.Header{uint64(channel), uint64(len(parts) + len(l.Route.First) - 1), l.control.sent, uint64(control)}
+	for _, part := range parts {
+		l.send(0, h, part)
 	}
-}
-
-func (l *Link) receiveControl(h transports.Header, payload []byte) error {
-	a := &l.control
-	if len(a.body)+len(payload) > maxControl {
-		return ErrFrame
-	}
-	a.body = append(a.body, payload...)
-	if h[1] == 0 {
-		body := a.body
-		a.body = nil
-		l.host.Control(l.process, uint8(h[0]), body)
-	}
-	return nil
-}
-
-// HasSentEager reports whether any eager message has gone to the peer.
-func (l *Link) HasSentEager() bool { return l.credits.spent.Load() > 0 }
-
-// SendMarker sends an empty control message that arrives after every eager message so far,
-// whichever rail that took.
-func (l *Link) SendMarker(channel uint8) {
-	h := transports.Header{uint64(channel), uint64(len(l.Route.First)), l.control.sent.Add(1), uint64(marker)}
-	for rail := range l.Route.First {
+	h[3] = uint64(marker)
+	for rail := 1; rail < len(l.Route.First); rail++ {
 		l.send(rail, h, nil)
 	}
 }
 
-func (l *Link) receiveMarker(h transports.Header) {
-	a := &l.control
-	a.mu.Lock()
-	if a.markers == nil {
-		a.markers = make(map[uint64]uint64)
+// receiveControl passes messages on in order, as each rail delivers one frame at a time.
+func (l *Link) receiveControl(h transports.Header, payload []byte) error {
+	message := l.control.add(h, payload)
+	if len(message.body) > maxControl {
+		return ErrFrame
 	}
-	a.markers[h[2]]++
-	whole := a.markers[h[2]] == h[1]
-	if whole {
-		delete(a.markers, h[2])
+	if message.frames == h[1] {
+		l.host.Control(l.process, uint8(h[0]), message.body)
 	}
-	a.mu.Unlock()
-	if whole {
-		l.host.Control(l.process, uint8(h[0]), nil)
-	}
+	return nil
 }
+
+func (l *Link) receiveMarker(h transports.Header) { _ = l.receiveControl(h, nil) }
+
+// add returns the message of a frame as far as it has come, and forgets it if it is whole.
+func (a *assembly) add(h transports.Header, payload []byte) partial {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.arriving == nil {
+		a.arriving = make(map[uint64]partial)
+	}
+	message := a.arriving[h[2]]
+	message.body, message.frames = append(message.body, payload...), message.frames+1
+	a.arriving[h[2]] = message
+	if message.frames == h[1] {
+		delete(a.arriving, h[2])
+	}
+	return message
+}
+
+// HasSentEager reports whether any eager message has gone to the peer.
+func (l *Link) HasSentEager() bool { return l.credits.spent.Load() > 0 }

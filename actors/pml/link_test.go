@@ -231,20 +231,25 @@ func FuzzLink(f *testing.F) {
 	})
 }
 
-func TestControlMessagesArriveWholeAndAMarkerAfterEveryRail(t *testing.T) {
+func TestControlMessagesArriveWholeAndAfterEveryRail(t *testing.T) {
 	a, b := linked()
 	long := bytes.Repeat([]byte("0123456789"), 1000)
 	a.link.SendControl(1, long)
-	a.link.SendControl(2, nil)
+	a.link.SendControl(2, []byte{0})
 	flush(t, a, b)
-	require.Equal(t, [][]byte{append(long, 1), {2}}, b.control)
+	require.Equal(t, [][]byte{append(long, 1), {0, 2}}, b.control)
 
 	a.link.Route.First, b.control = a.link.Route.All, nil
-	a.link.SendMarker(3)
-	a.wires[0].step(t)
-	require.Empty(t, b.control)
-	a.wires[1].step(t)
-	require.Equal(t, [][]byte{{3}}, b.control)
+	for _, early := range []int{0, 1} {
+		a.link.SendControl(3, []byte{0})
+		a.link.SendControl(4, []byte{0})
+		a.wires[early].step(t)
+		a.wires[early].step(t)
+		require.Empty(t, b.control)
+		flush(t, a, b)
+		require.Equal(t, [][]byte{{0, 3}, {0, 4}}, b.control)
+		b.control = nil
+	}
 }
 
 func inBalance(a, b *end) bool {

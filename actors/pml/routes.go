@@ -15,11 +15,11 @@ import (
 type Module struct {
 	transports.Module
 	Transport string
+	kept      []transports.Endpoint // those that some route takes
 }
 
 // A Peer is a process of the job.
 type Peer struct {
-	Index int
 	Rank  int // its lowest, which names it in errors
 	Host  string
 	Cards map[string][][]byte // its modules' cards, by transport
@@ -60,66 +60,40 @@ func (r *Route) reader() transports.MemoryReader {
 
 // Routes holds a process's route to each process of the job.
 type Routes struct {
-	self    int // this process's lowest rank
-	modules []*Module
-	missing []error
+	Modules []*Module
+	Missing []error // why the other transports have none
 	routes  []Route
 }
 
-// NewRoutes returns an empty table for the process whose lowest rank is self.
-// Missing says why the other transports have no module.
-func NewRoutes(self int, modules []*Module, missing []error) *Routes {
-	modules = slices.Clone(modules)
-	slices.SortStableFunc(modules, func(a, b *Module) int {
-		return cmp.Compare(b.Info().Exclusivity, a.Info().Exclusivity)
-	})
-	return &Routes{self: self, modules: modules, missing: missing}
-}
-
-// To returns the route to an added process.
+// To returns the route to a process.
 func (t *Routes) To(process int) *Route { return &t.routes[process] }
 
 // InUse returns the modules that some route takes.
 func (t *Routes) InUse() []*Module {
-	return slices.DeleteFunc(slices.Clone(t.modules), func(module *Module) bool {
-		return !slices.ContainsFunc(t.routes, func(r Route) bool {
-			return slices.ContainsFunc(r.All, func(rail Rail) bool { return rail.Module == module })
-		})
-	})
+	return slices.DeleteFunc(slices.Clone(t.Modules), func(m *Module) bool { return m.kept == nil })
 }
 
-// AddProcs chooses the routes to those of peers that have none. It fails if no
-// module reaches one of them.
-func (t *Routes) AddProcs(ctx context.Context, peers []Peer) error {
-	var fresh []Peer
-	offered := make(map[int]bool)
-	for _, peer := range peers {
-		if missing := peer.Index + 1 - len(t.routes); missing > 0 {
-			t.routes = append(t.routes, make([]Route, missing)...)
-		}
-		if t.routes[peer.Index].All == nil && !offered[peer.Index] {
-			offered[peer.Index] = true
-			fresh = append(fresh, peer)
-		}
-	}
-	if len(fresh) == 0 {
+// AddProcs chooses the routes to peers, which are all processes in order, from the one whose
+// lowest rank is self. It fails if no module reaches one of them. Adding them again changes nothing.
+func (t *Routes) AddProcs(ctx context.Context, self int, peers []Peer) error {
+	if t.routes != nil {
 		return nil
 	}
-	declined := make([][]error, len(fresh))
-	for _, module := range t.modules {
-		t.offer(ctx, module, fresh, declined)
+	t.routes = make([]Route, len(peers))
+	slices.SortStableFunc(t.Modules, func(a, b *Module) int { return cmp.Compare(b.Info().Exclusivity, a.Info().Exclusivity) })
+	declined := make([][]error, len(peers))
+	for _, module := range t.Modules {
+		t.offer(ctx, module, peers, declined)
 	}
-	var err error
-	for i, peer := range fresh {
-		if route := t.To(peer.Index); route.All != nil {
-			route.settle()
-		} else if err == nil {
-			reasons := errors.Join(append(declined[i], t.missing...)...)
-			err = fmt.Errorf("rank %d cannot reach rank %d on %s: %s",
-				t.self, peer.Rank, peer.Host, strings.ReplaceAll(fmt.Sprint(reasons), "\n", "; "))
+	for i, peer := range peers {
+		if t.routes[i].All == nil {
+			reasons := errors.Join(append(declined[i], t.Missing...)...)
+			return fmt.Errorf("rank %d cannot reach rank %d on %s: %s",
+				self, peer.Rank, peer.Host, strings.ReplaceAll(fmt.Sprint(reasons), "\n", "; "))
 		}
+		t.routes[i].settle()
 	}
-	return err
+	return nil
 }
 
 // offer adds module's rails to the peers that no more exclusive module has
@@ -127,14 +101,14 @@ func (t *Routes) AddProcs(ctx context.Context, peers []Peer) error {
 func (t *Routes) offer(ctx context.Context, module *Module, peers []Peer, declined [][]error) {
 	procs := make([]transports.Proc, len(peers))
 	for i, peer := range peers {
-		procs[i] = transports.Proc{Index: peer.Index, Host: peer.Host, Cards: peer.Cards[module.Transport]}
+		procs[i] = transports.Proc{Index: i, Host: peer.Host, Cards: peer.Cards[module.Transport]}
 	}
 	info := module.Info()
 	name := strings.TrimSpace(module.Transport + " " + info.Device)
 	reach, err := module.AddProcs(ctx, procs)
 	var unused []transports.Endpoint
 	for i, peer := range peers {
-		switch route := t.To(peer.Index); {
+		switch route := &t.routes[i]; {
 		case err != nil:
 			declined[i] = append(declined[i], fmt.Errorf("%s: %w", name, err))
 		case peer.Lacks[module.Transport] != "" && !reach.Reached.Test(uint(i)):
@@ -145,6 +119,7 @@ func (t *Routes) offer(ctx context.Context, module *Module, peers []Peer, declin
 			unused = append(unused, reach.Endpoints[i])
 		default:
 			route.All = append(route.All, Rail{Info: info, Endpoint: reach.Endpoints[i], Module: module})
+			module.kept = append(module.kept, reach.Endpoints[i])
 		}
 	}
 	if unused != nil {
@@ -182,19 +157,10 @@ func (r *Route) settle() {
 	}
 }
 
-// DelProcs releases the routes to peers, which need not have been added.
-func (t *Routes) DelProcs(peers []Peer) {
-	released := make(map[*Module][]transports.Endpoint)
-	for _, peer := range peers {
-		if peer.Index >= len(t.routes) {
-			continue
-		}
-		for _, rail := range t.routes[peer.Index].All {
-			released[rail.Module] = append(released[rail.Module], rail.Endpoint)
-		}
-		t.routes[peer.Index] = Route{}
-	}
-	for module, endpoints := range released {
-		module.DelProcs(endpoints)
+// DelProcs releases the endpoints of all routes, each once.
+func (t *Routes) DelProcs() {
+	for _, module := range t.InUse() {
+		module.DelProcs(module.kept)
+		module.kept = nil
 	}
 }

@@ -44,12 +44,12 @@ func (m *fakeModule) DelProcs(endpoints []transports.Endpoint) { m.released += l
 func routesOver(fakes ...*fakeModule) *Routes {
 	var modules []*Module
 	for _, m := range fakes {
-		modules = append(modules, &Module{m, "fake"})
+		modules = append(modules, &Module{Module: m, Transport: "fake"})
 	}
-	return NewRoutes(0, modules, []error{errors.New("verbs: no device")})
+	return &Routes{Modules: modules, Missing: []error{errors.New("verbs: no device")}}
 }
 
-var peer = []Peer{{Index: 1, Rank: 8, Host: "far"}}
+var peer = []Peer{{Rank: 8, Host: "far"}}
 
 func TestAddProcs(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -75,12 +75,12 @@ func TestAddProcs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			routes := routesOver(c.modules...)
-			require.NoError(t, routes.AddProcs(t.Context(), peer))
+			require.NoError(t, routes.AddProcs(t.Context(), 0, peer))
 			var first, all []string
-			for _, rail := range routes.To(1).First {
+			for _, rail := range routes.To(0).First {
 				first = append(first, rail.Device)
 			}
-			for _, rail := range routes.To(1).All {
+			for _, rail := range routes.To(0).All {
 				all = append(all, fmt.Sprint(rail.Device, " ", rail.Weight))
 			}
 			require.Equal(t, c.first, first)
@@ -94,12 +94,12 @@ func TestEachEndpointIsReleasedOnce(t *testing.T) {
 	routes := routesOver(tcp, shm)
 	counts := func() [4]int { return [4]int{shm.made, shm.released, tcp.made, tcp.released} }
 
-	require.NoError(t, routes.AddProcs(t.Context(), append(peer, peer...)))
+	require.NoError(t, routes.AddProcs(t.Context(), 0, peer))
 	require.Equal(t, [4]int{1, 0, 1, 1}, counts(), "the loser's goes at once")
-	require.NoError(t, routes.AddProcs(t.Context(), peer))
+	require.NoError(t, routes.AddProcs(t.Context(), 0, peer))
 	require.Equal(t, [4]int{1, 0, 1, 1}, counts(), "adding again changes nothing")
-	routes.DelProcs(peer)
-	routes.DelProcs(peer)
+	routes.DelProcs()
+	routes.DelProcs()
 	require.Equal(t, [4]int{1, 1, 1, 1}, counts(), "although it was on both lists")
 }
 
@@ -107,10 +107,10 @@ func TestFailedModuleDeclines(t *testing.T) {
 	shm, tcp := fake("shm", 65535, 1, 0), fake("eth0", 100, 100, 0)
 	shm.failure = errors.New("cannot attach")
 	routes := routesOver(shm, tcp)
-	require.NoError(t, routes.AddProcs(t.Context(), peer))
-	require.Equal(t, "eth0", routes.To(1).First[0].Device)
+	require.NoError(t, routes.AddProcs(t.Context(), 0, peer))
+	require.Equal(t, "eth0", routes.To(0).First[0].Device)
 
 	tcp.decline = errors.New("no address in common")
-	require.EqualError(t, routesOver(shm, tcp).AddProcs(t.Context(), peer), "rank 0 cannot reach rank 8 on far: "+
+	require.EqualError(t, routesOver(shm, tcp).AddProcs(t.Context(), 0, peer), "rank 0 cannot reach rank 8 on far: "+
 		"fake shm: cannot attach; fake eth0: no address in common; verbs: no device")
 }

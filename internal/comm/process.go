@@ -25,7 +25,7 @@ type Process struct {
 	Job       *actors.Job
 	Index     int // in the job
 	Directory *modex.Directory
-	Routes    *pml.Routes
+	Routes    pml.Routes
 	Sbgp      []sbgp.Component
 	Settings  collectives.Settings
 

@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// A Channel carries messages of type T between job actors, in order.
+// A Channel carries messages of type T between job actors. Each arrives after all control messages
+// and eager messages that its process has sent before it.
 type Channel[T any] struct {
 	router *Router
 	id     ID
@@ -17,11 +18,9 @@ type Channel[T any] struct {
 // It begins with those that have come so far.
 func NewChannel[T any](r *Router, id ID, handle func(from int, message T)) *Channel[T] {
 	r.Do(func() {
-		r.handlers[id] = func(from int, body []byte) (err error) {
+		r.handlers[id] = func(from int, body []byte) error {
 			var v T
-			if body != nil {
-				err = gob.NewDecoder(bytes.NewReader(body)).Decode(&v)
-			}
+			err := gob.NewDecoder(bytes.NewReader(body)).Decode(&v)
 			if err == nil {
 				handle(from, v)
 			}
@@ -54,39 +53,16 @@ func (c *Channel[T]) send(v T, processes []int) {
 			}
 		}
 		r.links[p].SendControl(uint8(c.id), body.Bytes())
-		c.count(p)
+		if c.id < firstPassive {
+			r.sent[p]++
+		}
 	}
 	if slices.Contains(processes, r.process) {
 		c.handle(r.process, v)
 	}
 }
 
-func (c *Channel[T]) count(process int) {
-	if c.id < firstPassive {
-		c.router.sent[process]++
-	}
-}
-
-// SendMarkers sends the zero value to every live process that has been sent an eager
-// message, behind all of those, and returns the processes. The channel must be passive.
-func (c *Channel[T]) SendMarkers() (processes []int) {
-	for p, link := range c.router.links {
-		if link != nil && link.HasSentEager() && c.router.IsLive(p) {
-			link.SendMarker(uint8(c.id))
-			processes = append(processes, p)
-		}
-	}
-	return processes
-}
-
-// Broadcast sends v to every other process, and then the zero value behind all eager
-// messages so far. Only the job actor may call it.
+// Broadcast sends v to every other process, at once. Only the job actor may call it.
 func (c *Channel[T]) Broadcast(v T) {
-	r := c.router
-	others := slices.DeleteFunc(r.Live(), func(p int) bool { return p == r.process })
-	c.send(v, others)
-	for _, p := range others {
-		r.links[p].SendMarker(uint8(c.id))
-		c.count(p)
-	}
+	c.send(v, slices.DeleteFunc(c.router.Live(), func(p int) bool { return p == c.router.process }))
 }

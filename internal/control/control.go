@@ -4,6 +4,7 @@ package control
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mpigo/mpigo/actors/pml"
 )
@@ -99,6 +100,11 @@ func (r *Router) Live() (processes []int) {
 		}
 	}
 	return processes
+}
+
+// SentEager returns the live processes to which this one has sent an eager message.
+func (r *Router) SentEager() []int {
+	return slices.DeleteFunc(r.Live(), func(p int) bool { return p == r.process || !r.links[p].HasSentEager() })
 }
 
 // Balance is pml.Link.Balance for all live processes, with their control messages. Only the

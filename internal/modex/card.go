@@ -17,7 +17,7 @@ import (
 
 const (
 	// wireVersion changes with the meaning of any card, header or payload.
-	wireVersion = 6
+	wireVersion = 7
 	// A card is its wire version and its length, as 32 bits each, and then JSON.
 	cardPrefix = 8
 	maxCard    = 16 << 20
@@ -61,8 +61,13 @@ func architecture() string {
 	return fmt.Sprintf("%d-bit %s-endian", strconv.IntSize, order)
 }
 
-// Own returns the card of this process, with what it says about the build filled in.
-func Own() *Card { return &Card{Version: libraryVersion(), Arch: architecture()} }
+// Own returns the card of this process, with what its build and its identity say filled in.
+func Own(id *bootstrap.Identity) *Card {
+	return &Card{
+		Job: id.Job, Host: id.Host, Process: id.Process, Version: libraryVersion(), Arch: architecture(),
+		Transports: make(map[string][][]byte), Lacks: make(map[string]string),
+	}
+}
 
 // A RankCard is what one rank publishes. All but its number is the same for the ranks of a
 // process, which share that part.
@@ -71,8 +76,8 @@ type RankCard struct {
 	Process *Card // without Ranks
 }
 
-// Merge returns the one card that stands for those of a process's ranks.
-func Merge(cards []RankCard) *Card {
+// merge returns the one card that stands for those of a process's ranks.
+func merge(cards []RankCard) *Card {
 	ranks := make([]int, len(cards))
 	for i, c := range cards {
 		ranks[i] = c.Rank
@@ -83,8 +88,8 @@ func Merge(cards []RankCard) *Card {
 	return &merged
 }
 
-// Marshal returns the card as other processes get it.
-func (c *Card) Marshal() ([]byte, error) {
+// marshal returns the card as other processes get it.
+func (c *Card) marshal() ([]byte, error) {
 	body, err := json.Marshal(c)
 	data := binary.BigEndian.AppendUint32(nil, wireVersion)
 	data = binary.BigEndian.AppendUint32(data, uint32(len(body)))

@@ -15,7 +15,7 @@ func testCard(t testing.TB, process int, change func(*Card)) (*Card, []byte) {
 	if change != nil {
 		change(c)
 	}
-	data, err := c.Marshal()
+	data, err := c.marshal()
 	require.NoError(t, err)
 	return c, data
 }
@@ -23,7 +23,7 @@ func testCard(t testing.TB, process int, change func(*Card)) (*Card, []byte) {
 func TestDirectoryPlacesEveryRank(t *testing.T) {
 	own, first := testCard(t, 0, nil)
 	_, second := testCard(t, 1, func(c *Card) { c.Host, c.Ranks = "far", bootstrap.SetOf(1, 3, 4, 5) })
-	d, err := NewDirectory(own, 6, [][]byte{first, second})
+	d, err := newDirectory(own, 6, [][]byte{first, second})
 	require.NoError(t, err)
 	require.Equal(t, []int32{0, 1, 0, 1, 1, 1}, d.Owners)
 	require.Equal(t, []int{0, 1}, d.Hosts)
@@ -52,7 +52,7 @@ func TestWrongCardNamesThePeerAndTheDifference(t *testing.T) {
 		"process 1 on near cannot join: its ranks are not among": changed(func(c *Card) { c.Ranks = bootstrap.SetOf(3, 4) }),
 		"no process runs rank 3 of 4":                            changed(func(c *Card) { c.Ranks = bootstrap.SetOf(1) }),
 	} {
-		_, err := NewDirectory(own, 4, [][]byte{first, data})
+		_, err := newDirectory(own, 4, [][]byte{first, data})
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -62,7 +62,7 @@ func FuzzCard(f *testing.F) {
 	_, second := testCard(f, 1, nil)
 	f.Add(second)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if d, err := NewDirectory(own, 4, [][]byte{first, data}); err == nil {
+		if d, err := newDirectory(own, 4, [][]byte{first, data}); err == nil {
 			require.Equal(t, []int32{0, 1, 0, 1}, d.Owners)
 			require.Len(t, d.Peers(), 2)
 		}

@@ -1,9 +1,12 @@
 package modex
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fabric"
 )
 
@@ -14,15 +17,28 @@ type Directory struct {
 	Hosts  []int   // the host of each process, as the index of its first process
 	// Ports holds those of each process, from before the first subgroup is selected.
 	Ports [][]fabric.Port
+	// Oversubscribed says that some process has more ranks than cores.
+	Oversubscribed bool
 }
 
-// NewDirectory checks the cards of all processes against own, and that each of
-// size ranks is on exactly one.
-func NewDirectory(own *Card, size int, published [][]byte) (*Directory, error) {
-	d := &Directory{Owners: make([]int32, size), Ports: make([][]fabric.Port, len(published))}
-	for rank := range d.Owners {
-		d.Owners[rank] = -1
+// Exchange publishes the cards of this process's ranks, and returns the directory of the job.
+func Exchange(ctx context.Context, b bootstrap.Bootstrap, cards []RankCard) (*Directory, error) {
+	own := merge(cards)
+	data, err := own.marshal()
+	if err != nil {
+		return nil, err
 	}
+	published, err := b.Exchange(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	return newDirectory(own, b.Identity().Size, published)
+}
+
+// newDirectory checks the cards of all processes against own, and that each of
+// size ranks is on exactly one.
+func newDirectory(own *Card, size int, published [][]byte) (*Directory, error) {
+	d := &Directory{Owners: slices.Repeat([]int32{-1}, size), Ports: make([][]fabric.Port, len(published))}
 	hosts := make(map[string]int)
 	for index, data := range published {
 		peer, err := unmarshalCard(data)
@@ -39,11 +55,10 @@ func NewDirectory(own *Card, size int, published [][]byte) (*Directory, error) {
 			hosts[peer.Host] = index
 		}
 		d.Cards, d.Hosts = append(d.Cards, peer), append(d.Hosts, hosts[peer.Host])
+		d.Oversubscribed = d.Oversubscribed || peer.Oversubscribed
 	}
-	for rank, owner := range d.Owners {
-		if owner < 0 {
-			return nil, fmt.Errorf("no process runs rank %d of %d", rank, size)
-		}
+	if rank := slices.Index(d.Owners, -1); rank >= 0 {
+		return nil, fmt.Errorf("no process runs rank %d of %d", rank, size)
 	}
 	return d, nil
 }
@@ -61,21 +76,11 @@ func (d *Directory) claim(c *Card) error {
 	return nil
 }
 
-// Oversubscribed reports whether some process has more ranks than cores.
-func (d *Directory) Oversubscribed() bool {
-	for _, c := range d.Cards {
-		if c.Oversubscribed {
-			return true
-		}
-	}
-	return false
-}
-
 // Peers returns the processes as add_procs takes them.
 func (d *Directory) Peers() []pml.Peer {
 	peers := make([]pml.Peer, len(d.Cards))
 	for i, c := range d.Cards {
-		peers[i] = pml.Peer{Index: i, Rank: c.Ranks[0].First, Host: c.Host, Cards: c.Transports, Lacks: c.Lacks}
+		peers[i] = pml.Peer{Rank: c.Ranks[0].First, Host: c.Host, Cards: c.Transports, Lacks: c.Lacks}
 	}
 	return peers
 }

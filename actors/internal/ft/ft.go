@@ -3,6 +3,7 @@
 package ft
 
 import (
+	"encoding/gob"
 	"maps"
 	"slices"
 	"sync"
@@ -21,15 +22,14 @@ type Tracker struct {
 	known atomic.Pointer[pml.Failures]
 
 	control *control.Router
-	notices *control.Channel[*notice]
+	notices *control.Channel[*pml.Failure]
 	tell    func(Update) // posts to every rank
 	losses  losses
 
 	// These are the job actor's.
-	unmarked [][]*notice // by process, those whose marker has yet to come
-	waiting  []action
-	untold   bool // the ranks have yet to hear of some failures
-	aborted  bool
+	waiting []func() // calls of After, to repeat once more is known
+	untold  bool     // the ranks have yet to hear of some failures
+	aborted bool
 
 	mu           sync.Mutex // orders the changes to known
 	failed       map[int]bool
@@ -42,24 +42,14 @@ type Update struct {
 	ProcessLost bool
 }
 
-// A notice is a pml.Failure as other processes get it.
-type notice struct {
-	Rank     int
-	Cause    *fault.Portable
-	Progress map[pml.Context]pml.Progress
-}
-
-// An action is something to do once some ranks are known to have failed.
-type action struct {
-	ranks []int
-	then  func()
-}
+// A failure notice is a pml.Failure whose cause is portable.
+func init() { gob.Register(new(fault.Portable)) }
 
 // Enable has the job outlive its ranks. Until then t knows of no failure, and waits for none.
 func (t *Tracker) Enable(router *control.Router, processes int, tell func(Update)) {
-	t.control, t.tell, t.notices = router, tell, control.NewChannel(router, control.Failures, t.read)
-	t.losses.once, t.unmarked = make([]sync.Once, processes), make([][]*notice, processes)
-	t.failed, t.acknowledged = make(map[int]bool), make(map[int]bool)
+	t.control, t.tell = router, tell
+	t.losses.once, t.failed, t.acknowledged = make([]sync.Once, processes), make(map[int]bool), make(map[int]bool)
+	t.notices = control.NewChannel(router, control.Failures, func(_ int, f *pml.Failure) { t.record(f) })
 }
 
 // Enabled reports whether the job outlives its ranks.
@@ -75,19 +65,8 @@ func (t *Tracker) Known() pml.Failures {
 
 // Announce lets the job go on without a rank of this process. Only the job actor may call it.
 func (t *Tracker) Announce(f *pml.Failure) {
-	t.notices.Broadcast(&notice{f.Rank, fault.Port(f.Cause), f.Progress})
+	t.notices.Broadcast(&pml.Failure{Rank: f.Rank, Cause: fault.Port(f.Cause), Progress: f.Progress})
 	t.record(f)
-}
-
-// read keeps each notice until the marker that follows it, which is nil.
-func (t *Tracker) read(from int, n *notice) {
-	queue := &t.unmarked[from]
-	if n != nil {
-		*queue = append(*queue, n)
-	} else if len(*queue) > 0 {
-		n, *queue = (*queue)[0], (*queue)[1:]
-		t.record(&pml.Failure{Rank: n.Rank, Cause: n.Cause, Progress: n.Progress})
-	}
 }
 
 // record leaves the telling until the job actor has read its other messages, because
@@ -127,7 +106,7 @@ func (t *Tracker) After(ranks []int, then func()) {
 		i := slices.IndexFunc(ranks, func(rank int) bool { return !t.failed[rank] })
 		t.mu.Unlock()
 		if i >= 0 {
-			t.waiting = append(t.waiting, action{ranks[i:], then})
+			t.waiting = append(t.waiting, func() { t.After(ranks[i:], then) })
 			return
 		}
 	}
@@ -137,8 +116,8 @@ func (t *Tracker) After(ranks []int, then func()) {
 func (t *Tracker) review() {
 	all := t.waiting
 	t.waiting = nil
-	for _, a := range all {
-		t.After(a.ranks, a.then)
+	for _, retry := range all {
+		retry()
 	}
 }
 
