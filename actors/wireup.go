@@ -24,11 +24,11 @@ type WireUp struct {
 	Trace func(step string)
 }
 
-// wireUp is a process's wire-up in progress. Its cards belong to the leader's Receive.
+// wireUp is a process's wire-up in progress.
 type wireUp struct {
 	steps   WireUp
 	leader  *Rank
-	cards   []modex.RankCard
+	ranks   []int  // whose cards have come; they belong to the leader's Receive
 	unwatch func() // ends the watching of the transports that no rank polls
 }
 
@@ -44,7 +44,8 @@ type (
 	publish struct{ *wireUp }
 	card    struct {
 		*wireUp
-		modex.RankCard
+		rank    int
+		process *modex.Card
 	}
 	directory struct {
 		*wireUp
@@ -61,10 +62,10 @@ type (
 func (r *Rank) wireUp(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case publish:
-		ctx.Send(m.leader.pid, card{m.wireUp, modex.RankCard{Rank: r.World(), Process: m.steps.Card}})
+		ctx.Send(m.leader.pid, card{m.wireUp, r.World(), m.steps.Card})
 	case card:
-		m.cards = append(m.cards, m.RankCard)
-		if len(m.cards) == len(r.job.ranks) {
+		m.ranks = append(m.ranks, m.rank)
+		if len(m.ranks) == len(r.job.ranks) {
 			m.steps.Trace("cards")
 			m.step("modex", m.exchange)
 		}
@@ -108,15 +109,15 @@ func (w *wireUp) step(name string, work func() (result any, err error)) {
 	})
 }
 
-func (w *wireUp) exchange() (any, error) {
-	d, err := modex.Exchange(w.leader.job.Context(), w.steps.Bootstrap, w.cards)
-	w.cards = nil
-	return directory{w, d}, err
+func (last card) exchange() (any, error) {
+	d, err := modex.Exchange(last.leader.job.Context(), last.steps.Bootstrap, last.process, last.ranks)
+	last.ranks = nil
+	return directory{last.wireUp, d}, err
 }
 
 func (d directory) addProcs() (any, error) {
 	job := d.leader.job
-	if err := d.steps.Routes.AddProcs(job.Context(), d.leader.World(), d.Peers()); err != nil {
+	if err := d.steps.Routes.AddProcs(job.Context(), d.leader.World(), d.Peers); err != nil {
 		return nil, err
 	}
 	job.Router.connect(d.Directory, d.steps.Routes)

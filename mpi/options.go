@@ -61,7 +61,6 @@ func WithLogger(l *slog.Logger) Option {
 	return func(o *options) {
 		if l == nil {
 			o.reject("the logger of WithLogger is nil; slog.DiscardHandler drops records")
-			return
 		}
 		o.Logger = l
 	}
@@ -90,7 +89,6 @@ func WithTransport(t transports.Transport) Option {
 	return func(o *options) {
 		if t == nil {
 			o.reject("the transport of WithTransport is nil")
-			return
 		}
 		o.Transports = append(o.Transports, t)
 	}

@@ -18,13 +18,12 @@ import (
 // exchangePorts enters every process's ports in the directory, where they serve all communicators.
 // It is a collective among the leaders, unless there are no ports or no component looks at them.
 func (p *process) exchangePorts(leader *actors.Rank) error {
-	cards := p.Directory.Cards
-	if !sbgp.NeedsPorts(p.Sbgp) || !slices.ContainsFunc(cards, func(c *modex.Card) bool { return c.HasPorts }) {
+	if !sbgp.NeedsPorts(p.Sbgp) || !slices.ContainsFunc(p.Directory.Cards, func(c *modex.Card) bool { return c.HasPorts }) {
 		return nil
 	}
-	leaders := make([]int, len(cards))
-	for process, c := range cards {
-		leaders[process] = c.Ranks[0].First
+	var leaders []int
+	for _, peer := range p.Directory.Peers {
+		leaders = append(leaders, peer.Rank)
 	}
 	slices.Sort(leaders)
 	var gatherErr error

@@ -48,11 +48,11 @@ func newReceipts(job actors.Inspector, check bool) *receipts {
 // of one is still in that call, on a goroutine that has outlived its rank, and is about to revoke.
 func (r *receipts) own() []pml.Unreceived {
 	r.job.Drain()
-	if r.check {
-		return r.job.Dropped().Messages()
-	}
-	return slices.DeleteFunc(r.job.Dropped().Leftovers(), func(u pml.Unreceived) bool {
-		return collectives.Name(u.Signature).Synchronizes()
+	return slices.DeleteFunc(r.job.Dropped().Some(), func(u pml.Unreceived) bool {
+		if u.Comm.IsCollective() {
+			return r.check || collectives.Name(u.Signature).Synchronizes()
+		}
+		return !r.check
 	})
 }
 

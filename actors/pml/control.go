@@ -45,33 +45,28 @@ func (l *Link) SendControl(channel uint8, body []byte) {
 
 // receiveControl passes messages on in order, as each rail delivers one frame at a time.
 func (l *Link) receiveControl(h transports.Header, payload []byte) error {
-	message := l.control.add(h, payload)
+	a := &l.control
+	a.mu.Lock()
+	if a.arriving == nil {
+		a.arriving = make(map[uint64]partial)
+	}
+	message := partial{append(a.arriving[h[2]].body, payload...), a.arriving[h[2]].frames + 1}
+	a.arriving[h[2]] = message
+	whole := message.frames == h[1]
+	if whole {
+		delete(a.arriving, h[2])
+	}
+	a.mu.Unlock()
 	if len(message.body) > maxControl {
 		return ErrFrame
 	}
-	if message.frames == h[1] {
+	if whole {
 		l.host.Control(l.process, uint8(h[0]), message.body)
 	}
 	return nil
 }
 
 func (l *Link) receiveMarker(h transports.Header) { _ = l.receiveControl(h, nil) }
-
-// add returns the message of a frame as far as it has come, and forgets it if it is whole.
-func (a *assembly) add(h transports.Header, payload []byte) partial {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.arriving == nil {
-		a.arriving = make(map[uint64]partial)
-	}
-	message := a.arriving[h[2]]
-	message.body, message.frames = append(message.body, payload...), message.frames+1
-	a.arriving[h[2]] = message
-	if message.frames == h[1] {
-		delete(a.arriving, h[2])
-	}
-	return message
-}
 
 // HasSentEager reports whether any eager message has gone to the peer.
 func (l *Link) HasSentEager() bool { return l.credits.spent.Load() > 0 }

@@ -72,21 +72,15 @@ func (d *Dropped) revoke(c Context) {
 	}
 }
 
-// Messages returns some of those that were sent point to point.
-func (d *Dropped) Messages() []Unreceived {
+// Some returns those that it has kept.
+func (d *Dropped) Some() []Unreceived {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.Clone(d.messages)
-}
-
-// Leftovers returns some of those of collectives.
-func (d *Dropped) Leftovers() (all []Unreceived) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	kept := slices.Clone(d.messages)
 	for _, l := range d.leftovers {
-		all = append(all, l.Unreceived)
+		kept = append(kept, l.Unreceived)
 	}
-	return all
+	return kept
 }
 
 // Explains reports whether this process knows why a communicator has a leftover: it was

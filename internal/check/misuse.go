@@ -36,7 +36,7 @@ type MisuseLog struct {
 	closed   bool // by the limit, or by the end of the job
 	total    int
 	logged   map[stacks.Site]int
-	searched map[stacks.Site]int // by logForCaller
+	searched map[stacks.Site]int // by BlameCaller
 }
 
 // misuseLogs holds those of the jobs that are running, by their label.
@@ -81,26 +81,6 @@ func (l *MisuseLog) add(site stacks.Site, err error) {
 	l.logger.Warn(text)
 }
 
-// logForCaller is add for an error that has no communicator to lead to its job. The
-// caller's labels do. Reading them takes a profile, so it is tried only as often as
-// a log could take the error.
-func logForCaller(site stacks.Site, err error) {
-	wanted := false
-	for _, l := range misuseLogs.Range {
-		wanted = l.(*MisuseLog).search(site) || wanted
-	}
-	if !wanted {
-		return
-	}
-	labels := stacks.OwnLabels()
-	if l, found := misuseLogs.Load(labels[misuseLabel]); found {
-		if rank, known := labels[stacks.RankLabel]; known {
-			err = fmt.Errorf("rank %s: %w", rank, err)
-		}
-		l.(*MisuseLog).add(site, err)
-	}
-}
-
 // search counts one for the job of an error at site, and reports whether l could take that.
 func (l *MisuseLog) search(site stacks.Site) bool {
 	l.mu.Lock()
@@ -117,10 +97,25 @@ func (l *MisuseLog) Blame(who string, err error) error {
 	return err
 }
 
-// BlameCaller is Blame for a call whose arguments belong to no rank.
+// BlameCaller is Blame for a call whose arguments belong to no rank, and so do not lead to its
+// job. The caller's labels do. Reading them takes a profile, so it is tried only as often as
+// a log could take the error.
 func BlameCaller(call string, err error) error {
 	site, err := locate(call, err)
-	logForCaller(site, err)
+	wanted := false
+	for _, l := range misuseLogs.Range {
+		wanted = l.(*MisuseLog).search(site) || wanted
+	}
+	if !wanted {
+		return err
+	}
+	labels, logged := stacks.OwnLabels(), err
+	if rank, known := labels[stacks.RankLabel]; known {
+		logged = fmt.Errorf("rank %s: %w", rank, err)
+	}
+	if l, found := misuseLogs.Load(labels[misuseLabel]); found {
+		l.(*MisuseLog).add(site, logged)
+	}
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -67,25 +66,6 @@ func Own(id *bootstrap.Identity) *Card {
 		Job: id.Job, Host: id.Host, Process: id.Process, Version: libraryVersion(), Arch: architecture(),
 		Transports: make(map[string][][]byte), Lacks: make(map[string]string),
 	}
-}
-
-// A RankCard is what one rank publishes. All but its number is the same for the ranks of a
-// process, which share that part.
-type RankCard struct {
-	Rank    int
-	Process *Card // without Ranks
-}
-
-// merge returns the one card that stands for those of a process's ranks.
-func merge(cards []RankCard) *Card {
-	ranks := make([]int, len(cards))
-	for i, c := range cards {
-		ranks[i] = c.Rank
-	}
-	slices.Sort(ranks)
-	merged := *cards[0].Process
-	merged.Ranks = bootstrap.SetOf(ranks...)
-	return &merged
 }
 
 // marshal returns the card as other processes get it.

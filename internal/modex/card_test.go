@@ -64,7 +64,7 @@ func FuzzCard(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if d, err := newDirectory(own, 4, [][]byte{first, data}); err == nil {
 			require.Equal(t, []int32{0, 1, 0, 1}, d.Owners)
-			require.Len(t, d.Peers(), 2)
+			require.Len(t, d.Peers, 2)
 		}
 	})
 }

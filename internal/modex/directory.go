@@ -12,18 +12,21 @@ import (
 
 // A Directory is the checked cards of a whole job.
 type Directory struct {
-	Cards  []*Card // by process
-	Owners []int32 // the process of each rank
-	Hosts  []int   // the host of each process, as the index of its first process
+	Cards  []*Card    // by process
+	Peers  []pml.Peer // the same, as add_procs takes them
+	Owners []int32    // the process of each rank
+	Hosts  []int      // the host of each process, as the index of its first process
 	// Ports holds those of each process, from before the first subgroup is selected.
 	Ports [][]fabric.Port
 	// Oversubscribed says that some process has more ranks than cores.
 	Oversubscribed bool
 }
 
-// Exchange publishes the cards of this process's ranks, and returns the directory of the job.
-func Exchange(ctx context.Context, b bootstrap.Bootstrap, cards []RankCard) (*Directory, error) {
-	own := merge(cards)
+// Exchange publishes the card of this process with its ranks, which it sorts, and returns the
+// directory of the job.
+func Exchange(ctx context.Context, b bootstrap.Bootstrap, own *Card, ranks []int) (*Directory, error) {
+	slices.Sort(ranks)
+	own.Ranks = bootstrap.SetOf(ranks...)
 	data, err := own.marshal()
 	if err != nil {
 		return nil, err
@@ -55,6 +58,7 @@ func newDirectory(own *Card, size int, published [][]byte) (*Directory, error) {
 			hosts[peer.Host] = index
 		}
 		d.Cards, d.Hosts = append(d.Cards, peer), append(d.Hosts, hosts[peer.Host])
+		d.Peers = append(d.Peers, pml.Peer{Rank: peer.Ranks[0].First, Host: peer.Host, Cards: peer.Transports, Lacks: peer.Lacks})
 		d.Oversubscribed = d.Oversubscribed || peer.Oversubscribed
 	}
 	if rank := slices.Index(d.Owners, -1); rank >= 0 {
@@ -74,15 +78,6 @@ func (d *Directory) claim(c *Card) error {
 		d.Owners[rank] = int32(c.Process)
 	}
 	return nil
-}
-
-// Peers returns the processes as add_procs takes them.
-func (d *Directory) Peers() []pml.Peer {
-	peers := make([]pml.Peer, len(d.Cards))
-	for i, c := range d.Cards {
-		peers[i] = pml.Peer{Rank: c.Ranks[0].First, Host: c.Host, Cards: c.Transports, Lacks: c.Lacks}
-	}
-	return peers
 }
 
 // Name says which ranks a process has, and where.

@@ -38,7 +38,7 @@ func newDump(job actors.Inspector, f *snapshot) *dump {
 	for _, failure := range job.Failures.Known() {
 		s.Failed = append(s.Failed, failure.Rank)
 	}
-	s.Unreceived = slices.Concat(job.Waiting(), job.Dropped().Messages(), job.Dropped().Leftovers())
+	s.Unreceived = append(job.Waiting(), job.Dropped().Some()...)
 	return s
 }
 
