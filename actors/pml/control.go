@@ -8,7 +8,7 @@ import (
 )
 
 // A control message goes from one process's runtime to another's, outside all matching. Its body
-// takes one of the first rails, in parts, and each of the others carries an empty marker. It has
+// takes one of the first rails, in parts, and each of the others carries an empty one. It has
 // arrived once all those frames have, and so after every eager message that was sent before it.
 // The frames' first words are its channel, how many they are, and its number.
 
@@ -37,7 +37,6 @@ func (l *Link) SendControl(channel uint8, body []byte) {
 	for _, part := range parts {
 		l.send(0, h, part)
 	}
-	h[3] = uint64(marker)
 	for rail := 1; rail < len(l.Route.First); rail++ {
 		l.send(rail, h, nil)
 	}
@@ -65,8 +64,6 @@ func (l *Link) receiveControl(h transports.Header, payload []byte) error {
 	}
 	return nil
 }
-
-func (l *Link) receiveMarker(h transports.Header) { _ = l.receiveControl(h, nil) }
 
 // HasSentEager reports whether any eager message has gone to the peer.
 func (l *Link) HasSentEager() bool { return l.credits.spent.Load() > 0 }

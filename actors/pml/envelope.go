@@ -38,7 +38,6 @@ const (
 	credit
 	revoke
 	control
-	marker
 	relayed // not a frame: an eager message whose destination has been replaced by its process of origin
 )
 

@@ -21,7 +21,7 @@ type Host interface {
 	RTS(rank int, send *Request)
 	Withdraw(rank int, send *Request)
 	Revoke(rank int, id Context, cause error)
-	// Control passes on what the peer has given to SendControl, or nothing for its SendMarker.
+	// Control passes on what the peer has given to SendControl.
 	Control(process int, channel uint8, body []byte)
 	// Lose says that the peer is gone, perhaps again. It returns the error for
 	// whatever depends on the peer.
@@ -44,7 +44,6 @@ type Host interface {
 //
 //	revoke context cause    ->                           for one rank
 //	control channel ...     ->                           for the job actor, in parts
-//	marker channel          ->                           follows all frames on the first rails
 //
 // A FIN that refuses an RTS because its rank has failed also names that rank.
 // Every RTS gets exactly one answer, or the link is lost, and only then is its
@@ -171,8 +170,6 @@ func (l *Link) Receive(h transports.Header, payload []byte) error {
 	switch e.Kind() {
 	case control:
 		return l.receiveControl(h, payload)
-	case marker:
-		l.receiveMarker(h)
 	case RTS:
 		return l.receiveRTS(e, payload)
 	case withdrawal:
@@ -236,7 +233,7 @@ func (l *Link) lose(reason error) error {
 	return loss
 }
 
-func (k Kind) isCounted() bool { return k != credit && k != control && k != marker }
+func (k Kind) isCounted() bool { return k != credit && k != control }
 
 // Balance returns two sums that grow, apart from a refused send, which is taken back
 // at once. Added up over both ends of the link, they are

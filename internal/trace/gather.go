@@ -31,7 +31,7 @@ type Collector struct {
 	pongs  *control.Queue[Time]
 }
 
-// NewCollector returns the collector of a process whose router has not been opened yet.
+// NewCollector returns the collector of a process.
 func NewCollector(router *control.Router, recorder *Recorder, process int, hosts []int) *Collector {
 	c := &Collector{
 		control: router, recorder: recorder, process: process, hosts: hosts, clocks: make(map[int]clock),
