@@ -9,7 +9,7 @@ package collectives
 func allgatherCombining(c *Call, send []byte, recv blocks) {
 	c.combine(send, recv.buf, func(all []*Contribution, _ int) []byte {
 		whole := all[0].out
-		start := recv.offset(all[0].Lowest)
+		start := recv.offset(all[0].Home)
 		end := start
 		for _, one := range all {
 			move(whole[end:][:len(one.in)], one.in)

@@ -10,8 +10,7 @@ func allgatherDoubling(c *Call, send []byte, recv blocks) {
 	o := newOrder(c.size)
 	leaf := o.leaf(c.rank)
 	if c.rank != o.rank(leaf) {
-		c.send(c.rank-1, send)
-		c.wait()
+		c.sendWait(c.rank-1, send)
 		o.unpair(c, recv.buf)
 		return
 	}

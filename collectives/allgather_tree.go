@@ -7,19 +7,6 @@ package collectives
 // Needs: nothing.
 // Cost: 2(k-1)·⌈log_k p⌉·α + (1 + (k-1)·⌈log_k p⌉)·p·nβ.
 func allgatherTree(c *Call, send []byte, recv blocks) {
-	t := newTree(c.rank, c.size, wide)
-	subtree := func(rank, span int) []byte { return recv.run(rank, min(rank+span, c.size)) }
-	for stride := 1; stride < t.span; stride *= wide {
-		for i := range t.children(stride) {
-			child := c.rank + (i+1)*stride
-			c.recv(child, subtree(child, stride))
-		}
-	}
-	c.copy(recv.one(c.rank), send)
-	c.wait()
-	if c.rank > 0 {
-		c.send(t.parent(), subtree(c.rank, t.span))
-		c.wait()
-	}
+	gatherUp(c, c.rootedTree(0, wide), send, func(first, end int) []byte { return recv.run(c.rank+first, c.rank+end) })
 	fanOut(c, recv.buf, 0, c.radix(len(recv.buf)))
 }

@@ -10,16 +10,17 @@ package collectives
 // level. Where a plan is not regular, it is an allgather or a gather of partial results.
 func allreduceHierarchical(c *Call, send, recv []byte) {
 	c.inSegments(send, func(from, to int) {
-		r, result := ascent{c, to - from, send[from:to]}, recv[from:to]
+		partials, result := send[from:to], recv[from:to]
+		up := func(g *subgroup) { partials = g.reduce(c, partials, to-from, 0) }
 		across := func(g *subgroup) {
-			if r.isPlain(g) {
-				c.allreduce(r.partials, result)
+			if g.isPlain(c) {
+				c.allreduce(partials, result)
 				return
 			}
-			gathered := r.slots(g)
-			c.allgather(r.partials, gathered)
+			gathered := g.plan.takeSlots(c, to-from)
+			c.allgather(partials, gathered)
 			c.copy(result, g.plan.apply(c, gathered))
 		}
-		c.climb(func(g *subgroup) { r.reduce(g, 0) }, across, func(*subgroup) { c.Bcast(result, 0) })
+		c.climb(up, across, func(*subgroup) { c.Bcast(result, 0) })
 	})
 }

@@ -13,28 +13,20 @@ func allreduceRabenseifner(c *Call, send, recv []byte) {
 	o := newOrder(c.size)
 	leaf, operand := o.pairUp(c, send, recv)
 	if leaf >= 0 {
-		h := halving{c, o, leaf, c.takeScratch(len(send)/2 + c.op.Size)}
-		h.reduce(operand, recv, 1)
+		halve(c, operand, recv, c.takeScratch(len(send)/2+c.op.Size), 1)
 	}
 	o.unpair(c, recv)
 }
 
-type halving struct {
-	call  *Call
-	order order
-	leaf  int
-	inbox []byte
-}
-
-// reduce sets result to the reduction of a segment over the leaves whose
-// distance from this one is a multiple of distance.
-func (h *halving) reduce(operand, result []byte, distance int) {
-	c := h.call
-	if distance == h.order.leaves {
+// halve sets result to the reduction of a segment over the leaves whose
+// distance from the caller's is a multiple of distance.
+func halve(c *Call, operand, result, inbox []byte, distance int) {
+	o := newOrder(c.size)
+	if distance == o.leaves {
 		c.copy(result, operand)
 		return
 	}
-	peer, lower := h.order.rank(h.leaf^distance), h.leaf&distance == 0
+	peer, lower := o.rank(o.leaf(c.rank)^distance), o.leaf(c.rank)&distance == 0
 	middle := len(result) / max(c.op.Size, 1) / 2 * c.op.Size
 	kept, given, mine, theirs := operand[:middle], operand[middle:], result[:middle], result[middle:]
 	if !lower {
@@ -42,7 +34,7 @@ func (h *halving) reduce(operand, result []byte, distance int) {
 	}
 
 	c.sendDuplex(peer, given)
-	got := c.borrow(peer, h.inbox[:len(kept)])
+	got := c.borrow(peer, inbox[:len(kept)])
 	if lower {
 		c.reduce(mine, kept, got)
 	} else {
@@ -50,7 +42,7 @@ func (h *halving) reduce(operand, result []byte, distance int) {
 	}
 	c.wait()
 
-	h.reduce(mine, mine, 2*distance)
+	halve(c, mine, mine, inbox, 2*distance)
 
 	c.recv(peer, theirs)
 	c.sendDuplex(peer, mine)

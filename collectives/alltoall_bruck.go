@@ -12,14 +12,14 @@ func alltoallBruck(c *Call, send, recv []byte) {
 	c.rotate(held, send, c.rank*n)
 	for distance := 1; distance < c.size; distance *= 2 {
 		moving := (c.size/(2*distance)*distance + max(c.size%(2*distance)-distance, 0)) * n
-		c.permute(packOddRuns, outbox, held, distance*n)
+		c.apply(packOddRuns, outbox, held, distance*n)
 		c.sendRecv(c.ahead(distance), outbox[:moving], c.behind(distance), inbox[:moving])
-		c.permute(unpackOddRuns, held, inbox, distance*n)
+		c.apply(unpackOddRuns, held, inbox, distance*n)
 	}
 	// The blocks are from the caller down to rank 0, and then from the last rank down.
 	split := (c.rank + 1) * n
-	c.permute(reverseBlocks, recv[:split], held[:split], n)
-	c.permute(reverseBlocks, recv[split:], held[split:], n)
+	c.apply(reverseBlocks, recv[:split], held[:split], n)
+	c.apply(reverseBlocks, recv[split:], held[split:], n)
 }
 
 // packOddRuns copies the second, fourth and so on run of n bytes in src to the

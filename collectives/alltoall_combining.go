@@ -10,7 +10,7 @@ package collectives
 // at most once.
 func alltoallCombining(c *Call, send, recv []byte) {
 	n := len(send) / c.size
-	c.own = Contribution{Count: c.size, Index: c.rank, Lowest: c.rank, Policy: Yield}
+	c.own = Contribution{Count: c.size, Index: c.rank, Policy: Yield}
 	all := c.contribute(c.copyIfInPlace(send, recv), recv)
 	for to, receiver := range all {
 		for from, sender := range all {

@@ -7,15 +7,6 @@ package collectives
 // Needs: nothing.
 // Cost: 2(k-1)·log_k(p)·α.
 func barrierTree(c *Call) {
-	t := newTree(c.rank, c.size, wide)
-	for stride := 1; stride < t.span; stride *= wide {
-		for i := range t.children(stride) {
-			c.recv(c.rank+(i+1)*stride, nil)
-		}
-	}
-	c.wait()
-	if c.rank > 0 {
-		c.send(t.parent(), nil)
-	}
+	gatherUp(c, c.rootedTree(0, wide), nil, func(_, _ int) []byte { return nil })
 	bcastTree(c, nil, 0)
 }

@@ -12,7 +12,7 @@ func bcastScatterAllgather(c *Call, buf []byte, root int) {
 	chunks, t := divide(buf, c.size, 1), c.rootedTree(root, 2)
 	own := chunks.run(t.member, t.member+t.span)
 	if t.member > 0 {
-		c.recvWait((t.parent()+root)%c.size, own)
+		c.recvWait(c.behind(t.toParent()), own)
 	}
 	scatterDown(c, t, blocks{buf: own, unit: chunks.unit})
 

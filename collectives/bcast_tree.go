@@ -14,17 +14,15 @@ func bcastBinomial(c *Call, buf []byte, root int) { fanOut(c, buf, root, 2) }
 func fanOut(c *Call, buf []byte, root, radix int) {
 	t := c.rootedTree(root, radix)
 	if t.member > 0 {
-		c.recvWait((t.parent()+root)%c.size, buf)
+		c.recvWait(c.behind(t.toParent()), buf)
 	}
 	sendDown(c, t, buf)
 }
 
 // sendDown sends buf to the caller's children in t.
 func sendDown(c *Call, t tree, buf []byte) {
-	for stride := t.span / t.radix; stride > 0; stride /= t.radix {
-		for i := range t.children(stride) {
-			c.send(c.ahead((i+1)*stride), buf)
-		}
+	for child := range t.children() {
+		c.send(c.ahead(child), buf)
 	}
 	c.wait()
 }

@@ -17,7 +17,7 @@ import (
 func (c *Call) BcastBlob(blob []byte, root int) []byte {
 	t := c.rootedTree(root, c.radix(0))
 	if t.member > 0 {
-		blob = c.recvBlob((t.parent() + root) % c.size)
+		blob = c.recvBlob(c.behind(t.toParent()))
 	}
 	sendDown(c, t, blob)
 	return blob
@@ -33,8 +33,7 @@ func (c *Call) recvBlob(from int) []byte {
 // GatherBlobs returns every rank's blob on root, and nil elsewhere.
 func (c *Call) GatherBlobs(blob []byte, root int) [][]byte {
 	if c.rank != root {
-		c.send(root, blob)
-		c.wait()
+		c.sendWait(root, blob)
 		return nil
 	}
 	blobs := make([][]byte, 0, c.size)

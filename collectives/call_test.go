@@ -62,7 +62,8 @@ func started(t *testing.T, l layout, size int, settings Settings, p problem) *Ca
 	c := &n.ranks[0].Call
 	c.Init(idle{})
 	c.Reset(&n.ranks[0].comm)
-	require.False(t, c.Start(&args[0]))
+	c.Start(&args[0])
+	require.False(t, c.Done())
 	return c
 }
 
@@ -73,12 +74,12 @@ func TestStartSendsAtOnceAndRecordsNothingItCanDo(t *testing.T) {
 	first.Reset(&first.comm)
 	second.Reset(&second.comm)
 
-	require.False(t, first.Start(&args[0]))
+	require.False(t, start(first, args[0]))
 	require.Equal(t, 1, n.messages)
-	require.False(t, first.Advance())
-	require.True(t, second.Start(&args[1]))
+	require.False(t, advance(first))
+	require.True(t, start(second, args[1]))
 	require.Zero(t, cap(second.schedule.steps))
-	require.True(t, first.Advance())
+	require.True(t, advance(first))
 	for _, e := range expected {
 		require.Equal(t, e.want, e.got)
 	}

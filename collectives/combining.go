@@ -21,7 +21,7 @@ const minShareBits = 4
 // node's operand, and may use the out of any contribution.
 func (c *Call) combine(in, recv []byte, merge func(all []*Contribution, pairs int) []byte) {
 	o := newOrder(c.size)
-	leaf, lowest, out := o.leaf(c.rank), c.rank, recv
+	leaf, out := o.leaf(c.rank), recv
 	// A node has up to 1<<width contributions, each of which stands for 1<<below leaves.
 	below, width, policy := 0, wideBits, Yield
 	cores := c.topology.settings.Cores
@@ -40,12 +40,12 @@ func (c *Call) combine(in, recv []byte, merge func(all []*Contribution, pairs in
 		}
 
 		own := &c.own
-		own.Home, own.Level, own.Count, own.Index, own.Lowest, own.Policy = o.rank(first), level, count, index, lowest, policy
+		own.Home, own.Level, own.Count, own.Index, own.Policy = o.rank(first), level, count, index, policy
 		all := c.contribute(in, out)
 		if len(all) == 0 {
 			break
 		}
-		in, out, lowest = merge(all, pairs), all[0].out, all[0].Lowest
+		in, out = merge(all, pairs), all[0].out
 		if end-first == o.leaves {
 			move(out, in)
 			break

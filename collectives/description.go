@@ -10,17 +10,17 @@ import (
 // A Description is what all ranks must agree on in one collective. Every
 // message carries a digest of it, and fits no receive with another.
 type Description struct {
-	Name  Name
-	Type  datatype.Signature
-	Count int // elements for each rank, or a Digest of other numbers that all ranks know
-	Root  int
-	Op    uint8
+	Name   Name
+	Type   datatype.Signature
+	Count  int // elements for each rank, or a Digest of other numbers that all ranks know
+	Root   int
+	OpCode uint8
 }
 
 // Signature returns the digest. It has the name in its low byte and a hash of the
 // rest above. The type is a hash already.
 func (d *Description) Signature() datatype.Signature {
-	h := (uint64(d.Count)*odd + uint64(d.Type) + uint64(d.Root)<<8 + uint64(d.Op)) * odd
+	h := (uint64(d.Count)*odd + uint64(d.Type) + uint64(d.Root)<<8 + uint64(d.OpCode)) * odd
 	return datatype.Signature(h&^0xff | uint64(d.Name))
 }
 

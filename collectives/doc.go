@@ -7,7 +7,7 @@
 // keep to two rules, unless its row in the table needs the trait blocking:
 //
 //   - It touches the bytes of a buffer only through the steps of its [Call]: send,
-//     recv, borrow, copy, permute, reduce and clear.
+//     recv, borrow, copy, reduce and apply.
 //   - Its control flow depends on neither received data nor an error.
 //
 // Costs are given for p ranks and n bytes, with α the time for a message, β

@@ -27,7 +27,7 @@ func runByAdvance(n *network, args []Arguments) {
 	started := make([]bool, len(args))
 	n.interleave(func(e *endpoint) bool {
 		if started[e.self] {
-			return e.Advance()
+			return advance(e)
 		}
 		started[e.self] = true
 		n.events++
@@ -49,9 +49,14 @@ func runByFinish(n *network, args []Arguments) {
 // start is Start with arguments that do not outlive it.
 func start(e *endpoint, a Arguments) bool {
 	a.SendParts, a.RecvParts = slices.Clone(a.SendParts), slices.Clone(a.RecvParts)
-	done := e.Start(&a)
+	e.Start(&a)
 	clear(a.SendParts)
 	clear(a.RecvParts)
 	a = Arguments{}
-	return done
+	return e.Done()
+}
+
+func advance(e *endpoint) (done bool) {
+	e.Advance()
+	return e.Done()
 }

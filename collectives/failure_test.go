@@ -44,7 +44,7 @@ func TestAnyErrorOfTheMessengerEndsTheCall(t *testing.T) {
 				failEachCall(t, victim, newNetwork, run, func(n *network) {
 					n.ranks[victim].Fail(errRevoked)
 					require.Equal(t, errInjected, n.ranks[victim].Err(), "the first error sticks")
-					require.True(t, n.ranks[victim].Advance())
+					require.True(t, advance(n.ranks[victim]))
 
 					// The calls are fit for another collective.
 					fresh := newNetwork()
@@ -69,7 +69,7 @@ func TestAFailedCallTouchesNoBuffer(t *testing.T) {
 				e.Reset(&e.comm)
 				e.Fail(errInjected)
 				e.Run(&args[rank])
-				require.True(t, e.Start(&args[rank]))
+				require.True(t, start(e, args[rank]))
 				require.Equal(t, before, slices.Concat(args[rank].Send, args[rank].Recv))
 				require.Zero(t, e.calls)
 			}

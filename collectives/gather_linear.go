@@ -12,8 +12,7 @@ func gatherLinear(c *Call, send, recv []byte, root int) {
 // gatherParts is gatherLinear on parts that may lie anywhere.
 func gatherParts(c *Call, send []byte, recv parts, root int) {
 	if c.rank != root {
-		c.send(root, send)
-		c.wait()
+		c.sendWait(root, send)
 		return
 	}
 	for from := range c.size {

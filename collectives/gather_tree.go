@@ -15,18 +15,21 @@ func gatherTree(c *Call, send, recv []byte, root int) {
 	} else if t.members() > 1 {
 		subtree.buf = c.takeScratch(t.members() * n)
 	}
-	for stride := 1; stride < t.span; stride *= t.radix {
-		for i := range t.children(stride) {
-			child := (i + 1) * stride
-			c.recv(c.ahead(child), subtree.run(child, child+stride))
-		}
+	gatherUp(c, t, send, subtree.run)
+	if t.member == 0 {
+		c.rotate(recv, subtree.buf, (c.size-root)%c.size*n)
 	}
-	c.copy(subtree.one(0), send)
+}
+
+// gatherUp collects the blocks of the caller's subtree, and passes them to its parent.
+// Subtree returns the place for a run of them, counted from the caller's own.
+func gatherUp(c *Call, t tree, send []byte, subtree func(first, end int) []byte) {
+	for child, end := range t.children() {
+		c.recv(c.ahead(child), subtree(child, end))
+	}
+	c.copy(subtree(0, 1), send)
 	c.wait()
 	if t.member > 0 {
-		c.send((t.parent()+root)%c.size, subtree.buf)
-		c.wait()
-	} else {
-		c.rotate(recv, subtree.buf, (c.size-root)%c.size*n)
+		c.sendWait(c.behind(t.toParent()), subtree(0, t.members()))
 	}
 }

@@ -60,12 +60,11 @@ const (
 // process, the last of which to arrive does the work for all. Only blocking calls
 // on local communicators contribute, and with no operation pending.
 type Contribution struct {
-	// Home and Level identify the node within the collective. Home is one of the
+	// Home and Level identify the node within the collective. Home is the lowest of the
 	// ranks below the node, at which a Messenger may count the arrivals.
 	Home, Level int
 	Count       int // of contributions that complete the node
 	Index       int // of this one, from 0 to Count-1
-	Lowest      int // of the ranks that it stands for
 	Policy      SpinPolicy
 
 	in, out []byte

@@ -65,6 +65,21 @@ func (n Name) String() string {
 	return "I" + strings.ToLower(name[:1]) + name[1:]
 }
 
+// patterns are the slice forms that other calls come down to, if their values hold no pointers.
+var patterns = [...]Name{
+	ExactSum: Allreduce, BcastValue: Bcast, AllreduceValue: Allreduce, GatherValue: Gather,
+	ScatterValue: Scatter, AllgatherValue: Allgather, AlltoallValue: Alltoall,
+}
+
+// Pattern returns the blocking slice form that does the work of n, which makes no communicators.
+func (n Name) Pattern() Name {
+	n &^= Nonblocking
+	if n >= ExactSum {
+		return patterns[n]
+	}
+	return n
+}
+
 // TakesValues reports whether n is a value form.
 func (n Name) TakesValues() bool { return n >= BcastValue && n <= AlltoallValue }
 

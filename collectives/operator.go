@@ -10,11 +10,11 @@ type Operator struct {
 }
 
 // A Freedom says what an algorithm may do with the order of operands.
-type Freedom uint8
+type Freedom traits
 
 // The degrees of freedom.
 const (
-	Ordered     Freedom = iota // nothing
-	Commutative                // change it only if forced, because the last bits depend on it
-	Unordered                  // anything
+	Ordered     Freedom = 0                                      // nothing
+	Commutative         = Freedom(commutes)                      // change it only if forced, because the last bits depend on it
+	Unordered           = Freedom(commutes | anyOrder | compact) // anything
 )

@@ -39,8 +39,7 @@ func (o order) pairUp(c *Call, send, acc []byte) (leaf int, operand []byte) {
 	case c.rank >= 2*o.extra:
 		return c.rank - o.extra, send
 	case c.rank%2 == 1:
-		c.send(c.rank-1, send)
-		c.wait()
+		c.sendWait(c.rank-1, send)
 		return -1, nil
 	}
 	got := c.borrow(c.rank+1, c.takeScratch(len(send)))
@@ -53,11 +52,9 @@ func (o order) pairUp(c *Call, send, acc []byte) (leaf int, operand []byte) {
 func (o order) unpair(c *Call, result []byte) {
 	switch {
 	case c.rank >= 2*o.extra:
-		return
 	case c.rank%2 == 1:
-		c.recv(c.rank-1, result)
+		c.recvWait(c.rank-1, result)
 	default:
-		c.send(c.rank+1, result)
+		c.sendWait(c.rank+1, result)
 	}
-	c.wait()
 }

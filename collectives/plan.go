@@ -34,6 +34,11 @@ type plan struct {
 
 func (p *plan) slots() int { return p.starts[len(p.starts)-1] }
 
+// takeSlots returns scratch for the members' partial results of n bytes each.
+func (p *plan) takeSlots(c *Call, n int) blocks {
+	return blocks{c.takeScratch(p.slots() * n), n, p.starts}
+}
+
 // newPlan also returns the branches that remain.
 func newPlan(byMember [][]branch) (p plan, remaining []branch) {
 	var branches []branch

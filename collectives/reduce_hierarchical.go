@@ -12,53 +12,40 @@ func reduceHierarchical(c *Call, send, recv []byte, root int) {
 	h := c.topology.hierarchy
 	collector := h.standsFor(h.top, root)
 	c.inSegments(send, func(from, to int) {
-		r := ascent{c, to - from, send[from:to]}
-		c.climb(func(g *subgroup) { r.reduce(g, 0) }, func(g *subgroup) { r.reduce(g, collector) }, nil)
+		partials := send[from:to]
+		up := func(g *subgroup) { partials = g.reduce(c, partials, to-from, 0) }
+		c.climb(up, func(g *subgroup) { partials = g.reduce(c, partials, to-from, collector) }, nil)
 		switch holder := h.top.ranks[collector]; {
 		case holder == root && c.rank == root:
-			c.copy(recv[from:to], r.partials)
+			c.copy(recv[from:to], partials)
 		case c.rank == holder:
-			c.send(root, r.partials)
-			c.wait()
+			c.sendWait(root, partials)
 		case c.rank == root:
 			c.recvWait(holder, recv[from:to])
 		}
 	})
 }
 
-// An ascent is one rank's way up the hierarchy in a reduction of n bytes.
-type ascent struct {
-	call     *Call
-	n        int
-	partials []byte // the results for the ranks that it stands for so far
-}
-
 // isPlain reports whether g can run an ordinary reduction.
-func (r *ascent) isPlain(g *subgroup) bool { return r.call.op.Freedom == Unordered || g.plan.regular }
+func (g *subgroup) isPlain(c *Call) bool { return c.op.Freedom == Unordered || g.plan.regular }
 
-// slots returns scratch for the partial results of the members of g.
-func (r *ascent) slots(g *subgroup) blocks {
-	return blocks{r.call.takeScratch(g.plan.slots() * r.n), r.n, g.plan.starts}
-}
-
-// reduce leaves one member of g with the partial results for all below it.
-func (r *ascent) reduce(g *subgroup, member int) {
-	c := r.call
+// reduce combines the partial results, of n bytes each, that the members of g have for the ranks
+// that they stand for. It returns those for all ranks below g on one member, and nil on the others.
+func (g *subgroup) reduce(c *Call, partials []byte, n, member int) (results []byte) {
 	switch {
-	case r.isPlain(g):
-		var result []byte
+	case g.isPlain(c):
 		if c.rank == member {
-			result = c.takeScratch(r.n)
+			results = c.takeScratch(n)
 		}
-		c.reduceTo(r.partials, result, member)
-		r.partials = result
+		c.reduceTo(partials, results, member)
 	case c.rank == member:
-		gathered := r.slots(g)
-		gatherParts(c, r.partials, gathered.one, member)
-		r.partials = g.plan.apply(c, gathered)
+		gathered := g.plan.takeSlots(c, n)
+		gatherParts(c, partials, gathered.one, member)
+		results = g.plan.apply(c, gathered)
 	default:
-		gatherParts(c, r.partials, nil, member)
+		gatherParts(c, partials, nil, member)
 	}
+	return results
 }
 
 // maxScratch bounds the partial results that a leader holds at once.

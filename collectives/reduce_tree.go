@@ -17,11 +17,10 @@ func reduceTree(c *Call, send, recv []byte, root int) {
 	case c.rank == 0 && root == 0:
 		c.copy(recv, result)
 	case c.rank == 0:
-		c.send(root, result)
+		c.sendWait(root, result)
 	case c.rank == root:
-		c.recv(0, recv)
+		c.recvWait(0, recv)
 	}
-	c.wait()
 }
 
 // maxCopied is the longest operand that arrives as a copy anyway, and so is not worth borrowing.
@@ -43,25 +42,23 @@ func fanIn(c *Call, send, acc []byte) []byte {
 		if acc == nil {
 			acc = c.takeScratch(n)
 		}
-		inboxes := c.takeScratch(t.children(1) * n)
+		inboxes := c.takeScratch((min(t.radix, t.members()) - 1) * n)
 		for stride := 1; stride < t.span; stride *= t.radix {
 			if t.radix == 2 && n <= maxCopied {
 				c.recvWait(o.rank(leaf+stride), inboxes)
 				c.reduce(acc, operand, inboxes)
-				operand = acc
-				continue
+			} else {
+				for i := range min(t.radix, t.members()/stride) - 1 {
+					c.startBorrow(o.rank(leaf+(i+1)*stride), block(inboxes, i, n))
+				}
+				reduceChildren(c, acc, operand, c.waitPayloads(), inboxes)
+				c.wait()
 			}
-			for i := range t.children(stride) {
-				c.startBorrow(o.rank(leaf+(i+1)*stride), block(inboxes, i, n))
-			}
-			reduceChildren(c, acc, operand, c.waitPayloads(), inboxes)
-			c.wait()
 			operand = acc
 		}
 	}
 	if leaf > 0 {
-		c.send(o.rank(t.parent()), operand)
-		c.wait()
+		c.sendWait(o.rank(leaf-t.toParent()), operand)
 	}
 	return operand
 }

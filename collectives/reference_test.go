@@ -151,7 +151,7 @@ func (p problem) pose(size int, random *rand.Rand) (args []Arguments, expected [
 			recv = cut(send, in)[rank]
 		}
 		expected = append(expected, expectation{rank, recv, want})
-		a := Arguments{Pattern: p.pattern, Send: send, Recv: recv, Op: p.op, Root: p.root}
+		a := Arguments{Description: Description{Root: p.root}, Pattern: p.pattern, Send: send, Recv: recv, Op: p.op}
 		if p.pattern >= Gatherv {
 			a.SendParts, a.RecvParts = cut(send, in), cut(recv, out)
 		}

@@ -3,34 +3,31 @@ package collectives
 // Arguments are one rank's, checked, for any collective on slices. In place, Send
 // and Recv are the same bytes, or the smaller is the rank's own block of the larger.
 type Arguments struct {
-	Pattern    Name // a blocking slice form
-	Send, Recv []byte
-	// The v-forms have a part for each rank in place of either buffer.
+	Description      // of which Run needs only Root
+	Pattern     Name // a blocking slice form
+	Send, Recv  []byte
+	// The v-forms have these instead: a part for each rank, or only the caller's own.
 	SendParts, RecvParts [][]byte
 	Op                   Operator
-	Root                 int
 }
 
 // Run makes the collective, and blocks until the rank's part is over.
 func (c *Call) Run(a *Arguments) {
-	// Barrier and Allreduce do not go through their methods below: after a rank has
-	// parked, each frame costs it a mispredicted return.
+	c.op.Apply, c.op.Size, c.op.Freedom = a.Op.Apply, a.Op.Size, a.Op.Freedom // by field, for the reason that memory.CopyWords gives
+	// The commonest do not go through their methods below: after a rank has parked,
+	// each frame costs it a mispredicted return.
 	switch a.Pattern {
 	case Barrier:
 		barriers.choose(c, 0, 0)(c)
 	case Bcast:
-		c.Bcast(a.Recv, a.Root)
+		bcasts.choose(c, len(a.Recv), 0)(c, a.Recv, a.Root)
 	case Reduce:
-		c.op = a.Op
-		c.reduceTo(a.Send, a.Recv, a.Root)
+		reduces.choose(c, len(a.Send), c.reductionTraits(len(a.Send)))(c, a.Send, a.Recv, a.Root)
 	case Allreduce:
-		c.op = a.Op
 		allreduces.choose(c, len(a.Send), c.reductionTraits(len(a.Send)))(c, a.Send, a.Recv)
 	case ReduceScatter:
-		c.op = a.Op
 		reduceScatters.choose(c, len(a.Recv), 0)(c, a.Send, a.Recv)
 	case Scan, Exscan:
-		c.op = a.Op
 		scanDoubling(c, a.Send, a.Recv, a.Pattern == Exscan)
 	case Gather:
 		c.Gather(a.Send, a.Recv, a.Root)
@@ -41,11 +38,11 @@ func (c *Call) Run(a *Arguments) {
 	case Alltoall:
 		alltoalls.choose(c, len(a.Send)/c.size, 0)(c, a.Send, a.Recv)
 	case Gatherv:
-		gatherParts(c, a.Send, partsOf(a.RecvParts), a.Root)
+		gatherParts(c, a.SendParts[0], partsOf(a.RecvParts), a.Root)
 	case Scatterv:
-		scatterParts(c, partsOf(a.SendParts), a.Recv, a.Root)
+		scatterParts(c, partsOf(a.SendParts), a.RecvParts[0], a.Root)
 	case Allgatherv:
-		allgatherv(c, a.Send, a.RecvParts)
+		allgatherv(c, a.SendParts[0], a.RecvParts)
 	case Alltoallv:
 		alltoallv(c, a.SendParts, a.RecvParts)
 	}

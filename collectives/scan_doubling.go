@@ -34,7 +34,7 @@ func scanDoubling(c *Call, send, recv []byte, exclusive bool) {
 	switch {
 	case c.rank > 0:
 	case exclusive:
-		c.clear(recv)
+		c.apply(func(dst, _ []byte, _ int) { clear(dst) }, recv, nil, 0)
 	default:
 		c.copy(recv, send)
 	}

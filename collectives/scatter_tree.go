@@ -16,7 +16,7 @@ func scatterTree(c *Call, send, recv []byte, root int) {
 		subtree.buf = c.takeScratch(t.members() * n)
 	}
 	if t.member > 0 {
-		c.recvWait((t.parent()+root)%c.size, subtree.buf)
+		c.recvWait(c.behind(t.toParent()), subtree.buf)
 	} else {
 		c.rotate(subtree.buf, send, root*n)
 	}
@@ -27,11 +27,8 @@ func scatterTree(c *Call, send, recv []byte, root int) {
 // scatterDown gives each child its run of the blocks of the caller's subtree, the
 // longest first.
 func scatterDown(c *Call, t tree, subtree blocks) {
-	for stride := t.span / t.radix; stride > 0; stride /= t.radix {
-		for i := range t.children(stride) {
-			child := (i + 1) * stride
-			c.send(c.ahead(child), subtree.run(child, child+stride))
-		}
+	for child, end := range t.children() {
+		c.send(c.ahead(child), subtree.run(child, end))
 	}
 	c.wait()
 }

@@ -4,7 +4,7 @@ package collectives
 // libNBC: Hoefler, Lumsdaine and Rehm (2007). It begins with a wait, and keeps its
 // memory from one call to the next.
 type schedule struct {
-	steps []step // only those from next up to its length refer to buffers
+	steps []step
 	next  int
 }
 
@@ -14,94 +14,76 @@ type step struct {
 	duplex    bool
 	peer      int32 // a rank of the communicator
 	dst, a, b []byte
-	permute   permutation
+	f         func(dst, src []byte, n int)
 	n         int
 }
 
 type stepKind uint8
 
 const (
-	waitStep    stepKind = iota
-	sendStep             // a to peer
-	recvStep             // dst from peer
-	copyStep             // a to dst
-	permuteStep          // a to dst, by permute with n
-	reduceStep           // a and b to dst
-	clearStep            // dst
+	waitStep   stepKind = iota
+	sendStep            // a to peer
+	recvStep            // dst from peer
+	reduceStep          // a and b to dst
+	applyStep           // a to dst, by f with n
 )
 
 // add appends a step for the caller to fill in.
 func (s *schedule) add(kind stepKind) *step {
-	last := len(s.steps)
-	if last == cap(s.steps) {
-		s.steps = append(s.steps, step{})
-	}
-	s.steps = s.steps[:last+1]
-	added := &s.steps[last]
+	s.steps = append(s.steps, step{})
+	added := &s.steps[len(s.steps)-1]
 	added.kind = kind
 	return added
 }
 
-// drop discards the steps that remain.
+// drop discards the steps, and with them the references to buffers.
 func (s *schedule) drop() {
-	clear(s.steps[s.next:])
+	clear(s.steps)
 	s.steps, s.next = s.steps[:0], 0
 }
 
 // Start begins a non-blocking collective, in place of Enter and Run. It executes
-// steps up to the first wait that would block, records the rest, and reports
-// whether the collective is over, with or without an error. If not, Advance or
-// Finish must follow, on any goroutine. They need the buffers, but neither a nor
-// its lists of parts.
-func (c *Call) Start(a *Arguments) (done bool) {
-	if c.state == failed {
-		return true
+// steps up to the first wait that would block, and records the rest. Until the call
+// is Done, Advance or Finish must follow, on any goroutine. They need the buffers,
+// but neither a nor its lists of parts.
+func (c *Call) Start(a *Arguments) {
+	if c.state != failed {
+		c.state, c.traits = starting, c.traits&^blocking
+		c.Enter()
+		c.Run(a)
 	}
-	c.state, c.traits = starting, c.traits&^blocking
-	c.Enter()
-	c.Run(a)
-	return c.state != recording
 }
 
-// Advance executes steps up to a wait that would block, and reports whether the
-// collective is over.
-func (c *Call) Advance() (done bool) { return c.execute(false) }
+// Done reports whether a non-blocking collective is over, with or without an error.
+func (c *Call) Done() bool { return len(c.schedule.steps) == 0 }
+
+// Advance executes steps up to a wait that would block.
+func (c *Call) Advance() { c.execute(false) }
 
 // Finish executes the remaining steps, and blocks where it must.
 func (c *Call) Finish() { c.execute(true) }
 
 // execute takes the steps of the schedule in order. An error empties the schedule.
-func (c *Call) execute(block bool) (done bool) {
+func (c *Call) execute(block bool) {
 	s := &c.schedule
 	for s.next < len(s.steps) {
 		step := &s.steps[s.next]
-		var err error
+		if step.kind == waitStep && !block && !c.messenger.Test() {
+			return
+		}
+		s.next++
 		switch step.kind {
 		case waitStep:
-			if !block && !c.messenger.Test() {
-				return false
-			}
-			err = c.messenger.Wait()
+			c.check(c.messenger.Wait())
 		case sendStep:
-			err = c.messenger.Send(int(step.peer), step.a, step.duplex)
+			c.check(c.messenger.Send(int(step.peer), step.a, step.duplex))
 		case recvStep:
-			err = c.messenger.Recv(int(step.peer), step.dst, Copy)
-		case copyStep:
-			move(step.dst, step.a)
-		case permuteStep:
-			step.permute(step.dst, step.a, step.n)
+			c.check(c.messenger.Recv(int(step.peer), step.dst, Copy))
 		case reduceStep:
 			c.op.Apply(step.dst, step.a, step.b)
-		case clearStep:
-			clear(step.dst)
+		case applyStep:
+			step.f(step.dst, step.a, step.n)
 		}
-		if err != nil {
-			c.Fail(err)
-			break
-		}
-		step.dst, step.a, step.b = nil, nil, nil
-		s.next++
 	}
-	s.steps, s.next = s.steps[:0], 0
-	return true
+	s.drop()
 }

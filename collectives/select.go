@@ -17,21 +17,9 @@ type when struct {
 	orPair             int // likewise, of each of two ranks
 }
 
-// A condition is a when in the form that is quickest to test: no bound is zero,
-// and the traits take one comparison.
-type condition struct {
-	when
-	mask, want traits // the call's traits under mask must be want
-}
-
-func (w when) condition() condition {
-	w.maxBytes, w.maxTotal = cmp.Or(w.maxBytes, math.MaxInt), cmp.Or(w.maxTotal, math.MaxInt)
-	return condition{w, w.needs | w.is | w.isNot, w.needs | w.is}
-}
-
-// holds reports whether the condition holds for size ranks with so many bytes each.
-func (w *condition) holds(facts traits, size, bytes int) bool {
-	return facts&w.mask == w.want && size >= w.minRanks && bytes >= w.minBytes && bytes*size <= w.maxTotal &&
+// holds reports whether w holds for size ranks with so many bytes each.
+func (w *when) holds(facts traits, size, bytes int) bool {
+	return facts&(w.is|w.isNot) == w.is && size >= w.minRanks && bytes >= w.minBytes && bytes*size <= w.maxTotal &&
 		(bytes <= w.maxBytes || bytes*size <= w.orTotal || size == 2 && bytes <= w.orPair)
 }
 
@@ -39,18 +27,13 @@ func (w *condition) holds(facts traits, size, bytes int) bool {
 // wins, and one applies everywhere.
 type table[F any] struct {
 	collective Name
-	rows       []row[F]
-}
-
-type row[F any] struct {
-	condition
-	run F
+	runs       []F
 }
 
 // The names and conditions of each table's rows.
 var (
 	algorithms [len(Tunable)][]string
-	conditions [len(Tunable)][]condition
+	conditions [len(Tunable)][]when
 )
 
 // of begins the table of a collective.
@@ -61,17 +44,19 @@ func (t *table[F]) of(collective Name) *table[F] {
 
 // row appends an algorithm to the table.
 func (t *table[F]) row(name string, run F, w when) *table[F] {
+	w.is |= w.needs
+	w.maxBytes, w.maxTotal = cmp.Or(w.maxBytes, math.MaxInt), cmp.Or(w.maxTotal, math.MaxInt)
 	algorithms[t.collective] = append(algorithms[t.collective], name)
-	conditions[t.collective] = append(conditions[t.collective], w.condition())
-	t.rows = append(t.rows, row[F]{w.condition(), run})
+	conditions[t.collective] = append(conditions[t.collective], w)
+	t.runs = append(t.runs, run)
 	return t
 }
 
 // firstRow returns the first row of a collective's table that can apply to some
 // call on a communicator, so that no call tests the rows before it.
 func firstRow(collective Name, size int, facts traits) uint8 {
-	return uint8(slices.IndexFunc(conditions[collective], func(w condition) bool {
-		return (facts&w.mask^w.want)&ofTopology == 0 && size >= w.minRanks
+	return uint8(slices.IndexFunc(conditions[collective], func(w when) bool {
+		return (facts&(w.is|w.isNot)^w.is)&ofTopology == 0 && size >= w.minRanks
 	}))
 }
 
@@ -79,16 +64,16 @@ func firstRow(collective Name, size int, facts traits) uint8 {
 // many bytes. It adds their traits to those of the arguments.
 func (t *table[F]) choose(c *Call, bytes int, facts traits) F {
 	facts |= c.traits
-	if forced := c.topology.settings.Forced[t.collective]; forced > 0 && t.rows[forced-1].needs&^facts == 0 {
-		return t.rows[forced-1].run
+	rows := conditions[t.collective]
+	if forced := c.topology.settings.Forced[t.collective]; forced > 0 && rows[forced-1].needs&^facts == 0 {
+		return t.runs[forced-1]
 	}
-	first := 0
+	row := 0
 	if c.members == nil {
-		first = int(c.topology.firstRow[t.collective])
+		row = int(c.topology.firstRow[t.collective])
 	}
-	for i := first; ; i++ {
-		if r := &t.rows[i]; r.holds(facts, c.size, bytes) {
-			return r.run
-		}
+	for !rows[row].holds(facts, c.size, bytes) {
+		row++
 	}
+	return t.runs[row]
 }

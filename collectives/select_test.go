@@ -11,7 +11,7 @@ import (
 // chosen returns the name of the row that t chooses.
 func chosen[F any](t *table[F], c *Call, bytes int, facts traits) string {
 	run := reflect.ValueOf(t.choose(c, bytes, facts)).Pointer()
-	return algorithms[t.collective][slices.IndexFunc(t.rows, func(r row[F]) bool { return reflect.ValueOf(r.run).Pointer() == run })]
+	return algorithms[t.collective][slices.IndexFunc(t.runs, func(f F) bool { return reflect.ValueOf(f).Pointer() == run })]
 }
 
 func chosenFor(collective Name, c *Call, bytes int) string {

@@ -20,6 +20,12 @@ func (c *Call) startSend(to int, buf []byte, duplex bool) {
 	}
 }
 
+// sendWait is send and wait.
+func (c *Call) sendWait(to int, buf []byte) {
+	c.send(to, buf)
+	c.wait()
+}
+
 // recv starts a receive, which the next wait finishes.
 func (c *Call) recv(from int, buf []byte) { c.startRecv(from, buf, Copy) }
 
@@ -127,23 +133,19 @@ func (c *Call) copy(dst, src []byte) {
 	case c.state < recording:
 		move(dst, src)
 	case c.state == recording && len(src) > 0 && !memory.Same(dst, src):
-		s := c.schedule.add(copyStep)
-		s.dst, s.a = dst, src
+		c.apply(func(dst, src []byte, _ int) { move(dst, src) }, dst, src, 0)
 	}
 }
 
-// A permutation copies src to dst in pieces, whose places depend on only n and the
-// lengths of the buffers.
-type permutation func(dst, src []byte, n int)
-
-// permute runs f. It is one step of a schedule, where copy would be one for each piece.
-func (c *Call) permute(f permutation, dst, src []byte, n int) {
+// apply runs local work that writes dst and reads src. It is one step of a schedule,
+// however many pieces f copies.
+func (c *Call) apply(f func(dst, src []byte, n int), dst, src []byte, n int) {
 	switch c.state {
 	case running, starting:
 		f(dst, src, n)
 	case recording:
-		s := c.schedule.add(permuteStep)
-		s.permute, s.dst, s.a, s.n = f, dst, src, n
+		s := c.schedule.add(applyStep)
+		s.f, s.dst, s.a, s.n = f, dst, src, n
 	}
 }
 
@@ -155,15 +157,5 @@ func (c *Call) reduce(dst, a, b []byte) {
 	case recording:
 		s := c.schedule.add(reduceStep)
 		s.dst, s.a, s.b = dst, a, b
-	}
-}
-
-// clear sets dst to zeros.
-func (c *Call) clear(dst []byte) {
-	switch c.state {
-	case running, starting:
-		clear(dst)
-	case recording:
-		c.schedule.add(clearStep).dst = dst
 	}
 }

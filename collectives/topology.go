@@ -20,9 +20,13 @@ type Topology struct {
 
 // NewTopology describes a communicator of size ranks. It is local if all of them are
 // in one process, and flat if hierarchy is nil.
-func NewTopology(rank, size int, local bool, hierarchy *Hierarchy, settings *Settings) Topology {
-	c := Topology{rank: rank, size: size, hierarchy: hierarchy, settings: settings}
-	c.traits = groupTraits(size, settings) | layoutTraits(local, hierarchy)
+func NewTopology(rank, size int, isLocal bool, hierarchy *Hierarchy, settings *Settings) Topology {
+	c := Topology{rank: rank, size: size, hierarchy: hierarchy, settings: settings, traits: groupTraits(size, settings)}
+	if isLocal {
+		c.traits |= local
+	} else if hierarchy != nil {
+		c.traits |= layered
+	}
 	for collective := range c.firstRow {
 		c.firstRow[collective] = firstRow(Name(collective), size, c.traits)
 	}

@@ -31,29 +31,13 @@ func groupTraits(size int, settings *Settings) (facts traits) {
 	return facts
 }
 
-// layoutTraits returns the traits that only a whole communicator has.
-func layoutTraits(isLocal bool, hierarchy *Hierarchy) traits {
-	switch {
-	case isLocal:
-		return local
-	case hierarchy != nil:
-		return layered
-	}
-	return 0
-}
-
 // maxPartials is the most bytes of partial results with which a reduction is
 // still bound by latency, and so gains from the hierarchy.
 const maxPartials = 64 * kib
 
 // reductionTraits returns the traits of c.op on a vector of so many bytes.
-func (c *Call) reductionTraits(bytes int) (facts traits) {
-	if c.op.Freedom == Unordered {
-		return commutes | anyOrder | compact
-	}
-	if c.op.Freedom == Commutative {
-		facts = commutes
-	}
+func (c *Call) reductionTraits(bytes int) traits {
+	facts := traits(c.op.Freedom)
 	if h := c.topology.hierarchy; h != nil && h.partials*bytes <= maxPartials {
 		facts |= compact
 	}

@@ -1,5 +1,10 @@
 package collectives
 
+import (
+	"iter"
+	"math/bits"
+)
+
 // wide is the radix of the trees for oversubscribed jobs.
 const (
 	wideBits = 6
@@ -7,7 +12,8 @@ const (
 )
 
 // A tree is the k-nomial tree on the members 0 to size-1, seen from one of
-// them. Every subtree is a run of consecutive members, led by its lowest.
+// them. Every subtree is a run of consecutive members, led by its lowest. The
+// radix is a power of two.
 type tree struct {
 	member, size, radix int
 	span                int // the member's subtree has at most this many
@@ -15,7 +21,7 @@ type tree struct {
 
 func newTree(member, size, radix int) tree {
 	t := tree{member, size, radix, 1}
-	for t.span < size && member%(t.span*radix) == 0 {
+	for t.span < size && member&(t.span*radix-1) == 0 {
 		t.span *= radix
 	}
 	return t
@@ -41,9 +47,20 @@ func (t tree) members() int { return min(t.span, t.size-t.member) }
 // holds reports whether other is in the member's subtree.
 func (t tree) holds(other int) bool { return other >= t.member && other < t.member+t.span }
 
-// parent is meaningless for member 0.
-func (t tree) parent() int { return t.member - t.member%(t.span*t.radix) }
+// toParent returns how far the member comes after its parent. Member 0 has none.
+func (t tree) toParent() int { return t.member & (t.span*t.radix - 1) }
 
-// children returns how many children the member has at a distance that is a
-// multiple of stride. The strides are the powers of the radix below span.
-func (t tree) children(stride int) int { return min(t.radix-1, (t.size-1-t.member)/stride) }
+// children yields each child's subtree, the largest first, as the members from first up to
+// end. Those are counted from this member, so first is the distance to the child.
+func (t tree) children() iter.Seq2[int, int] {
+	return func(yield func(first, end int) bool) {
+		shift, members := bits.TrailingZeros(uint(t.radix)), t.members()
+		for span := t.span >> shift; span > 0; span >>= shift {
+			for first := span; first < min(span*t.radix, members); first += span {
+				if !yield(first, min(first+span, members)) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -7,26 +7,60 @@ import (
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-// A collective is a call on slices, without their type.
-type collective struct {
-	name       collectives.Name // of the blocking slice form
-	called     collectives.Name // what the user called, if that is another
-	element    *datatype.Type
-	send, recv buffer
-	parts      *comm.Scratch // of a v-form
-	op         reducer
-	root       int
-}
-
 var noElement = datatype.For[struct{}]()
 
-// A buffer is a slice without its type.
-type buffer struct {
-	bytes []byte
-	count int
+// run checks and makes a blocking collective on slices. The arguments that it lacks are zero.
+func run[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) error {
+	var a collectives.Arguments
+	a.Name, a.Send, a.Recv, a.Root = name, memory.Bytes(send), memory.Bytes(recv), root
+	t := datatype.For[T]()
+	op.bind(t, &a)
+	err := c.check(&a, t, len(send), len(recv))
+	if err == nil {
+		err = c.comm.Collective(c.ctx, &a)
+	}
+	if err != nil {
+		return c.wrap(name.String(), err)
+	}
+	return nil
 }
 
-func view[T any](s []T) buffer { return buffer{memory.Bytes(s), len(s)} }
+// start is run for the non-blocking twin.
+func start[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) Request {
+	var a collectives.Arguments
+	a.Name, a.Send, a.Recv, a.Root = name|collectives.Nonblocking, memory.Bytes(send), memory.Bytes(recv), root
+	t := datatype.For[T]()
+	op.bind(t, &a)
+	if err := c.check(&a, t, len(send), len(recv)); err != nil {
+		return c.refuse(a.Name.String(), err)
+	}
+	return Request(c.comm.Start(c.ctx, &a))
+}
+
+// runParts is run for a v-form. A buffer that is not divided is a list of one part.
+func runParts[T any](c *Comm, name collectives.Name, send, recv [][]T, root int) error {
+	var a collectives.Arguments
+	a.Name, a.Root = name, root
+	parts := partsOf(send, recv)
+	defer parts.Release()
+	err := c.checkParts(&a, datatype.For[T](), parts)
+	if err == nil {
+		err = c.comm.Collective(c.ctx, &a)
+	}
+	return c.wrap(name.String(), err)
+}
+
+// startParts is runParts for the non-blocking twin.
+func startParts[T any](c *Comm, name collectives.Name, send, recv [][]T, root int) Request {
+	var a collectives.Arguments
+	a.Name, a.Root = name|collectives.Nonblocking, root
+	parts := partsOf(send, recv)
+	defer parts.Release()
+	if err := c.checkParts(&a, datatype.For[T](), parts); err != nil {
+		return c.refuse(a.Name.String(), err)
+	}
+	return Request(c.comm.Start(c.ctx, &a))
+}
 
 // partsOf lists the parts of a v-form without their type.
 func partsOf[T any](send, recv [][]T) *comm.Scratch {
@@ -38,35 +72,4 @@ func partsOf[T any](send, recv [][]T) *comm.Scratch {
 		s.Recv = append(s.Recv, memory.Bytes(part))
 	}
 	return s
-}
-
-// do checks and runs a collective.
-func (c *Comm) do(k *collective) error {
-	var d collectives.Description
-	var a collectives.Arguments
-	err := c.check(k, &d, &a)
-	if err == nil {
-		err = c.comm.Collective(c.ctx, &d, &a)
-	}
-	if k.parts != nil {
-		k.parts.Release()
-	}
-	if err != nil {
-		return c.wrap(d.Name.String(), err)
-	}
-	return nil
-}
-
-// start checks and starts a non-blocking one.
-func (c *Comm) start(k *collective) Request {
-	var d collectives.Description
-	var a collectives.Arguments
-	if k.parts != nil {
-		defer k.parts.Release()
-	}
-	k.called = k.name | collectives.Nonblocking
-	if err := c.check(k, &d, &a); err != nil {
-		return c.refuse(d.Name.String(), err)
-	}
-	return Request(c.comm.Start(c.ctx, &d, &a))
 }

@@ -1,70 +1,68 @@
 package mpi
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-// check says why a collective cannot start, or else fills in what the ranks must
-// agree on and what this one works with. It always sets the name.
-func (c *Comm) check(k *collective, d *collectives.Description, a *collectives.Arguments) error {
-	t := k.element
-	d.Name, d.Type = k.name, t.Plain
-	if k.called != 0 {
-		d.Name = k.called
-		if d.Name.TakesValues() {
-			d.Type = t.Value
-		}
-	}
-	if !c.exists() || !c.comm.Healthy() || uint(k.root) >= uint(c.comm.Size) {
-		if err := c.checkRoot(k.root); err != nil {
+// check says why a collective on elements of type t cannot start, or else completes its
+// arguments. Send and recv are the numbers of elements in the buffers.
+func (c *Comm) check(a *collectives.Arguments, t *datatype.Type, send, recv int) error {
+	if !c.exists() || !c.comm.Healthy() || uint(a.Root) >= uint(c.comm.Size) || t.Form != datatype.Raw {
+		if err := cmp.Or(c.checkRoot(a.Root), checkElement(t)); err != nil {
 			return err
 		}
 	}
-	if t.Form != datatype.Raw {
-		return errElement(t)
+	a.Pattern, a.Type, a.Count = a.Name.Pattern(), t.Plain, send
+	if a.Name.TakesValues() {
+		a.Type = t.Value
 	}
-	d.Count, d.Root, d.Op = k.send.count, k.root, uint8(k.op.code)
-	a.Pattern, a.Send, a.Recv, a.Root = k.name, k.send.bytes, k.recv.bytes, k.root
 
-	isRoot := c.comm.Rank == k.root
-	switch k.name {
-	case collectives.Barrier, collectives.Bcast:
-		d.Count = k.recv.count
+	isRoot := c.comm.Rank == a.Root
+	switch a.Pattern {
+	case collectives.Bcast:
+		a.Count = recv
 	case collectives.Reduce, collectives.Allreduce, collectives.Scan, collectives.Exscan:
-		if !k.op.bind(t, &a.Op) {
+		if a.Op.Apply == nil {
 			return errOp
 		}
-		receives := isRoot || k.name != collectives.Reduce
-		if receives && (k.send.count != k.recv.count || memory.Overlap(a.Send, a.Recv)) {
-			return checkPair(&k.send, &k.recv)
+		if isRoot || a.Pattern != collectives.Reduce {
+			return checkPair(a, send, recv)
 		}
 	case collectives.Gather, collectives.Allgather:
-		if isRoot || k.name == collectives.Allgather {
-			return c.checkBlocks("send", &k.send, "recv", &k.recv)
+		if isRoot || a.Pattern == collectives.Allgather {
+			return c.checkBlocks(buffer{"send", a.Send, send}, buffer{"recv", a.Recv, recv})
 		}
 	case collectives.ReduceScatter:
-		if !k.op.bind(t, &a.Op) {
+		if a.Op.Apply == nil {
 			return errOp
 		}
-		return c.checkBlocks("recv", &k.recv, "send", &k.send)
+		return c.checkBlocks(buffer{"recv", a.Recv, recv}, buffer{"send", a.Send, send})
 	case collectives.Scatter:
-		d.Count = k.recv.count
+		a.Count = recv
 		if isRoot {
-			return c.checkBlocks("recv", &k.recv, "send", &k.send)
+			return c.checkBlocks(buffer{"recv", a.Recv, recv}, buffer{"send", a.Send, send})
 		}
 	case collectives.Alltoall:
-		if k.send.count%c.comm.Size != 0 {
-			return fmt.Errorf("%w: send has %d elements, not a multiple of the %d ranks", ErrCount, k.send.count, c.comm.Size)
+		if send%c.comm.Size != 0 {
+			return fmt.Errorf("%w: send has %d elements, not a multiple of the %d ranks", ErrCount, send, c.comm.Size)
 		}
-		return checkPair(&k.send, &k.recv)
-	default:
-		return c.comm.CheckParts(k.parts, t.Size, d, a)
+		return checkPair(a, send, recv)
 	}
 	return nil
+}
+
+// checkParts is check for a v-form.
+func (c *Comm) checkParts(a *collectives.Arguments, t *datatype.Type, parts *comm.Scratch) error {
+	if err := c.check(a, t, 0, 0); err != nil {
+		return err
+	}
+	return c.comm.CheckParts(parts, t.Size, a)
 }
 
 // checkRoot says why no collective with this root can start, or returns nil.
@@ -76,25 +74,32 @@ func (c *Comm) checkRoot(root int) error {
 }
 
 // checkPair checks buffers that have one length and may be the same.
-func checkPair(send, recv *buffer) error {
+func checkPair(a *collectives.Arguments, send, recv int) error {
 	switch {
-	case recv.count != send.count:
-		return fmt.Errorf("%w: recv has %d elements, not the %d of send", ErrCount, recv.count, send.count)
-	case memory.Overlap(send.bytes, recv.bytes) && !memory.Same(send.bytes, recv.bytes):
+	case recv != send:
+		return fmt.Errorf("%w: recv has %d elements, not the %d of send", ErrCount, recv, send)
+	case memory.Overlap(a.Send, a.Recv) && !memory.Same(a.Send, a.Recv):
 		return errOverlap
 	}
 	return nil
 }
 
+// A buffer is an argument, without its type.
+type buffer struct {
+	name  string
+	bytes []byte
+	count int
+}
+
 // checkBlocks checks a buffer with one rank's block against one with every rank's.
-func (c *Comm) checkBlocks(oneName string, one *buffer, allName string, all *buffer) error {
+func (c *Comm) checkBlocks(one, all buffer) error {
 	n := len(one.bytes)
 	switch {
 	case all.count != c.comm.Size*one.count || all.count < one.count:
 		return fmt.Errorf("%w: %s has %d elements, not %d: the %d of %s for each of %d ranks",
-			ErrCount, allName, all.count, c.comm.Size*one.count, one.count, oneName, c.comm.Size)
+			ErrCount, all.name, all.count, c.comm.Size*one.count, one.count, one.name, c.comm.Size)
 	case memory.Overlap(one.bytes, all.bytes) && !memory.Same(one.bytes, all.bytes[c.comm.Rank*n:][:n]):
-		return fmt.Errorf("%w: %s must be this rank's own block of %s, or apart from %[3]s", ErrBuffer, oneName, allName)
+		return fmt.Errorf("%w: %s must be this rank's own block of %s, or apart from %[3]s", ErrBuffer, one.name, all.name)
 	}
 	return nil
 }

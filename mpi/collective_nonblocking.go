@@ -1,9 +1,6 @@
 package mpi
 
-import (
-	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/internal/datatype"
-)
+import "github.com/mpigo/mpigo/collectives"
 
 // Ibarrier starts a [Comm.Barrier].
 //
@@ -13,103 +10,75 @@ import (
 // does not match its non-blocking twin. The buffers belong to the library until
 // the request has completed, and cancelling it revokes the communicator.
 func (c *Comm) Ibarrier() Request {
-	return c.start(&collective{name: collectives.Barrier, element: noElement})
+	return start[struct{}](c, collectives.Barrier, nil, nil, nil, 0)
 }
 
 // Ibcast starts a [Bcast], in the manner of [Comm.Ibarrier].
 func Ibcast[T any](c *Comm, buf []T, root int) Request {
-	return c.start(&collective{
-		name: collectives.Bcast, element: datatype.For[T](), recv: view(buf), root: root,
-	})
+	return start(c, collectives.Bcast, nil, buf, nil, root)
 }
 
 // Ireduce starts a [Reduce], in the manner of [Comm.Ibarrier].
 func Ireduce[T any](c *Comm, send, recv []T, op Op[T], root int) Request {
-	return c.start(&collective{
-		name: collectives.Reduce, element: datatype.For[T](), send: view(send), recv: view(recv), op: op.reducer(), root: root,
-	})
+	return start(c, collectives.Reduce, send, recv, op, root)
 }
 
 // Iallreduce starts an [Allreduce], in the manner of [Comm.Ibarrier].
 func Iallreduce[T any](c *Comm, send, recv []T, op Op[T]) Request {
-	return c.start(&collective{
-		name: collectives.Allreduce, element: datatype.For[T](), send: view(send), recv: view(recv), op: op.reducer(),
-	})
+	return start(c, collectives.Allreduce, send, recv, op, 0)
 }
 
 // IreduceScatter starts a [ReduceScatter], in the manner of [Comm.Ibarrier].
 func IreduceScatter[T any](c *Comm, send, recv []T, op Op[T]) Request {
-	return c.start(&collective{
-		name: collectives.ReduceScatter, element: datatype.For[T](), send: view(send), recv: view(recv), op: op.reducer(),
-	})
+	return start(c, collectives.ReduceScatter, send, recv, op, 0)
 }
 
 // Iscan starts a [Scan], in the manner of [Comm.Ibarrier].
 func Iscan[T any](c *Comm, send, recv []T, op Op[T]) Request {
-	return c.start(&collective{
-		name: collectives.Scan, element: datatype.For[T](), send: view(send), recv: view(recv), op: op.reducer(),
-	})
+	return start(c, collectives.Scan, send, recv, op, 0)
 }
 
 // Iexscan starts an [Exscan], in the manner of [Comm.Ibarrier].
 func Iexscan[T any](c *Comm, send, recv []T, op Op[T]) Request {
-	return c.start(&collective{
-		name: collectives.Exscan, element: datatype.For[T](), send: view(send), recv: view(recv), op: op.reducer(),
-	})
+	return start(c, collectives.Exscan, send, recv, op, 0)
 }
 
 // Igather starts a [Gather], in the manner of [Comm.Ibarrier].
 func Igather[T any](c *Comm, send, recv []T, root int) Request {
-	return c.start(&collective{
-		name: collectives.Gather, element: datatype.For[T](), send: view(send), recv: view(recv), root: root,
-	})
+	return start(c, collectives.Gather, send, recv, nil, root)
 }
 
 // Iscatter starts a [Scatter], in the manner of [Comm.Ibarrier].
 func Iscatter[T any](c *Comm, send, recv []T, root int) Request {
-	return c.start(&collective{
-		name: collectives.Scatter, element: datatype.For[T](), send: view(send), recv: view(recv), root: root,
-	})
+	return start(c, collectives.Scatter, send, recv, nil, root)
 }
 
 // Iallgather starts an [Allgather], in the manner of [Comm.Ibarrier].
 func Iallgather[T any](c *Comm, send, recv []T) Request {
-	return c.start(&collective{
-		name: collectives.Allgather, element: datatype.For[T](), send: view(send), recv: view(recv),
-	})
+	return start(c, collectives.Allgather, send, recv, nil, 0)
 }
 
 // Ialltoall starts an [Alltoall], in the manner of [Comm.Ibarrier].
 func Ialltoall[T any](c *Comm, send, recv []T) Request {
-	return c.start(&collective{
-		name: collectives.Alltoall, element: datatype.For[T](), send: view(send), recv: view(recv),
-	})
+	return start(c, collectives.Alltoall, send, recv, nil, 0)
 }
 
 // Igatherv starts a [Gatherv], in the manner of [Comm.Ibarrier].
 func Igatherv[T any](c *Comm, send []T, recv [][]T, root int) Request {
-	return c.start(&collective{
-		name: collectives.Gatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv), root: root,
-	})
+	return startParts(c, collectives.Gatherv, [][]T{send}, recv, root)
 }
 
 // Iscatterv starts a [Scatterv], in the manner of [Comm.Ibarrier].
 func Iscatterv[T any](c *Comm, send [][]T, recv []T, root int) Request {
-	return c.start(&collective{
-		name: collectives.Scatterv, element: datatype.For[T](), recv: view(recv), parts: partsOf(send, nil), root: root,
-	})
+	return startParts(c, collectives.Scatterv, send, [][]T{recv}, root)
 }
 
 // Iallgatherv starts an [Allgatherv], in the manner of [Comm.Ibarrier].
 func Iallgatherv[T any](c *Comm, send []T, recv [][]T) Request {
-	return c.start(&collective{
-		name: collectives.Allgatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv),
-	})
+	return startParts(c, collectives.Allgatherv, [][]T{send}, recv, 0)
 }
 
 // Ialltoallv starts an [Alltoallv], in the manner of [Comm.Ibarrier].
 func Ialltoallv[T any](c *Comm, send, recv [][]T) Request {
-	return c.start(&collective{
-		name: collectives.Alltoallv, element: datatype.For[T](), parts: partsOf(send, recv),
-	})
+	return startParts(c, collectives.Alltoallv, send, recv, 0)
 }

@@ -1,9 +1,6 @@
 package mpi
 
-import (
-	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/internal/datatype"
-)
+import "github.com/mpigo/mpigo/collectives"
 
 // Parts cuts buf into consecutive slices of the given lengths, for the v-forms.
 // It returns nil if a count is negative or the counts do not add up to len(buf).
@@ -24,31 +21,23 @@ func Parts[T any](buf []T, counts []int) [][]T {
 // Gatherv puts rank i's send in root's recv[i], which has the same length. Other
 // ranks' recv may be nil. To gather in place, root passes recv[root] as send.
 func Gatherv[T any](c *Comm, send []T, recv [][]T, root int) error {
-	return c.do(&collective{
-		name: collectives.Gatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv), root: root,
-	})
+	return runParts(c, collectives.Gatherv, [][]T{send}, recv, root)
 }
 
 // Scatterv puts root's send[i] in rank i's recv, which has the same length. Other
 // ranks' send may be nil. To scatter in place, root passes send[root] as recv.
 func Scatterv[T any](c *Comm, send [][]T, recv []T, root int) error {
-	return c.do(&collective{
-		name: collectives.Scatterv, element: datatype.For[T](), recv: view(recv), parts: partsOf(send, nil), root: root,
-	})
+	return runParts(c, collectives.Scatterv, send, [][]T{recv}, root)
 }
 
 // Allgatherv is [Gatherv] into every rank's recv. To gather in place, pass the
 // rank's own part of recv as send.
 func Allgatherv[T any](c *Comm, send []T, recv [][]T) error {
-	return c.do(&collective{
-		name: collectives.Allgatherv, element: datatype.For[T](), send: view(send), parts: partsOf(nil, recv),
-	})
+	return runParts(c, collectives.Allgatherv, [][]T{send}, recv, 0)
 }
 
 // Alltoallv puts rank i's send[j] in rank j's recv[i], which has the same length.
 // To exchange in place, pass the same parts twice.
 func Alltoallv[T any](c *Comm, send, recv [][]T) error {
-	return c.do(&collective{
-		name: collectives.Alltoallv, element: datatype.For[T](), parts: partsOf(send, recv),
-	})
+	return runParts(c, collectives.Alltoallv, send, recv, 0)
 }

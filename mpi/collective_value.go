@@ -11,121 +11,52 @@ import (
 
 // BcastValue returns a copy of root's v on every rank. Other ranks' v is ignored.
 func BcastValue[T any](c *Comm, v T, root int) (T, error) {
-	const name = collectives.BcastValue
-	t, values := datatype.For[T](), []T{v}
-	if t.Form == datatype.Raw {
-		return only(values, c.do(&collective{
-			name: collectives.Bcast, called: name, element: t, recv: view(values), root: root,
-		}))
-	}
-	if c.Rank() != root {
-		values = nil
-	}
-	return only(exchange(c, name, values, root, reducer{}, func(call *collectives.Call, blobs [][]byte) [][]byte {
-		return [][]byte{call.BcastBlob(append(blobs, nil)[0], root)}
-	}))
+	values := []T{v}
+	return only(values, runValues(c, collectives.BcastValue, nil, values, nil, root))
 }
 
 // AllreduceValue returns the reduction of all ranks' v on every rank.
 func AllreduceValue[T any](c *Comm, v T, op Op[T]) (T, error) {
-	const name = collectives.AllreduceValue
-	t, values := datatype.For[T](), []T{v}
-	if t.Form != datatype.Raw {
-		return allreduceEncoded(c, values, op)
-	}
-	k := collective{name: collectives.Allreduce, called: name, element: t, send: view(values), op: op.reducer()}
-	k.recv = k.send
-	return only(values, c.do(&k))
-}
-
-// allreduceEncoded has a frame of its own, without which a rank's stack would double.
-func allreduceEncoded[T any](c *Comm, values []T, op Op[T]) (T, error) {
-	const name = collectives.AllreduceValue
-	if op.reducer().custom == nil {
-		return only[T](nil, c.wrap(name.String(), cmp.Or(c.usable(), errOp)))
-	}
-	var foldErr error
-	results, err := exchange(c, name, values, 0, op.reducer(), func(call *collectives.Call, blobs [][]byte) [][]byte {
-		var total []byte
-		blobs = call.GatherBlobs(blobs[0], 0)
-		if c.Rank() == 0 && call.Err() == nil {
-			total, foldErr = fold(blobs, op().custom.combine)
-		}
-		return [][]byte{call.BcastBlob(total, 0)}
-	})
-	return only(results, cmp.Or(c.wrap(name.String(), foldErr), err))
+	values := []T{v}
+	return only(values, runValues(c, collectives.AllreduceValue, values, values, op, 0))
 }
 
 // GatherValue returns all ranks' v, by rank, on root, and nil elsewhere.
 func GatherValue[T any](c *Comm, v T, root int) ([]T, error) {
-	const name = collectives.GatherValue
-	t := datatype.For[T]()
-	if t.Form != datatype.Raw {
-		return exchange(c, name, []T{v}, root, reducer{}, func(call *collectives.Call, blobs [][]byte) [][]byte {
-			return call.GatherBlobs(blobs[0], root)
-		})
-	}
 	var all []T
 	if c.Rank() == root {
 		all = make([]T, c.Size())
 	}
-	return unlessFailed(all, c.do(&collective{
-		name: collectives.Gather, called: name, element: t, send: view([]T{v}), recv: view(all), root: root,
-	}))
+	return unlessFailed(all, runValues(c, collectives.GatherValue, []T{v}, all, nil, root))
 }
 
 // ScatterValue returns a copy of root's v[i] on rank i. The length of root's v is
 // Size, and other ranks' v is ignored.
 func ScatterValue[T any](c *Comm, v []T, root int) (T, error) {
-	const name = collectives.ScatterValue
-	t := datatype.For[T]()
 	switch {
 	case c.Rank() != root:
 		v = nil
 	case c.usable() == nil && len(v) != c.Size():
-		return only[T](nil, c.errValues(name, len(v)))
-	}
-	if t.Form != datatype.Raw {
-		return only(exchange(c, name, v, root, reducer{}, func(call *collectives.Call, blobs [][]byte) [][]byte {
-			return [][]byte{call.ScatterBlobs(blobs, root)}
-		}))
+		return only[T](nil, c.errValues(collectives.ScatterValue, len(v)))
 	}
 	own := make([]T, 1)
-	return only(own, c.do(&collective{
-		name: collectives.Scatter, called: name, element: t, send: view(v), recv: view(own), root: root,
-	}))
+	return only(own, runValues(c, collectives.ScatterValue, v, own, nil, root))
 }
 
 // AllgatherValue returns all ranks' v, by rank, on every rank.
 func AllgatherValue[T any](c *Comm, v T) ([]T, error) {
-	const name = collectives.AllgatherValue
-	t := datatype.For[T]()
-	if t.Form != datatype.Raw {
-		return exchange(c, name, []T{v}, 0, reducer{}, func(call *collectives.Call, blobs [][]byte) [][]byte {
-			return call.AllgatherBlobs(blobs[0])
-		})
-	}
 	all := make([]T, c.Size())
-	return unlessFailed(all, c.do(&collective{
-		name: collectives.Allgather, called: name, element: t, send: view([]T{v}), recv: view(all),
-	}))
+	return unlessFailed(all, runValues(c, collectives.AllgatherValue, []T{v}, all, nil, 0))
 }
 
 // AlltoallValue sends v[j] to rank j, and returns what each rank sent to this
 // one. The length of v is Size.
 func AlltoallValue[T any](c *Comm, v []T) ([]T, error) {
-	const name = collectives.AlltoallValue
-	t := datatype.For[T]()
-	switch {
-	case c.usable() == nil && len(v) != c.Size():
-		return nil, c.errValues(name, len(v))
-	case t.Form != datatype.Raw:
-		return exchange(c, name, v, 0, reducer{}, (*collectives.Call).AlltoallBlobs)
+	if c.usable() == nil && len(v) != c.Size() {
+		return nil, c.errValues(collectives.AlltoallValue, len(v))
 	}
 	all := make([]T, len(v))
-	return unlessFailed(all, c.do(&collective{
-		name: collectives.Alltoall, called: name, element: t, send: view(v), recv: view(all),
-	}))
+	return unlessFailed(all, runValues(c, collectives.AlltoallValue, v, all, nil, 0))
 }
 
 func (c *Comm) errValues(name collectives.Name, count int) error {
@@ -146,62 +77,96 @@ func unlessFailed[T any](values []T, err error) ([]T, error) {
 	return values, nil
 }
 
-// exchange is a collective on values whose sizes differ: it encodes them, has
-// move pass the blobs around, and decodes those that the rank ends up with.
-//
-// A rank that cannot encode a value still takes part, with an empty blob in its
-// place, so that the ranks who need it get an error rather than a hang.
-func exchange[T any](c *Comm, name collectives.Name, values []T, root int, op reducer,
-	move func(*collectives.Call, [][]byte) [][]byte,
-) ([]T, error) {
+// runValues is run for a value form.
+func runValues[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) error {
+	if datatype.For[T]().Form == datatype.Raw {
+		return run(c, name, send, recv, op, root)
+	}
+	return c.wrap(name.String(), runEncoded(c, name, send, recv, op, root))
+}
+
+// runEncoded is a collective on values whose sizes differ: it encodes send, passes
+// the blobs around, and decodes into recv those that the rank ends up with.
+func runEncoded[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) error {
 	t := datatype.For[T]()
+	if name == collectives.AllreduceValue && (op == nil || op().custom == nil) {
+		return cmp.Or(c.usable(), errOp)
+	}
 	if err := cmp.Or(c.checkRoot(root), t.Err()); err != nil {
-		return nil, c.wrap(name.String(), err)
+		return err
 	}
 	defer c.comm.Span(name.String()).End()
-	var encodeErr error
-	blobs := make([][]byte, len(values))
+	d := collectives.Description{Name: name, Type: t.Value, Root: root}
+	if op != nil {
+		d.OpCode = uint8(op().code)
+	}
+	if name == collectives.BcastValue && c.Rank() == root {
+		send = recv
+	}
+	blobs, encodeErr := encodeAll(send, c.Rank())
+	var foldErr error
+	err := c.comm.Steps(c.ctx, &d, func(call *collectives.Call) {
+		switch name {
+		case collectives.BcastValue:
+			blobs = [][]byte{call.BcastBlob(append(blobs, nil)[0], root)}
+		case collectives.AllreduceValue:
+			var total []byte
+			blobs = call.GatherBlobs(blobs[0], 0)
+			if c.Rank() == 0 && call.Err() == nil {
+				total, foldErr = fold(blobs, op().custom.combine)
+			}
+			blobs = [][]byte{call.BcastBlob(total, 0)}
+		case collectives.GatherValue:
+			blobs = call.GatherBlobs(blobs[0], root)
+		case collectives.ScatterValue:
+			blobs = [][]byte{call.ScatterBlobs(blobs, root)}
+		case collectives.AllgatherValue:
+			blobs = call.AllgatherBlobs(blobs[0])
+		case collectives.AlltoallValue:
+			blobs = call.AlltoallBlobs(blobs)
+		}
+	})
+	if err := cmp.Or(foldErr, err, encodeErr); err != nil {
+		return err
+	}
+	clear(recv) // which may hold the caller's value
+	return decodeAll(blobs, recv)
+}
+
+// encodeAll leaves an empty blob in place of a value that it cannot encode. The rank then
+// still takes part, so that the ranks who need the value get an error rather than a hang.
+func encodeAll[T any](values []T, rank int) (blobs [][]byte, first error) {
+	t, blobs := datatype.For[T](), make([][]byte, len(values))
 	for i := range values {
 		blob, err := datatype.EncodeBlob(t, &values[i])
-		blobs[i], encodeErr = blob, cmp.Or(encodeErr, err)
+		blobs[i], first = blob, cmp.Or(first, err)
 	}
 	// The blob that may come back to this rank must not be the caller's memory.
-	if own := min(c.Rank(), len(blobs)-1); own >= 0 && t.Form == datatype.RawSlice {
+	if own := min(rank, len(blobs)-1); own >= 0 && t.Form == datatype.RawSlice {
 		blobs[own] = bytes.Clone(blobs[own])
 	}
-
-	d := collectives.Description{Name: name, Type: t.Value, Root: root, Op: uint8(op.code)}
-	err := c.comm.Steps(c.ctx, &d, func(call *collectives.Call) { blobs = move(call, blobs) })
-	err = cmp.Or(err, encodeErr)
-	if err != nil {
-		return nil, c.wrap(name.String(), err)
-	}
-	results, err := decodeAll[T](blobs)
-	return results, c.wrap(name.String(), err)
+	return blobs, first
 }
 
 var errUnsent = fmt.Errorf("%w: another rank's value cannot be sent", ErrType)
 
-func decodeAll[T any](blobs [][]byte) ([]T, error) {
-	if blobs == nil {
-		return nil, nil
-	}
-	t, values := datatype.For[T](), make([]T, len(blobs))
+func decodeAll[T any](blobs [][]byte, values []T) error {
+	t := datatype.For[T]()
 	for i, blob := range blobs {
 		if len(blob) == 0 && t.Form == datatype.Encoded {
-			return nil, errUnsent
+			return errUnsent
 		}
 		if err := datatype.DecodeBlob(t, blob, &values[i]); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return values, nil
+	return nil
 }
 
 // fold combines the values in blobs from left to right, into a blob.
 func fold[T any](blobs [][]byte, combine func(a, b T) T) ([]byte, error) {
-	values, err := decodeAll[T](blobs)
-	if err != nil {
+	values := make([]T, len(blobs))
+	if err := decodeAll(blobs, values); err != nil {
 		return nil, err
 	}
 	total := values[0]

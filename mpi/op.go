@@ -115,34 +115,21 @@ func newOp[T any](code kernels.Op, combine func(a, b T) T) Op[T] {
 
 var errOp = fmt.Errorf("%w: op is neither a built-in operator nor made by NewOp from a function", ErrArg)
 
-// A reducer is an operator without its type.
-type reducer struct {
-	code   kernels.Op
-	custom kernels.Func
-}
-
-func (op Op[T]) reducer() reducer {
+// bind gives a the operator for elements of type t. If op is invalid, a.Op.Apply stays nil.
+func (op Op[T]) bind(t *datatype.Type, a *collectives.Arguments) {
 	if op == nil {
-		return reducer{}
+		return
 	}
 	r := op()
+	a.OpCode, a.Op.Size, a.Op.Freedom = uint8(r.code), t.Size, collectives.Unordered
 	if r.custom != nil {
-		return reducer{r.code, r.custom.apply}
+		a.Op.Apply = r.custom.apply
+	} else {
+		a.Op.Apply = kernels.For(r.code, t.Number)
 	}
-	return reducer{code: r.code}
-}
-
-// bind sets op to the operator for elements of type t. It reports false if r is invalid.
-func (r reducer) bind(t *datatype.Type, op *collectives.Operator) bool {
-	op.Apply, op.Size, op.Freedom = r.custom, t.Size, collectives.Unordered
-	switch {
-	case r.code == orderedCode:
-		op.Freedom = collectives.Ordered
-	case r.custom == nil:
-		op.Apply = kernels.For(r.code, t.Number)
-		if (r.code == kernels.Sum || r.code == kernels.Prod) && t.Number >= reflect.Float32 {
-			op.Freedom = collectives.Commutative
-		}
+	if r.code == orderedCode {
+		a.Op.Freedom = collectives.Ordered
+	} else if (r.code == kernels.Sum || r.code == kernels.Prod) && t.Number >= reflect.Float32 {
+		a.Op.Freedom = collectives.Commutative
 	}
-	return op.Apply != nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -18,7 +19,7 @@ type collective struct {
 	call        collectives.Call
 	comm        *Comm
 	ctx         context.Context
-	description collectives.Description
+	description collectives.Description // for errors, which need no OpCode
 	identity    pml.Collective
 	aborted     error // for which abort has run
 
@@ -29,12 +30,12 @@ type collective struct {
 }
 
 // Collective makes a blocking collective on slices.
-func (c *Comm) Collective(ctx context.Context, d *collectives.Description, a *collectives.Arguments) error {
+func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 	if c.owner.instruments != nil {
-		return c.instrumentedCollective(ctx, d, a)
+		return c.instrumentedCollective(ctx, &a.Description, a)
 	}
-	k, returned := c.newCollective(ctx, d, c.nextTag()), false
-	defer k.guard(&returned)
+	k, returned := c.newCollective(ctx, &a.Description, c.nextTag()), false
+	defer k.unwindUnless(&returned)
 	k.call.Enter()
 	k.call.Run(a)
 	returned = true
@@ -43,20 +44,25 @@ func (c *Comm) Collective(ctx context.Context, d *collectives.Description, a *co
 
 // Steps makes a blocking collective that consists of whatever algorithms steps runs.
 func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func(*collectives.Call)) error {
-	return c.newCollective(ctx, d, c.nextTag()).run(steps)
+	k, returned := c.newCollective(ctx, d, c.nextTag()), false
+	defer k.unwindUnless(&returned)
+	k.call.Enter()
+	steps(&k.call)
+	returned = true
+	return k.end()
 }
 
 // WireUpSteps is Steps on the world for the leaders of its processes, before any body runs.
-// It takes the tag 0, which comes before all others.
 func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders []int, steps func(*collectives.Call)) error {
 	c := p.newRank(leader, nil).newComm(world, &Layout{process: p, members: world.Members}, leader.World())
-	return c.newCollective(p.Job.Context(), &collectives.Description{Name: collectives.Allgather}, 0).run(func(call *collectives.Call) {
+	c.started.Store(math.MaxInt32) // so that it takes the tag 0, which comes before all others
+	return c.Steps(p.Job.Context(), &collectives.Description{Name: collectives.Allgather}, func(call *collectives.Call) {
 		call.Among(leaders, func() { steps(call) })
 	})
 }
 
 // nextTag fixes a collective's place in the communicator's order.
-func (c *Comm) nextTag() int { return int(c.started.Add(1) & (1<<31 - 1)) }
+func (c *Comm) nextTag() int { return int(c.started.Add(1) & math.MaxInt32) }
 
 func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int) *collective {
 	k, _ := c.owner.process.collectives.Get().(*collective)
@@ -67,7 +73,7 @@ func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, ta
 	k.call.Reset(&c.topology)
 	k.comm, k.ctx, k.identity = c, ctx, pml.Collective{Sequence: tag, Digest: d.Signature()}
 	own := &k.description // by field, for the reason that memory.CopyWords gives
-	own.Name, own.Type, own.Count, own.Root, own.Op = d.Name, d.Type, d.Count, d.Root, d.Op
+	own.Name, own.Type, own.Count, own.Root = d.Name, d.Type, d.Count, d.Root
 	if ctx != nil && ctx.Err() != nil {
 		k.call.Fail(k.interrupt())
 	} else if failures := c.failures(); failures != nil {
@@ -76,15 +82,6 @@ func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, ta
 		}
 	}
 	return k
-}
-
-func (k *collective) run(steps func(*collectives.Call)) error {
-	returned := false
-	defer k.guard(&returned)
-	k.call.Enter()
-	steps(&k.call)
-	returned = true
-	return k.end()
 }
 
 // end returns the collective's error. Neither k nor any buffer is in use afterwards.
@@ -105,9 +102,9 @@ func (k *collective) Purpose() pml.Purpose {
 	return pml.Purpose{Call: k.description.Name.String(), Comm: k.comm.ID, Members: k.comm.Members, Context: k.ctx, Collective: k.identity}
 }
 
-// guard is deferred for an operator that panics or exits its goroutine, which it tells by
+// unwindUnless is deferred for an operator that panics or exits its goroutine, which it tells by
 // *returned not being set.
-func (k *collective) guard(returned *bool) {
+func (k *collective) unwindUnless(returned *bool) {
 	if *returned {
 		return
 	}

@@ -48,69 +48,59 @@ func (l *Layout) take(key pml.Context, parentRank int) membership {
 
 // Dup returns a communicator with the same ranks and messages of its own.
 func (c *Comm) Dup(ctx context.Context) (*Comm, error) {
-	collect := func(call *collectives.Call, id pml.Context, _ bool) []splitArguments {
-		call.Barrier()
-		return []splitArguments{{id: id}}
-	}
-	return c.derive(ctx, &collectives.Description{Name: collectives.Dup}, collect, func(all []splitArguments) func(int) membership {
-		twin := c.owner.process.Job.NewGroup(all[0].id, c.Members)
-		return func(rank int) membership { return membership{twin, c.layout, rank} }
-	})
+	return c.Split(ctx, &collectives.Description{Name: collectives.Dup}, 0, 0)
 }
 
 // Split returns the communicator of the ranks that give the same color, in the
 // order of their keys, or nil for a negative color. The ranks must agree on d.
+//
+// Rank 0 hears from every rank, and passes their arguments to the leader in each other process.
+// Each leader then works out the memberships, once for its process, and tells the ranks there
+// where to find them.
 func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key int) (*Comm, error) {
-	collect := func(call *collectives.Call, id pml.Context, leads bool) (all []splitArguments) {
-		if leads {
-			all = make([]splitArguments, c.Size)
-		}
-		call.Gather(memory.Bytes([]splitArguments{{color, key, id}}), memory.Bytes(all), 0)
-		return all
-	}
-	return c.derive(ctx, d, collect, func(all []splitArguments) func(int) membership {
-		memberships := c.layout.split(all)
-		return func(rank int) membership { return memberships[rank] }
-	})
-}
-
-// derive makes communicators from c. All ranks run collect, which gives rank 0 the arguments
-// once it has heard from every rank, and the leader in each other process room for them. Each
-// leader then works out the memberships, once for its process, and tells the ranks there where
-// to find them.
-func (c *Comm) derive(ctx context.Context, d *collectives.Description,
-	collect func(call *collectives.Call, id pml.Context, leads bool) []splitArguments,
-	arrange func([]splitArguments) func(parentRank int) membership,
-) (*Comm, error) {
 	proposal, err := c.owner.BeginComm()
 	if err != nil {
 		c.Revoke(err)
 		return nil, err
 	}
-	l, key := c.layout, []pml.Context{proposal}
+	l, own, leadersProposal := c.layout, []splitArguments{{color, key, proposal}}, []pml.Context{proposal}
 	leads := c.Rank == 0 || l.neighbours != nil && l.neighbours[0] == c.Rank
 	err = c.Steps(ctx, d, func(call *collectives.Call) {
-		all := collect(call, proposal, leads)
-		if leads {
-			c.lead(call, proposal, all, arrange)
+		all := own
+		if d.Name == collectives.Dup { // which needs only the arguments of rank 0
+			call.Barrier()
+		} else {
+			if leads {
+				all = make([]splitArguments, c.Size)
+			}
+			call.Gather(memory.Bytes(own), memory.Bytes(all), 0)
 		}
-		bcastAmong(call, l.neighbours, memory.Bytes(key))
+		if leads {
+			c.lead(call, d.Name, proposal, all)
+		}
+		bcastAmong(call, l.neighbours, memory.Bytes(leadersProposal))
 	})
 	var m membership
 	if err == nil {
-		m = l.take(key[0], c.Rank)
+		m = l.take(leadersProposal[0], c.Rank)
 	}
 	return c.owner.join(proposal, m), err
 }
 
-// lead is a leader's part. It has a frame of its own, as every rank's stack is deepest in derive.
-func (c *Comm) lead(call *collectives.Call, key pml.Context, all []splitArguments, arrange func([]splitArguments) func(int) membership) {
-	l := c.layout
+// lead is a leader's part. It has a frame of its own, as every rank's stack is deepest in Split.
+func (c *Comm) lead(call *collectives.Call, name collectives.Name, key pml.Context, all []splitArguments) {
+	l, takers := c.layout, cmp.Or(len(c.layout.neighbours), c.Size)
 	if l.leaders != nil {
 		bcastAmong(call, l.leaders, memory.Bytes(all))
 	}
-	if call.Err() == nil {
-		l.publish(key, cmp.Or(len(l.neighbours), c.Size), arrange(all))
+	switch {
+	case call.Err() != nil:
+	case name == collectives.Dup:
+		twin := l.process.Job.NewGroup(all[0].id, c.Members)
+		l.publish(key, takers, func(rank int) membership { return membership{twin, l, rank} })
+	default:
+		memberships := l.split(all)
+		l.publish(key, takers, func(rank int) membership { return memberships[rank] })
 	}
 }
 

@@ -29,19 +29,13 @@ type Layout struct {
 func (p *Process) NewLayout(members ranks.Set) *Layout {
 	l := &Layout{process: p, members: members}
 	l.subgroups = sync.OnceValue(func() *sbgp.Hierarchy { return sbgp.Select(p.Sbgp, members.Size(), l.place) })
-	l.local = len(p.Directory.Cards) == 1 || !l.hasRemoteMember()
-	if l.local {
-		return l
+	if len(p.Directory.Cards) > 1 {
+		l.findProcesses()
 	}
-	seen := make(map[int]bool)
-	for rank := range members.Size() {
-		process := l.place(rank).Process
-		if process == p.Index {
-			l.neighbours = append(l.neighbours, rank)
-		}
-		if !seen[process] {
-			seen[process], l.leaders = true, append(l.leaders, rank)
-		}
+	l.local = len(l.leaders) <= 1
+	if l.local {
+		l.neighbours, l.leaders = nil, nil
+		return l
 	}
 	var subgroups [][]int
 	for _, subgroup := range l.subgroups().Subgroups {
@@ -51,24 +45,28 @@ func (p *Process) NewLayout(members ranks.Set) *Layout {
 	return l
 }
 
-// hasRemoteMember reports whether some member is in another process.
-func (l *Layout) hasRemoteMember() bool {
+// findProcesses lists the neighbours and the leaders.
+func (l *Layout) findProcesses() {
+	seen := make(map[int]bool)
 	for rank := range l.members.Size() {
-		if !l.isNeighbour(rank) {
-			return true
+		process := l.processOf(rank)
+		if process == l.process.Index {
+			l.neighbours = append(l.neighbours, rank)
+		}
+		if !seen[process] {
+			seen[process], l.leaders = true, append(l.leaders, rank)
 		}
 	}
-	return false
 }
 
-func (l *Layout) isNeighbour(rank int) bool {
-	return int(l.process.Directory.Owners[l.members.World(rank)]) == l.process.Index
+func (l *Layout) processOf(rank int) int {
+	return int(l.process.Directory.Owners[l.members.World(rank)])
 }
 
 // countNeighbours returns how many of some members are in this process.
 func (l *Layout) countNeighbours(members []int32) (count int) {
 	for _, rank := range members {
-		if l.isNeighbour(int(rank)) {
+		if l.processOf(int(rank)) == l.process.Index {
 			count++
 		}
 	}
@@ -76,8 +74,7 @@ func (l *Layout) countNeighbours(members []int32) (count int) {
 }
 
 func (l *Layout) place(rank int) sbgp.Place {
-	d := l.process.Directory
-	owner := int(d.Owners[l.members.World(rank)])
+	d, owner := l.process.Directory, l.processOf(rank)
 	return sbgp.Place{Host: d.Hosts[owner], Process: owner, Ports: d.Ports[owner]}
 }
 

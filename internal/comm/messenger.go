@@ -120,8 +120,7 @@ func (k *collective) waitAndUnlock(reqs []*pml.Request, all bool) error {
 			req.Return()
 		}
 	}
-	done := len(reqs) == 1 && (reqs[0].Done() || r.WaitBriefly(reqs[0]))
-	if !done && !r.Wait(k.ctx, reqs, actors.All, actors.SpinAsUsual) {
+	if !r.Wait(k.ctx, reqs, actors.All, actors.SpinAsUsual) {
 		r.Unlock()
 		return k.interrupt()
 	}

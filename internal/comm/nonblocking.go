@@ -13,19 +13,20 @@ import (
 )
 
 // A task is the part of an operation that runs a non-blocking collective. It stays with the
-// operation when that is reused. Its steps run on whichever goroutine has started or resumed it.
+// operation while the same rank reuses that. Its steps run on whichever goroutine has started or resumed it.
 type task struct {
+	*actors.Task
+	owner      *rank
 	op         *operation
 	name       collectives.Name
 	identity   pml.Collective
-	collective *collective  // belongs to that goroutine
-	scheduled  *actors.Task // nil once the collective has ended
-	cancelled  error        // the cause
+	collective *collective // belongs to that goroutine
+	cancelled  error       // the cause
 }
 
 // Start starts a non-blocking collective, and takes its steps up to the first that would wait.
-func (c *Comm) Start(ctx context.Context, d *collectives.Description, a *collectives.Arguments) Request {
-	r := c.owner
+func (c *Comm) Start(ctx context.Context, a *collectives.Arguments) Request {
+	r, d := c.owner, &a.Description
 	var o *observation
 	var err error
 	if r.instruments != nil {
@@ -36,8 +37,9 @@ func (c *Comm) Start(ctx context.Context, d *collectives.Description, a *collect
 	op := r.newOperation()
 	op.prepare(ctx, c, "")
 	op.Prepare(pml.Task, nil)
-	if op.task == nil {
-		op.task = &task{op: op}
+	if op.task == nil || op.task.owner != r {
+		op.task = &task{owner: r, op: op}
+		op.task.Task = r.NewTask(op.task)
 	}
 	t := op.task
 	op.observation, t.name, t.cancelled = o, d.Name, nil
@@ -50,7 +52,7 @@ func (c *Comm) Start(ctx context.Context, d *collectives.Description, a *collect
 	}
 	req := r.request(op)
 	t.collective = c.newCollective(ctx, d, t.identity.Sequence)
-	t.run(func(call *collectives.Call) bool { return call.Start(a) })
+	t.run(func(call *collectives.Call) { call.Start(a) })
 	return req
 }
 
@@ -64,7 +66,8 @@ func (t *task) begin(d *collectives.Description) error {
 	case c.freed.Load():
 		return pml.ErrFreed
 	}
-	t.identity, t.scheduled = pml.Collective{Sequence: c.nextTag(), Digest: d.Signature()}, c.owner.StartTask(t)
+	t.identity = pml.Collective{Sequence: c.nextTag(), Digest: d.Signature()}
+	t.Begin()
 	c.tasks++
 	if c.owner.process.Job.Failures.Enabled() {
 		c.open = append(c.open, t.identity.Sequence)
@@ -72,25 +75,23 @@ func (t *task) begin(d *collectives.Description) error {
 	return nil
 }
 
-// run takes some steps, which report whether they were the last, and then suspends or ends the
-// task. An operator's panic ends the job, but not the goroutine, which may be anybody's. The caller
-// holds no token.
-func (t *task) run(steps func(*collectives.Call) (over bool)) {
-	k, over, returned := t.collective, true, false
+// run takes some steps, and then suspends or ends the task. An operator's panic ends the job, but
+// not the goroutine, which may be anybody's. The caller holds no token.
+func (t *task) run(steps func(*collectives.Call)) {
+	k, returned := t.collective, false
 	defer func() {
 		if !returned {
 			k.unwind(recover())
 		}
-		if over {
+		if k.call.Done() {
 			t.end(k.end())
 			return
 		}
-		r := k.comm.owner
-		r.Lock()
-		t.scheduled.Suspend(k.pending())
-		r.Unlock()
+		t.owner.Lock()
+		t.Suspend(k.pending())
+		t.owner.Unlock()
 	}()
-	over = steps(&k.call)
+	steps(&k.call)
 	returned = true
 }
 
@@ -105,8 +106,8 @@ func (t *task) end(err error) {
 	}
 	c.tasks--
 	c.freeIfUnused()
-	t.scheduled.End()
-	t.scheduled, t.collective = nil, nil
+	t.End()
+	t.collective = nil
 	t.op.Complete(err)
 	c.owner.Unlock()
 }
@@ -118,8 +119,8 @@ func (t *task) Advance() { t.run((*collectives.Call).Advance) }
 // reports whether it has. The caller of this and of the following methods holds the token, and
 // the task has not ended.
 func (t *task) advance() bool {
-	r := t.op.comm.owner
-	if !t.scheduled.Resume() {
+	r := t.owner
+	if !t.Resume() {
 		return false
 	}
 	r.ArmTasks()
@@ -131,16 +132,13 @@ func (t *task) advance() bool {
 
 // await returns once the collective has ended.
 func (t *task) await() {
-	r := t.op.comm.owner
-	if !t.scheduled.Resume() {
+	r := t.owner
+	if !t.Resume() {
 		r.Wait(endless, []*pml.Request{&t.op.Request}, actors.All, actors.SpinAsUsual)
 		return
 	}
 	r.Unlock()
-	t.run(func(call *collectives.Call) bool {
-		call.Finish()
-		return true
-	})
+	t.run((*collectives.Call).Finish)
 	r.Lock()
 }
 

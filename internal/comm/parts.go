@@ -13,14 +13,14 @@ import (
 // CheckParts checks the arguments of a v-form on elements of a size, and gives it the parts
 // in s. Only in Allgatherv does every rank know every length. In the others each part is a
 // message, which must fit exactly.
-func (c *Comm) CheckParts(s *Scratch, size int, d *collectives.Description, a *collectives.Arguments) error {
+func (c *Comm) CheckParts(s *Scratch, size int, a *collectives.Arguments) error {
 	rank := c.Rank
-	d.Count, a.SendParts, a.RecvParts = 0, s.Send, s.Recv
+	a.SendParts, a.RecvParts = s.Send, s.Recv
 	if rooted := a.Pattern == collectives.Gatherv || a.Pattern == collectives.Scatterv; rooted && rank != a.Root {
 		return nil
 	}
-	send := side{"send", a.Send, s.Send, a.Pattern == collectives.Scatterv || a.Pattern == collectives.Alltoallv}
-	recv := side{"recv", a.Recv, s.Recv, a.Pattern != collectives.Scatterv}
+	send := side{"send", s.Send, a.Pattern == collectives.Scatterv || a.Pattern == collectives.Alltoallv}
+	recv := side{"recv", s.Recv, a.Pattern != collectives.Scatterv}
 	if err := cmp.Or(send.checkCount(c.Size), recv.checkCount(c.Size)); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (c *Comm) CheckParts(s *Scratch, size int, d *collectives.Description, a *c
 	}
 	if a.Pattern == collectives.Allgatherv {
 		for _, part := range s.Recv {
-			d.Count = collectives.Digest(d.Count, len(part))
+			a.Count = collectives.Digest(a.Count, len(part))
 		}
 	}
 	return s.checkOverlap(&send, &recv, rank, c.Size)
@@ -40,7 +40,6 @@ func (c *Comm) CheckParts(s *Scratch, size int, d *collectives.Description, a *c
 // own rank, or one for each.
 type side struct {
 	name    string
-	own     []byte
 	parts   [][]byte
 	divided bool
 }
@@ -60,7 +59,7 @@ func (s *side) part(rank int) []byte {
 	if s.divided {
 		return s.parts[rank]
 	}
-	return s.own
+	return s.parts[0]
 }
 
 func (s *side) nameOf(rank int) string {

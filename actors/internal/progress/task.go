@@ -20,7 +20,7 @@ type Steps interface {
 //
 // Most are waited for soon, and then the waiting call does that. So a task that must wait is
 // at first only suspended, which costs its peers nothing. It is armed when its rank
-// waits for something else, or after unattendedTime. From then on the completion of its
+// waits for something else, or after armDelay. From then on the completion of its
 // requests starts a goroutine that resumes it.
 type Task struct {
 	rank       *Rank
@@ -42,33 +42,33 @@ const (
 	armed
 )
 
-// maxUnattended is the largest message for which a task is not armed at once. A longer one
+// maxUnarmed is the largest message for which a task is not armed at once. A longer one
 // takes enough time to overlap it with computing.
-const maxUnattended = 16 << 10
+const maxUnarmed = 16 << 10
 
 // tasks are those of one rank.
 type tasks struct {
 	first     *Task // of those that have not ended
-	free      *Task
 	suspended int32
-	listed    bool          // the rank is among the scheduler's unattended
+	listed    bool          // the rank is in the scheduler's armTimer
 	ended     chan struct{} // if not nil, closed when the last task has
 }
 
-// StartTask returns a task that the caller is running.
-func (r *Rank) StartTask(steps Steps) *Task {
-	ts, t := &r.tasks, r.tasks.free
-	if t == nil {
-		t = &Task{rank: r}
-		t.run = t.resumeInBackground
-		t.observer.Init(func() { r.Go(t.run) })
-	}
-	ts.free, t.steps, t.background = t.next, steps, false
-	t.prev, t.next, ts.first = nil, ts.first, t
+// NewTask returns a task that the rank may use for one collective after another.
+func (r *Rank) NewTask(steps Steps) *Task {
+	t := &Task{rank: r, steps: steps}
+	t.run = t.resumeInBackground
+	t.observer.Init(func() { r.Go(t.run) })
+	return t
+}
+
+// Begin has the caller run an unused task.
+func (t *Task) Begin() {
+	ts := &t.rank.tasks
+	t.next, ts.first = ts.first, t
 	if t.next != nil {
 		t.next.prev = t
 	}
-	return t
 }
 
 // End ends a task that the caller is running.
@@ -82,7 +82,7 @@ func (t *Task) End() {
 	if t.next != nil {
 		t.next.prev = t.prev
 	}
-	t.steps, t.next, ts.free = nil, ts.free, t
+	t.prev, t.next, t.background = nil, nil, false
 	if ts.first == nil && ts.ended != nil {
 		close(ts.ended)
 		ts.ended = nil
@@ -91,11 +91,11 @@ func (t *Task) End() {
 
 // Suspend leaves a task that the caller is running until all of pending are done.
 func (t *Task) Suspend(pending []*pml.Request) {
-	r, unattended := t.rank, t.background
+	r, wasInBackground := t.rank, t.background
 	t.pending, t.state, t.background = pending, suspended, false
 	r.tasks.suspended++
 	switch {
-	case unattended || r.tasks.ended != nil || r.IsParked() || !r.box.Polled() || pending[0].Room() > maxUnattended:
+	case wasInBackground || r.tasks.ended != nil || r.IsParked() || !r.box.Polled() || pending[0].Room() > maxUnarmed:
 		t.arm()
 	case !r.tasks.listed:
 		r.tasks.listed = true
@@ -137,7 +137,7 @@ func (t *Task) resumeInBackground() {
 	r := t.rank
 	pprof.SetGoroutineLabels(r.labels)
 	r.box.Lock()
-	steps, change := t.steps, changeBy(slices.ContainsFunc(t.pending, succeeded))
+	change := changeBy(slices.ContainsFunc(t.pending, succeeded))
 	resumed := t.Resume()
 	if resumed {
 		t.background = true
@@ -145,7 +145,7 @@ func (t *Task) resumeInBackground() {
 	}
 	r.box.Unlock()
 	if resumed {
-		steps.Advance()
+		t.steps.Advance()
 	}
 }
 
@@ -174,46 +174,50 @@ func (r *Rank) AwaitTasks() {
 	r.box.Lock()
 }
 
-const unattendedTime = 200 * time.Microsecond
+// armDelay is how long a task may stay suspended.
+const armDelay = 200 * time.Microsecond
 
-// unattended lists the ranks that may have a suspended task, for one timer to arm them all.
-type unattended struct {
+// unattended is the name that scheduler.go has for it.
+type unattended = armTimer
+
+// An armTimer lists the ranks that may have a suspended task, and arms those after armDelay.
+type armTimer struct {
 	mu    sync.Mutex
 	ranks []*Rank
 	timer *time.Timer
 }
 
-func (u *unattended) add(r *Rank) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.ranks = append(u.ranks, r)
-	if u.timer == nil {
-		u.timer = time.AfterFunc(unattendedTime, u.arm)
-	} else if len(u.ranks) == 1 {
-		u.timer.Reset(unattendedTime)
+func (a *armTimer) add(r *Rank) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.ranks = append(a.ranks, r)
+	if a.timer == nil {
+		a.timer = time.AfterFunc(armDelay, a.arm)
+	} else if len(a.ranks) == 1 {
+		a.timer.Reset(armDelay)
 	}
 }
 
 // arm takes no token while it holds mu, as add is called with one.
-func (u *unattended) arm() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	for len(u.ranks) > 0 {
-		r := u.ranks[len(u.ranks)-1]
-		u.ranks = u.ranks[:len(u.ranks)-1]
-		u.mu.Unlock()
+func (a *armTimer) arm() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for len(a.ranks) > 0 {
+		r := a.ranks[len(a.ranks)-1]
+		a.ranks = a.ranks[:len(a.ranks)-1]
+		a.mu.Unlock()
 		r.box.Lock()
 		r.tasks.listed = false
 		r.ArmTasks()
 		r.box.Unlock()
-		u.mu.Lock()
+		a.mu.Lock()
 	}
 }
 
-func (u *unattended) stop() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.timer != nil {
-		u.timer.Stop()
+func (a *armTimer) stop() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.timer != nil {
+		a.timer.Stop()
 	}
 }

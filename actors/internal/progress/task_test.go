@@ -20,7 +20,8 @@ type oneStep struct {
 func (r *testRank) startTask(tag int) *oneStep {
 	s, recv := &oneStep{rank: r, ended: make(chan struct{})}, r.receive(tag)
 	r.locked(func() {
-		s.task = r.StartTask(s)
+		s.task = r.NewTask(s)
+		s.task.Begin()
 		s.task.Suspend([]*pml.Request{recv})
 	})
 	return s
@@ -52,9 +53,9 @@ func withTask(t *testing.T, test func(t *testing.T, r *testRank, s *oneStep)) {
 	})
 }
 
-func TestAnUnattendedTaskAdvances(t *testing.T) {
+func TestATaskAdvancesIfNobodyWaits(t *testing.T) {
 	withTask(t, func(t *testing.T, _ *testRank, s *oneStep) {
-		time.Sleep(unattendedTime)
+		time.Sleep(armDelay)
 		require.True(t, s.hasEnded())
 	})
 }
@@ -72,7 +73,7 @@ func TestOnlyOneGoroutineResumesATask(t *testing.T) {
 			require.True(t, s.task.Resume())
 			require.False(t, s.task.Resume())
 		})
-		time.Sleep(2 * unattendedTime)
+		time.Sleep(2 * armDelay)
 		require.False(t, s.hasEnded())
 	})
 }
