@@ -36,12 +36,6 @@ var (
 	conditions [len(Tunable)][]when
 )
 
-// of begins the table of a collective.
-func (t *table[F]) of(collective Name) *table[F] {
-	t.collective = collective
-	return t
-}
-
 // row appends an algorithm to the table.
 func (t *table[F]) row(name string, run F, w when) *table[F] {
 	w.is |= w.needs

@@ -6,56 +6,56 @@ const (
 )
 
 var (
-	barriers       table[func(c *Call)]
-	bcasts         table[func(c *Call, buf []byte, root int)]
-	reduces        table[func(c *Call, send, recv []byte, root int)]
-	allreduces     table[func(c *Call, send, recv []byte)]
-	reduceScatters table[func(c *Call, send, recv []byte)]
-	gathers        table[func(c *Call, send, recv []byte, root int)]
-	scatters       table[func(c *Call, send, recv []byte, root int)]
-	allgathers     table[func(c *Call, send []byte, recv blocks)]
-	alltoalls      table[func(c *Call, send, recv []byte)]
+	barriers       = table[func(c *Call)]{collective: Barrier}
+	bcasts         = table[func(c *Call, buf []byte, root int)]{collective: Bcast}
+	reduces        = table[func(c *Call, send, recv []byte, root int)]{collective: Reduce}
+	allreduces     = table[func(c *Call, send, recv []byte)]{collective: Allreduce}
+	reduceScatters = table[func(c *Call, send, recv []byte)]{collective: ReduceScatter}
+	gathers        = table[func(c *Call, send, recv []byte, root int)]{collective: Gather}
+	scatters       = table[func(c *Call, send, recv []byte, root int)]{collective: Scatter}
+	allgathers     = table[func(c *Call, send []byte, recv blocks)]{collective: Allgather}
+	alltoalls      = table[func(c *Call, send, recv []byte)]{collective: Alltoall}
 )
 
 // The selection table. It is filled here because its algorithms select others.
 func init() {
-	barriers.of(Barrier).
+	barriers.
 		row("hierarchical", barrierHierarchical, when{needs: layered}).
 		row("combining", barrierCombining, when{needs: local | blocking, is: oversubscribed, minRanks: 3}).
 		row("tree", barrierTree, when{is: oversubscribed, minRanks: 3}).
 		row("dissemination", barrierDissemination, when{})
-	bcasts.of(Bcast).
+	bcasts.
 		row("hierarchical", bcastHierarchical, when{needs: layered}).
 		row("tree", bcastTree, when{is: oversubscribed, maxBytes: 16 * kib}).
 		row("scatter_allgather", bcastScatterAllgather, when{isNot: local | oversubscribed, minRanks: 8, minBytes: 512 * kib}).
 		row("binomial", bcastBinomial, when{})
-	reduces.of(Reduce).
+	reduces.
 		row("hierarchical", reduceHierarchical, when{needs: layered, is: compact}).
 		row("tree", reduceTree, when{})
-	allreduces.of(Allreduce).
+	allreduces.
 		row("hierarchical", allreduceHierarchical, when{needs: layered, is: compact}).
 		row("combining", allreduceCombining, when{needs: local | blocking, is: oversubscribed, minRanks: 3, maxBytes: 8 * kib}).
 		row("tree", allreduceTree, when{is: oversubscribed, minRanks: 3, maxBytes: 64 * kib}).
 		row("recursive_doubling", allreduceDoubling, when{maxBytes: 8 * kib, orTotal: 64 * kib, orPair: 512 * kib}).
 		row("ring", allreduceRing, when{needs: commutes, is: anyOrder, isNot: powerOfTwo | oversubscribed, minBytes: mib}).
 		row("rabenseifner", allreduceRabenseifner, when{})
-	reduceScatters.of(ReduceScatter).
+	reduceScatters.
 		row("tree", reduceScatterTree, when{minRanks: 3, maxBytes: kib}).
 		row("pairwise", reduceScatterPairwise, when{})
-	gathers.of(Gather).
+	gathers.
 		row("tree", gatherTree, when{isNot: local, minRanks: 8, maxBytes: kib}).
 		row("linear", gatherLinear, when{})
-	scatters.of(Scatter).
+	scatters.
 		row("tree", scatterTree, when{isNot: local, minRanks: 8, maxBytes: kib}).
 		row("linear", scatterLinear, when{})
-	allgathers.of(Allgather).
+	allgathers.
 		row("hierarchical", allgatherHierarchical, when{needs: layered | evenBlocks}).
 		row("combining", allgatherCombining, when{needs: local | blocking, is: oversubscribed, minRanks: 3, maxTotal: 16 * kib}).
 		row("tree", allgatherTree, when{is: oversubscribed, minRanks: 3}).
 		row("recursive_doubling", allgatherDoubling, when{is: powerOfTwo, minRanks: 4, maxTotal: 512 * kib}).
 		row("bruck", allgatherBruck, when{minRanks: 4, maxTotal: 80 * kib}).
 		row("ring", allgatherRing, when{})
-	alltoalls.of(Alltoall).
+	alltoalls.
 		row("combining", alltoallCombining, when{needs: local | blocking, is: oversubscribed, minRanks: 3, maxBytes: 512}).
 		row("bruck", alltoallBruck, when{minRanks: 8, maxBytes: 256}).
 		row("pairwise", alltoallPairwise, when{isNot: local | oversubscribed, minBytes: 32 * kib}).

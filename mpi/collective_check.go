@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/mpigo/mpigo/collectives"
@@ -13,10 +12,13 @@ import (
 // check says why a collective on elements of type t cannot start, or else completes its
 // arguments. Send and recv are the numbers of elements in the buffers.
 func (c *Comm) check(a *collectives.Arguments, t *datatype.Type, send, recv int) error {
-	if !c.exists() || !c.comm.Healthy() || uint(a.Root) >= uint(c.comm.Size) || t.Form != datatype.Raw {
-		if err := cmp.Or(c.checkRoot(a.Root), checkElement(t)); err != nil {
+	if !c.exists() || !c.comm.Healthy() || uint(a.Root) >= uint(c.comm.Size) {
+		if err := c.checkRoot(a.Root); err != nil {
 			return err
 		}
+	}
+	if t.Form != datatype.Raw {
+		return errElement(t)
 	}
 	a.Pattern, a.Type, a.Count = a.Name.Pattern(), t.Plain, send
 	if a.Name.TakesValues() {
@@ -31,7 +33,8 @@ func (c *Comm) check(a *collectives.Arguments, t *datatype.Type, send, recv int)
 		if a.Op.Apply == nil {
 			return errOp
 		}
-		if isRoot || a.Pattern != collectives.Reduce {
+		receives := isRoot || a.Pattern != collectives.Reduce
+		if receives && (send != recv || memory.Overlap(a.Send, a.Recv)) {
 			return checkPair(a, send, recv)
 		}
 	case collectives.Gather, collectives.Allgather:

@@ -11,14 +11,13 @@ import (
 
 // BcastValue returns a copy of root's v on every rank. Other ranks' v is ignored.
 func BcastValue[T any](c *Comm, v T, root int) (T, error) {
-	values := []T{v}
-	return only(values, runValues(c, collectives.BcastValue, nil, values, nil, root))
+	return only(runValues(c, collectives.BcastValue, nil, []T{v}, nil, root))
 }
 
 // AllreduceValue returns the reduction of all ranks' v on every rank.
 func AllreduceValue[T any](c *Comm, v T, op Op[T]) (T, error) {
 	values := []T{v}
-	return only(values, runValues(c, collectives.AllreduceValue, values, values, op, 0))
+	return only(runValues(c, collectives.AllreduceValue, values, values, op, 0))
 }
 
 // GatherValue returns all ranks' v, by rank, on root, and nil elsewhere.
@@ -27,7 +26,7 @@ func GatherValue[T any](c *Comm, v T, root int) ([]T, error) {
 	if c.Rank() == root {
 		all = make([]T, c.Size())
 	}
-	return unlessFailed(all, runValues(c, collectives.GatherValue, []T{v}, all, nil, root))
+	return runValues(c, collectives.GatherValue, []T{v}, all, nil, root)
 }
 
 // ScatterValue returns a copy of root's v[i] on rank i. The length of root's v is
@@ -39,14 +38,12 @@ func ScatterValue[T any](c *Comm, v []T, root int) (T, error) {
 	case c.usable() == nil && len(v) != c.Size():
 		return only[T](nil, c.errValues(collectives.ScatterValue, len(v)))
 	}
-	own := make([]T, 1)
-	return only(own, runValues(c, collectives.ScatterValue, v, own, nil, root))
+	return only(runValues(c, collectives.ScatterValue, v, make([]T, 1), nil, root))
 }
 
 // AllgatherValue returns all ranks' v, by rank, on every rank.
 func AllgatherValue[T any](c *Comm, v T) ([]T, error) {
-	all := make([]T, c.Size())
-	return unlessFailed(all, runValues(c, collectives.AllgatherValue, []T{v}, all, nil, 0))
+	return runValues(c, collectives.AllgatherValue, []T{v}, make([]T, c.Size()), nil, 0)
 }
 
 // AlltoallValue sends v[j] to rank j, and returns what each rank sent to this
@@ -55,8 +52,7 @@ func AlltoallValue[T any](c *Comm, v []T) ([]T, error) {
 	if c.usable() == nil && len(v) != c.Size() {
 		return nil, c.errValues(collectives.AlltoallValue, len(v))
 	}
-	all := make([]T, len(v))
-	return unlessFailed(all, runValues(c, collectives.AlltoallValue, v, all, nil, 0))
+	return runValues(c, collectives.AlltoallValue, v, make([]T, len(v)), nil, 0)
 }
 
 func (c *Comm) errValues(name collectives.Name, count int) error {
@@ -70,19 +66,17 @@ func only[T any](values []T, err error) (v T, _ error) {
 	return v, err
 }
 
-func unlessFailed[T any](values []T, err error) ([]T, error) {
+// runValues is run for a value form. It returns recv, or nil and an error.
+func runValues[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) (_ []T, err error) {
+	if datatype.For[T]().Form == datatype.Raw {
+		err = run(c, name, send, recv, op, root)
+	} else {
+		err = c.wrap(name.String(), runEncoded(c, name, send, recv, op, root))
+	}
 	if err != nil {
 		return nil, err
 	}
-	return values, nil
-}
-
-// runValues is run for a value form.
-func runValues[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) error {
-	if datatype.For[T]().Form == datatype.Raw {
-		return run(c, name, send, recv, op, root)
-	}
-	return c.wrap(name.String(), runEncoded(c, name, send, recv, op, root))
+	return recv, nil
 }
 
 // runEncoded is a collective on values whose sizes differ: it encodes send, passes

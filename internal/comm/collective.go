@@ -65,36 +65,50 @@ func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders 
 func (c *Comm) nextTag() int { return int(c.started.Add(1) & math.MaxInt32) }
 
 func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int) *collective {
-	k, _ := c.owner.process.collectives.Get().(*collective)
-	if k == nil {
-		k = new(collective)
-		k.call.Init(k)
-	}
+	k := c.owner.takeCollective()
 	k.call.Reset(&c.topology)
 	k.comm, k.ctx, k.identity = c, ctx, pml.Collective{Sequence: tag, Digest: d.Signature()}
 	own := &k.description // by field, for the reason that memory.CopyWords gives
 	own.Name, own.Type, own.Count, own.Root = d.Name, d.Type, d.Count, d.Root
-	if ctx != nil && ctx.Err() != nil {
-		k.call.Fail(k.interrupt())
-	} else if failures := c.failures(); failures != nil {
-		if err := failures.Stop(c.ID, c.Members, tag); err != nil {
-			k.call.Fail(k.abort(err))
-		}
+	if ctx != nil || c.failures() != nil {
+		k.failIfBlocked()
 	}
 	return k
 }
 
+// failIfBlocked fails a new collective whose context has ended, or which needs a failed rank.
+func (k *collective) failIfBlocked() {
+	if c := k.comm; k.ctx != nil && k.ctx.Err() != nil {
+		k.call.Fail(k.interrupt())
+	} else if err := c.failures().Stop(c.ID, c.Members, k.identity.Sequence); err != nil {
+		k.call.Fail(k.abort(err))
+	}
+}
+
 // end returns the collective's error. Neither k nor any buffer is in use afterwards.
 func (k *collective) end() error {
-	err, r := k.call.Err(), k.comm.owner
+	err := k.call.Err()
 	if err != nil && k.aborted == nil { // the algorithm's own finding
 		_ = k.abort(err)
 	}
-	k.comm, k.ctx, k.aborted = nil, nil, nil
+	k.ctx, k.aborted = nil, nil
+	k.comm.owner.putCollective(k)
+	return err
+}
+
+func (r *rank) takeCollective() *collective {
+	k, _ := r.process.collectives.Get().(*collective)
+	if k == nil {
+		k = new(collective)
+		k.call.Init(k)
+	}
+	return k
+}
+
+func (r *rank) putCollective(k *collective) {
 	if !r.Ended() {
 		r.process.collectives.Put(k)
 	}
-	return err
 }
 
 // Purpose implements pml.Owner.

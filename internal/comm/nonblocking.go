@@ -15,11 +15,11 @@ import (
 // A task is the part of an operation that runs a non-blocking collective. It stays with the
 // operation while the same rank reuses that. Its steps run on whichever goroutine has started or resumed it.
 type task struct {
-	*actors.Task
 	owner      *rank
 	op         *operation
 	name       collectives.Name
 	identity   pml.Collective
+	scheduled  *actors.Task
 	collective *collective // belongs to that goroutine
 	cancelled  error       // the cause
 }
@@ -39,7 +39,7 @@ func (c *Comm) Start(ctx context.Context, a *collectives.Arguments) Request {
 	op.Prepare(pml.Task, nil)
 	if op.task == nil || op.task.owner != r {
 		op.task = &task{owner: r, op: op}
-		op.task.Task = r.NewTask(op.task)
+		op.task.scheduled = r.NewTask(op.task)
 	}
 	t := op.task
 	op.observation, t.name, t.cancelled = o, d.Name, nil
@@ -67,7 +67,7 @@ func (t *task) begin(d *collectives.Description) error {
 		return pml.ErrFreed
 	}
 	t.identity = pml.Collective{Sequence: c.nextTag(), Digest: d.Signature()}
-	t.Begin()
+	t.scheduled.Begin()
 	c.tasks++
 	if c.owner.process.Job.Failures.Enabled() {
 		c.open = append(c.open, t.identity.Sequence)
@@ -88,7 +88,7 @@ func (t *task) run(steps func(*collectives.Call)) {
 			return
 		}
 		t.owner.Lock()
-		t.Suspend(k.pending())
+		t.scheduled.Suspend(k.pending())
 		t.owner.Unlock()
 	}()
 	steps(&k.call)
@@ -106,7 +106,7 @@ func (t *task) end(err error) {
 	}
 	c.tasks--
 	c.freeIfUnused()
-	t.End()
+	t.scheduled.End()
 	t.collective = nil
 	t.op.Complete(err)
 	c.owner.Unlock()
@@ -120,7 +120,7 @@ func (t *task) Advance() { t.run((*collectives.Call).Advance) }
 // the task has not ended.
 func (t *task) advance() bool {
 	r := t.owner
-	if !t.Resume() {
+	if !t.scheduled.Resume() {
 		return false
 	}
 	r.ArmTasks()
@@ -133,7 +133,7 @@ func (t *task) advance() bool {
 // await returns once the collective has ended.
 func (t *task) await() {
 	r := t.owner
-	if !t.Resume() {
+	if !t.scheduled.Resume() {
 		r.Wait(endless, []*pml.Request{&t.op.Request}, actors.All, actors.SpinAsUsual)
 		return
 	}
