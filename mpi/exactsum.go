@@ -2,7 +2,6 @@ package mpi
 
 import (
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/exact"
 )
 
@@ -14,12 +13,7 @@ import (
 func ExactSum(c *Comm, local []float64) (float64, error) {
 	sum := new(exact.Sum)
 	sum.Add(local)
-	words := view(sum[:])
-	err := c.do(&collective{
-		name: collectives.Allreduce, called: collectives.ExactSum, element: datatype.For[int64](),
-		send: words, recv: words, op: Op[int64](Sum[int64]).reducer(),
-	})
-	if err != nil {
+	if err := run(c, collectives.ExactSum, sum[:], sum[:], Sum[int64], 0); err != nil {
 		return 0, err
 	}
 	return sum.Round(), nil

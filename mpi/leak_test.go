@@ -104,3 +104,17 @@ func TestAJobThatHasEndedKeepsNoBuffer(t *testing.T) {
 		require.True(t, kept.Value() == nil)
 	})
 }
+
+func TestALargeCollectiveLeavesNoScratchBuffer(t *testing.T) {
+	alone(2).pass(t, func(t testing.TB, world *mpi.Comm) {
+		buf := make([]byte, 8<<20)
+		require.NoError(t, world.Barrier())
+		before := liveHeap()
+		require.NoError(t, world.Barrier())
+		require.NoError(t, mpi.Alltoall(world, buf, buf))
+		require.NoError(t, world.Barrier())
+		require.Less(t, liveHeap()-before, int64(len(buf)/4))
+		require.NoError(t, world.Barrier())
+		runtime.KeepAlive(buf)
+	})
+}

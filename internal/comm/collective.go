@@ -10,6 +10,7 @@ import (
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
 )
 
 // A collective is one rank's part in one: the call that runs the algorithm, and the
@@ -34,7 +35,7 @@ func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 	if c.owner.instruments != nil {
 		return c.instrumentedCollective(ctx, &a.Description, a)
 	}
-	k, returned := c.newCollective(ctx, &a.Description, c.nextTag()), false
+	k, returned := c.newCollective(ctx, &a.Description, c.nextTag(), isSmall(a)), false
 	defer k.unwindUnless(&returned)
 	k.call.Enter()
 	k.call.Run(a)
@@ -44,7 +45,7 @@ func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 
 // Steps makes a blocking collective that consists of whatever algorithms steps runs.
 func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func(*collectives.Call)) error {
-	k, returned := c.newCollective(ctx, d, c.nextTag()), false
+	k, returned := c.newCollective(ctx, d, c.nextTag(), false), false
 	defer k.unwindUnless(&returned)
 	k.call.Enter()
 	steps(&k.call)
@@ -64,8 +65,19 @@ func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders 
 // nextTag fixes a collective's place in the communicator's order.
 func (c *Comm) nextTag() int { return int(c.started.Add(1) & math.MaxInt32) }
 
-func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int) *collective {
-	k := c.owner.takeCollective()
+// maxSmall is the most bytes of arguments for which a rank uses the collective that it keeps. A
+// larger call could leave that with a large scratch buffer, which only the pool lets the collector have.
+const maxSmall = 16 << 10
+
+func isSmall(a *collectives.Arguments) bool {
+	return len(a.Send)+len(a.Recv) <= maxSmall && a.SendParts == nil && a.RecvParts == nil
+}
+
+func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int, small bool) *collective {
+	k := c.owner.kept
+	if k == nil || !small || !c.owner.keptInUse.CompareAndSwap(0, 1) {
+		k = c.owner.process.takeCollective()
+	}
 	k.call.Reset(&c.topology)
 	k.comm, k.ctx, k.identity = c, ctx, pml.Collective{Sequence: tag, Digest: d.Signature()}
 	own := &k.description // by field, for the reason that memory.CopyWords gives
@@ -92,23 +104,25 @@ func (k *collective) end() error {
 		_ = k.abort(err)
 	}
 	k.ctx, k.aborted = nil, nil
-	k.comm.owner.putCollective(k)
+	if r := k.comm.owner; k == r.kept {
+		memory.Release(&r.keptInUse, 0)
+	} else if !r.Ended() {
+		r.process.collectives.Put(k)
+	}
 	return err
 }
 
-func (r *rank) takeCollective() *collective {
-	k, _ := r.process.collectives.Get().(*collective)
-	if k == nil {
-		k = new(collective)
-		k.call.Init(k)
+func (p *Process) takeCollective() *collective {
+	if k, ok := p.collectives.Get().(*collective); ok {
+		return k
 	}
-	return k
+	return makeCollective()
 }
 
-func (r *rank) putCollective(k *collective) {
-	if !r.Ended() {
-		r.process.collectives.Put(k)
-	}
+func makeCollective() *collective {
+	k := new(collective)
+	k.call.Init(k)
+	return k
 }
 
 // Purpose implements pml.Owner.

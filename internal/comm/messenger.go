@@ -120,7 +120,8 @@ func (k *collective) waitAndUnlock(reqs []*pml.Request, all bool) error {
 			req.Return()
 		}
 	}
-	if !r.Wait(k.ctx, reqs, actors.All, actors.SpinAsUsual) {
+	done := len(reqs) == 1 && (reqs[0].Done() || r.WaitBriefly(reqs[0]))
+	if !done && !r.Wait(k.ctx, reqs, actors.All, actors.SpinAsUsual) {
 		r.Unlock()
 		return k.interrupt()
 	}

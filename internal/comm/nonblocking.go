@@ -51,7 +51,7 @@ func (c *Comm) Start(ctx context.Context, a *collectives.Arguments) Request {
 		return r.request(op)
 	}
 	req := r.request(op)
-	t.collective = c.newCollective(ctx, d, t.identity.Sequence)
+	t.collective = c.newCollective(ctx, d, t.identity.Sequence, isSmall(a))
 	t.run(func(call *collectives.Call) { call.Start(a) })
 	return req
 }

@@ -2,6 +2,7 @@ package comm
 
 import (
 	"io"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -15,6 +16,9 @@ type rank struct {
 	stdout      io.Writer
 	instruments *instruments // or nil
 
+	kept      *collective // quicker to get than one from the pool; nil if ranks outnumber cores
+	keptInUse atomic.Uint32
+
 	// The rank's token guards the rest.
 	free      *operation // a list, for reuse
 	freeCount int
@@ -26,7 +30,11 @@ type rank struct {
 var nobody = &rank{Rank: new(actors.Rank), process: new(Process)}
 
 func (p *Process) newRank(actor *actors.Rank, stdout io.Writer) *rank {
-	return &rank{Rank: actor, router: p.Job.Router, process: p, stdout: stdout}
+	r := &rank{Rank: actor, router: p.Job.Router, process: p, stdout: stdout}
+	if !p.Settings.Oversubscribed {
+		r.kept = makeCollective()
+	}
+	return r
 }
 
 // RunBody calls body with a rank's end of the world, under the instruments that the job asks for.

@@ -24,7 +24,7 @@ type Scheduler struct {
 	mailboxes  []*mailbox.Mailbox // by rank in the world; nil for those of other processes
 	coreWanted atomic.Bool        // under SharedCores, by another thread when a rank last gave way
 	fifos      atomic.Int32       // how many ranks have one
-	unattended unattended
+	armTimer   armTimer
 	dump       dump
 }
 
@@ -74,4 +74,4 @@ func (*Scheduler) Go(f func()) { go f() }
 func (*Scheduler) Yield() { runtime.Gosched() }
 
 // Stop ends what the scheduler does by itself.
-func (s *Scheduler) Stop() { s.unattended.stop() }
+func (s *Scheduler) Stop() { s.armTimer.stop() }

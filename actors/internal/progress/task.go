@@ -99,7 +99,7 @@ func (t *Task) Suspend(pending []*pml.Request) {
 		t.arm()
 	case !r.tasks.listed:
 		r.tasks.listed = true
-		r.unattended.add(r)
+		r.armTimer.add(r)
 	}
 }
 
@@ -176,9 +176,6 @@ func (r *Rank) AwaitTasks() {
 
 // armDelay is how long a task may stay suspended.
 const armDelay = 200 * time.Microsecond
-
-// unattended is the name that scheduler.go has for it.
-type unattended = armTimer
 
 // An armTimer lists the ranks that may have a suspended task, and arms those after armDelay.
 type armTimer struct {
