@@ -105,14 +105,16 @@ func (m *Matcher) Learn(failures Failures) {
 		return
 	}
 	m.failures = failures
-	m.withdrawWith(func(r *Request) error {
+	for _, r := range m.unmatched() {
 		// The receive may have outlived its communicator.
 		acknowledged := 0
 		if cs := m.stateOf(r.Envelope.Context()); cs != nil {
 			acknowledged = cs.acknowledged
 		}
-		return m.failureOf(r.Owner.Purpose().Members, acknowledged, &r.Envelope)
-	})
+		if err := m.failureOf(r.Owner.Purpose().Members, acknowledged, &r.Envelope); err != nil {
+			m.Withdraw(r, err)
+		}
+	}
 	for cs := range m.allStates {
 		m.refuseWith(cs, m.rejection)
 	}

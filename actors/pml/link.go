@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -65,7 +66,7 @@ type Link struct {
 	connected  atomic.Bool
 	mu         sync.Mutex
 	name       string
-	backlog    []frame              // answers from before Connect
+	backlog    []func()             // transmits the answers from before Connect
 	lost       error                // from Host.Lose
 	serial     uint64               // the last that was given to an RTS or a CTS
 	unanswered map[uint64]*outgoing // ours, without an answer
@@ -73,12 +74,6 @@ type Link struct {
 	cleared    map[uint64]*incoming // those that have been sent a CTS, by handle
 
 	outgoings, incomings, payloads sync.Pool
-}
-
-type frame struct {
-	rank    int
-	header  transports.Header
-	payload []byte
 }
 
 // NewLink returns the link to a process, which may have window bytes of eager
@@ -103,8 +98,8 @@ func (l *Link) Connect(route Route, eagerLimit int, name string) {
 	backlog := l.backlog
 	l.backlog = nil
 	l.mu.Unlock()
-	for _, f := range backlog {
-		l.transmit(f.rank, f.header, f.payload) // send has counted it
+	for _, transmit := range backlog {
+		transmit()
 	}
 }
 
@@ -114,18 +109,21 @@ func (l *Link) send(rank int, h transports.Header, payload []byte) {
 	if Kind(h[3]).isCounted() {
 		l.begun.Add(1)
 	}
-	if !l.connected.Load() {
-		l.mu.Lock()
-		early := !l.connected.Load()
-		if early {
-			l.backlog = append(l.backlog, frame{rank, h, append([]byte(nil), payload...)})
-		}
-		l.mu.Unlock()
-		if early {
-			return
-		}
+	if l.connected.Load() || !l.postpone(rank, h, payload) {
+		l.transmit(rank, h, payload)
 	}
-	l.transmit(rank, h, payload)
+}
+
+// postpone leaves a frame for Connect, and reports false if it is too late for that.
+func (l *Link) postpone(rank int, h transports.Header, payload []byte) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.connected.Load() {
+		return false
+	}
+	kept := slices.Clone(payload)
+	l.backlog = append(l.backlog, func() { l.transmit(rank, h, kept) })
+	return true
 }
 
 func (l *Link) transmit(rank int, h transports.Header, payload []byte) {
@@ -208,13 +206,10 @@ func (l *Link) lose(reason error) error {
 	// The job's cause goes first, ahead of the errors that follow from it.
 	loss := l.host.Lose(&fault.Lost{Process: l.process, Err: fmt.Errorf("lost %s: %w", name, reason)})
 
-	var sends []*outgoing
 	var receives []*incoming
 	l.mu.Lock()
 	l.lost = loss
-	for _, out := range l.unanswered {
-		sends = append(sends, out)
-	}
+	sends := slices.Collect(maps.Values(l.unanswered))
 	clear(l.unanswered)
 	for handle, in := range l.cleared {
 		in.failed = loss

@@ -16,10 +16,10 @@ import (
 // ever searches, and only the unexpected messages of its own communicator.
 // Receives wait unhashed in the posted queue until a message comes out of turn.
 type Matcher struct {
-	pool      *Pool
-	transfers *Transfers
-	rank      int // in the world
-	arrivals  uint64
+	pool       *Pool
+	onTransfer func()
+	rank       int // in the world
+	arrivals   uint64
 
 	posted     postedQueue    // the receives that came after all that are hashed
 	hashed     table[Request] // the earlier ones
@@ -42,12 +42,13 @@ type Matcher struct {
 	dropped  *Dropped
 	listed   int // how many of the rank's point-to-point messages that has
 
-	Loans Loans
+	Loans     Loans
+	Transfers Transfers
 }
 
-// Init readies m. It appends large copies to transfers rather than make them.
-func (m *Matcher) Init(rank int, pool *Pool, dropped *Dropped, transfers *Transfers) {
-	m.rank, m.pool, m.dropped, m.transfers = rank, pool, dropped, transfers
+// Init readies m. It appends a large copy to Transfers rather than make it, and then calls onTransfer.
+func (m *Matcher) Init(rank int, pool *Pool, dropped *Dropped, onTransfer func()) {
+	m.rank, m.pool, m.dropped, m.onTransfer = rank, pool, dropped, onTransfer
 	m.world.open, m.recent = true, &m.world
 }
 
@@ -117,7 +118,9 @@ func (m *Matcher) Arrive(msg *Message) {
 		m.refuse(msg, err)
 		return
 	}
-	msg = m.pool.Keep(msg)
+	if !msg.kept {
+		msg = m.pool.Copy(&msg.Envelope, msg.Payload, msg.Send)
+	}
 	m.enqueue(cs, msg)
 	if len(m.probes) > 0 {
 		m.probes = slices.DeleteFunc(m.probes, func(r *Request) bool {
@@ -259,7 +262,8 @@ func (m *Matcher) deliver(r *Request, msg *Message) {
 	if send != nil && (size > inlineCopy || size > 0 && !local) {
 		m.pool.discard(msg)
 		m.Loans.Add(r)
-		m.transfers.add(r, send, size, err)
+		m.Transfers.add(r, send, size, err)
+		m.onTransfer()
 		return
 	}
 	copy(r.Buf[:size], data)

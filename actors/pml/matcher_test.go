@@ -15,20 +15,17 @@ import (
 const other Context = 1<<leaderShift | 1<<generationShift
 
 // A fixture is a matcher that makes its copies at once.
-type fixture struct {
-	Matcher
-	queue Transfers
-}
+type fixture struct{ Matcher }
 
 func newFixture() *fixture {
 	b := new(fixture)
-	b.Init(0, NewPool(1<<20, 4096, nil), new(Dropped), &b.queue)
+	b.Init(0, NewPool(1<<20, 4096, nil), new(Dropped), func() {})
 	return b
 }
 
 func (b *fixture) settle() {
-	queue := b.queue
-	b.queue = Transfers{}
+	queue := b.Transfers
+	b.Transfers = Transfers{}
 	queue.Run(0)
 }
 

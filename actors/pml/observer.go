@@ -2,7 +2,7 @@ package pml
 
 import "sync/atomic"
 
-// A hook is a link in the list of the functions to call when a request completes.
+// A hook is a link in the list of the observers to tell when a request completes.
 //
 // Links are immutable, and the list changes only at its head, by atomic
 // operations. Complete swaps in completed, after which nothing can be added:
@@ -11,50 +11,33 @@ import "sync/atomic"
 // Only the goroutine that may use a receive's matcher may add a hook to that receive.
 type hook struct {
 	observer *Observer
-	call     func() // if there is no observer
 	next     *hook
 }
 
 var completed = new(hook)
 
-// firstHook returns the head of the list, for one who wants to add to it.
-func (r *Request) firstHook() *hook {
-	if !r.state.CompareAndSwap(pending, observed) && r.state.Load() == finished {
-		return completed
-	}
-	return r.hooks.Load()
-}
-
 // Notify arranges for call to be called when r completes, or calls it now. It must not block.
 func (r *Request) Notify(call func()) {
-	for {
-		head := r.firstHook()
-		if head == completed {
-			call()
-			return
-		}
-		if r.hooks.CompareAndSwap(head, &hook{call: call, next: head}) {
-			return
-		}
+	o := &Observer{once: true}
+	o.Init(call)
+	if !o.watch(r) {
+		call()
 	}
 }
 
 // tell completes a request that has been observed.
 func (r *Request) tell(err error) {
 	for h := r.hooks.Swap(completed); h != nil; h = h.next {
-		switch o := h.observer; {
-		case o == nil:
-			h.call()
-		case err != nil || o.pending.Add(-1) <= 0:
-			o.wake()
+		if err != nil || h.observer.pending.Add(-1) <= 0 {
+			h.observer.wake()
 		}
 	}
 }
 
 // wake wakes the observers of r, although it is not done.
 func (r *Request) wake() {
-	for h := r.hooks.Load(); h != nil; h = h.next {
-		if h.observer != nil {
+	for h := r.hooks.Load(); h != nil && h != completed; h = h.next {
+		if !h.observer.once {
 			h.observer.wake()
 		}
 	}
@@ -68,6 +51,7 @@ type Observer struct {
 	alone   hook // its link in a list that has no other
 	pending atomic.Int64
 	wake    func()
+	once    bool // it is that of a Notify, which only the completion may wake
 }
 
 // Init readies o. The function must not block.
@@ -89,8 +73,11 @@ func (o *Observer) Watch(reqs []*Request, need int) (waits bool) {
 
 // watch adds o to the hooks of r, unless r is done.
 func (o *Observer) watch(r *Request) bool {
+	if !r.state.CompareAndSwap(pending, observed) && r.state.Load() == finished {
+		return false
+	}
 	for {
-		head, link := r.firstHook(), &o.alone
+		head, link := r.hooks.Load(), &o.alone
 		if head == completed {
 			return false
 		}

@@ -57,14 +57,6 @@ func (p *Pool) Admits(size int) bool { return !p.nearlyFull.Load() || p.hasRoom(
 //go:noinline
 func (p *Pool) hasRoom(size int) bool { return p.used.Load()+cost(capacity(size)) <= p.limit }
 
-// Keep returns m if it is lasting, and otherwise a lasting copy.
-func (p *Pool) Keep(m *Message) *Message {
-	if m.kept {
-		return m
-	}
-	return p.Copy(&m.Envelope, m.Payload, m.Send)
-}
-
 // Copy returns a lasting message: an eager one, or the RTS of send.
 func (p *Pool) Copy(e *Envelope, payload []byte, send *Request) *Message {
 	var m *Message

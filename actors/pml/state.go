@@ -57,13 +57,9 @@ func (m *Matcher) stateOf(c Context) *commState {
 	if m.recent.id == c.ID() {
 		return m.recent
 	}
-	return m.lookUp(c.ID())
-}
-
-func (m *Matcher) lookUp(id Context) *commState {
 	cs := &m.world
-	if id != World {
-		cs = m.states[id]
+	if c.ID() != World {
+		cs = m.states[c.ID()]
 	}
 	if cs != nil {
 		m.recent = cs
@@ -224,24 +220,17 @@ func (m *Matcher) refuseWith(cs *commState, cause func(*commState, *Message) err
 	}
 }
 
+// withdrawIf withdraws each selected receive and probe that is unmatched.
 func (m *Matcher) withdrawIf(cause error, selected func(*Request) bool) {
-	m.withdrawWith(func(r *Request) error {
+	for _, r := range m.unmatched() {
 		if selected(r) {
-			return cause
+			m.Withdraw(r, cause)
 		}
-		return nil
-	})
+	}
 }
 
-// withdrawWith withdraws each unmatched receive and probe for which there is a cause.
-func (m *Matcher) withdrawWith(cause func(*Request) error) {
+// unmatched returns a list of the receives and probes that wait for a message.
+func (m *Matcher) unmatched() []*Request {
 	m.hashPosted()
-	if m.hashed.keys == 0 && len(m.probes) == 0 {
-		return
-	}
-	for _, r := range slices.AppendSeq(slices.Clone(m.probes), m.hashed.all()) {
-		if err := cause(r); err != nil {
-			m.Withdraw(r, err)
-		}
-	}
+	return m.hashed.appendTo(slices.Clone(m.probes))
 }

@@ -1,7 +1,5 @@
 package pml
 
-import "iter"
-
 // key is a context with a source and a tag.
 type key struct{ context, pair uint64 }
 
@@ -85,17 +83,18 @@ func (t *table[T]) grow() {
 	}
 }
 
-// all yields every owner. The table must not change meanwhile.
-func (t *table[T]) all() iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		for _, head := range t.buckets {
-			for ; head != nil; head = head.chain {
-				for n, more := head, true; more; n, more = n.next, n.next != head {
-					if !yield(n.owner) {
-						return
-					}
-				}
+// appendTo appends every owner to a list.
+func (t *table[T]) appendTo(owners []*T) []*T {
+	if t.keys == 0 {
+		return owners
+	}
+	for _, head := range t.buckets {
+		for ; head != nil; head = head.chain {
+			owners = append(owners, head.owner)
+			for n := head.next; n != head; n = n.next {
+				owners = append(owners, n.owner)
 			}
 		}
 	}
+	return owners
 }

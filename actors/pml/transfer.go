@@ -33,36 +33,17 @@ type transfer struct {
 
 // Transfers is a queue of copies that a matcher has left for its caller to make
 // once other goroutines can use the matcher again.
-type Transfers struct {
-	OnAdd func() // is told of each, if not nil
-
-	first, last *Request
-}
-
-// MoveTo empties q onto the end of another queue.
-func (q *Transfers) MoveTo(other *Transfers) {
-	if q.first != nil {
-		other.append(q.first, q.last)
-		q.first, q.last = nil, nil
-	}
-}
-
-func (q *Transfers) append(first, last *Request) {
-	if q.first == nil {
-		q.first = first
-	} else {
-		q.last.transfer.next = first
-	}
-	q.last = last
-}
+type Transfers struct{ first, last *Request }
 
 func (q *Transfers) add(r, send *Request, size int, err error) {
 	t := &r.transfer
 	r.peer, t.size, t.err, t.next = send, size, err, nil
-	q.append(r, r)
-	if q.OnAdd != nil {
-		q.OnAdd()
+	if q.first == nil {
+		q.first = r
+	} else {
+		q.last.transfer.next = r
 	}
+	q.last = r
 	if send.remote != nil {
 		return
 	}

@@ -53,11 +53,10 @@ type Mailbox struct {
 	queue   atomic.Pointer[entry] // newest first
 
 	// The rest belongs to the token's holder.
-	watchers  int
-	transfers pml.Transfers // copies to make after releasing the token
-	Matcher   pml.Matcher
-	arrival   pml.Message // the transient message that is being received
-	actor     actor.MessageInvoker
+	watchers int
+	Matcher  pml.Matcher
+	arrival  pml.Message // the transient message that is being received
+	actor    actor.MessageInvoker
 }
 
 // Shared is what the mailboxes of one process share.
@@ -73,8 +72,7 @@ type Shared struct {
 func (m *Mailbox) Init(rank int, shared *Shared) {
 	m.shared = shared
 	m.watched.Store(true)
-	m.transfers.OnAdd = func() { m.token.Or(copies) }
-	m.Matcher.Init(rank, shared.Pool, &shared.Dropped, &m.transfers)
+	m.Matcher.Init(rank, shared.Pool, &shared.Dropped, func() { m.token.Or(copies) })
 }
 
 // RegisterHandlers implements actor.Mailbox.
@@ -116,14 +114,18 @@ func (m *Mailbox) Unlock() {
 }
 
 func (m *Mailbox) drainAndUnlock() {
-	var transfers pml.Transfers
-	for released := false; !released; released = m.token.CompareAndSwap(held, free) {
+	for {
 		if m.token.Swap(held)&dirty != 0 {
 			m.Drain()
 		}
-		m.transfers.MoveTo(&transfers)
+		transfers := m.Matcher.Transfers
+		m.Matcher.Transfers = pml.Transfers{}
+		if m.token.CompareAndSwap(held, free) {
+			transfers.Run(m.Matcher.Rank())
+			return
+		}
+		m.Matcher.Transfers = transfers
 	}
-	transfers.Run(m.Matcher.Rank())
 }
 
 // HasCopies reports whether Unlock has some to make. The caller holds the token.
