@@ -40,14 +40,7 @@ type Dump struct {
 
 // Dump wakes every parked call, and returns once each has described itself or returned.
 func (in Inspector) Dump() Dump {
-	all := func(yield func(*progress.Rank) bool) {
-		for _, r := range in.ranks {
-			if !yield(&r.Rank) {
-				return
-			}
-		}
-	}
-	d := Dump{Dump: in.scheduler.Dump(all, progress.DumpOptions{Body: functionName((*body).run), Cancellable: in.isCancellable})}
+	d := Dump{Dump: in.scheduler.Dump(functionName((*body).run), in.isCancellable)}
 	for _, r := range in.ranks {
 		if r.Ended() {
 			d.Returned = append(d.Returned, r.World())

@@ -2,7 +2,6 @@ package progress
 
 import (
 	"context"
-	"iter"
 	"sync"
 
 	"github.com/mpigo/mpigo/actors/pml"
@@ -49,38 +48,34 @@ type Dump struct {
 	Advancing bool
 }
 
-// DumpOptions tell a dump about the job.
-type DumpOptions struct {
-	Body        string                     // the outermost function of a rank's body
-	Cancellable func(context.Context) bool // whether a context, which may be nil, can end before the job
-}
-
 // dump is a Dump in the making. Each parked call describes itself, on its own goroutine,
 // where it can read its arguments and its stack. That costs calls nothing until they are asked.
 type dump struct {
-	one     sync.Mutex // at a time
-	pending sync.WaitGroup
-	DumpOptions
+	one         sync.Mutex // at a time
+	pending     sync.WaitGroup
+	body        string
+	cancellable func(context.Context) bool
 
 	mu sync.Mutex
 	Dump
 }
 
-// Dump wakes every parked call of all, and returns once each has answered. The caller holds no token.
-func (s *Scheduler) Dump(all iter.Seq[*Rank], options DumpOptions) Dump {
+// Dump wakes every parked call, and returns once each has answered. The caller holds no token.
+// Body is the outermost function of a rank's body, and cancellable reports whether a context,
+// which may be nil, can end before the job.
+func (s *Scheduler) Dump(body string, cancellable func(context.Context) bool) Dump {
 	d := &s.dump
 	d.one.Lock()
 	defer d.one.Unlock()
-	d.DumpOptions, d.Dump = options, Dump{Parked: make([]Parked, 0, s.policy.Ranks), Members: make(map[pml.Context]ranks.Set)}
+	d.body, d.cancellable = body, cancellable
+	d.Dump = Dump{Parked: make([]Parked, 0, s.policy.Ranks), Members: make(map[pml.Context]ranks.Set)}
 	advancing := false
-	for r := range all {
+	for _, r := range s.ranks {
 		r.box.Lock()
-		for _, slot := range r.slots.all {
-			if slot.occupied {
-				slot.asked = true
-				d.pending.Add(1)
-				slot.wake()
-			}
+		for _, slot := range r.slots.all[:r.slots.used] {
+			slot.asked = true
+			d.pending.Add(1)
+			slot.wake()
 		}
 		for t := r.tasks.first; t != nil; t = t.next {
 			if t.background || t.canAdvance() {
@@ -99,7 +94,7 @@ func (s *Scheduler) Dump(all iter.Seq[*Rank], options DumpOptions) Dump {
 
 // describeCall enters the caller, who waits for need of reqs.
 func (r *Rank) describeCall(ctx context.Context, reqs []*pml.Request, need int) {
-	p := Parked{Any: need < len(reqs), Cancellable: r.dump.Cancellable(ctx), Body: stacks.Outermost() == r.dump.Body}
+	p := Parked{Any: need < len(reqs), Cancellable: r.dump.cancellable(ctx), Body: stacks.Outermost() == r.dump.body}
 	p.Call, p.Site = stacks.Caller()
 	r.describe(&p, reqs)
 }
@@ -114,7 +109,7 @@ func (r *Rank) describe(p *Parked, reqs []*pml.Request) {
 			continue
 		}
 		purpose := req.Owner.Purpose()
-		p.Cancellable = p.Cancellable || d.Cancellable(purpose.Context)
+		p.Cancellable = p.Cancellable || d.cancellable(purpose.Context)
 		if len(p.Waits) == maxWaits {
 			p.More++
 			continue

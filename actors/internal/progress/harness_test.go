@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -103,5 +102,5 @@ func (r *testRank) awaitParked(calls int) {
 }
 
 func (r *testRank) dumpAlone() Dump {
-	return r.Dump(slices.Values([]*Rank{&r.Rank}), DumpOptions{Cancellable: func(context.Context) bool { return false }})
+	return r.Dump("", func(context.Context) bool { return false })
 }

@@ -11,8 +11,7 @@ import (
 type slot struct {
 	observer pml.Observer
 	woken    chan struct{}
-	next     *slot
-	occupied bool
+	index    int  // in slots.all
 	asked    bool // by a dump, which the occupant must answer once
 }
 
@@ -39,26 +38,26 @@ func (s *slot) sleep(ctx context.Context) bool {
 
 // slots are those of one rank, which seldom needs more than one.
 type slots struct {
-	all  []*slot
-	free *slot // a list
+	all  []*slot // those in use come first
 	used int
 }
 
 func (ss *slots) take() *slot {
-	s := ss.free
-	if s == nil {
-		s = &slot{woken: make(chan struct{}, 1)}
+	if ss.used == len(ss.all) {
+		s := &slot{woken: make(chan struct{}, 1), index: ss.used}
 		s.observer.Init(s.wake)
 		ss.all = append(ss.all, s)
 	}
-	ss.free, s.occupied = s.next, true
 	ss.used++
-	return s
+	return ss.all[ss.used-1]
 }
 
+// put has s change places with the last that is in use.
 func (ss *slots) put(s *slot) {
-	s.next, ss.free, s.occupied = ss.free, s, false
 	ss.used--
+	last := ss.all[ss.used]
+	s.index, last.index = last.index, s.index
+	ss.all[s.index], ss.all[last.index] = s, last
 }
 
 // park sleeps until need of reqs are done or one has failed, but may return sooner. It reports

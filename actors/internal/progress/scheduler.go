@@ -21,6 +21,7 @@ type Scheduler struct {
 	Monitor Monitor
 
 	policy     Policy
+	ranks      []*Rank            // of the process
 	mailboxes  []*mailbox.Mailbox // by rank in the world; nil for those of other processes
 	coreWanted atomic.Bool        // under SharedCores, by another thread when a rank last gave way
 	fifos      atomic.Int32       // how many ranks have one
@@ -30,7 +31,7 @@ type Scheduler struct {
 
 // NewScheduler returns one for the ranks that have the mailboxes.
 func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
-	s := &Scheduler{policy: policy, mailboxes: mailboxes}
+	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes}
 	s.Network.cost = 1
 	s.Monitor.init()
 	s.coreWanted.Store(policy.Placement == SharedCores)
@@ -51,6 +52,7 @@ type Rank struct {
 // Init readies r, before any goroutine has the mailbox.
 func (r *Rank) Init(s *Scheduler, box *mailbox.Mailbox, receiver extension.Receiver) {
 	r.Scheduler, r.box, r.receiver = s, box, receiver
+	s.ranks = append(s.ranks, r)
 	if s.policy.Placement != Oversubscribed && s.policy.FIFOs {
 		s.fifos.Add(1)
 		box.SetPolled(true)
