@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/datatype"
 )
 
@@ -41,24 +40,6 @@ func errElement(t *datatype.Type) error {
 // isPlain reports whether the checks below are sure to pass, without a call.
 func (c *Comm) isPlain(peer, tag int) bool {
 	return c != nil && c.ctx == nil && c.comm != nil && uint(peer) < uint(c.comm.Size) && uint(tag) <= maxTag && c.comm.Healthy()
-}
-
-// checkSliceSend is checkSend for a slice form. It gives s the signature of its elements.
-func (c *Comm) checkSliceSend(t *datatype.Type, s *comm.Send) error {
-	s.Signature = t.Plain
-	if err := c.checkSend(s.Dest, s.Tag); err != nil {
-		return err
-	}
-	return checkElement(t)
-}
-
-// checkSliceReceive is checkReceive for a slice form. It gives r the type of its elements.
-func (c *Comm) checkSliceReceive(t *datatype.Type, r *comm.Receive) error {
-	r.Element = t
-	if err := c.checkReceive(r.Source, r.Tag); err != nil {
-		return err
-	}
-	return checkElement(t)
 }
 
 // checkSend says why a send cannot start, or returns nil.

@@ -86,6 +86,7 @@ func TestBadArgumentsAreNamedAndHarmless(t *testing.T) {
 		refused(errorOf(c.Split(-1, 0)), mpi.ErrArg, "Split", "color is -1", "Undefined")
 		refused(mpi.WaitAll(mpi.IrecvValue[int](c, nil, 0, 0)), mpi.ErrArg, "IrecvValue", "dst")
 		refused(errorOf(mpi.Sendrecv(c, buf, 3, 0, other, me, 0)), mpi.ErrRank, "Sendrecv", "dest")
+		refused(errorOf(mpi.Sendrecv(c, []string{"a"}, me, 0, nil, 3, 0)), mpi.ErrRank, "Sendrecv", "source")
 
 		exercise(t, c)
 	})

@@ -24,22 +24,26 @@ type Status struct {
 // budget for unexpected messages lasts, and is delivered even after the sender's
 // body has returned. A longer one may wait; see the parameter eager_limit.
 func Send[T any](c *Comm, buf []T, dest, tag int) error {
-	return send(c, buf, dest, tag, &callSend)
+	_, err := send(c, buf, dest, tag, &callSend)
+	return err
 }
 
 // Ssend is [Send], but always waits until a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error {
-	return send(c, buf, dest, tag, &callSsend)
+	_, err := send(c, buf, dest, tag, &callSsend)
+	return err
 }
 
 // Isend starts a [Send]. The caller must not change buf until it completes.
 func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return isend(c, buf, dest, tag, &callIsend)
+	req, _ := send(c, buf, dest, tag, &callIsend)
+	return req
 }
 
 // Issend starts an [Ssend]. The caller must not change buf until it completes.
 func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return isend(c, buf, dest, tag, &callIssend)
+	req, _ := send(c, buf, dest, tag, &callIssend)
+	return req
 }
 
 // Recv receives into buf the first message from source with tag, either of
@@ -83,61 +87,65 @@ var (
 	callSsend, callIssend = calls("Ssend", "Issend", pml.Ssend)
 	callRecv, callIrecv   = calls("Recv", "Irecv", pml.Receive)
 	callProbe             = comm.Call{Name: "Probe", Mode: pml.Probe}
-	callIprobe            = comm.Call{Name: "Iprobe", Mode: pml.Peek}
-	callSendrecvSend      = comm.Call{Name: "Sendrecv", Mode: pml.Send, Form: comm.Paired}
-	callSendrecvRecv      = comm.Call{Name: "Sendrecv", Mode: pml.Receive, Form: comm.Paired}
+	callIprobe            = comm.Call{Name: "Iprobe", Mode: pml.Peek, Form: comm.Part}
+	callSendrecvSend      = comm.Call{Name: "Sendrecv", Mode: pml.Send, Form: comm.Part}
+	callSendrecvRecv      = comm.Call{Name: "Sendrecv", Mode: pml.Receive, Form: comm.Part}
 )
 
 func calls(blocking, nonblocking string, mode pml.Mode) (_, _ comm.Call) {
 	return comm.Call{Name: blocking, Mode: mode}, comm.Call{Name: nonblocking, Mode: mode, Form: comm.Nonblocking}
 }
 
-func send[T any](c *Comm, buf []T, dest, tag int, call *comm.Call) error {
-	s := &comm.Send{Call: call, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
-	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
-		s.Signature = t.Plain
-	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
-		return c.wrap(s.Name, err)
+// send returns the result of a blocking call, and the request of any other.
+func send[T any](c *Comm, buf []T, dest, tag int, call *comm.Call) (Request, error) {
+	t := datatype.KeyFor[T]().RecentRaw()
+	if t == nil || !c.isPlain(dest, tag) {
+		t = datatype.For[T]()
+		if err := cmp.Or(c.checkSend(dest, tag), checkElement(t)); err != nil {
+			return c.refuseSend(call, err)
+		}
 	}
-	return c.comm.Isend(c.ctx, s).Finish()
+	req, err := c.comm.Send(c.ctx, &comm.Send{Call: call, Bytes: memory.Bytes(buf), Count: len(buf), Signature: t.Plain, Dest: dest, Tag: tag})
+	return Request(req), err
 }
 
-func isend[T any](c *Comm, buf []T, dest, tag int, call *comm.Call) Request {
-	s := &comm.Send{Call: call, Bytes: memory.Bytes(buf), Count: len(buf), Dest: dest, Tag: tag}
-	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(dest, tag) {
-		s.Signature = t.Plain
-	} else if err := c.checkSliceSend(datatype.For[T](), s); err != nil {
-		return c.refuse(s.Name, err)
+// refuseSend is send for one that cannot start.
+func (c *Comm) refuseSend(call *comm.Call, err error) (Request, error) {
+	if call.Form == comm.Blocking {
+		return Request{}, c.wrap(call.Name, err)
 	}
-	return Request(c.comm.Isend(c.ctx, s))
+	return c.refuse(call.Name, err), nil
 }
 
 func recv[T any](c *Comm, buf []T, source, tag int, call *comm.Call) (Status, error) {
-	r := &comm.Receive{Call: call, Buf: memory.Bytes(buf), Source: source, Tag: tag}
-	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(source, tag) {
-		r.Element = t
-	} else if err := c.checkSliceReceive(datatype.For[T](), r); err != nil {
-		return Status{}, c.wrap(r.Name, err)
+	t := datatype.KeyFor[T]().RecentRaw()
+	if t == nil || !c.isPlain(source, tag) {
+		t = datatype.For[T]()
+		if err := cmp.Or(c.checkReceive(source, tag), checkElement(t)); err != nil {
+			return Status{}, c.wrap(call.Name, err)
+		}
 	}
-	status, err := c.comm.Recv(c.ctx, r)
+	status, err := c.comm.Recv(c.ctx, &comm.Receive{Call: call, Buf: memory.Bytes(buf), Element: t, Source: source, Tag: tag})
 	return Status(status), err
 }
 
 func irecv[T any](c *Comm, buf []T, source, tag int, call *comm.Call) Request {
-	r := &comm.Receive{Call: call, Buf: memory.Bytes(buf), Source: source, Tag: tag}
-	if t := datatype.KeyFor[T]().RecentRaw(); t != nil && c.isPlain(source, tag) {
-		r.Element = t
-	} else if err := c.checkSliceReceive(datatype.For[T](), r); err != nil {
-		return c.refuse(r.Name, err)
+	t := datatype.KeyFor[T]().RecentRaw()
+	if t == nil || !c.isPlain(source, tag) {
+		t = datatype.For[T]()
+		if err := cmp.Or(c.checkReceive(source, tag), checkElement(t)); err != nil {
+			return c.refuse(call.Name, err)
+		}
 	}
-	return Request(c.comm.Irecv(c.ctx, r))
+	return Request(c.comm.Irecv(c.ctx, &comm.Receive{Call: call, Buf: memory.Bytes(buf), Element: t, Source: source, Tag: tag}))
 }
 
 var errOverlap = fmt.Errorf("%w: send and recv must be the same slice or apart", ErrBuffer)
 
 func (c *Comm) sendrecv(s *comm.Send, r *comm.Receive) (Status, error) {
 	var status comm.Status
-	switch err := cmp.Or(c.checkSliceSend(r.Element, s), c.checkReceive(r.Source, r.Tag)); {
+	s.Signature = r.Element.Plain
+	switch err := cmp.Or(c.checkSend(s.Dest, s.Tag), c.checkReceive(r.Source, r.Tag), checkElement(r.Element)); {
 	case err != nil:
 		return Status{}, c.wrap(s.Name, err)
 	case s.Dest == ProcNull || r.Source == ProcNull || !memory.Overlap(s.Bytes, r.Buf):

@@ -17,25 +17,28 @@ var (
 
 // SendValue is [Send] for any Go value.
 func SendValue[T any](c *Comm, v T, dest, tag int) error {
-	m, err := datatype.Encode(datatype.For[T](), &v)
-	err = cmp.Or(c.checkSend(dest, tag), err)
-	if err != nil {
-		return c.wrap("SendValue", err)
-	}
-	return c.comm.Isend(c.ctx, &comm.Send{Call: &callSendValue, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag}).Finish()
+	_, err := sendValue(c, &v, dest, tag, &callSendValue)
+	return err
 }
 
 // IsendValue starts a [SendValue]. It copies v before it returns.
 func IsendValue[T any](c *Comm, v T, dest, tag int) Request {
-	m, err := datatype.Encode(datatype.For[T](), &v)
-	err = cmp.Or(c.checkSend(dest, tag), err)
-	if err != nil {
-		return c.refuse("IsendValue", err)
+	req, _ := sendValue(c, &v, dest, tag, &callIsendValue)
+	return req
+}
+
+// sendValue is send for any value.
+func sendValue[T any](c *Comm, v *T, dest, tag int, call *comm.Call) (Request, error) {
+	t := datatype.For[T]()
+	m, err := datatype.Encode(t, v)
+	if err := cmp.Or(c.checkSend(dest, tag), err); err != nil {
+		return c.refuseSend(call, err)
 	}
-	if datatype.For[T]().Form == datatype.RawSlice {
+	if call.Form == comm.Nonblocking && t.Form == datatype.RawSlice {
 		m.Bytes = bytes.Clone(m.Bytes)
 	}
-	return Request(c.comm.Isend(c.ctx, &comm.Send{Call: &callIsendValue, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag}))
+	req, err := c.comm.Send(c.ctx, &comm.Send{Call: call, Bytes: m.Bytes, Count: m.Count, Signature: m.Signature, Dest: dest, Tag: tag})
+	return Request(req), err
 }
 
 // RecvValue is [Recv] for any Go value. RecvValue[[]T] also receives a plain

@@ -19,7 +19,10 @@ type Persistent struct {
 
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
-	return &Persistent{comm: c, start: func() Request { return isend(c, buf, dest, tag, &callSendInit) }}
+	return &Persistent{comm: c, start: func() Request {
+		req, _ := send(c, buf, dest, tag, &callSendInit)
+		return req
+	}}
 }
 
 // RecvInit returns a persistent [Irecv].

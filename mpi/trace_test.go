@@ -115,6 +115,26 @@ func TestATraceHasARowForEachRankASliceForEachCallAndAnArrowForEachMessage(t *te
 	})
 }
 
+func TestEachPointToPointCallIsOneSlice(t *testing.T) {
+	j, path := traced(t, alone(1))
+	j.pass(t, func(t testing.TB, c *mpi.Comm) {
+		buf := make([]int32, long)
+		for _, peer := range []int{0, mpi.ProcNull} {
+			require.NoError(t, mpi.Send(c, buf[:1], peer, 0))
+			require.NoError(t, errorOf(c.Probe(peer, 0)))
+			require.NoError(t, errorOfBoth(c.Iprobe(peer, 0)))
+			require.NoError(t, errorOfBoth(c.Iprobe(peer, 1)))
+			require.NoError(t, errorOf(mpi.Recv(c, buf, peer, 0)))
+			require.NoError(t, errorOf(mpi.Sendrecv(c, buf, peer, 0, buf, peer, 0)))
+			receive := mpi.RecvInit(c, buf, peer, 0).Start()
+			require.NoError(t, mpi.Ssend(c, pattern(0, long), peer, 0))
+			wait(t, receive)
+		}
+	})
+	calls := strings.Fields("Send Probe Iprobe Iprobe Recv Sendrecv Start Ssend Wait")
+	require.Equal(t, slices.Repeat(calls, 2), readTrace(t, path).calls("rank 0"))
+}
+
 func TestTheTraceOfAFailedJobIsWritten(t *testing.T) {
 	for name, end := range outcomes {
 		eachJob(t, []int{4}, func(t *testing.T, j job) {

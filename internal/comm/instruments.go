@@ -108,7 +108,7 @@ func (c *Comm) observeCall(call *Call, peer int, read, written []byte) (*observa
 	return o, err
 }
 
-func (c *Comm) instrumentedIsend(ctx context.Context, s *Send) Request {
+func (c *Comm) instrumentedSend(ctx context.Context, s *Send) (Request, error) {
 	if s.Form >= Nonblocking {
 		defer c.Span(s.Name).End()
 	}
@@ -120,7 +120,7 @@ func (c *Comm) instrumentedIsend(ctx context.Context, s *Send) Request {
 	if s.Dest != ProcNull {
 		s.observation.message = c.traceMessage(s.Dest, s.Tag, len(s.Bytes), true)
 	}
-	return c.Isend(ctx, s)
+	return c.Send(ctx, s)
 }
 
 func (c *Comm) instrumentedReceive(ctx context.Context, rc *Receive) *operation {

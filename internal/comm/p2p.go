@@ -22,7 +22,7 @@ type Form uint8
 // The forms. From Nonblocking on, the user gets the Request.
 const (
 	Blocking Form = iota
-	Paired        // it is half of a Sendrecv
+	Part          // it is one step of a Sendrecv or an Iprobe, which times itself
 	Nonblocking
 	Persistent // its Request must know whether its result has been taken
 )
@@ -49,11 +49,11 @@ type Receive struct {
 	observation *observation // or nil
 }
 
-// Isend starts a send. If that is Blocking, Finish must follow. One that has succeeded at
-// once needs no operation, unless somebody keeps track of it.
-func (c *Comm) Isend(ctx context.Context, s *Send) Request {
+// Send returns the result of a Blocking send, and the request of any other. One that has
+// succeeded at once needs no operation, unless somebody keeps track of it.
+func (c *Comm) Send(ctx context.Context, s *Send) (Request, error) {
 	if c.owner.instruments != nil && s.observation == nil {
-		return c.instrumentedIsend(ctx, s)
+		return c.instrumentedSend(ctx, s)
 	}
 	if s.Dest == ProcNull || s.Mode != pml.Send {
 		return c.sendOperation(ctx, s, s.Dest == ProcNull, nil)
@@ -65,11 +65,17 @@ func (c *Comm) Isend(ctx context.Context, s *Send) Request {
 	if !sent || err != nil || s.Form == Persistent || s.observation != nil {
 		return c.sendOperation(ctx, s, sent, err)
 	}
-	return Request{rank: c.owner}
+	return Request{rank: c.owner}, nil
 }
 
-// sendOperation returns the request of a send that is over with err, or else starts its rendezvous.
-func (c *Comm) sendOperation(ctx context.Context, s *Send, over bool, err error) Request {
+// Isend is Send for one that is not Blocking.
+func (c *Comm) Isend(ctx context.Context, s *Send) Request {
+	req, _ := c.Send(ctx, s)
+	return req
+}
+
+// sendOperation is Send for one that needs an operation: it is over with err, or else a rendezvous.
+func (c *Comm) sendOperation(ctx context.Context, s *Send, over bool, err error) (Request, error) {
 	r := c.owner
 	r.Lock()
 	op := r.newOperation()
@@ -83,11 +89,16 @@ func (c *Comm) sendOperation(ctx context.Context, s *Send, over bool, err error)
 		r.StartRendezvous(&op.Request, c.Members.World(s.Dest))
 		r.Lock()
 	}
-	if s.Form >= Nonblocking {
-		return r.request(op)
+	switch s.Form {
+	case Blocking:
+		_, err = r.finish(op)
+		return Request{}, err
+	case Part:
+		r.Unlock()
+		return Request{op: op}, nil
+	default:
+		return r.request(op), nil
 	}
-	defer r.Unlock()
-	return Request{r, op, op.generation.Load()}
 }
 
 // Recv waits for a receive or a probe.
@@ -102,6 +113,7 @@ func (c *Comm) Irecv(ctx context.Context, rc *Receive) Request {
 
 // Iprobe is Recv in mode Peek, and reports whether it has found a message.
 func (c *Comm) Iprobe(ctx context.Context, rc *Receive) (Status, bool, error) {
+	defer c.Span(rc.Name).End()
 	r := c.owner
 	r.Lock()
 	r.ArmTasks()
@@ -149,20 +161,6 @@ func (r *rank) finish(op *operation) (Status, error) {
 	return status, err
 }
 
-// Finish is the rest of a blocking send.
-func (req Request) Finish() error {
-	if req.op == nil {
-		return nil
-	}
-	return req.op.finishSend()
-}
-
-func (op *operation) finishSend() error {
-	op.comm.owner.Lock()
-	_, err := op.comm.owner.finish(op)
-	return err
-}
-
 // Sendrecv sends and receives at once. The buffers are apart.
 func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive) (Status, error) {
 	defer c.Span(s.Name).End()
@@ -170,13 +168,16 @@ func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive) (Status, erro
 	if send.op == nil {
 		return r.finish(c.startReceive(ctx, rc))
 	}
-	if send.op.Done() && send.op.Err != nil {
-		return Status{}, send.Finish()
+	var status Status
+	var err error
+	if !send.op.Done() || send.op.Err == nil {
+		receive := c.startReceive(ctx, rc)
+		r.Wait(ctx, []*pml.Request{&receive.Request, &send.op.Request}, actors.All, actors.SpinAsUsual)
+		status, err = r.finish(receive)
 	}
-	receive := c.startReceive(ctx, rc)
-	r.Wait(ctx, []*pml.Request{&receive.Request, &send.op.Request}, actors.All, actors.SpinAsUsual)
-	status, err := r.finish(receive)
-	return status, cmp.Or(err, send.Finish())
+	r.Lock()
+	_, sendErr := r.finish(send.op)
+	return status, cmp.Or(err, sendErr)
 }
 
 // SendrecvReplace is Sendrecv with one buffer for both.
