@@ -66,7 +66,7 @@ func (m *Mailbox) deliverPast(e *pml.Envelope, payload []byte, send *pml.Request
 		m.Unlock()
 		return
 	}
-	m.enqueue(m.shared.Pool.Copy(e, payload, send), false)
+	m.enqueue(m.shared.Pool.Copy(e, payload, send))
 	if m.watched.Load() {
 		m.Kick()
 	}
@@ -86,7 +86,7 @@ func (m *Mailbox) Accept(e *pml.Envelope, payload []byte, send *pml.Request) {
 func (m *Mailbox) arrive(e *pml.Envelope, payload []byte, send *pml.Request) {
 	m.arrival.Envelope.Load((*transports.Header)(e))
 	m.arrival.Payload, m.arrival.Send = payload, send
-	m.invoke(&m.arrival, false)
+	m.invoke(&m.arrival)
 	m.arrival.Payload = nil
 }
 

@@ -227,8 +227,8 @@ func TestMailboxEscalatesAPanicAndGoesOn(t *testing.T) {
 	require.Equal(t, []any{"boom", "direct", "boom"}, r.escalated)
 
 	m.PostSystemMessage(&actor.SuspendMailbox{})
-	m.PostSystemMessage("system")
+	m.PostSystemMessage(&actor.Stop{})
 	m.PostSystemMessage(&actor.ResumeMailbox{})
-	require.Equal(t, []any{"system"}, r.system)
+	require.Equal(t, []any{&actor.Stop{}}, r.system)
 	require.True(t, m.IsDrained())
 }

@@ -10,23 +10,22 @@ import (
 type entry struct {
 	next    *entry
 	message any
-	system  bool
 }
 
 // UserMessageCount implements actor.Mailbox. It counts the linked queue.
 func (m *Mailbox) UserMessageCount() int { return int(m.queued.Load()) }
 
 // PostUserMessage implements actor.Mailbox.
-func (m *Mailbox) PostUserMessage(message any) { m.post(message, false) }
+func (m *Mailbox) PostUserMessage(message any) { m.post(message) }
 
-// PostSystemMessage implements actor.Mailbox.
-func (m *Mailbox) PostSystemMessage(message any) { m.post(message, true) }
+// PostSystemMessage implements actor.Mailbox. The type of such a message tells it apart.
+func (m *Mailbox) PostSystemMessage(message any) { m.post(message) }
 
 // Ask posts a user message and returns once it has been received. The caller holds no token.
 func (m *Mailbox) Ask(message any) {
-	if !m.post(message, false) {
+	if !m.post(message) {
 		received := make(receipt)
-		m.post(received, false)
+		m.post(received)
 		<-received
 	}
 }
@@ -37,24 +36,24 @@ type receipt chan struct{}
 func (r receipt) Receive() { close(r) }
 
 // post reports whether the message is known to have been received.
-func (m *Mailbox) post(message any, system bool) bool {
+func (m *Mailbox) post(message any) bool {
 	if !m.TryLock() {
-		m.enqueue(message, system)
+		m.enqueue(message)
 		m.Kick()
 		return false
 	}
 	m.Drain()
-	m.invoke(message, system)
+	m.invoke(message)
 	m.Unlock()
 	return true
 }
 
-func (m *Mailbox) enqueue(message any, system bool) {
+func (m *Mailbox) enqueue(message any) {
 	e, _ := m.shared.entries.Get().(*entry)
 	if e == nil {
 		e = new(entry)
 	}
-	e.message, e.system = message, system
+	e.message = message
 	m.queued.Add(1)
 	for {
 		e.next = m.queue.Load()
@@ -87,7 +86,7 @@ func (m *Mailbox) Drain() {
 	for oldest != nil {
 		e := oldest
 		oldest = e.next
-		m.invoke(e.message, e.system)
+		m.invoke(e.message)
 		*e = entry{}
 		m.shared.entries.Put(e)
 	}
@@ -99,7 +98,7 @@ type Direct interface{ Receive() }
 
 // invoke has one message received, and reports a panic in that to the actor's supervisor.
 // The caller holds the token.
-func (m *Mailbox) invoke(message any, system bool) {
+func (m *Mailbox) invoke(message any) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -112,12 +111,10 @@ func (m *Mailbox) invoke(message any, system bool) {
 	case Direct:
 		message.Receive()
 	case *actor.SuspendMailbox, *actor.ResumeMailbox: // the supervisor always resumes, so nothing need wait for it
+	case actor.SystemMessage:
+		m.actor.InvokeSystemMessage(message)
 	default:
-		if system {
-			m.actor.InvokeSystemMessage(message)
-		} else {
-			m.actor.InvokeUserMessage(message)
-		}
+		m.actor.InvokeUserMessage(message)
 	}
 	returned = true
 }
