@@ -44,18 +44,20 @@ type Decoder func(payload []byte, signature pml.Signature) error
 // which costs more to use but lets the collector have them.
 const maxFree = 256
 
-// newOperation is called with the token.
-func (r *rank) newOperation() *operation {
-	op := r.free
+// newOperation is called with the token. It is just short enough to be inlined.
+func (r *rank) newOperation() (op *operation) {
+	op = r.free
 	if op == nil {
-		return r.process.newOperation()
+		return r.pooledOperation()
 	}
-	r.free, r.freeCount = op.next, r.freeCount-1
+	r.free = op.next
+	r.freeCount--
 	return op
 }
 
-func (p *Process) newOperation() *operation {
-	op, _ := p.operations.Get().(*operation)
+//go:noinline
+func (r *rank) pooledOperation() *operation {
+	op, _ := r.process.operations.Get().(*operation)
 	if op == nil {
 		op = new(operation)
 		op.Owner = op

@@ -30,6 +30,11 @@ func (c *Consumer) Pop(s *Slot, size uint32) []byte {
 	if size <= Inline {
 		return s.inline[:size]
 	}
+	return c.popArena(size)
+}
+
+// popArena is apart so that Pop can be inlined.
+func (c *Consumer) popArena(size uint32) []byte {
 	var start uint32
 	start, c.head.arena = c.arena.place(c.head.arena, size)
 	return c.arena.from(start)[:size]
