@@ -143,17 +143,15 @@ func irecv[T any](c *Comm, buf []T, source, tag int, call *comm.Call) Request {
 var errOverlap = fmt.Errorf("%w: send and recv must be the same slice or apart", ErrBuffer)
 
 func (c *Comm) sendrecv(s *comm.Send, r *comm.Receive) (Status, error) {
-	var status comm.Status
-	s.Signature = r.Element.Plain
-	switch err := cmp.Or(c.checkSend(s.Dest, s.Tag), c.checkReceive(r.Source, r.Tag), checkElement(r.Element)); {
-	case err != nil:
-		return Status{}, c.wrap(s.Name, err)
-	case s.Dest == ProcNull || r.Source == ProcNull || !memory.Overlap(s.Bytes, r.Buf):
-		status, err = c.comm.Sendrecv(c.ctx, s, r)
-		return Status(status), err
-	case memory.Same(s.Bytes, r.Buf):
-		status, err = c.comm.SendrecvReplace(c.ctx, s, r)
-		return Status(status), err
+	err := cmp.Or(c.checkSend(s.Dest, s.Tag), c.checkReceive(r.Source, r.Tag), checkElement(r.Element))
+	replace := s.Dest != ProcNull && r.Source != ProcNull && memory.Overlap(s.Bytes, r.Buf)
+	if err == nil && replace && !memory.Same(s.Bytes, r.Buf) {
+		err = errOverlap
 	}
-	return Status{}, c.wrap(s.Name, errOverlap)
+	if err != nil {
+		return Status{}, c.wrap(s.Name, err)
+	}
+	s.Signature = r.Element.Plain
+	status, err := c.comm.Sendrecv(c.ctx, s, r, replace)
+	return Status(status), err
 }

@@ -161,30 +161,27 @@ func (r *rank) finish(op *operation) (Status, error) {
 	return status, err
 }
 
-// Sendrecv sends and receives at once. The buffers are apart.
-func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive) (Status, error) {
+// Sendrecv sends and receives at once. If replace is set, both have the same buffer.
+func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive, replace bool) (Status, error) {
 	defer c.Span(s.Name).End()
-	r, send := c.owner, c.Isend(ctx, s)
-	if send.op == nil {
+	if replace {
+		scratch := TakeScratch()
+		defer scratch.Release()
+		scratch.bytes = append(scratch.bytes[:0], s.Bytes...)
+		s.Bytes = scratch.bytes
+	}
+	r, send := c.owner, c.Isend(ctx, s).op
+	if send == nil {
 		return r.finish(c.startReceive(ctx, rc))
 	}
 	var status Status
 	var err error
-	if !send.op.Done() || send.op.Err == nil {
+	if !send.Done() || send.Err == nil {
 		receive := c.startReceive(ctx, rc)
-		r.Wait(ctx, []*pml.Request{&receive.Request, &send.op.Request}, actors.All, actors.SpinAsUsual)
+		r.Wait(ctx, []*pml.Request{&receive.Request, &send.Request}, actors.All, actors.SpinAsUsual)
 		status, err = r.finish(receive)
 	}
 	r.Lock()
-	_, sendErr := r.finish(send.op)
+	_, sendErr := r.finish(send)
 	return status, cmp.Or(err, sendErr)
-}
-
-// SendrecvReplace is Sendrecv with one buffer for both.
-func (c *Comm) SendrecvReplace(ctx context.Context, s *Send, rc *Receive) (Status, error) {
-	scratch := TakeScratch()
-	defer scratch.Release()
-	scratch.bytes = append(scratch.bytes[:0], s.Bytes...)
-	s.Bytes = scratch.bytes
-	return c.Sendrecv(ctx, s, rc)
 }
