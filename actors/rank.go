@@ -106,14 +106,12 @@ func (r *Rank) Ended() bool { return r.ended.Load() }
 
 // Receive implements actor.Actor.
 func (r *Rank) Receive(ctx actor.Context) {
-	if _, last := ctx.Message().(*actor.Stopped); last {
-		r.box.RegisterHandlers(stopped{r}, nil)
-	} else if !r.handle(ctx.Message()) {
-		r.wireUp(ctx)
-	}
+	r.handle(ctx.Message())
+	r.wireUp(ctx)
 }
 
-func (r *Rank) handle(message any) bool {
+// handle takes the messages that are not the wire-up's.
+func (r *Rank) handle(message any) {
 	switch matcher := &r.box.Matcher; m := message.(type) {
 	case withdraw:
 		matcher.Withdraw(m.request, m.cause)
@@ -132,10 +130,9 @@ func (r *Rank) handle(message any) bool {
 		r.nodes.failBlocked()
 	case func():
 		m()
-	default:
-		return false
+	case *actor.Stopped:
+		r.box.RegisterHandlers(stopped{r}, nil)
 	}
-	return true
 }
 
 // stopped stands in for a stopped actor, which would drop its messages. A

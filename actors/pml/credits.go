@@ -19,17 +19,17 @@ type credits struct {
 	reported atomic.Int64 // the last credit sent
 }
 
-func (b *credits) spend(bytes int64) bool {
-	if b.spent.Add(bytes)-b.credited.Load() > b.window {
-		b.spent.Add(-bytes)
+func (c *credits) spend(bytes int64) bool {
+	if c.spent.Add(bytes)-c.credited.Load() > c.window {
+		c.spent.Add(-bytes)
 		return false
 	}
 	return true
 }
 
-func (b *credits) refund(total int64) {
-	for old := b.credited.Load(); total > old && !b.credited.CompareAndSwap(old, total); {
-		old = b.credited.Load()
+func (c *credits) refund(total int64) {
+	for old := c.credited.Load(); total > old && !c.credited.CompareAndSwap(old, total); {
+		old = c.credited.Load()
 	}
 }
 
@@ -42,7 +42,7 @@ func (l *Link) Adopt(e *Envelope) {
 
 // Arrived counts an eager message that has been posted to its rank.
 func (l *Link) Arrived(size int) {
-	if b := &l.credits; b.arrived.Add(cost(capacity(size)))-b.reported.Load() >= b.window/creditsPerWindow {
+	if c := &l.credits; c.arrived.Add(cost(capacity(size)))-c.reported.Load() >= c.window/creditsPerWindow {
 		l.credit()
 	}
 }
@@ -51,10 +51,10 @@ const creditsPerWindow = 8
 
 // credit gives the peer back what is no longer held, if that is worth a frame.
 func (l *Link) credit() {
-	b := &l.credits
-	reported := b.reported.Load()
-	total := b.arrived.Load() - b.held.Load()
-	if total-reported >= max(b.window/creditsPerWindow, 1) && b.reported.CompareAndSwap(reported, total) {
+	c := &l.credits
+	reported := c.reported.Load()
+	total := c.arrived.Load() - c.held.Load()
+	if total-reported >= max(c.window/creditsPerWindow, 1) && c.reported.CompareAndSwap(reported, total) {
 		l.send(0, transports.Header{uint64(total), 0, 0, uint64(credit)}, nil)
 	}
 }

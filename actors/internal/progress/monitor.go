@@ -28,12 +28,6 @@ type Monitor struct {
 	raised chan struct{}
 }
 
-// init leaves the monitor silent until its first Reset.
-func (m *Monitor) init() {
-	m.change.Store(uint32(Progressed))
-	m.raised = make(chan struct{}, 1)
-}
-
 // Change returns what has happened since Reset.
 func (m *Monitor) Change() Change { return Change(m.change.Load()) }
 

@@ -33,7 +33,8 @@ type Scheduler struct {
 func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
 	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes}
 	s.Network.cost = 1
-	s.Monitor.init()
+	s.Monitor.raised = make(chan struct{}, 1)
+	s.Monitor.change.Store(uint32(Progressed)) // which keeps it silent until its first Reset
 	s.coreWanted.Store(policy.Placement == SharedCores)
 	return s
 }

@@ -18,7 +18,7 @@ const (
 // Wait is the one wait loop. It polls in rounds for as long as the policy allows, and
 // then parks. It reports false if ctx, which may be nil, ends before the goal is reached.
 func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice Spin) bool {
-	b := r.spinLimit(advice, reqs[0].Room())
+	limit := r.spinLimit(advice, reqs[0].Room())
 	for idle, yielded := 0, false; ; {
 		next, need := reqs, 1
 		if goal == All {
@@ -31,7 +31,7 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			reqs, idle, yielded = reqs[1:], 0, false
 			continue
 		}
-		if idle >= b.rounds || yielded && ctx != nil && ctx.Err() != nil {
+		if idle >= limit.rounds || yielded && ctx != nil && ctx.Err() != nil {
 			if !r.park(ctx, reqs, need) {
 				return false
 			}
@@ -41,7 +41,7 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			idle, yielded = 0, false
 			continue
 		}
-		switch r.poll(next, b.polls) {
+		switch r.poll(next, limit.polls) {
 		case completed:
 			if need == 1 {
 				return true
@@ -55,7 +55,7 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			fallthrough
 		case traffic:
 			if !r.yield(next, !yielded) {
-				b.rounds = 0
+				limit.rounds = 0
 			}
 			yielded = true
 		}
