@@ -112,6 +112,8 @@ func TestALargeCollectiveLeavesNoScratchBuffer(t *testing.T) {
 		before := liveHeap()
 		require.NoError(t, world.Barrier())
 		require.NoError(t, mpi.Alltoall(world, buf, buf))
+		next := mpi.Irecv(world, buf, world.Rank(), 0) // a matcher refers to its latest receive until the next
+		require.NoError(t, errors.Join(mpi.Send(world, buf[:0], world.Rank(), 0), mpi.WaitAll(next)))
 		require.NoError(t, world.Barrier())
 		require.Less(t, liveHeap()-before, int64(len(buf)/4))
 		require.NoError(t, world.Barrier())

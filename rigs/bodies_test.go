@@ -80,11 +80,11 @@ func mixed(c *comm.Comm) error {
 var byteType = datatype.For[byte]()
 
 func send(c *comm.Comm, buf []byte) comm.Request {
-	return c.Isend(c.Context(), &comm.Send{Call: "Isend", Mode: pml.Send, Bytes: buf, Count: len(buf), Signature: byteType.Plain, Dest: 1 - c.Rank})
+	return c.Isend(c.Context(), &comm.Send{Call: &comm.Call{Name: "Isend", Mode: pml.Send, Form: comm.Nonblocking}, Bytes: buf, Count: len(buf), Signature: byteType.Plain, Dest: 1 - c.Rank})
 }
 
 func receive(c *comm.Comm, buf []byte) comm.Request {
-	return c.Irecv(c.Context(), &comm.Receive{Call: "Irecv", Mode: pml.Receive, Buf: buf, Element: byteType, Source: 1 - c.Rank})
+	return c.Irecv(c.Context(), &comm.Receive{Call: &comm.Call{Name: "Irecv", Mode: pml.Receive, Form: comm.Nonblocking}, Buf: buf, Element: byteType, Source: 1 - c.Rank})
 }
 
 func wait(requests ...comm.Request) error { return comm.WaitAll(requests) }

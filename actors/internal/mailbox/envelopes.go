@@ -87,7 +87,7 @@ func (m *Mailbox) arrive(e *pml.Envelope, payload []byte, send *pml.Request) {
 	m.arrival.Envelope.Load((*transports.Header)(e))
 	m.arrival.Payload, m.arrival.Send = payload, send
 	m.invoke(&m.arrival)
-	m.arrival.Payload = nil
+	m.arrival.Payload, m.arrival.Send = nil, nil
 }
 
 // HasEnvelope reports whether the next of the FIFO is written. The caller holds the token.
@@ -103,8 +103,9 @@ func (m *Mailbox) ReceiveEnvelopes(more int) {
 		c := &m.fifo.consumer
 		s := c.Head()
 		if e := (*pml.Envelope)(&s.Header); e.Kind() == pml.RTS {
-			send := m.fifo.sends[c.Position()%slots]
-			m.arrive(e, c.Pop(s, 0), send)
+			send := &m.fifo.sends[c.Position()%slots]
+			m.arrive(e, c.Pop(s, 0), *send)
+			*send = nil
 		} else if payload := c.Pop(s, s.Length); !m.Matcher.ArriveExpected(e, payload) {
 			m.arrive(e, payload, nil)
 		}
