@@ -89,12 +89,23 @@ func (in *incoming) recycle() {
 	}
 }
 
+// reader returns the first rail if a message is best read from its sender's memory, or nil. Where
+// that takes a core, it is not so while both ends send: neither could help the other, and a
+// system call's copy takes longer than the two of a stream.
+func (l *Link) reader(duplex bool) transports.MemoryReader {
+	reader, can := l.Route.First[0].Endpoint.(transports.MemoryReader)
+	if _, takesCore := reader.(extension.AsyncReader); !can || !reader.ReadsMemory() || duplex && takesCore {
+		return nil
+	}
+	return reader
+}
+
 // fetch brings the message to dst, which is not empty, and completes recv.
 func (in *incoming) fetch(recv *Request, dst []byte) {
 	l := in.link
 	l.begun.Add(1)
 	in.recv, in.dst = recv, dst
-	reader := l.Route.reader()
+	reader := l.reader(l.sending.Load() > 0)
 	switch async, isAsync := reader.(extension.AsyncReader); {
 	case in.address == 0 || reader == nil:
 		in.sendCTS()

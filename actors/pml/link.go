@@ -61,6 +61,7 @@ type Link struct {
 	credits credits
 	// These count all that is under way but eager messages, credits and control messages.
 	begun, ended atomic.Int64
+	sending      atomic.Int32 // rendezvous sends that have not completed
 	control      assembly
 
 	connected  atomic.Bool

@@ -39,8 +39,9 @@ func (l *Link) SendRTS(send *Request) {
 		out.done = out.streamed
 	}
 	out.send, out.withdrawn = send, nil
+	l.sending.Add(1)
 	var address uint64
-	if len(send.Buf) > 0 && l.Route.reader() != nil {
+	if len(send.Buf) > 0 && l.reader(send.Duplex) != nil {
 		out.pinner.Pin(&send.Buf[0])
 		address = uint64(memory.Address(send.Buf))
 	}
@@ -170,6 +171,7 @@ func (out *outgoing) complete(err error) {
 	send := out.send
 	out.send = nil
 	out.pinner.Unpin()
+	out.link.sending.Add(-1)
 	out.link.outgoings.Put(out)
 	send.Complete(err)
 }

@@ -50,14 +50,6 @@ func (r *Route) Endpoint(dest int) transports.Endpoint {
 	return r.First[dest%len(r.First)].Endpoint
 }
 
-// reader returns the first rail if it can read the peer's memory, or nil.
-func (r *Route) reader() transports.MemoryReader {
-	if reader, can := r.First[0].Endpoint.(transports.MemoryReader); can && reader.ReadsMemory() {
-		return reader
-	}
-	return nil
-}
-
 // Routes holds a process's route to each process of the job.
 type Routes struct {
 	Modules []*Module
