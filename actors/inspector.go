@@ -72,15 +72,16 @@ func (in Inspector) AllReturned() bool {
 // Monitor returns what tells of changes in the process.
 func (in Inspector) Monitor() *progress.Monitor { return &in.scheduler.Monitor }
 
-// Arrivals returns a number that changes whenever a message reaches a rank, which
-// the monitor does not show for ranks that never park.
-func (in Inspector) Arrivals() (count uint64) {
+// Drain has every rank receive all that has been posted to it so far, and returns how many messages
+// have ever reached them. The monitor does not show that for ranks that never park.
+func (in Inspector) Drain() (arrivals uint64) {
 	for _, r := range in.ranks {
 		r.Lock()
-		count += r.box.Arrivals()
+		r.box.Drain()
+		arrivals += r.box.Matcher.Arrivals()
 		r.Unlock()
 	}
-	return count
+	return arrivals
 }
 
 // Balance is that of control.Router.
@@ -107,15 +108,6 @@ func (in Inspector) Waiting() (waiting []pml.Unreceived) {
 
 // Dropped returns the record of the messages that the ranks have dropped.
 func (in Inspector) Dropped() *pml.Dropped { return &in.Router.shared.Dropped }
-
-// Drain returns once every rank has received all that has been posted to it so far.
-func (in Inspector) Drain() {
-	for _, r := range in.ranks {
-		if !r.box.IsDrained() {
-			r.box.Ask(func() {})
-		}
-	}
-}
 
 // Scope returns what tells the job's goroutines from others in a profile. The
 // function launch is the one that runs jobs.

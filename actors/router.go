@@ -70,24 +70,17 @@ func (rt *Router) SendEager(e *pml.Envelope, buf []byte, more bool) (sent bool, 
 	rt.count(dest, buf)
 	box := rt.mailboxes[dest]
 	switch {
-	case box == nil && more && len(buf) > maxUnpolled:
-		return rt.sendAndPoll(e, buf)
 	case box == nil:
-		return rt.link(dest).SendEager(e, buf, more)
+		sent, err = rt.link(dest).SendEager(e, buf, more)
+		if sent && more && len(buf) > maxUnpolled {
+			rt.network.Poll() // or a peer that sends as much would fill its side of the link
+		}
+		return sent, err
 	case len(buf) > rt.eagerLimit || !rt.shared.Pool.Admits(len(buf)):
 		return false, nil
 	}
 	box.Deliver(e, buf)
 	return true, nil
-}
-
-// sendAndPoll keeps a peer that sends as much from filling its side of the link.
-func (rt *Router) sendAndPoll(e *pml.Envelope, buf []byte) (sent bool, err error) {
-	sent, err = rt.link(e.Dest()).SendEager(e, buf, true)
-	if sent {
-		rt.network.Poll()
-	}
-	return sent, err
 }
 
 // sendRTS starts a rendezvous: only the envelope travels now.

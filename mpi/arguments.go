@@ -54,13 +54,10 @@ func (c *Comm) checkSend(dest, tag int) error {
 	case c.ctx == nil && c.comm.Healthy():
 		return nil
 	}
-	err := c.comm.Err(c.ctx)
-	if err == nil && dest != ProcNull {
-		if f := c.comm.Failure(dest); f != nil {
-			return f.Err()
-		}
+	if err := c.comm.Err(c.ctx); err != nil || dest == ProcNull {
+		return err
 	}
-	return err
+	return c.comm.Failure(dest).Err()
 }
 
 // checkReceive says why a receive or probe cannot start, or returns nil.

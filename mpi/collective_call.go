@@ -7,8 +7,6 @@ import (
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-var noElement = datatype.For[struct{}]()
-
 // run checks and makes a blocking collective on slices. The arguments that it lacks are zero.
 func run[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root int) error {
 	var a collectives.Arguments
@@ -41,9 +39,9 @@ func start[T any](c *Comm, name collectives.Name, send, recv []T, op Op[T], root
 func runParts[T any](c *Comm, name collectives.Name, send, recv [][]T, root int) error {
 	var a collectives.Arguments
 	a.Name, a.Root = name, root
-	parts := partsOf(send, recv)
+	parts := comm.TakeScratch()
 	defer parts.Release()
-	err := c.checkParts(&a, datatype.For[T](), parts)
+	err := checkParts(c, &a, send, recv, parts)
 	if err == nil {
 		err = c.comm.Collective(c.ctx, &a)
 	}
@@ -54,22 +52,10 @@ func runParts[T any](c *Comm, name collectives.Name, send, recv [][]T, root int)
 func startParts[T any](c *Comm, name collectives.Name, send, recv [][]T, root int) Request {
 	var a collectives.Arguments
 	a.Name, a.Root = name|collectives.Nonblocking, root
-	parts := partsOf(send, recv)
+	parts := comm.TakeScratch()
 	defer parts.Release()
-	if err := c.checkParts(&a, datatype.For[T](), parts); err != nil {
+	if err := checkParts(c, &a, send, recv, parts); err != nil {
 		return c.refuse(a.Name.String(), err)
 	}
 	return Request(c.comm.Start(c.ctx, &a))
-}
-
-// partsOf lists the parts of a v-form without their type.
-func partsOf[T any](send, recv [][]T) *comm.Scratch {
-	s := comm.TakeScratch()
-	for _, part := range send {
-		s.Send = append(s.Send, memory.Bytes(part))
-	}
-	for _, part := range recv {
-		s.Recv = append(s.Recv, memory.Bytes(part))
-	}
-	return s
 }

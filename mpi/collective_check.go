@@ -60,12 +60,19 @@ func (c *Comm) check(a *collectives.Arguments, t *datatype.Type, send, recv int)
 	return nil
 }
 
-// checkParts is check for a v-form.
-func (c *Comm) checkParts(a *collectives.Arguments, t *datatype.Type, parts *comm.Scratch) error {
+// checkParts is check for a v-form. It lists the parts, without their type, in scratch.
+func checkParts[T any](c *Comm, a *collectives.Arguments, send, recv [][]T, scratch *comm.Scratch) error {
+	t := datatype.For[T]()
 	if err := c.check(a, t, 0, 0); err != nil {
 		return err
 	}
-	return c.comm.CheckParts(parts, t.Size, a)
+	for _, part := range send {
+		scratch.Send = append(scratch.Send, memory.Bytes(part))
+	}
+	for _, part := range recv {
+		scratch.Recv = append(scratch.Recv, memory.Bytes(part))
+	}
+	return c.comm.CheckParts(scratch, t.Size, a)
 }
 
 // checkRoot says why no collective with this root can start, or returns nil.

@@ -14,9 +14,7 @@ func (c *Comm) Dup() (*Comm, error) {
 	if err := c.usable(); err != nil {
 		return nil, c.wrap("Dup", err)
 	}
-	defer c.comm.Span("Dup").End()
-	child, err := c.comm.Dup(c.ctx)
-	return c.derived(child, c.grid), c.wrap("Dup", err)
+	return c.split(&collectives.Description{Name: collectives.Dup}, 0, 0, c.grid)
 }
 
 // Split returns a communicator of the ranks that give the same color, ordered

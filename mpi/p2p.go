@@ -78,7 +78,7 @@ func (c *Comm) Iprobe(source, tag int) (Status, bool, error) {
 	if err := c.checkReceive(source, tag); err != nil {
 		return Status{}, false, c.wrap("Iprobe", err)
 	}
-	status, found, err := c.comm.Iprobe(c.ctx, &comm.Receive{Call: &callIprobe, Element: noElement, Source: source, Tag: tag})
+	status, found, err := c.comm.Iprobe(c.ctx, &comm.Receive{Call: &callIprobe, Element: datatype.For[struct{}](), Source: source, Tag: tag})
 	return Status(status), found, err
 }
 

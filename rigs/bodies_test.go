@@ -80,7 +80,8 @@ func mixed(c *comm.Comm) error {
 var byteType = datatype.For[byte]()
 
 func send(c *comm.Comm, buf []byte) comm.Request {
-	return c.Isend(c.Context(), &comm.Send{Call: &comm.Call{Name: "Isend", Mode: pml.Send, Form: comm.Nonblocking}, Bytes: buf, Count: len(buf), Signature: byteType.Plain, Dest: 1 - c.Rank})
+	req, _ := c.Send(c.Context(), &comm.Send{Call: &comm.Call{Name: "Isend", Mode: pml.Send, Form: comm.Nonblocking}, Bytes: buf, Count: len(buf), Signature: byteType.Plain, Dest: 1 - c.Rank})
+	return req
 }
 
 func receive(c *comm.Comm, buf []byte) comm.Request {

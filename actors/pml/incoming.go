@@ -43,7 +43,7 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 		in = &incoming{link: l}
 		in.remote, in.onRead = in, in.read
 	}
-	in.Envelope, in.serial, in.Size, in.Count, in.address = *e, word(0), int(word(1)), int(word(2)), word(3)
+	in.Envelope, in.serial, in.room, in.Count, in.address = *e, word(0), int(word(1)), int(word(2)), word(3)
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {

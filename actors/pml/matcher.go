@@ -169,38 +169,10 @@ func (m *Matcher) receiver(e *Envelope) *Request {
 	return best
 }
 
-// earliest returns the earliest unexpected message that pattern accepts.
-func (m *Matcher) earliest(cs *commState, pattern *Envelope) *Message {
-	if !pattern.wild() {
-		return m.unexpected.oldest(pattern.key())
-	}
-	msg := cs.first
-	for msg != nil && !pattern.accepts(&msg.Envelope) {
-		msg = msg.next
-	}
-	return msg
-}
-
 func (m *Matcher) unpost(r *Request) {
 	m.hashed.remove(&r.node)
 	if r.Envelope.wild() {
 		m.wild--
-	}
-}
-
-func (m *Matcher) enqueue(cs *commState, msg *Message) {
-	m.unexpected.push(msg.Envelope.key(), &msg.node, msg)
-	cs.append(msg)
-	if msg.Send != nil {
-		msg.Send.unexpected = msg
-	}
-}
-
-func (m *Matcher) dequeue(cs *commState, msg *Message) {
-	m.unexpected.remove(&msg.node)
-	cs.remove(msg)
-	if msg.Send != nil {
-		msg.Send.unexpected = nil
 	}
 }
 
@@ -220,7 +192,7 @@ func (m *Matcher) refuse(msg *Message, cause error) {
 func describe(r *Request, msg *Message) {
 	r.Got = msg.Envelope
 	if msg.Send != nil {
-		r.Size, r.Count = msg.Send.length(), min(msg.Send.Count, msg.Send.length())
+		r.Size, r.Count = msg.Send.room, min(msg.Send.Count, msg.Send.room)
 	} else {
 		r.Size, r.Count = len(msg.Payload), msg.Envelope.Count()
 	}

@@ -97,14 +97,6 @@ func (r *Request) finishSend(err error) {
 	}
 }
 
-// length returns the size of a send's message.
-func (r *Request) length() int {
-	if r.remote != nil {
-		return r.Size
-	}
-	return len(r.Buf)
-}
-
 // Return ends the loan of a completed Borrow, if it took one, which completes
 // the send.
 func (r *Request) Return() {

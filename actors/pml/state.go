@@ -30,29 +30,6 @@ var (
 // maxFreed is how many freed communicators a rank remembers.
 const maxFreed = 32
 
-func (cs *commState) append(msg *Message) {
-	msg.prev, msg.next = cs.last, nil
-	if cs.last == nil {
-		cs.first = msg
-	} else {
-		cs.last.next = msg
-	}
-	cs.last = msg
-}
-
-func (cs *commState) remove(msg *Message) {
-	if msg.prev == nil {
-		cs.first = msg.next
-	} else {
-		msg.prev.next = msg.next
-	}
-	if msg.next == nil {
-		cs.last = msg.prev
-	} else {
-		msg.next.prev = msg.prev
-	}
-}
-
 func (m *Matcher) stateOf(c Context) *commState {
 	if m.recent.id == c.ID() {
 		return m.recent

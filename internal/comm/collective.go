@@ -33,7 +33,7 @@ type collective struct {
 // Collective makes a blocking collective on slices.
 func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 	if c.owner.instruments != nil {
-		return c.instrumentedCollective(ctx, &a.Description, a)
+		return c.instrumentedCollective(ctx, a)
 	}
 	k, returned := c.newCollective(ctx, &a.Description, c.nextTag(), isSmall(a)), false
 	defer k.unwindUnless(&returned)

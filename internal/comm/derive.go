@@ -46,13 +46,9 @@ func (l *Layout) take(key pml.Context, parentRank int) membership {
 	return d.of(parentRank)
 }
 
-// Dup returns a communicator with the same ranks and messages of its own.
-func (c *Comm) Dup(ctx context.Context) (*Comm, error) {
-	return c.Split(ctx, &collectives.Description{Name: collectives.Dup}, 0, 0)
-}
-
 // Split returns the communicator of the ranks that give the same color, in the
-// order of their keys, or nil for a negative color. The ranks must agree on d.
+// order of their keys, or nil for a negative color. The ranks must agree on d. If that names
+// Dup, the result has all ranks in their order.
 //
 // Rank 0 hears from every rank, and passes their arguments to the leader in each other process.
 // Each leader then works out the memberships, once for its process, and tells the ranks there

@@ -152,7 +152,7 @@ func (c *Comm) traceMessage(dest, tag, bytes int, sent bool) *trace.Message {
 	}
 }
 
-func (c *Comm) observeCollective(d *collectives.Description, a *collectives.Arguments) (*observation, error) {
+func (c *Comm) observeCollective(a *collectives.Arguments) (*observation, error) {
 	reads, writes := append([][]byte{a.Send}, a.SendParts...), append([][]byte{a.Recv}, a.RecvParts...)
 	switch isRoot := c.Rank == a.Root; a.Pattern {
 	case collectives.Bcast:
@@ -168,19 +168,19 @@ func (c *Comm) observeCollective(d *collectives.Description, a *collectives.Argu
 			reads = nil
 		}
 	}
-	return c.owner.observe(d.Name.String(), reads, writes)
+	return c.owner.observe(a.Name.String(), reads, writes)
 }
 
-func (c *Comm) instrumentedCollective(ctx context.Context, d *collectives.Description, a *collectives.Arguments) error {
-	defer c.Span(d.Name.String()).End()
-	o, err := c.observeCollective(d, a)
+func (c *Comm) instrumentedCollective(ctx context.Context, a *collectives.Arguments) error {
+	defer c.Span(a.Name.String()).End()
+	o, err := c.observeCollective(a)
 	if err != nil {
 		return err
 	}
 	if o.claim != nil {
 		defer c.owner.instruments.audit.Settle(o.claim) //nolint:errcheck // a blocking call's buffers are not compared
 	}
-	return c.Steps(ctx, d, func(call *collectives.Call) { call.Run(a) })
+	return c.Steps(ctx, &a.Description, func(call *collectives.Call) { call.Run(a) })
 }
 
 // expectWait marks an operation whose request the user is about to get.

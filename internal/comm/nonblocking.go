@@ -31,15 +31,15 @@ func (c *Comm) Start(ctx context.Context, a *collectives.Arguments) Request {
 	var err error
 	if r.instruments != nil {
 		defer c.Span(d.Name.String()).End()
-		o, err = c.observeCollective(d, a)
+		o, err = c.observeCollective(a)
 	}
 	r.Lock()
 	op := r.newOperation()
 	op.prepare(ctx, c, "")
 	op.Prepare(pml.Task, nil)
 	if op.task == nil || op.task.owner != r {
-		op.task = &task{owner: r, op: op}
-		op.task.scheduled = r.NewTask(op.task)
+		t := &task{owner: r, op: op}
+		op.task, t.scheduled = t, r.NewTask(func() { t.run((*collectives.Call).Advance) })
 	}
 	t := op.task
 	op.observation, t.name, t.cancelled = o, d.Name, nil
@@ -112,9 +112,6 @@ func (t *task) end(err error) {
 	c.owner.Unlock()
 }
 
-// Advance implements progress.Steps.
-func (t *task) Advance() { t.run((*collectives.Call).Advance) }
-
 // advance takes the steps that need no waiting, unless another goroutine is running the task, and
 // reports whether it has. The caller of this and of the following methods holds the token, and
 // the task has not ended.
@@ -125,7 +122,7 @@ func (t *task) advance() bool {
 	}
 	r.ArmTasks()
 	r.Unlock()
-	t.Advance()
+	t.run((*collectives.Call).Advance)
 	r.Lock()
 	return true
 }

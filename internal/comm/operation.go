@@ -86,10 +86,16 @@ func (op *operation) name() string {
 	return op.call
 }
 
-// take returns the result of an operation that is done, and frees it. The taker is the call, such as
-// Wait, that does so for a Request. The caller holds the token, which take may release meanwhile.
-func (r *rank) take(op *operation, taker string) (status Status, err error) {
-	memory.Release(&op.generation, op.generation.Load()+1)
+// take returns the result of a request that is not pending, and frees its operation. The taker is the
+// call, such as Wait, that does so for the user. The caller holds the token, which take may release meanwhile.
+func (r *rank) take(req Request, taker string) (status Status, err error) {
+	op := req.op
+	if op == nil {
+		return Status{}, nil
+	} else if op.generation.Load() != req.generation {
+		return Status{}, req.spent(taker)
+	}
+	memory.Release(&op.generation, req.generation+1)
 	if op.Mode >= pml.Receive && op.Mode <= pml.Peek {
 		status = Status{op.Got.Source(), op.Got.Tag(), op.Count}
 	}

@@ -68,12 +68,6 @@ func (c *Comm) Send(ctx context.Context, s *Send) (Request, error) {
 	return Request{rank: c.owner}, nil
 }
 
-// Isend is Send for one that is not Blocking.
-func (c *Comm) Isend(ctx context.Context, s *Send) Request {
-	req, _ := c.Send(ctx, s)
-	return req
-}
-
 // sendOperation is Send for one that needs an operation: it is over with err, or else a rendezvous.
 func (c *Comm) sendOperation(ctx context.Context, s *Send, over bool, err error) (Request, error) {
 	r := c.owner
@@ -156,7 +150,7 @@ func (r *rank) finish(op *operation) (Status, error) {
 	if !op.Done() && !r.WaitBriefly(&op.Request) {
 		r.Await(op.ctx, &op.Request)
 	}
-	status, err := r.take(op, "")
+	status, err := r.take(Request{r, op, op.generation.Load()}, "")
 	r.Unlock()
 	return status, err
 }
@@ -170,7 +164,8 @@ func (c *Comm) Sendrecv(ctx context.Context, s *Send, rc *Receive, replace bool)
 		scratch.bytes = append(scratch.bytes[:0], s.Bytes...)
 		s.Bytes = scratch.bytes
 	}
-	r, send := c.owner, c.Isend(ctx, s).op
+	req, _ := c.Send(ctx, s)
+	r, send := c.owner, req.op
 	if send == nil {
 		return r.finish(c.startReceive(ctx, rc))
 	}

@@ -65,18 +65,7 @@ func (req Request) isPending() bool { return req.IsActive() && !req.op.Done() }
 
 var errSpent = fmt.Errorf("%w: an earlier call has already returned its result", fault.ErrRequest)
 
-// result takes that of a request which is not pending. The caller holds the token, which
-// result may release meanwhile.
-func (req Request) result(taker string) (Status, error) {
-	switch {
-	case req.op == nil:
-		return Status{}, nil
-	case req.IsActive():
-		return req.rank.take(req.op, taker)
-	}
-	return Status{}, req.spent(taker)
-}
-
+// spent returns the error for a request whose result has been taken, and releases the token meanwhile.
 func (req Request) spent(taker string) error {
 	req.rank.Unlock()
 	defer req.rank.Lock()
@@ -98,7 +87,7 @@ func (req Request) Wait() (Status, error) {
 	if req.isPending() {
 		req.await()
 	}
-	status, err := req.result("Wait")
+	status, err := r.take(req, "Wait")
 	r.Unlock()
 	span.End()
 	return status, err
@@ -133,7 +122,7 @@ func (req Request) Test() (Status, bool, error) {
 		r.Yield() // the peer may need this core
 		return Status{}, false, nil
 	}
-	status, err := req.result("Test")
+	status, err := r.take(req, "Test")
 	r.Unlock()
 	return status, true, err
 }

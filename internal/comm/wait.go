@@ -19,36 +19,23 @@ type Handle interface {
 // WaitAll takes the results of all reqs, and returns the first error. It takes a rank's token once
 // for all adjacent requests of that rank. Since progress is strong, the order does not matter.
 func WaitAll[H Handle](reqs []H) (first error) {
+	var r *rank // whose token is held
 	var span *Span
-	for len(reqs) > 0 {
-		r := Request(reqs[0]).rank
-		if r == nil {
-			reqs = reqs[1:]
-			continue
-		}
-		if span == nil {
-			span = r.span("WaitAll")
-		}
-		r.flush()
-		r.Lock()
-		taken, err := takeAll(r, reqs)
-		r.Unlock()
-		if first == nil {
-			first = err
-		}
-		reqs = reqs[taken:]
-	}
-	span.End()
-	return first
-}
-
-// takeAll is WaitAll up to the first request of another rank than r, whose token the caller holds.
-func takeAll[H Handle](r *rank, reqs []H) (taken int, first error) {
 	gathered := false
 	for i := range reqs {
 		req := Request(reqs[i])
 		if req.rank != r && req.rank != nil {
-			return i, first
+			if r == nil {
+				span = req.rank.span("WaitAll")
+			} else {
+				r.Unlock()
+			}
+			r, gathered = req.rank, false
+			r.flush()
+			r.Lock()
+		}
+		if req.op == nil {
+			continue
 		}
 		if !gathered && req.isPending() && req.op.Mode != pml.Task && !req.awaitBriefly() {
 			gathered = true
@@ -57,11 +44,15 @@ func takeAll[H Handle](r *rank, reqs []H) (taken int, first error) {
 		if req.isPending() {
 			req.await()
 		}
-		if _, err := req.result("WaitAll"); err != nil && first == nil {
+		if _, err := r.take(req, "WaitAll"); err != nil && first == nil {
 			first = err
 		}
 	}
-	return len(reqs), first
+	if r != nil {
+		r.Unlock()
+	}
+	span.End()
+	return first
 }
 
 // awaitBriefly reports whether a pending request is done within a moment. The caller holds the token.
@@ -119,7 +110,7 @@ func WaitAny[H Handle](reqs []H) (int, Status, error) {
 	req := Request(reqs[i])
 	reqs[i] = H{}
 	req.rank.Lock()
-	status, err := req.result("WaitAny")
+	status, err := req.rank.take(req, "WaitAny")
 	req.rank.Unlock()
 	return i, status, err
 }

@@ -115,11 +115,3 @@ func (m *Mailbox) ReceiveEnvelopes(more int) {
 		}
 	}
 }
-
-// Arrivals returns a number that changes whenever a message reaches the rank. The caller holds the token.
-func (m *Mailbox) Arrivals() uint64 {
-	if m.fifo == nil {
-		return m.Matcher.Arrivals()
-	}
-	return m.Matcher.Arrivals() + uint64(m.fifo.consumer.Claimed())
-}

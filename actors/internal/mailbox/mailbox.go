@@ -184,9 +184,3 @@ func (m *Mailbox) publish() {
 		m.Drain()
 	}
 }
-
-// IsDrained reports whether all that was posted before the call is known to have been
-// received. An entry leaves the count only while the token is held, so the order of the loads matters.
-func (m *Mailbox) IsDrained() bool {
-	return !m.polled.Load() && m.queued.Load() == 0 && m.token.Load() == free
-}

@@ -230,5 +230,5 @@ func TestMailboxEscalatesAPanicAndGoesOn(t *testing.T) {
 	m.PostSystemMessage(&actor.Stop{})
 	m.PostSystemMessage(&actor.ResumeMailbox{})
 	require.Equal(t, []any{&actor.Stop{}}, r.system)
-	require.True(t, m.IsDrained())
+	require.True(t, m.TryLock())
 }

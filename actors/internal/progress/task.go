@@ -9,13 +9,6 @@ import (
 	"github.com/mpigo/mpigo/actors/pml"
 )
 
-// Steps are the work of a task.
-type Steps interface {
-	// Advance runs steps, without the token, until one would wait. It ends with the task's
-	// Suspend or End.
-	Advance()
-}
-
 // A Task is a non-blocking collective. It has no goroutine: whoever resumes it runs its steps.
 //
 // Most are waited for soon, and then the waiting call does that. So a task that must wait is
@@ -24,7 +17,7 @@ type Steps interface {
 // requests starts a goroutine that resumes it.
 type Task struct {
 	rank       *Rank
-	steps      Steps
+	advance    func()
 	state      taskState
 	pending    []*pml.Request // that its next step waits for, unless it is running
 	observer   pml.Observer
@@ -54,9 +47,10 @@ type tasks struct {
 	ended     chan struct{} // if not nil, closed when the last task has
 }
 
-// NewTask returns a task that the rank may use for one collective after another.
-func (r *Rank) NewTask(steps Steps) *Task {
-	t := &Task{rank: r, steps: steps}
+// NewTask returns a task that the rank may use for one collective after another. Advance runs its
+// steps, without the token, until one would wait, and ends with the task's Suspend or End.
+func (r *Rank) NewTask(advance func()) *Task {
+	t := &Task{rank: r, advance: advance}
 	t.run = t.resumeInBackground
 	t.observer.Init(func() { r.Go(t.run) })
 	return t
@@ -145,7 +139,7 @@ func (t *Task) resumeInBackground() {
 	}
 	r.box.Unlock()
 	if resumed {
-		t.steps.Advance()
+		t.advance()
 	}
 }
 

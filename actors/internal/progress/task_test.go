@@ -20,7 +20,7 @@ type oneStep struct {
 func (r *testRank) startTask(tag int) *oneStep {
 	s, recv := &oneStep{rank: r, ended: make(chan struct{})}, r.receive(tag)
 	r.locked(func() {
-		s.task = r.NewTask(s)
+		s.task = r.NewTask(s.Advance)
 		s.task.Begin()
 		s.task.Suspend([]*pml.Request{recv})
 	})

@@ -60,7 +60,7 @@ func (e *examiner) moved() bool {
 	if e.job.Monitor().Change() == actors.Progressed {
 		return true
 	}
-	arrivals := e.job.Arrivals()
+	arrivals := e.job.Drain()
 	if !e.counted {
 		e.arrivals, e.counted = arrivals, true
 	}
