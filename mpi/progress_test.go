@@ -52,6 +52,22 @@ func TestReceiveCompletesWhileTheSenderComputes(t *testing.T) {
 	})
 }
 
+func TestExchangeCompletesWhileOneSideComputes(t *testing.T) {
+	data := pattern(1, 2<<20)
+	exchange := func(t testing.TB, c *mpi.Comm, meanwhile, afterwards func()) {
+		buf := make([]int32, len(data))
+		send := mpi.Isend(c, data, 1-c.Rank(), 0)
+		recv := mpi.Irecv(c, buf, 1-c.Rank(), 0)
+		meanwhile()
+		require.NoError(t, mpi.WaitAll(send, recv))
+		afterwards()
+		requirePattern(t, buf, 1)
+	}
+	pair(t,
+		func(t testing.TB, c *mpi.Comm, meet func()) { exchange(t, c, meet, func() {}) },
+		func(t testing.TB, c *mpi.Comm, meet func()) { exchange(t, c, func() {}, meet) })
+}
+
 func TestBurstArrivesWhileTheSenderComputes(t *testing.T) {
 	const messages = 2000
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {

@@ -286,3 +286,61 @@ func TestALinkIsInBalanceOnlyAtRest(t *testing.T) {
 		require.True(t, inBalance(a, b))
 	}
 }
+
+// A readingWire can read the peer's memory, as RDMA can. It copies nothing.
+type readingWire struct {
+	*wire
+	reads int
+}
+
+func (*readingWire) ReadsMemory() bool { return true }
+
+func (w *readingWire) ReadMemory([]byte, uint64) error {
+	w.reads++
+	return nil
+}
+
+// A copyingWire takes a core for that, as shm does.
+type copyingWire struct{ *readingWire }
+
+func (w copyingWire) StartRead(dst []byte, address uint64, done func(error)) {
+	done(w.ReadMemory(dst, address))
+}
+
+func TestAReadThatTakesACoreIsNotUsedWhileBothEndsSend(t *testing.T) {
+	const size = 8 << 10
+	for name, c := range map[string]struct {
+		takesCore, duplex, receiverSends bool
+		reads                            int
+	}{
+		"one way":                       {takesCore: true, reads: 1},
+		"the receiver sends too":        {takesCore: true, receiverSends: true},
+		"the sender receives too":       {takesCore: true, duplex: true},
+		"both send, and a device reads": {duplex: true, receiverSends: true, reads: 1},
+	} {
+		a, b := linked()
+		var reader *readingWire // b's, in the end
+		for _, e := range []*end{a, b} {
+			reader = &readingWire{wire: e.wires[0]}
+			e.link.Route.First[0].Endpoint = reader
+			if c.takesCore {
+				e.link.Route.First[0].Endpoint = copyingWire{reader}
+			}
+		}
+		if c.receiverSends {
+			b.send(make([]byte, size))
+		}
+		send := new(Request)
+		send.Prepare(Send, make([]byte, size))
+		send.Duplex = c.duplex
+		send.Envelope.Address(RTS, 0, 0)
+		a.link.SendRTS(send)
+		recv := b.receive(Receive, World, 0, 0, size)
+		flush(t, a, b)
+		require.True(t, send.Done() && recv.Done(), name)
+		require.Equal(t, c.reads, reader.reads, name)
+		require.Equal(t, (1-c.reads)*size, a.wires[0].streamed, name)
+		b.link.Lost(ErrFrame) // which ends its send
+		require.Zero(t, a.link.sending.Load()+b.link.sending.Load(), name)
+	}
+}
