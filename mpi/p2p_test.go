@@ -237,6 +237,10 @@ func TestProcNullDoesNothing(t *testing.T) {
 		for name, form := range sendForms {
 			require.NoError(t, form(c, buf, mpi.ProcNull, 0), name)
 		}
+		// Like any send that is over at once, these leave no operation that could be spent.
+		for _, r := range []mpi.Request{mpi.Isend(c, buf, mpi.ProcNull, 0), mpi.Issend(c, buf, mpi.ProcNull, 0)} {
+			require.NoError(t, mpi.WaitAll(r, r))
+		}
 		nothing := func(status mpi.Status, err error) {
 			t.Helper()
 			require.NoError(t, err)

@@ -55,13 +55,13 @@ func (c *Comm) Send(ctx context.Context, s *Send) (Request, error) {
 	if c.owner.instruments != nil && s.observation == nil {
 		return c.instrumentedSend(ctx, s)
 	}
-	if s.Dest == ProcNull || s.Mode != pml.Send {
-		return c.sendOperation(ctx, s, s.Dest == ProcNull, nil)
+	sent, err := s.Dest == ProcNull, error(nil)
+	if !sent && s.Mode == pml.Send {
+		var e pml.Envelope
+		e.Set(c.ID, s.Signature, c.Rank, s.Tag)
+		e.Address(pml.Eager, c.Members.World(s.Dest), min(s.Count, len(s.Bytes))) // elements of no size do not count
+		sent, err = c.owner.router.SendEager(&e, s.Bytes, s.Form >= Nonblocking)
 	}
-	var e pml.Envelope
-	e.Set(c.ID, s.Signature, c.Rank, s.Tag)
-	e.Address(pml.Eager, c.Members.World(s.Dest), min(s.Count, len(s.Bytes))) // elements of no size do not count
-	sent, err := c.owner.router.SendEager(&e, s.Bytes, s.Form >= Nonblocking)
 	if !sent || err != nil || s.Form == Persistent || s.observation != nil {
 		return c.sendOperation(ctx, s, sent, err)
 	}
