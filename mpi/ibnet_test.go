@@ -1,7 +1,9 @@
 package mpi_test
 
 import (
+	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -54,4 +56,12 @@ func TestHostsOfASubnetFormASubgroupOfEveryCommunicator(t *testing.T) {
 		checkAll(t, world, 1, 1031)
 		checkAll(t, split(t, world, 0, world.Rank()%3), 1, 1031)
 	})
+}
+
+// Only the leaders exchange ports, so they must not wait for the others in the barrier of a checked collective.
+func TestPortsAreExchangedUnderCheck(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	require.NoError(t, mpi.Run(ctx, 4, (*mpi.Comm).Barrier,
+		mpi.WithLayout(2, 1), mpi.WithTransport(wiring{1, 1}), mpi.WithParam("transports", "wiring"), mpi.WithParam("check", "on")))
 }

@@ -54,12 +54,12 @@ func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func
 }
 
 // WireUpSteps is Steps on the world for the leaders of its processes, before any body runs.
+// It takes the tag 0, which comes before all others, and leaves out Enter, whose barrier needs every rank.
 func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders []int, steps func(*collectives.Call)) error {
 	c := p.newRank(leader, nil).newComm(world, &Layout{process: p, members: world.Members}, leader.World())
-	c.started.Store(math.MaxInt32) // so that it takes the tag 0, which comes before all others
-	return c.Steps(p.Job.Context(), &collectives.Description{Name: collectives.Allgather}, func(call *collectives.Call) {
-		call.Among(leaders, func() { steps(call) })
-	})
+	k := c.newCollective(p.Job.Context(), &collectives.Description{Name: collectives.Allgather}, 0, false)
+	k.call.Among(leaders, func() { steps(&k.call) })
+	return k.end()
 }
 
 // nextTag fixes a collective's place in the communicator's order.
