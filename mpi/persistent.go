@@ -10,7 +10,9 @@ import (
 
 // A Persistent is a send or receive that can be started again and again.
 type Persistent struct {
-	comm  *Comm
+	comm *Comm
+	// start comes from a function that is not inlined. Otherwise it would be named after
+	// the user's function, and errors would give its line in place of the user's.
 	start func() Request
 
 	mu   sync.Mutex
@@ -18,6 +20,8 @@ type Persistent struct {
 }
 
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
+//
+//go:noinline
 func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
 	return &Persistent{comm: c, start: func() Request {
 		req, _ := send(c, buf, dest, tag, &callSendInit)
@@ -26,6 +30,8 @@ func SendInit[T any](c *Comm, buf []T, dest, tag int) *Persistent {
 }
 
 // RecvInit returns a persistent [Irecv].
+//
+//go:noinline
 func RecvInit[T any](c *Comm, buf []T, source, tag int) *Persistent {
 	return &Persistent{comm: c, start: func() Request { return irecv(c, buf, source, tag, &callRecvInit) }}
 }

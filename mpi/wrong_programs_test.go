@@ -354,6 +354,10 @@ var misusedRequests = []mistake{
 			r := mpi.Isend(c, int32s(1), 1, 0)
 			return cmp.Or(errorOf(r.Wait()), waitUnless(!wrong, r))
 		}, receives(1, 0))},
+	{"persistent send never waited for", withCheck, mpi.ErrRequest, says("Start of SendInit at", "wrong_programs_test.go:"),
+		byRank(func(c *mpi.Comm, wrong bool) error {
+			return waitUnless(wrong, mpi.SendInit(c, int32s(1), 1, 0).Start())
+		}, receives(1, 0))},
 	{"started while active", withCheck, mpi.ErrRequest, says("Start", "still active"),
 		byRank(func(c *mpi.Comm, wrong bool) error {
 			p := mpi.SendInit(c, int32s(1), 1, 0)
