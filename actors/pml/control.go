@@ -46,9 +46,6 @@ func (l *Link) SendControl(channel uint8, body []byte) {
 func (l *Link) receiveControl(h transports.Header, payload []byte) error {
 	a := &l.control
 	a.mu.Lock()
-	if a.arriving == nil {
-		a.arriving = make(map[uint64]partial)
-	}
 	message := partial{append(a.arriving[h[2]].body, payload...), a.arriving[h[2]].frames + 1}
 	a.arriving[h[2]] = message
 	whole := message.frames == h[1]

@@ -83,6 +83,7 @@ func NewLink(process int, host Host, window int64) *Link {
 	return &Link{
 		process: process, host: host, name: fmt.Sprint("process ", process), credits: credits{window: window},
 		unanswered: make(map[uint64]*outgoing), unmatched: make(map[uint64]*incoming), cleared: make(map[uint64]*incoming),
+		control: assembly{arriving: make(map[uint64]partial)},
 	}
 }
 

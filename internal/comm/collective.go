@@ -56,7 +56,7 @@ func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func
 // WireUpSteps is Steps on the world for the leaders of its processes, before any body runs.
 // It takes the tag 0, which comes before all others, and leaves out Enter, whose barrier needs every rank.
 func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders []int, steps func(*collectives.Call)) error {
-	c := p.newRank(leader, nil).newComm(world, &Layout{process: p, members: world.Members}, leader.World())
+	c := p.newRank(leader, nil).newComm(world, &Layout{process: p, members: world.Members, leaders: leaders}, leader.World())
 	k := c.newCollective(p.Job.Context(), &collectives.Description{Name: collectives.Allgather}, 0, false)
 	k.call.Among(leaders, func() { steps(&k.call) })
 	return k.end()

@@ -38,7 +38,7 @@ type Comm struct {
 
 func (r *rank) newComm(g *actors.Group, l *Layout, number int) *Comm {
 	c := &Comm{Group: g, Rank: number, Size: g.Members.Size(), owner: r, layout: l}
-	c.topology = collectives.NewTopology(c.Rank, c.Size, l.local, l.hierarchy, &r.process.Settings)
+	c.topology = collectives.NewTopology(c.Rank, c.Size, l.leaders == nil, l.hierarchy, &r.process.Settings)
 	if r.process.Job.Failures.Enabled() {
 		r.register(c)
 	}

@@ -194,14 +194,12 @@ func (op *operation) expectWait() {
 	}
 }
 
-// releaser returns what gives the operation's buffers back to a user who has
-// learnt of its completion otherwise than by its result. That must not block.
-func (op *operation) releaser() func() {
-	if op.observation == nil || op.observation.claim == nil {
-		return func() {}
+// release gives an operation's buffers back to a user who has learnt of its completion
+// otherwise than by its result. It does not block, and o may be nil.
+func (r *rank) release(o *observation) {
+	if o != nil && o.claim != nil {
+		r.instruments.audit.Release(o.claim)
 	}
-	a, claim := op.comm.owner.instruments.audit, op.observation.claim
-	return func() { a.Release(claim) }
 }
 
 // settle ends what observe began, for an operation that ended with err and

@@ -13,11 +13,10 @@ import (
 type Layout struct {
 	process *Process
 	members ranks.Set
-	local   bool // all are in this process
 	// subgroups runs sbgp once. For a local list that waits until a user asks, as no algorithm does.
 	subgroups func() *sbgp.Hierarchy
 
-	// These are nil if the list is local.
+	// These are nil if the list is local, which means that all are in this process.
 	neighbours []int // the members in this process
 	leaders    []int // the lowest member in each process
 	hierarchy  *collectives.Hierarchy
@@ -32,8 +31,7 @@ func (p *Process) NewLayout(members ranks.Set) *Layout {
 	if len(p.Directory.Cards) > 1 {
 		l.findProcesses()
 	}
-	l.local = len(l.leaders) <= 1
-	if l.local {
+	if len(l.leaders) <= 1 {
 		l.neighbours, l.leaders = nil, nil
 		return l
 	}

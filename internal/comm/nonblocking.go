@@ -1,6 +1,7 @@
 package comm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,9 +102,7 @@ func (t *task) end(err error) {
 	if t.cancelled != nil && errors.Is(err, fault.ErrRevoked) {
 		err = t.cancelled
 	}
-	if c.open != nil {
-		c.open = slices.DeleteFunc(c.open, func(tag int) bool { return tag == t.identity.Sequence })
-	}
+	c.open = slices.DeleteFunc(c.open, func(tag int) bool { return tag == t.identity.Sequence })
 	c.tasks--
 	c.freeIfUnused()
 	t.scheduled.End()
@@ -142,9 +141,7 @@ func (t *task) await() {
 // cancel revokes the communicator, which fails the collective's requests.
 func (t *task) cancel(cause error) {
 	c := t.op.comm
-	if t.cancelled == nil {
-		t.cancelled = cause
-	}
+	t.cancelled = cmp.Or(t.cancelled, cause)
 	if !isKnownToAll(cause) {
 		c.Revoke(fmt.Errorf("%w: rank %d cancelled %v", fault.ErrRevoked, c.Rank, t.name))
 	}

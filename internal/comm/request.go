@@ -162,8 +162,8 @@ func (req Request) Done() <-chan struct{} {
 		return op.done
 	}
 	op.done = done
-	release := op.releaser()
-	if hook := func() { release(); close(done) }; op.Done() {
+	o := op.observation
+	if hook := func() { r.release(o); close(done) }; op.Done() {
 		hook()
 	} else {
 		op.pins++

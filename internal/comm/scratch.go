@@ -13,10 +13,7 @@ type Scratch struct {
 var scratches = sync.Pool{New: func() any { return new(Scratch) }}
 
 // TakeScratch returns one. Release must follow.
-func TakeScratch() *Scratch {
-	s, _ := scratches.Get().(*Scratch)
-	return s
-}
+func TakeScratch() *Scratch { return scratches.Get().(*Scratch) }
 
 // Release lets another call have s.
 func (s *Scratch) Release() {
