@@ -1,7 +1,6 @@
 package actors
 
 import (
-	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/control"
 	"github.com/mpigo/mpigo/internal/fault"
@@ -20,7 +19,7 @@ func (rt *Router) From(process int) transports.Inbox {
 // of the protocol to its link.
 type inbox struct {
 	*pml.Link
-	mailboxes []*mailbox.Mailbox
+	host linkHost
 }
 
 func (in *inbox) Send(h transports.Header, payload []byte) error {
@@ -28,12 +27,12 @@ func (in *inbox) Send(h transports.Header, payload []byte) error {
 	if e.Kind() != pml.Eager {
 		return in.Receive(h, payload)
 	}
-	dest := e.Dest()
-	if dest >= len(in.mailboxes) || in.mailboxes[dest] == nil {
+	if !in.host.Runs(e.Dest()) {
 		return pml.ErrFrame
 	}
+	box := in.host.Router.mailboxes[e.Dest()]
 	in.Adopt(e)
-	if box := in.mailboxes[dest]; box.TryLock() {
+	if box.TryLock() {
 		box.Accept(e, payload, nil)
 		box.Unlock()
 	} else {

@@ -57,14 +57,13 @@ func (r *Rank) Cancel(req *pml.Request, cause error) {
 	if req.Done() {
 		return
 	}
-	box := &r.box
-	if req.IsSend() {
-		box = r.job.Router.mailboxes[req.Envelope.Dest()]
-	}
-	if box == nil {
-		r.job.Router.link(req.Envelope.Dest()).Withdraw(req, cause)
-	} else {
-		box.Ask(withdraw{req, cause})
+	switch dest, router := req.Envelope.Dest(), r.job.Router; {
+	case !req.IsSend():
+		r.box.Ask(withdraw{req, cause})
+	case router.mailboxes[dest] != nil:
+		router.mailboxes[dest].Ask(withdraw{req, cause})
+	default:
+		router.link(dest).Withdraw(req, cause)
 	}
 }
 

@@ -38,7 +38,7 @@ func newRouter(j *Job, config *Config) *Router {
 		if process != config.Process {
 			rt.links[process] = pml.NewLink(process, linkHost{j}, share)
 		}
-		rt.inboxes[process] = inbox{rt.links[process], rt.mailboxes}
+		rt.inboxes[process] = inbox{rt.links[process], linkHost{j}}
 	}
 	return rt
 }
@@ -63,7 +63,7 @@ func (rt *Router) link(rank int) *pml.Link { return rt.links[rt.owners[rank]] }
 const maxUnpolled = 8 << 10
 
 // SendEager sends an addressed message if that needs no rendezvous, and reports whether it has.
-// If more sends may follow at once, the message may be held for coalescing until Flush, a wait or
+// If more sends may follow at once, the message may be held for coalescing until a wait, a test or
 // a timer. Unless more is set, the caller may hold its own rank's token.
 func (rt *Router) SendEager(e *pml.Envelope, buf []byte, more bool) (sent bool, err error) {
 	dest := e.Dest()
@@ -101,9 +101,6 @@ func (rt *Router) count(dest int, buf []byte) {
 		rt.traffic[rt.owners[dest]].Add(int64(len(buf)))
 	}
 }
-
-// Flush sends the messages that are held for coalescing.
-func (rt *Router) Flush() { rt.network.Flush() }
 
 // revoke has a rank of the world revoke a communicator.
 func (rt *Router) revoke(rank int, message revokeComm) {

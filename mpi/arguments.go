@@ -25,10 +25,6 @@ func checkElement(t *datatype.Type) error {
 	if t.Form == datatype.Raw {
 		return nil
 	}
-	return errElement(t)
-}
-
-func errElement(t *datatype.Type) error {
 	culprit := t.Culprit()
 	if culprit != "" {
 		culprit = " (" + culprit + ")"

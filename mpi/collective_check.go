@@ -18,7 +18,7 @@ func (c *Comm) check(a *collectives.Arguments, t *datatype.Type, send, recv int)
 		}
 	}
 	if t.Form != datatype.Raw {
-		return errElement(t)
+		return checkElement(t)
 	}
 	a.Pattern, a.Type, a.Count = a.Name.Pattern(), t.Plain, send
 	if a.Name.TakesValues() {

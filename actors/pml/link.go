@@ -74,7 +74,7 @@ type Link struct {
 	unmatched  map[uint64]*incoming // the peer's, unmatched
 	cleared    map[uint64]*incoming // those that have been sent a CTS, by handle
 
-	outgoings, incomings, payloads sync.Pool
+	outgoings, incomings sync.Pool
 }
 
 // NewLink returns the link to a process, which may have window bytes of eager

@@ -3,6 +3,7 @@ package pml
 import (
 	"encoding/binary"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/fault"
@@ -17,6 +18,8 @@ const (
 	// minStriped is the smallest message that is spread over all rails.
 	minStriped = 64 << 10
 )
+
+var rtsPayloads = sync.Pool{New: func() any { return new([rtsSize]byte) }}
 
 // An outgoing is a rendezvous send to another process.
 type outgoing struct {
@@ -46,11 +49,8 @@ func (l *Link) SendRTS(send *Request) {
 		address = uint64(memory.Address(send.Buf))
 	}
 	// The answer may come, and out be reused, before Send has returned.
-	payload, _ := l.payloads.Get().(*[rtsSize]byte)
-	if payload == nil {
-		payload = new([rtsSize]byte)
-	}
-	defer l.payloads.Put(payload)
+	payload := rtsPayloads.Get().(*[rtsSize]byte)
+	defer rtsPayloads.Put(payload)
 	binary.LittleEndian.PutUint64(payload[8:], uint64(len(send.Buf)))
 	binary.LittleEndian.PutUint64(payload[16:], uint64(send.Count))
 	binary.LittleEndian.PutUint64(payload[24:], address)

@@ -165,9 +165,6 @@ func (m *Matcher) Close(pending, later error) {
 		m.closed = later
 	}
 	m.withdrawIf(pending, func(*Request) bool { return true })
-	if m.unexpected.keys == 0 {
-		return
-	}
 	for cs := range m.allStates {
 		m.refuseWith(cs, func(cs *commState, msg *Message) error {
 			m.recordDropped(cs, msg)

@@ -76,7 +76,10 @@ func isSmall(a *collectives.Arguments) bool {
 func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int, small bool) *collective {
 	k := c.owner.kept
 	if k == nil || !small || !c.owner.keptInUse.CompareAndSwap(0, 1) {
-		k = c.owner.process.takeCollective()
+		k, _ = c.owner.process.collectives.Get().(*collective)
+	}
+	if k == nil {
+		k = makeCollective()
 	}
 	k.call.Reset(&c.topology)
 	k.comm, k.ctx, k.identity = c, ctx, pml.Collective{Sequence: tag, Digest: d.Signature()}
@@ -110,13 +113,6 @@ func (k *collective) end() error {
 		r.process.collectives.Put(k)
 	}
 	return err
-}
-
-func (p *Process) takeCollective() *collective {
-	if k, ok := p.collectives.Get().(*collective); ok {
-		return k
-	}
-	return makeCollective()
 }
 
 func makeCollective() *collective {

@@ -39,7 +39,7 @@ type Comm struct {
 func (r *rank) newComm(g *actors.Group, l *Layout, number int) *Comm {
 	c := &Comm{Group: g, Rank: number, Size: g.Members.Size(), owner: r, layout: l}
 	c.topology = collectives.NewTopology(c.Rank, c.Size, l.leaders == nil, l.hierarchy, &r.process.Settings)
-	if r.process.Job.Failures.Enabled() {
+	if r.comms.all != nil {
 		r.register(c)
 	}
 	return c
@@ -75,6 +75,7 @@ func (c *Comm) Free() error {
 func (c *Comm) freeIfUnused() {
 	if c.tasks == 0 && c.freed.Load() {
 		c.owner.FreeComm(c.Group)
+		c.owner.comms.markFreed(c)
 	}
 }
 

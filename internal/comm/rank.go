@@ -23,7 +23,7 @@ type rank struct {
 	free      *operation // a list, for reuse
 	freeCount int
 	waiting   []*pml.Request // room for the requests of a WaitAll or WaitAny
-	comms     commList       // only in a job that outlives its ranks
+	comms     commList
 }
 
 // nobody owns the requests of calls on a nil communicator, which fail at once.
@@ -41,6 +41,7 @@ func (p *Process) newRank(actor *actors.Rank, stdout io.Writer) *rank {
 func (p *Process) RunBody(actor *actors.Rank, world *actors.Group, l *Layout, stdout io.Writer, body func(*Comm) error) error {
 	r := p.newRank(actor, stdout)
 	if p.Job.Failures.Enabled() {
+		r.comms.all = make(map[*Comm]bool)
 		actor.SetClient(r)
 	}
 	c := r.newComm(world, l, actor.World())
@@ -53,6 +54,6 @@ func (p *Process) RunBody(actor *actors.Rank, world *actors.Group, l *Layout, st
 // flush sends what non-blocking sends have left for coalescing.
 func (r *rank) flush() {
 	if r != nobody {
-		r.router.Flush()
+		r.Network.Flush()
 	}
 }

@@ -42,41 +42,31 @@ func (c *Comm) Acknowledge(kept ranks.Set) []int {
 	return members
 }
 
-// keptFreed is how many freed communicators a rank remembers at least. A body
-// that fails has often just freed those that its peers are still using.
+// keptFreed is how many freed communicators a rank remembers. A body that fails has often just
+// freed those that its peers are still using.
 const keptFreed = 32
 
-// A commList holds a rank's communicators, from the oldest on.
+// A commList holds a rank's communicators, in a job that outlives its ranks.
 type commList struct {
-	all   []*Comm
-	limit int // of its length, at which freed ones are forgotten
+	all   map[*Comm]bool // nil in any other
+	freed []*Comm        // those of all that are, the latest last
 }
 
-func (l *commList) add(c *Comm) {
-	if len(l.all) >= l.limit {
-		excess := -keptFreed
-		for _, old := range l.all {
-			if old.freed.Load() {
-				excess++
-			}
-		}
-		l.all = slices.DeleteFunc(l.all, func(old *Comm) bool {
-			if !old.freed.Load() {
-				return false
-			}
-			excess--
-			return excess >= 0
-		})
-		l.limit = 2 * len(l.all)
+func (l *commList) markFreed(c *Comm) {
+	if l.all[c] {
+		l.freed = append(l.freed, c)
 	}
-	l.all = append(l.all, c)
+	if len(l.freed) > keptFreed {
+		delete(l.all, l.freed[0])
+		l.freed = slices.Delete(l.freed, 0, 1)
+	}
 }
 
 // register lists a new communicator, which may have been revoked before the rank knew it.
 func (r *rank) register(c *Comm) {
 	r.Lock()
 	defer r.Unlock()
-	r.comms.add(c)
+	r.comms.all[c] = true
 	if r.process.Job.Failures.HasLostProcess() {
 		c.Relay()
 	}
@@ -84,7 +74,7 @@ func (r *rank) register(c *Comm) {
 
 // RelayRevocations implements actors.Client.
 func (r *rank) RelayRevocations() {
-	for _, c := range r.comms.all {
+	for c := range r.comms.all {
 		c.Relay()
 	}
 }
@@ -94,7 +84,7 @@ func (r *rank) Progress() map[pml.Context]pml.Progress {
 	r.Lock()
 	defer r.Unlock()
 	progress := make(map[pml.Context]pml.Progress)
-	for _, c := range r.comms.all {
+	for c := range r.comms.all {
 		progress[c.ID] = pml.Progress{Started: int(c.started.Load()), Open: slices.Clone(c.open)}
 	}
 	return progress

@@ -6,7 +6,6 @@ package mailbox
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -65,7 +64,6 @@ type Shared struct {
 	Dropped pml.Dropped
 	// FIFOShare is the bytes that the arena of one rank's FIFO should not exceed.
 	FIFOShare int
-	entries   sync.Pool
 }
 
 // Init readies the mailbox of a rank of the world.

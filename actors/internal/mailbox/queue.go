@@ -1,6 +1,8 @@
 package mailbox
 
 import (
+	"sync"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/mpigo/mpigo/actors/pml"
@@ -11,6 +13,8 @@ type entry struct {
 	next    *entry
 	message any
 }
+
+var entries = sync.Pool{New: func() any { return new(entry) }}
 
 // UserMessageCount implements actor.Mailbox. It counts the linked queue.
 func (m *Mailbox) UserMessageCount() int { return int(m.queued.Load()) }
@@ -49,10 +53,7 @@ func (m *Mailbox) post(message any) bool {
 }
 
 func (m *Mailbox) enqueue(message any) {
-	e, _ := m.shared.entries.Get().(*entry)
-	if e == nil {
-		e = new(entry)
-	}
+	e := entries.Get().(*entry)
 	e.message = message
 	m.queued.Add(1)
 	for {
@@ -88,7 +89,7 @@ func (m *Mailbox) Drain() {
 		oldest = e.next
 		m.invoke(e.message)
 		*e = entry{}
-		m.shared.entries.Put(e)
+		entries.Put(e)
 	}
 }
 
