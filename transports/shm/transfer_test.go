@@ -71,6 +71,21 @@ func TestTheLowerProcessCopiesTheFront(t *testing.T) {
 	}
 }
 
+// No frame arrives during a long copy, so the sender makes its receiver dormant.
+func TestALongTransferKeepsItsSenderPolling(t *testing.T) {
+	a, _ := pair(t)
+	from := a.to(1)
+	needTransfers(t, from)
+	var summary atomic.Uint64 // in place of the sender's, which its background goroutine changes
+	from.remoteBit = summaryBit{&summary, 1}
+	dst, address := make([]byte, 4*maxPiece), pinned(t, pattern(4*maxPiece))
+
+	require.True(t, from.beginTransfer(dst, address))
+	require.NotZero(t, summary.Swap(0))
+	require.NoError(t, finish(from, dst, address))
+	require.NotZero(t, summary.Load())
+}
+
 // A write that came after ReadMemory has returned would show in the cleared buffer.
 func TestTransfersUnderContention(t *testing.T) {
 	a, b := pair(t)
