@@ -47,8 +47,15 @@ linters:
           deny:
             - &mpi {pkg: github.com/mpigo/mpigo/mpi, desc: a higher layer}
         comm:
-          files: ["**/internal/comm/**"]
+          files: ["**/internal/{bridge,comm}/**"]
           deny: [*mpi, *runtime]
+        mpi:
+          files: ["**/mpi/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/mpigo/mpigo/mpi/mpiio, desc: a higher layer}
+        mpiio:
+          files: ["**/mpi/mpiio/**"]
+          deny: [*runtime, *sbgp, *actors]
         sbgp:
           files: ["**/sbgp/**"]
           deny:
@@ -72,7 +79,7 @@ linters:
           files:
             - "**/{transports,internal}/**"
             - "!**/{actors,benchmarks,runtime}/**"
-            - "!**/internal/{agree,bootstrap,comm,control,modex,params,trace}/**"
+            - "!**/internal/{agree,bootstrap,bridge,comm,control,modex,params,trace}/**"
           deny: [*mpi, *runtime, *comm, *sbgp, *collectives, *actors]
         transports:
           files: ["**/{transports,internal,actors,collectives,sbgp,mpi}/**", "!**/runtime/**", "!$test"]

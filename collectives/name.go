@@ -41,6 +41,18 @@ const (
 	AllgatherValue
 	AlltoallValue
 
+	FileSync
+	FileClose
+	FileWriteOrdered
+	FileWriteArray
+	FileReadArray
+	FileSave
+	FileLoad
+	FileShape
+
+	FileCreate
+	FileOpen
+	FileOpenFile
 	Dup
 	Split
 	SplitBy
@@ -59,10 +71,12 @@ var names = [...]string{
 	"Scan", "Exscan", "Gatherv", "Scatterv", "Allgatherv", "Alltoallv", "ReduceScatterv", "AlltoallView",
 	"NeighborAllgather", "NeighborAlltoall", "NeighborAlltoallv", "NeighborAlltoallView", "Exchange", "ExactSum",
 	"BcastValue", "AllreduceValue", "GatherValue", "ScatterValue", "AllgatherValue", "AlltoallValue",
+	"mpiio.Sync", "mpiio.Close", "mpiio.WriteOrdered", "mpiio.WriteArray", "mpiio.ReadArray", "mpiio.Save", "mpiio.Load", "mpiio.Shape",
+	"mpiio.Create", "mpiio.Open", "mpiio.OpenFile",
 	"Dup", "Split", "SplitBy", "Create", "CreateGroup", "Graph", "Cart", "Sub",
 }
 
-// String returns the name of the function in package mpi.
+// String returns the name of the function in package mpi, or in mpiio after that package's name.
 func (n Name) String() string {
 	blocking := n &^ Nonblocking
 	if int(blocking) >= len(names) {
@@ -97,11 +111,14 @@ func (n Name) TakesValues() bool { return n >= BcastValue && n <= AlltoallValue 
 
 // Synchronizes reports whether no rank can finish n before every other has entered it.
 func (n Name) Synchronizes() bool {
-	return n.makesCommunicators() ||
+	return n.makesCommunicators() || n >= FileSync && n <= FileShape ||
 		n.isOneOf(Barrier, Allreduce, Allgather, Alltoall, ReduceScatter, Exchange, ExactSum, AllreduceValue, AllgatherValue, AlltoallValue)
 }
 
-func (n Name) makesCommunicators() bool { return n >= Dup && n <= Sub }
+func (n Name) makesCommunicators() bool { return n >= FileCreate && n <= Sub }
+
+// Duplicates reports whether n makes a communicator of all ranks, in their order.
+func (n Name) Duplicates() bool { return n >= FileCreate && n <= Dup }
 
 // hasOneLength reports whether n is a slice form whose count is the same for every rank.
 func (n Name) hasOneLength() bool { return n&^Nonblocking >= Bcast && n&^Nonblocking <= Exscan }

@@ -122,6 +122,7 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 		p.Job.Fail(fault.Advise(err))
 	}
 	if p.layout != nil { // the bodies have run
+		p.CleanUp()
 		p.conclude()
 	}
 	p.finishTracing()

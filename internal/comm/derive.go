@@ -55,7 +55,7 @@ func (l *Layout) take(key pml.Context, parentRank int) membership {
 
 // Split returns the communicator of the ranks that give the same color, in the
 // order of their keys, or nil for a negative color. The ranks must agree on d. If that names
-// Dup, the result has all ranks in their order.
+// a call that duplicates, the result has all ranks in their order.
 //
 // Rank 0 hears from every rank, and passes their arguments to the leader in each other process.
 // Each leader then works out the memberships, once for its process, and tells the ranks there
@@ -70,7 +70,7 @@ func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key
 	leads := c.Rank == 0 || l.neighbours != nil && l.neighbours[0] == c.Rank
 	err = c.Steps(ctx, d, func(call *collectives.Call) {
 		all := own
-		if d.Name == collectives.Dup { // which needs only the arguments of rank 0
+		if d.Name.Duplicates() { // which needs only the arguments of rank 0
 			call.Barrier()
 		} else {
 			if leads {
@@ -98,7 +98,7 @@ func (c *Comm) lead(call *collectives.Call, name collectives.Name, key pml.Conte
 	}
 	switch {
 	case call.Err() != nil:
-	case name == collectives.Dup:
+	case name.Duplicates():
 		twin := l.process.Job.NewGroup(all[0].id, c.Members)
 		l.publish(key, takers, func(rank int) membership { return membership{twin, l, rank} })
 	default:

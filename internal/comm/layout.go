@@ -22,6 +22,7 @@ type Layout struct {
 	hierarchy  *collectives.Hierarchy
 
 	derivations sync.Map // of the communicators that are being made, by a proposed id
+	funnels     sync.Map // of the calls of Funnel that are under way, by a funnelKey
 }
 
 // NewLayout returns that of a list with a member in this process.

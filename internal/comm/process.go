@@ -36,6 +36,8 @@ type Process struct {
 	Describe func(context.Context) (string, error)
 
 	operations, waitSets, collectives sync.Pool
+
+	cleanups sync.Map // its keys are *func()
 }
 
 // endless is the context that never ends.

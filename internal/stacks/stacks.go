@@ -37,7 +37,7 @@ func isEngine(function string) bool {
 }
 
 func isLibrary(function string) bool {
-	return isEngine(function) || strings.HasPrefix(function, module+"mpi.")
+	return isEngine(function) || hasPrefix(function, module+"mpi.", module+"mpi/mpiio.")
 }
 
 // mpiDirectory is where the source of package mpi was, as frames give it.
@@ -46,9 +46,9 @@ var mpiDirectory = sync.OnceValue(func() string {
 	return path.Join(file, "../../../mpi")
 })
 
-// isMPIFile tells a closure of package mpi that was inlined into the user's function, and named after that.
+// isMPIFile tells a closure of package mpi or mpiio that was inlined into the user's function, and named after that.
 func isMPIFile(file string) bool {
-	return path.Dir(file) == mpiDirectory() && !strings.HasSuffix(file, "_test.go")
+	return strings.TrimSuffix(path.Dir(file), "/mpiio") == mpiDirectory() && !strings.HasSuffix(file, "_test.go")
 }
 
 // Caller returns the function of the library that the user's code has called on
@@ -103,7 +103,13 @@ func placeOf(pc uintptr) *place {
 }
 
 // exported returns the name of a function or method of package mpi that users can call, or "".
+// One of package mpiio has that name before it.
 func exported(function string) string {
+	if name, found := strings.CutPrefix(function, module+"mpi/mpiio."); found {
+		if name = exported(module + "mpi." + name); name != "" {
+			return "mpiio." + name
+		}
+	}
 	name, public := strings.CutPrefix(withoutTypeArguments(function), module+"mpi.")
 	name = name[strings.LastIndexByte(name, '.')+1:]
 	if !public || !unicode.IsUpper(rune(name[0])) {

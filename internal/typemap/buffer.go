@@ -114,3 +114,6 @@ func (b Buffer) Unpack(src []byte, from int) {
 // Copy copies length bytes of src's data to the same positions of dst's, from a position on. The
 // two must not overlap, and dst must not repeat.
 func Copy(dst, src Buffer, from, length int) { transfer(&dst, from, &src, from, length) }
+
+// CopyFrom fills s from src, which is as long and does not overlap it.
+func (s Segment) CopyFrom(src Segment) { transfer(&s.Buffer, s.From, &src.Buffer, src.From, s.Len) }
