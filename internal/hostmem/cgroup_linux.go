@@ -1,0 +1,143 @@
+package hostmem
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// unlimited stands for no limit. Version 1 of cgroups shows a number above it.
+const unlimited = 1 << 60
+
+// A cgroup is a directory of the memory controller.
+type cgroup struct {
+	system
+	dir string
+}
+
+// limitCgroups lowers l to what the process's cgroup and its ancestors leave. Page cache
+// counts as free, since Linux reclaims it before it kills.
+func (s system) limitCgroups(l *limit, swap int64) {
+	groups, v1 := s.cgroups()
+	if len(groups) == 0 {
+		return
+	}
+	// A cgroup that is full does not swap at a swappiness of 0.
+	swappiness := "proc/sys/vm/swappiness"
+	if v1 {
+		swappiness = path.Join(groups[0].dir, "memory.swappiness")
+	}
+	if n, ok := s.number(swappiness); ok && n == 0 {
+		swap = 0
+	}
+	if v1 {
+		for _, g := range groups {
+			g.limitV1(l, swap)
+		}
+		return
+	}
+	for _, g := range groups {
+		if most, ok := g.value("memory.swap.max"); ok {
+			used, _ := g.value("memory.swap.current")
+			swap = min(swap, max(most-used, 0))
+		}
+	}
+	for _, g := range groups {
+		g.limitV2(l, swap)
+	}
+}
+
+func (g cgroup) limitV2(l *limit, swap int64) {
+	// Above memory.high nothing is killed, but a process all but stops.
+	for _, setting := range []string{"memory.max", "memory.high"} {
+		if most, ok := g.value(setting); ok {
+			used, _ := g.value("memory.current")
+			cache := sum(g.stat(), "active_file", "inactive_file", "slab_reclaimable")
+			g.lower(l, most-used+cache+swap, setting)
+		}
+	}
+}
+
+func (g cgroup) limitV1(l *limit, swap int64) {
+	// The hierarchical limits include those of the ancestors that a container hides.
+	stat := g.stat()
+	cache := sum(stat, "total_active_file", "total_inactive_file")
+	if most, ok := field(stat, "hierarchical_memory_limit"); ok && most < unlimited {
+		used, _ := g.value("memory.usage_in_bytes")
+		g.lower(l, most-used+cache+swap, "memory.limit_in_bytes")
+	}
+	if most, ok := field(stat, "hierarchical_memsw_limit"); ok && most < unlimited {
+		used, _ := g.value("memory.memsw.usage_in_bytes")
+		g.lower(l, most-used+cache, "memory.memsw.limit_in_bytes")
+	}
+}
+
+func (g cgroup) lower(l *limit, left int64, setting string) {
+	l.lower(usable(left, pageMargin), "the cgroup's limit ("+setting+" of /"+g.dir+")")
+}
+
+func (g cgroup) value(name string) (int64, bool) {
+	n, ok := g.number(path.Join(g.dir, name))
+	return n, ok && n < unlimited
+}
+
+func (g cgroup) stat() string { return g.read(path.Join(g.dir, "memory.stat")) }
+
+func sum(stat string, keys ...string) (total int64) {
+	for _, key := range keys {
+		n, _ := field(stat, key)
+		total += n
+	}
+	return total
+}
+
+// cgroups returns the process's cgroup and then its ancestors, as far as they are mounted.
+func (s system) cgroups() (groups []cgroup, v1 bool) {
+	own, v1 := s.membership()
+	for line := range strings.Lines(s.read("proc/self/mountinfo")) {
+		// The fields are described in proc_pid_mountinfo(5).
+		before, after, _ := strings.Cut(line, " - ")
+		if !strings.HasPrefix(after, "cgroup") {
+			continue
+		}
+		mount, source := strings.Fields(before), strings.Fields(after)
+		if len(mount) < 5 || len(source) < 3 || v1 != (source[0] == "cgroup") || v1 && !hasMemory(source[2]) {
+			continue
+		}
+		root, top := unescape.Replace(mount[3]), unescape.Replace(mount[4])
+		below, ok := strings.CutPrefix(own+"/", strings.TrimSuffix(root, "/")+"/")
+		if !ok || strings.HasPrefix(below, "../") {
+			continue
+		}
+		var visible []cgroup
+		for dir := path.Clean(below); ; dir = path.Dir(dir) {
+			visible = append(visible, cgroup{s, strings.TrimPrefix(path.Join(top, dir), "/")})
+			if dir == "." || dir == "/" {
+				break
+			}
+		}
+		if len(visible) > len(groups) {
+			groups = visible
+		}
+	}
+	return groups, v1
+}
+
+// membership returns the path of the process in the hierarchy that has the memory controller.
+func (s system) membership() (own string, v1 bool) {
+	for line := range strings.Lines(s.read("proc/self/cgroup")) {
+		switch parts := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 3); {
+		case len(parts) < 3:
+		case hasMemory(parts[1]):
+			return strings.TrimSuffix(parts[2], "/"), true
+		case parts[1] == "":
+			own = strings.TrimSuffix(parts[2], "/")
+		}
+	}
+	return own, false
+}
+
+func hasMemory(list string) bool { return slices.Contains(strings.Split(list, ","), "memory") }
+
+// unescape restores a path in mountinfo.
+var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
