@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/mpigo/mpigo/internal/liveness"
-	"github.com/mpigo/mpigo/internal/sockets"
+	"github.com/mpigo/mpigo/internal/abstract"
+	"github.com/mpigo/mpigo/internal/memfd"
 )
 
 // An offer is what each side sends after the handshake, along with the
@@ -25,10 +25,7 @@ type offer struct {
 	Cookie, Nonce uint64 // or zero, without single copy
 }
 
-var (
-	errOffer    = errors.New("the peer's offer makes no sense")
-	errInFlight = errors.New(`this user has more descriptors in flight on Unix sockets than "ulimit -n" allows`)
-)
+var errOffer = errors.New("the peer's offer makes no sense")
 
 func parseOffer(b []byte, processes int) (o offer, err error) {
 	_, err = binary.Decode(b, binary.NativeEndian, &o)
@@ -110,24 +107,14 @@ func (p *peer) sendOffer(ctx context.Context, ours offer) error {
 		return err
 	}
 	message, _ := binary.Append(nil, binary.NativeEndian, ours) // an offer has a fixed size
-	rights := unix.UnixRights(int(p.module.segment), p.module.bell.fd)
-	ctx, cancel := liveness.WithTimeout(ctx, p.module.config.Timeout/2, errInFlight)
-	defer cancel()
-	for {
-		if _, err := sockets.WriteMsg(p.conn, message, rights); !errors.Is(err, unix.ETOOMANYREFS) {
-			return err
-		}
-		if err := backOff(ctx); err != nil {
-			return err
-		}
-	}
+	return abstract.WriteRights(ctx, p.conn, p.module.config.Timeout/2, message, int(p.module.segment.File), p.module.bell.fd)
 }
 
 // takeOffer waits for the peer's offer, maps both directions and tries single copy.
 func (p *peer) takeOffer(ours offer) error {
 	raw, _ := p.conn.SyscallConn() // it fails only for a nil connection
 	// A connection that has failed says so when it is read.
-	_ = raw.Read(func(uintptr) bool { return polls(p.conn, unix.POLLIN) })
+	_ = raw.Read(func(uintptr) bool { return abstract.Polls(p.conn, unix.POLLIN) })
 	theirs, err := p.mapOffer(ours)
 	if err == nil && p.module.singleCopy {
 		p.memory = remote{pid: p.cpu.PID, cookie: theirs.Cookie, nonce: theirs.Nonce}.probe()
@@ -142,12 +129,17 @@ func (p *peer) mapOffer(ours offer) (theirs offer, err error) {
 	m := p.module
 	m.offerMu.Lock()
 	defer m.offerMu.Unlock()
-	message, fds, err := readRights(p.conn, binary.Size(offer{}), 2)
-	if err != nil {
-		return offer{}, err
+	message, fds, err := abstract.ReadRights(p.conn, binary.Size(offer{}), 2)
+	switch {
+	case err != nil:
+		return offer{}, fmt.Errorf("the peer has made no offer: %w", err)
+	case fds == nil && bytes.HasPrefix(message, []byte{refused}): // the peer could not send its offer
+		return offer{}, readVerdict(io.MultiReader(bytes.NewReader(message), p.conn))
+	case fds == nil:
+		return offer{}, errors.New("0 of the peer's 2 descriptors have arrived")
 	}
-	segment := segment(fds[0])
-	defer segment.close()
+	segment := segment{memfd.File(fds[0])}
+	defer segment.Close()
 	p.bell.fd = fds[1]
 	theirs, err = parseOffer(message, m.config.Processes)
 	if err != nil {
@@ -179,34 +171,4 @@ func (p *peer) mapFIFO(s segment, o offer, use func(mapping, geometry)) error {
 	p.mappings = append(p.mappings, b)
 	use(b, g)
 	return nil
-}
-
-// readRights reads a message of up to size bytes that carries count descriptors.
-func readRights(conn *net.UnixConn, size, count int) (message []byte, fds []int, err error) {
-	message, oob := make([]byte, size), make([]byte, unix.CmsgSpace(4*count))
-	n, oobn, flags, _, err := conn.ReadMsgUnix(message, oob)
-	if err != nil {
-		return nil, nil, fmt.Errorf("the peer has made no offer: %w", err)
-	}
-	if oobn == 0 && flags&unix.MSG_CTRUNC == 0 && n > 0 && message[0] == refused { // the peer could not send its offer
-		return nil, nil, readVerdict(io.MultiReader(bytes.NewReader(message[:n]), conn))
-	}
-	// Whatever does not parse shows as a wrong count.
-	controls, _ := unix.ParseSocketControlMessage(oob[:oobn])
-	for i := range controls {
-		rights, _ := unix.ParseUnixRights(&controls[i])
-		fds = append(fds, rights...)
-	}
-	if len(fds) != count {
-		for _, fd := range fds {
-			_ = unix.Close(fd)
-		}
-		err := fmt.Errorf("%d of the peer's %d descriptors have arrived", len(fds), count)
-		if flags&unix.MSG_CTRUNC != 0 && len(fds) < count {
-			// The kernel drops those that would pass the limit, and reports no error (unix(7)).
-			err = fmt.Errorf("%w: %w", err, unix.EMFILE)
-		}
-		return nil, nil, err
-	}
-	return message[:n], fds, nil
 }

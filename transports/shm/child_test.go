@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"github.com/mpigo/mpigo/internal/abstract"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -195,7 +196,7 @@ func lackDescriptorsBriefly(t *testing.T) {
 	var usual unix.Rlimit
 	require.NoError(t, unix.Getrlimit(unix.RLIMIT_NOFILE, &usual))
 	require.NoError(t, unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Max: usual.Max}))
-	time.AfterFunc(10*backOffTime, func() { _ = unix.Setrlimit(unix.RLIMIT_NOFILE, &usual) })
+	time.AfterFunc(10*abstract.BackOffTime, func() { _ = unix.Setrlimit(unix.RLIMIT_NOFILE, &usual) })
 }
 
 // deny fails a system call on every thread, as a container's filter does.

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mpigo/mpigo/internal/abstract"
 	"github.com/mpigo/mpigo/internal/dial"
 	"github.com/mpigo/mpigo/internal/handshake"
 	"github.com/mpigo/mpigo/internal/liveness"
@@ -50,7 +51,7 @@ func (p *peer) connect() (*net.UnixConn, error) {
 
 func (p *peer) call(ctx context.Context) (*net.UnixConn, error) {
 	m := p.module
-	conn, err := p.name.dial(ctx, m.config.Timeout)
+	conn, err := p.name.Dial(ctx, m.config.Timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -76,25 +77,15 @@ func (p *peer) askForCall(ctx context.Context) error {
 
 // serve answers calls until the module is closed.
 func (m *module) serve() {
-	var shortage time.Duration
 	for {
-		conn, err := m.listener.AcceptUnix()
-		if err == nil {
-			shortage = 0
-			m.goroutines.Go(func() { m.answer(conn) })
-			continue
-		}
-		if backOff(m.ctx) != nil {
+		conn, err := abstract.Accept(m.ctx, m.listener, m.config.Timeout)
+		if err != nil {
+			if m.ctx.Err() == nil {
+				m.fail(fmt.Errorf("cannot take a peer's call: %w", err))
+			}
 			return
 		}
-		// The kernel looks for a descriptor before it looks for a connection.
-		shortage += backOffTime
-		if !polls(m.listener, unix.POLLIN) {
-			shortage = 0
-		} else if shortage >= liveness.MaxShortage(m.config.Timeout) {
-			m.fail(fmt.Errorf("cannot take a peer's call: %w", err))
-			return
-		}
+		m.goroutines.Go(func() { m.answer(conn) })
 	}
 }
 
@@ -172,7 +163,7 @@ func (m *module) credentials() handshake.Credentials {
 // process at the other end falls silent. That process's ranks may be computing, and it is then
 // waited for however long it takes. After any error conn is closed.
 func (m *module) converse(ctx context.Context, conn *net.UnixConn, exchange func(context.Context, *unix.Ucred) error) error {
-	owner, err := ownerOf(conn)
+	owner, err := abstract.Owner(conn)
 	if err != nil {
 		_ = conn.Close()
 		return err
@@ -191,15 +182,4 @@ func (m *module) converse(ctx context.Context, conn *net.UnixConn, exchange func
 		cancel(m.silence())
 	})
 	return dial.Handshake(ctx, conn, func() error { return exchange(ctx, owner) })
-}
-
-// ownerOf returns the process at the other end. Its ID is 0 if our PID namespace does not hold it.
-func ownerOf(conn *net.UnixConn) (owner *unix.Ucred, err error) {
-	raw, _ := conn.SyscallConn() // it fails only for a nil connection
-	if err := raw.Control(func(fd uintptr) {
-		owner, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
-	}); err != nil {
-		return nil, err
-	}
-	return owner, os.NewSyscallError("getsockopt", err)
 }

@@ -5,6 +5,8 @@ package shm
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/mpigo/mpigo/internal/abstract"
 )
 
 // An endpoint is the way to one process. There is one for every process of the
@@ -16,7 +18,7 @@ type endpoint struct {
 	module  *module
 	process int
 	fifo    int // the process's, in our segment
-	name    socketName
+	name    abstract.Name
 	pid     int32 // as on its card
 
 	// These are stored under mu.

@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mpigo/mpigo/internal/abstract"
 )
 
 // procIsOurs reports whether /proc numbers processes as this one does. It lists
@@ -40,18 +41,7 @@ func (p *peer) halted() bool {
 // hungUp reports whether the peer's socket is closed. The peer closes it after its last
 // write, and the kernel after all its threads have ended or it has become another program.
 // Neither side may ever shut the socket down, as that could look the same.
-func (p *peer) hungUp() bool { return polls(p.conn, unix.POLLHUP) }
-
-// polls reports whether a socket has an event now.
-func polls(socket syscall.Conn, event int16) (has bool) {
-	raw, _ := socket.SyscallConn() // it fails only for a nil socket
-	_ = raw.Control(func(fd uintptr) {
-		fds := []unix.PollFd{{Fd: int32(fd), Events: event}}
-		_, err := unix.Poll(fds, 0)
-		has = err == nil && fds[0].Revents&event != 0
-	})
-	return has
-}
+func (p *peer) hungUp() bool { return abstract.Polls(p.conn, unix.POLLHUP) }
 
 // threadsHalted reports whether each thread of a process is stopped or has ended.
 func threadsHalted(pid int) bool {

@@ -28,10 +28,10 @@ func TestReadMemoryBeyond2GiB(t *testing.T) {
 	defer mapping(dst).unmap()
 	s, err := newSegment()
 	require.NoError(t, err)
-	defer s.close()
+	defer s.Close()
 	require.NoError(t, s.seal(maxSenders)) // which is larger than a piece
 	for at := 0; at < size; at += piece {
-		_, err := unix.MmapPtr(int(s), 0, unsafe.Pointer(&dst[at]), piece, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_FIXED)
+		_, err := unix.MmapPtr(int(s.File), 0, unsafe.Pointer(&dst[at]), piece, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_FIXED)
 		require.NoError(t, err)
 	}
 	address := uint64(uintptr(unsafe.Pointer(&src[0])))

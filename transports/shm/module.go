@@ -71,7 +71,7 @@ func open(config transports.Config, singleCopy bool) (_ transports.Module, err e
 	if err != nil {
 		return nil, err
 	}
-	undo = append(undo, m.segment.close)
+	undo = append(undo, m.segment.Close)
 	m.controlMapping, err = m.segment.mapControlPage()
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func open(config transports.Config, singleCopy bool) (_ transports.Module, err e
 	}
 	m.rings = os.NewFile(uintptr(rings), "doorbell")
 	undo = append(undo, func() { _ = m.rings.Close() })
-	m.listener, err = net.ListenUnix("unix", m.card.name.address())
+	m.listener, err = net.ListenUnix("unix", m.card.name.Address())
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +188,7 @@ func (m *module) Close() error {
 	err := m.rings.Close()
 	m.goroutines.Wait()
 	m.bell.close()
-	m.segment.close()
+	m.segment.Close()
 	m.reserve.keep(0)
 	m.controlMapping.retire(m)
 	m.controlMapping = nil

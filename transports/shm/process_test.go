@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/abstract"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -92,8 +93,8 @@ func TestTooManyDescriptorsInFlightAreNamedOnBothSides(t *testing.T) {
 	// The limit binds root too, if that is only the root of a namespace.
 	c := spawn(t, "jammed", &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}})
 	p := openProcess(t, 0, 2, never)
-	require.Contains(t, firstUseBy(t, c, p).Declined, errInFlight.Error())
-	require.ErrorContains(t, <-p.lost, errInFlight.Error())
+	require.Contains(t, firstUseBy(t, c, p).Declined, abstract.ErrInFlight.Error())
+	require.ErrorContains(t, <-p.lost, abstract.ErrInFlight.Error())
 }
 
 func TestPeerThatStopsBeforeItsFirstUseIsLost(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mpigo/mpigo/internal/abstract"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -103,13 +104,13 @@ func (m *module) screen(ctx context.Context, proc transports.Proc) (card, error)
 }
 
 // try connects to a socket and hangs up. It admits calls from the user who listens there.
-func (m *module) try(ctx context.Context, name socketName) error {
-	conn, err := name.dial(ctx, m.config.Timeout)
+func (m *module) try(ctx context.Context, name abstract.Name) error {
+	conn, err := name.Dial(ctx, m.config.Timeout)
 	if err != nil {
 		return err
 	}
 	defer conn.Close() //nolint:errcheck // nothing was written
-	owner, err := ownerOf(conn)
+	owner, err := abstract.Owner(conn)
 	if err == nil {
 		m.users[owner.Uid] = true
 	}

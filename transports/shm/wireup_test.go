@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mpigo/mpigo/internal/handshake"
+	"github.com/mpigo/mpigo/internal/memfd"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -90,7 +91,7 @@ func TestStrangersGetNothing(t *testing.T) {
 	job, procs := openJob(t, 2, never)
 	wire(t, job, procs)
 	dial := func() *net.UnixConn {
-		conn, err := job[1].card.name.dial(t.Context(), never)
+		conn, err := job[1].card.name.Dial(t.Context(), never)
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = conn.Close() })
 		return conn
@@ -206,7 +207,7 @@ func costOf(t *testing.T, job []*process) (c cost) {
 	require.NoError(t, err)
 	for _, p := range job {
 		var stat unix.Stat_t
-		require.NoError(t, unix.Fstat(int(p.segment), &stat))
+		require.NoError(t, unix.Fstat(int(p.segment.File), &stat))
 		c.allocatedBytes += int(stat.Blocks) * 512
 	}
 	for line := range strings.Lines(string(maps)) {
@@ -273,12 +274,12 @@ func TestUnusedEndpointsTakeLittleHeap(t *testing.T) {
 func TestSegmentMustBeSealedAndWhole(t *testing.T) {
 	fd, err := unix.MemfdCreate("unsealed", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	require.NoError(t, err)
-	defer segment(fd).close()
-	require.ErrorContains(t, segment(fd).check(0), "not sealed")
+	defer memfd.File(fd).Close()
+	require.ErrorContains(t, segment{memfd.File(fd)}.check(0), "not sealed")
 	for _, limit := range []int{2, 33} {
 		s, err := newSegment()
 		require.NoError(t, err)
-		defer s.close()
+		defer s.Close()
 		require.NoError(t, s.seal(limit))
 		for senders := range limit + 1 {
 			require.NoError(t, s.check(senders))
