@@ -70,11 +70,9 @@ func (q *CQ) Arm() error { return check("ibv_req_notify_cq", C.ibv_req_notify_cq
 
 // Await sleeps until the completion that follows an Arm.
 func (q *CQ) Await() error {
-	return q.await(func() error {
-		if result, errno := C.take_cq_event(q.channel); result != 0 {
-			return failed("ibv_get_cq_event", errno)
-		}
-		return nil
+	return q.await("ibv_get_cq_event", func() (C.int, error) {
+		result, errno := C.take_cq_event(q.channel)
+		return result, errno
 	})
 }
 

@@ -121,11 +121,9 @@ func (d *Device) AwaitFault() (Fault, error) {
 	for {
 		var event C.enum_ibv_event_type
 		var qp C.uint32_t
-		err := d.await(func() error {
-			if result, errno := C.take_async_event(d.context, &event, &qp); result != 0 {
-				return failed("ibv_get_async_event", errno)
-			}
-			return nil
+		err := d.await("ibv_get_async_event", func() (C.int, error) {
+			result, errno := C.take_async_event(d.context, &event, &qp)
+			return result, errno
 		})
 		if err != nil {
 			return Fault{}, err

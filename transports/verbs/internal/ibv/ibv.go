@@ -50,21 +50,23 @@ func newNotifier(fd C.int) (notifier, error) {
 	return notifier{os.NewFile(uintptr(own), "verbs events")}, nil
 }
 
-// await calls take, which reads the descriptor, until it gives anything but EAGAIN.
-func (n notifier) await(take func() error) error {
+// await calls take, which reads the descriptor by the named call, until it gives
+// anything but EAGAIN. It allocates only if it fails.
+func (n notifier) await(call string, take func() (result C.int, errno error)) error {
 	raw, err := n.file.SyscallConn()
 	if err != nil {
 		return err
 	}
-	var taken error
+	var result C.int
+	var errno error
 	err = raw.Read(func(uintptr) bool {
-		taken = take()
-		return !errors.Is(taken, unix.EAGAIN) && !errors.Is(taken, unix.EINTR)
+		result, errno = take()
+		return result == 0 || !errors.Is(errno, unix.EAGAIN) && !errors.Is(errno, unix.EINTR)
 	})
-	if err != nil {
+	if err != nil || result == 0 {
 		return err
 	}
-	return taken
+	return failed(call, errno)
 }
 
 // Interrupt makes the current wait, and all later ones, fail. Any goroutine may
