@@ -69,6 +69,9 @@ func (c card) subnetID() uint64 {
 	return digest.Sum64()
 }
 
+// moduleID tells the card's module from the others of its process.
+func (c card) moduleID() uint64 { return binary.LittleEndian.Uint64(c.Nonce[:]) }
+
 // partner returns the card in theirs that forms a rail with ours[i].
 //
 // The n'th port that a process has on a subnet pairs with the n'th that the other

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
 )
 
@@ -112,6 +113,7 @@ func (e *endpoint) open() {
 	for lane := range streamLanes {
 		e.openLane(lane)
 	}
+	e.admit()
 }
 
 func (m *module) pathTo(peer *card) ibv.Path {
@@ -128,6 +130,11 @@ func (m *module) connectionTo(peer *card) ibv.Connection {
 		ReadsOut: uint8(min(m.port.ReadsOut, int(peer.ReadsIn))), ReadsIn: m.card().ReadsIn,
 		AckTimeout: ackTimeout(m.config.Timeout),
 	}
+}
+
+// maxMessage is the longest write or read that both ports take, or that is ever asked for.
+func (e *endpoint) maxMessage() int {
+	return int(min(e.module.port.MaxMessage, e.peer.MaxMessage, transports.MaxStream))
 }
 
 // ackTimeout has the device give up within half the timeout, but wait from 67 ms

@@ -42,6 +42,7 @@ type connection struct {
 	detector  liveness.Detector
 	sendQueue
 	streams
+	transfers
 
 	// This belongs to whoever holds the module's draining.
 	placements [streamLanes]*placement
@@ -94,6 +95,7 @@ func (e *endpoint) run() {
 	if !errors.Is(err, errClosed) && !errors.Is(err, errReleased) {
 		e.inbox.Lost(err)
 	}
+	e.abandonTransfers(err)
 	e.abandonPlacements(err)
 	e.abandonStreams(err)
 	if e.address != nil && !errors.Is(err, errDisconnected) {

@@ -33,6 +33,8 @@ type module struct {
 	cards  []card // of all the process's modules
 	index  int    // of this one
 
+	exposed exposures
+
 	polled      atomic.Bool // since the background goroutine last looked
 	watchers    atomic.Int64
 	watched     chan struct{} // ends the background goroutine's sleep
@@ -54,7 +56,7 @@ type module struct {
 	starved   queue[*endpoint] // those that wait for one
 	copied    []*stream        // those to finish once mu is released
 
-	users   sync.WaitGroup // endpoints' goroutines, and streams that are not done
+	users   sync.WaitGroup // endpoints' goroutines, and streams and transfers that are not done
 	servers sync.WaitGroup // the module's own goroutines
 	closing sync.Once
 }
@@ -105,6 +107,7 @@ func newModule(config transports.Config, p port) *module {
 	m := &module{
 		config: config, port: p, watched: make(chan struct{}, 1), datagramOut: make(chan struct{}, 1),
 		endpoints: make(map[int]*endpoint), byQP: make(map[uint32]*endpoint),
+		exposed: exposures{open: make(map[*ibv.Region]struct{})},
 	}
 	for id := firstSend; id < firstDatagram; id++ {
 		m.free = append(m.free, id)
@@ -231,7 +234,7 @@ func (m *module) Close() (err error) {
 				addresses = append(addresses, e.address)
 			}
 		}
-		err = m.close(queuePairs, addresses)
+		err = errors.Join(m.exposed.close(), m.close(queuePairs, addresses))
 	})
 	return err
 }

@@ -76,16 +76,15 @@ func (e *endpoint) receiveChunk(msg *message) (err error) {
 // message. The caller holds mu.
 func (e *endpoint) postRead() {
 	p := e.reads.first()
-	size := min(uint32(len(p.dst)-p.next), e.module.port.MaxMessage, e.peer.MaxMessage)
-	into, from := p.region.Span(p.dst[p.next:][:size]), p.source
-	from.Address += uint64(p.next)
-	var fills *placement
-	p.next += int(size)
+	size := min(len(p.dst)-p.next, e.maxMessage())
+	into, from := p.region.Span(p.dst[p.next:][:size]), p.source.Add(p.next)
+	var r request
+	p.next += size
 	if p.next == len(p.dst) {
-		fills = e.reads.pop()
+		r.fills = e.reads.pop()
 	}
 	e.unsignalled = 0
-	if err := e.qp.Read(e.takeBuffer(fills), into, from); err != nil {
+	if err := e.qp.Read(e.takeBuffer(r), into, from); err != nil {
 		e.stop(err)
 	}
 }

@@ -27,20 +27,26 @@ func (m *module) complete(c *ibv.Completion) error {
 	}
 }
 
-// completeRequest acts on the completion of a send or a read.
+// completeRequest acts on the completion of a send, a write or a read.
 func (m *module) completeRequest(c *ibv.Completion) {
 	m.mu.Lock()
 	e := m.byQP[c.QP()]
 	if err := c.Err(); err != nil {
 		e.stop(err)
 	}
-	read := e.retire(c.ID()).fills
-	live := e.err == nil
-	m.unlock()
-	if live && read != nil {
-		if err := e.finishRead(read); err != nil {
+	r := e.retire(c.ID())
+	switch {
+	case e.err == nil && r.fills != nil:
+		m.unlock()
+		if err := e.finishRead(r.fills); err != nil {
 			_ = e.fail(err)
 		}
+	case e.err == nil && r.last:
+		t := e.incomplete.pop()
+		m.unlock()
+		e.finishTransfer(t)
+	default:
+		m.unlock()
 	}
 }
 

@@ -28,6 +28,7 @@ type sendQueue struct {
 	reads       queue[*placement]
 	posted      queue[request] // oldest first
 	unsignalled int            // requests at the end of posted
+	turn        int            // which of the sources is next
 	credits     int
 	owed        int  // credits to give back
 	heartbeat   bool // one is due
@@ -36,8 +37,10 @@ type sendQueue struct {
 
 // A request is a work request that is not known to be complete.
 type request struct {
-	buffer int        // a read holds one too, though it leaves it empty
+	buffer int        // a write or read of a region holds one too, though it leaves it empty
+	copyTo []byte     // where the bytes belong, if it reads into its buffer
 	fills  *placement // if it is the last read of one
+	last   bool       // it is the last of a transfer
 }
 
 // Send implements transports.Endpoint.
@@ -81,27 +84,40 @@ func (e *endpoint) mayPost() bool {
 	return len(m.free) > 0
 }
 
-// flush posts what it can, from each queue in turn. The caller must release mu
-// with unlock.
+// sources are what a connection has to post from.
+var sources = [...]struct {
+	due  func(*endpoint) bool
+	post func(*endpoint)
+}{
+	{func(e *endpoint) bool { return e.outbox.size > 0 && e.credits > 0 }, (*endpoint).postQueued},
+	{func(e *endpoint) bool { return e.copies.size > 0 && e.credits > 0 }, (*endpoint).postChunk},
+	{func(e *endpoint) bool { return e.heartbeat || e.owed >= window/2 }, (*endpoint).postPulse},
+	{func(e *endpoint) bool { return e.reads.size > 0 }, (*endpoint).postRead},
+	{func(e *endpoint) bool { return e.unposted.size > 0 }, (*endpoint).postTransfer},
+}
+
+// flush posts what it can, from each source in turn. One that finds no room keeps
+// its turn, so none starves. The caller must release mu with unlock.
 func (e *endpoint) flush() {
-	for moved := true; moved; {
-		before := e.posted.size
-		if e.outbox.size > 0 && e.credits > 0 && e.mayPost() {
-			msg := e.outbox.pop()
-			e.post(&msg)
+	for idle := 0; idle < len(sources); e.turn = (e.turn + 1) % len(sources) {
+		switch source := &sources[e.turn]; {
+		case !source.due(e):
+			idle++
+		case e.mayPost():
+			source.post(e)
+			idle = 0
+		default:
+			return
 		}
-		if e.copies.size > 0 && e.credits > 0 && e.mayPost() {
-			e.postChunk()
-		}
-		if (e.heartbeat || e.owed >= window/2) && e.mayPost() {
-			e.post(&message{kind: pulse})
-		}
-		if e.reads.size > 0 && e.mayPost() {
-			e.postRead()
-		}
-		moved = e.posted.size > before
 	}
 }
+
+func (e *endpoint) postQueued() {
+	msg := e.outbox.pop()
+	e.post(&msg)
+}
+
+func (e *endpoint) postPulse() { e.post(&message{kind: pulse}) }
 
 func (e *endpoint) post(msg *message) {
 	m := e.module
@@ -109,7 +125,7 @@ func (e *endpoint) post(msg *message) {
 		e.credits--
 	}
 	msg.credits, e.owed, e.heartbeat = e.owed, 0, false
-	id := e.takeBuffer(nil)
+	id := e.takeBuffer(request{})
 	// An unsignalled send keeps its buffer until a later one completes, which may be
 	// never. So such sends may hold only half of the buffers.
 	e.unsignalled++
@@ -122,12 +138,13 @@ func (e *endpoint) post(msg *message) {
 	}
 }
 
-func (e *endpoint) takeBuffer(fills *placement) int {
+// takeBuffer records a request that is about to be posted, and returns its buffer.
+func (e *endpoint) takeBuffer(r request) int {
 	m := e.module
-	id := m.free[len(m.free)-1]
+	r.buffer = m.free[len(m.free)-1]
 	m.free = m.free[:len(m.free)-1]
-	e.posted.push(request{id, fills})
-	return id
+	e.posted.push(r)
+	return r.buffer
 }
 
 // retire takes back the buffer of a request that has completed, and those of the
@@ -138,6 +155,9 @@ func (e *endpoint) retire(id int) (last request) {
 	for e.posted.size > 0 && last.buffer != id {
 		last = e.posted.pop()
 		m.free = append(m.free, last.buffer)
+	}
+	if e.err == nil { // or else the memory may be its owner's again
+		copy(last.copyTo, m.buffer(id))
 	}
 	for m.starved.size > 0 && len(m.free) > 0 {
 		next := m.starved.pop()

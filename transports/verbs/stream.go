@@ -14,7 +14,7 @@ const (
 	// streamLanes is how many streams to one peer are under way at a time, which
 	// bounds the memory that is registered for it.
 	streamLanes = 4
-	// maxCopied is the longest stream that is not worth registering.
+	// maxCopied is the longest stream or transfer that is not worth registering.
 	maxCopied = 32 << 10
 )
 

@@ -6,8 +6,10 @@
 // end of a rail. On first use it gets a reliable connected queue pair, whose
 // details travel in signed datagrams (connect.go, datagram.go). Frames are copied
 // through registered buffers (send.go, receive.go). A stream is read by its
-// receiver straight from the sender's memory (stream.go, placement.go). Waiting
-// ranks, or else one goroutine, take the completions (progress.go).
+// receiver straight from the sender's memory (stream.go, placement.go). A window's
+// memory stays registered (exposure.go), and peers write and read it without its
+// process's help (transfer.go). Waiting ranks, or else one goroutine, take the
+// completions (progress.go).
 //
 // The package is part of the engine and carries no promise of compatibility:
 // programs select it by its name, "verbs", and do not import it.

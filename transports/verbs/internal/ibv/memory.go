@@ -19,13 +19,15 @@ import (
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-// Access is what may be done to a region, beyond sending from it.
+// Access is what may be done to a region.
 type Access int
 
-// No peer is ever allowed to write.
+// A peer may do only what both the region and the queue pair allow.
 const (
-	LocalWrite Access = C.IBV_ACCESS_LOCAL_WRITE // by receives, and by reads that this side starts
-	RemoteRead Access = C.IBV_ACCESS_REMOTE_READ
+	LocalRead   Access = 0                        // by sends and writes; every region allows it
+	LocalWrite  Access = C.IBV_ACCESS_LOCAL_WRITE // by receives, and by reads that this side starts
+	RemoteRead  Access = C.IBV_ACCESS_REMOTE_READ
+	RemoteWrite Access = C.IBV_ACCESS_REMOTE_WRITE // needs LocalWrite too
 )
 
 // A Region is memory that is pinned, and registered with a device.
@@ -69,6 +71,9 @@ type Remote struct {
 	Address uint64
 	Key     uint32
 }
+
+// Add returns the place n bytes further on.
+func (r Remote) Add(n int) Remote { return Remote{r.Address + uint64(n), r.Key} }
 
 // Remote returns the start of the region.
 func (r *Region) Remote() Remote { return Remote{uint64(uintptr(r.mr.addr)), uint32(r.mr.rkey)} }

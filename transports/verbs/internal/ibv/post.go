@@ -60,14 +60,24 @@ func (q *UD) Send(id int, from Span, to *Address, qp uint32) error {
 // Send posts a message, inline if it fits. Unless it is signalled or fails it has
 // no completion, and keeps its place in the queue until a later one is polled.
 func (q *RC) Send(id int, from Span, signalled bool) error {
-	var flags C.unsigned
+	flags := q.inlineFlag(from)
 	if signalled {
 		flags |= C.IBV_SEND_SIGNALED
 	}
-	if from.size <= q.inline {
-		flags |= C.IBV_SEND_INLINE
-	}
 	return check("ibv_post_send", C.post_connected(q.qp, C.uint64_t(id), C.IBV_WR_SEND, flags, from.sge(), 0, 0))
+}
+
+// Write posts an RDMA write, inline if it fits. It is signalled.
+func (q *RC) Write(id int, from Span, to Remote) error {
+	return check("ibv_post_send", C.post_connected(q.qp, C.uint64_t(id), C.IBV_WR_RDMA_WRITE, C.IBV_SEND_SIGNALED|q.inlineFlag(from),
+		from.sge(), C.uint64_t(to.Address), C.uint32_t(to.Key)))
+}
+
+func (q *RC) inlineFlag(from Span) C.unsigned {
+	if from.size <= q.inline {
+		return C.IBV_SEND_INLINE
+	}
+	return 0
 }
 
 // Read posts an RDMA read. It is signalled.

@@ -75,7 +75,8 @@ func (d *Device) NewUD(port uint8, cq *CQ, sends, receives int) (*UD, error) {
 	return q, nil
 }
 
-// An RC is a reliable connected queue pair, which lets its peer read.
+// An RC is a reliable connected queue pair, which lets its peer read and write
+// the regions that allow it.
 type RC struct {
 	queuePair
 	inline C.uint32_t // the longest message that fits a work request
@@ -99,7 +100,8 @@ func (d *Device) NewRC(port uint8, cq *CQ, srq *SRQ, depth int) (*RC, error) {
 		}
 		q.inline = init.cap.max_inline_data
 	}
-	err := q.enter(C.IBV_QPS_INIT, C.struct_ibv_qp_attr{port_num: C.uint8_t(port), qp_access_flags: C.IBV_ACCESS_REMOTE_READ},
+	const access = C.IBV_ACCESS_REMOTE_READ | C.IBV_ACCESS_REMOTE_WRITE
+	err := q.enter(C.IBV_QPS_INIT, C.struct_ibv_qp_attr{port_num: C.uint8_t(port), qp_access_flags: access},
 		C.IBV_QP_PKEY_INDEX|C.IBV_QP_PORT|C.IBV_QP_ACCESS_FLAGS)
 	if err != nil {
 		return nil, errors.Join(err, q.Close())
