@@ -76,6 +76,7 @@ func (b *body) fail(err error) {
 	b.job.hooks.RankFailed(&fault.Rank{Rank: b.World(), Err: err})
 	// The failure stops its tasks. One that met the rank's end instead would revoke.
 	b.Lock()
+	b.Windows.fail()
 	b.AwaitTasks()
 	b.Unlock()
 }
@@ -89,6 +90,7 @@ func (b *body) end() {
 	b.ended.Store(true)
 	b.box.Drain()
 	b.box.Matcher.Close(context.Canceled, ErrEnded)
+	b.Windows.interrupt(ErrEnded)
 	b.recallLoans(&loans)
 	b.AwaitTasks()
 	b.Unlock()

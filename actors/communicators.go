@@ -2,6 +2,7 @@ package actors
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/internal/ft"
@@ -17,6 +18,8 @@ type Group struct {
 	job     *Job
 	revoked atomic.Pointer[error]
 	relayed atomic.Bool // this process has told every member of that
+	// dependents has as its keys the groups that a revocation by a rank of this process extends to.
+	dependents sync.Map
 
 	failed *pml.FailedMembers
 	// How far the process has acknowledged the failed members: its own, and those of the
@@ -61,7 +64,20 @@ func (g *Group) IsRevoked() bool { return g.revoked.Load() != nil }
 func (g *Group) Revoke(cause error) {
 	if g.revoked.CompareAndSwap(nil, &cause) {
 		g.Relay()
+		for dependent := range g.dependents.Range {
+			dependent.(*Group).Revoke(cause)
+		}
 	}
+}
+
+// AddDependent has a group of the same members revoked along with g, until remove is called. Every
+// process that has members must do so.
+func (g *Group) AddDependent(dependent *Group) (remove func()) {
+	g.dependents.Store(dependent, nil)
+	if cause := g.Revocation(); cause != nil {
+		dependent.Revoke(cause)
+	}
+	return func() { g.dependents.Delete(dependent) }
 }
 
 // Relay tells every member of a revocation, unless there is none or this process has.

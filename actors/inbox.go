@@ -1,10 +1,9 @@
 package actors
 
 import (
+	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/internal/control"
 	"github.com/mpigo/mpigo/internal/extension"
-	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/typemap"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -18,10 +17,11 @@ func (rt *Router) From(process int) transports.Inbox {
 }
 
 // An inbox posts the eager messages of another process, and leaves the rest
-// of the protocol to its link.
+// of the protocol to its links.
 type inbox struct {
 	*pml.Link
-	host linkHost
+	oneSided *osc.Link
+	host     linkHost
 }
 
 var _ extension.UnpackingInbox = (*inbox)(nil)
@@ -29,7 +29,7 @@ var _ extension.UnpackingInbox = (*inbox)(nil)
 func (in *inbox) Send(h transports.Header, payload []byte) error {
 	e := (*pml.Envelope)(&h)
 	if e.Kind() != pml.Eager {
-		return in.Receive(h, payload)
+		return in.receive(h, payload)
 	}
 	if !in.host.Runs(e.Dest()) {
 		return pml.ErrFrame
@@ -44,6 +44,40 @@ func (in *inbox) Send(h transports.Header, payload []byte) error {
 	}
 	in.Arrived(len(payload))
 	return nil
+}
+
+func isOneSided(h *transports.Header) bool { return (*pml.Envelope)(h).Kind() == pml.OneSided }
+
+func (in *inbox) receive(h transports.Header, payload []byte) error {
+	if !isOneSided(&h) {
+		return in.Receive(h, payload)
+	}
+	defer in.host.scheduler.ResumePolling()
+	return in.oneSided.Receive(h, payload)
+}
+
+func (in *inbox) Place(h transports.Header, size int) ([]byte, error) {
+	if !isOneSided(&h) {
+		return in.Link.Place(h, size)
+	}
+	in.host.scheduler.ResumePolling()
+	return in.oneSided.Place(h, size)
+}
+
+func (in *inbox) PlaceSegment(h transports.Header, size int) (typemap.Segment, error) {
+	if !isOneSided(&h) {
+		return in.Link.PlaceSegment(h, size)
+	}
+	dst, err := in.Place(h, size)
+	return typemap.Contiguous(dst).Whole(), err
+}
+
+func (in *inbox) Placed(h transports.Header, size int, err error) {
+	if isOneSided(&h) {
+		in.oneSided.Placed(h, size, err)
+	} else {
+		in.Link.Placed(h, size, err)
+	}
 }
 
 func (in *inbox) Stream(h transports.Header, payload []byte, done func(error)) {
@@ -103,46 +137,4 @@ func (r *receiver) Begin(process int, h *transports.Header, size int) extension.
 		return in.Arriving(recv)
 	}
 	return nil
-}
-
-// A linkHost is the job as its links see it.
-type linkHost struct{ *Job }
-
-func (h linkHost) Runs(rank int) bool {
-	return rank < len(h.Router.mailboxes) && h.Router.mailboxes[rank] != nil
-}
-
-// RTS drains the mailbox, as a sender in another process cannot.
-func (h linkHost) RTS(rank int, send *pml.Request) {
-	box := h.Router.mailboxes[rank]
-	box.DeliverRTS(send)
-	box.Kick()
-}
-
-func (h linkHost) Withdraw(rank int, send *pml.Request) {
-	h.Router.mailboxes[rank].PostUserMessage(withdraw{send, pml.ErrWithdrawn})
-}
-
-func (h linkHost) Revoke(rank int, id pml.Context, cause error) {
-	h.Router.revoke(rank, revokeComm{id, cause})
-}
-
-func (h linkHost) Control(process int, channel uint8, body []byte) {
-	h.Job.Control.Deliver(process, control.ID(channel), body)
-}
-
-func (h linkHost) AfterFailure(rank int, then func()) {
-	h.Do(func() { h.Failures.After([]int{rank}, then) })
-}
-
-func (h linkHost) Lose(loss *fault.Lost) error {
-	switch {
-	case fault.OutOfDescriptors(loss): // no fault of the peer's, which must not take the blame
-		h.Abort(fault.Advise(loss.Err))
-	case h.Failures.OutlivesProcesses():
-		return h.Failures.Lose(loss)
-	default:
-		h.Abort(loss)
-	}
-	return fault.ErrAborted
 }

@@ -22,7 +22,7 @@ func TestAPollingRankKeepsItsTokenOnlyForItsOwnFrames(t *testing.T) {
 		}
 		defer close(done)
 		host := linkHost{f.job}
-		f.job.Router.inboxes[0] = inbox{pml.NewLink(0, host, 1<<20), host}
+		f.job.Router.inboxes[0] = inbox{pml.NewLink(0, host, 1<<20), nil, host}
 		for dest := range kept {
 			var recv pml.Request
 			recv.Prepare(pml.Receive, nil)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
+	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/stacks"
 )
@@ -22,10 +23,11 @@ type (
 	Wait = progress.Wait
 )
 
-// The peers of waits that need several ranks, and the changes that a monitor tells apart.
+// The peers of waits that name no single rank, and the changes that a monitor tells apart.
 const (
 	Everyone   = progress.Everyone
 	Neighbours = progress.Neighbours
+	Unknown    = progress.Unknown
 
 	Unchanged  = progress.Unchanged
 	Progressed = progress.Progressed
@@ -36,11 +38,13 @@ type Dump struct {
 	progress.Dump
 	Returned []int
 	Live     []int // all others
+	Locks    []osc.HeldLock
 }
 
 // Dump wakes every parked call, and returns once each has described itself or returned.
 func (in Inspector) Dump() Dump {
 	d := Dump{Dump: in.scheduler.Dump(functionName((*body).run), in.isCancellable)}
+	d.Locks = in.Router.OneSided.HeldLocks()
 	for _, r := range in.ranks {
 		if r.Ended() {
 			d.Returned = append(d.Returned, r.World())

@@ -28,6 +28,8 @@ type Rank struct {
 	progress.Rank
 	nodes  combiningNodes
 	client Client
+	// Windows has the rank's ends of those that it has not freed.
+	Windows Windows
 
 	IDs pml.IDs // of the communicators that it leads
 	pid *actor.PID
@@ -120,12 +122,14 @@ func (r *Rank) handle(message any) {
 	case revokeComm:
 		matcher.Revoke(m.id, m.cause)
 		r.nodes.failBlocked()
+		r.Windows.revoke(m.id, m.cause)
 		r.relayRevocation(m.id)
 	case ft.Update:
 		r.learn(m)
 	case abortRank:
 		matcher.Abort()
 		r.nodes.failBlocked()
+		r.Windows.interrupt(fault.ErrAborted)
 	case func():
 		m()
 	case *actor.Stopped:

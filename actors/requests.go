@@ -56,7 +56,7 @@ func (r *Rank) Retire(req *pml.Request) { r.box.Matcher.Loans.Remove(req) }
 // Cancel has a send, receive or probe complete with cause, unless it has matched. For a send
 // to another process that takes a round trip, which Cancel does not wait for. The caller holds no token.
 func (r *Rank) Cancel(req *pml.Request, cause error) {
-	if req.Done() {
+	if req.Done() || req.Mode == pml.Access { // which cannot be withdrawn
 		return
 	}
 	switch dest, router := req.Envelope.Dest(), r.job.Router; {

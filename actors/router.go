@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/actors/internal/progress"
+	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/modex"
 	"github.com/mpigo/mpigo/internal/typemap"
@@ -14,6 +15,9 @@ import (
 // A Router takes a process's messages to the ranks of the world: to the mailbox of one in this
 // process, which is the route of the transport self, or else to the link to its process.
 type Router struct {
+	// OneSided has the windows of the process, and its links for them.
+	OneSided *osc.Engine
+
 	mailboxes  []*mailbox.Mailbox // by rank; nil for those of other processes
 	owners     []int32            // the process of each rank
 	links      []*pml.Link        // by process; nil for this one
@@ -39,7 +43,10 @@ func newRouter(j *Job, config *Config) *Router {
 		if process != config.Process {
 			rt.links[process] = pml.NewLink(process, linkHost{j}, share)
 		}
-		rt.inboxes[process] = inbox{rt.links[process], linkHost{j}}
+	}
+	rt.OneSided = osc.NewEngine(linkHost{j}, config.Process, rt.links, share)
+	for process, link := range rt.links {
+		rt.inboxes[process] = inbox{link, rt.OneSided.Link(process), linkHost{j}}
 	}
 	return rt
 }
@@ -47,6 +54,7 @@ func newRouter(j *Job, config *Config) *Router {
 // connect gives the links the routes that add_procs has chosen.
 func (rt *Router) connect(d *modex.Directory, routes *pml.Routes) {
 	rt.owners = d.Owners
+	rt.OneSided.Connect(d.Owners)
 	for process, link := range rt.links {
 		if link != nil {
 			link.Connect(*routes.To(process), rt.linkLimit, d.Name(process))
@@ -100,8 +108,8 @@ func (rt *Router) sendRTS(send *pml.Request) {
 	}
 }
 
-// CountCopy enters in the statistics data that reaches a rank of this process without a message.
-func (rt *Router) CountCopy(dest int, data []byte) { rt.count(dest, len(data)) }
+// CountCopy enters in the statistics bytes that pass to or from a rank of the world without a message.
+func (rt *Router) CountCopy(peer, bytes int) { rt.count(peer, bytes) }
 
 func (rt *Router) count(dest, bytes int) {
 	if rt.traffic != nil {

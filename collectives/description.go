@@ -47,10 +47,10 @@ func (d *Description) Mismatch(rank, peer int, signature datatype.Signature) err
 	}
 	arguments := "types or lengths"
 	switch {
+	case mine.isOneOf(Exchange, NewWin, AllocWin):
+		arguments = "types"
 	case mine.makesCommunicators():
 		arguments = "arguments"
-	case mine == Exchange:
-		arguments = "types"
 	case mine.hasRoot() && mine.hasOperator():
 		arguments = "types, lengths, roots or operators"
 	case mine.hasRoot():

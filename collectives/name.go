@@ -49,10 +49,14 @@ const (
 	FileSave
 	FileLoad
 	FileShape
+	Fence
+	FreeWin
 
 	FileCreate
 	FileOpen
 	FileOpenFile
+	NewWin
+	AllocWin
 	Dup
 	Split
 	SplitBy
@@ -72,7 +76,8 @@ var names = [...]string{
 	"NeighborAllgather", "NeighborAlltoall", "NeighborAlltoallv", "NeighborAlltoallView", "Exchange", "ExactSum",
 	"BcastValue", "AllreduceValue", "GatherValue", "ScatterValue", "AllgatherValue", "AlltoallValue",
 	"mpiio.Sync", "mpiio.Close", "mpiio.WriteOrdered", "mpiio.WriteArray", "mpiio.ReadArray", "mpiio.Save", "mpiio.Load", "mpiio.Shape",
-	"mpiio.Create", "mpiio.Open", "mpiio.OpenFile",
+	"Fence", "Free",
+	"mpiio.Create", "mpiio.Open", "mpiio.OpenFile", "NewWin", "AllocWin",
 	"Dup", "Split", "SplitBy", "Create", "CreateGroup", "Graph", "Cart", "Sub",
 }
 
@@ -93,7 +98,7 @@ func (n Name) String() string {
 var patterns = [...]Name{
 	AlltoallView: Alltoallv, NeighborAllgather: NeighborAlltoallv, NeighborAlltoall: NeighborAlltoallv,
 	NeighborAlltoallv: NeighborAlltoallv, NeighborAlltoallView: NeighborAlltoallv, Exchange: Exchange,
-	ExactSum: Allreduce, BcastValue: Bcast, AllreduceValue: Allreduce, GatherValue: Gather,
+	Fence: Barrier, FreeWin: Barrier, ExactSum: Allreduce, BcastValue: Bcast, AllreduceValue: Allreduce, GatherValue: Gather,
 	ScatterValue: Scatter, AllgatherValue: Allgather, AlltoallValue: Alltoall,
 }
 
@@ -111,7 +116,7 @@ func (n Name) TakesValues() bool { return n >= BcastValue && n <= AlltoallValue 
 
 // Synchronizes reports whether no rank can finish n before every other has entered it.
 func (n Name) Synchronizes() bool {
-	return n.makesCommunicators() || n >= FileSync && n <= FileShape ||
+	return n.makesCommunicators() || n >= FileSync && n <= FreeWin ||
 		n.isOneOf(Barrier, Allreduce, Allgather, Alltoall, ReduceScatter, Exchange, ExactSum, AllreduceValue, AllgatherValue, AlltoallValue)
 }
 

@@ -132,6 +132,7 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 	close(p.finished)
 	p.services.Wait()
 
+	p.Job.Router.OneSided.Close()
 	p.Routes.DelProcs()
 	if err = opened.Close(); err != nil {
 		err = fmt.Errorf("%w: %w", errShutdown, err)

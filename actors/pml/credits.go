@@ -3,6 +3,7 @@ package pml
 import (
 	"sync/atomic"
 
+	"github.com/mpigo/mpigo/internal/race"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -36,7 +37,7 @@ func (c *credits) refund(total int64) {
 // Adopt marks an eager message from the peer, once its destination has been
 // read, so that the Pool charges it to this link.
 func (l *Link) Adopt(e *Envelope) {
-	raceAcquire()
+	race.Acquire()
 	e.Address(relayed, l.process, e.Count())
 }
 

@@ -38,7 +38,8 @@ const (
 	credit
 	revoke
 	control
-	relayed // not a frame: an eager message whose destination has been replaced by its process of origin
+	OneSided // of package osc
+	relayed  // not a frame: an eager message whose destination has been replaced by its process of origin
 )
 
 // A Signature is a digest of what a message holds. A point-to-point message

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/race"
 	"github.com/mpigo/mpigo/internal/typemap"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -132,7 +133,7 @@ func (l *Link) postpone(rank int, h transports.Header, payload []byte) bool {
 }
 
 func (l *Link) transmit(rank int, h transports.Header, payload []byte) {
-	raceRelease()
+	race.Release()
 	if err := l.Route.Endpoint(rank).Send(h, payload); err != nil {
 		l.Lost(err)
 	}
@@ -147,7 +148,7 @@ func (l *Link) SendEager(e *Envelope, payload typemap.Buffer, more bool) (sent b
 	if size := len(payload.Bytes); size > l.eagerLimit || !l.credits.spend(cost(capacity(size))) {
 		return false, nil
 	}
-	raceRelease()
+	race.Release()
 	if endpoint := l.Route.Endpoint(e.Dest()); more && l.coalesces {
 		err = endpoint.(extension.CoalescingEndpoint).SendCoalesced(transports.Header{e[0], e[1], e[2], e[3]}, payload.Bytes)
 	} else {
@@ -168,7 +169,7 @@ func (l *Link) SendRevoke(rank int, id Context, cause error) {
 
 // Receive takes any frame from the peer but an eager message.
 func (l *Link) Receive(h transports.Header, payload []byte) error {
-	raceAcquire()
+	race.Acquire()
 	e := (*Envelope)(&h)
 	if e.Kind().isCounted() {
 		defer l.ended.Add(1)

@@ -13,13 +13,9 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-const (
-	// The payload of an RTS on a link is four words: serial, size, count, and
-	// the address of the buffer or 0.
-	rtsSize = 32
-	// minStriped is the smallest message that is spread over all rails.
-	minStriped = 64 << 10
-)
+// The payload of an RTS on a link is four words: serial, size, count, and
+// the address of the buffer or 0.
+const rtsSize = 32
 
 var rtsPayloads = sync.Pool{New: func() any { return new([rtsSize]byte) }}
 
@@ -144,34 +140,24 @@ func (l *Link) receiveCTS(serial, handle, size uint64, grain int) error {
 		out.complete(l.lose(ErrFrame))
 		return ErrFrame
 	}
-	message, rails := out.send.data().Segment(0, int(size)), l.Route.All
-	if size < minStriped {
-		rails = l.Route.First[:1]
-	}
+	message := out.send.data().Segment(0, int(size))
 	out.failed.Store(nil)
 	l.begun.Add(1)
 	out.streams.Store(1)
 	if message.Map == nil && grain == 0 {
-		out.stream(handle, message.Bytes[:size], rails)
+		out.stream(handle, message.Bytes[:size])
 	} else {
-		out.streamPacked(handle, message, min(message.Grain(), cmp.Or(grain, typemap.MaxGrain)), rails)
+		out.streamPacked(handle, message, min(message.Grain(), cmp.Or(grain, typemap.MaxGrain)), l.Route.rails(message.Len))
 	}
 	out.streamed(nil)
 	return nil
 }
 
 // stream gives each rail its stripe of buf.
-func (out *outgoing) stream(handle uint64, buf []byte, rails []Rail) {
-	offset := 0
-	for i := range rails {
-		end := len(buf)
-		if i < len(rails)-1 {
-			end = offset + len(buf)/100*rails[i].Weight
-		}
-		for ; offset < end; offset = min(offset+transports.MaxStream, end) {
-			out.streams.Add(1)
-			rails[i].Endpoint.Stream(dataHeader(handle, offset), buf[offset:min(offset+transports.MaxStream, end)], out.done)
-		}
+func (out *outgoing) stream(handle uint64, buf []byte) {
+	for s := range out.link.Route.Stripes(len(buf)) {
+		out.streams.Add(1)
+		s.Endpoint.Stream(dataHeader(handle, s.From), buf[s.From:s.To], out.done)
 	}
 }
 

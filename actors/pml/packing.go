@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/race"
 	"github.com/mpigo/mpigo/internal/typemap"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -67,7 +68,7 @@ func (l *Link) sendEagerPacked(e *Envelope, payload typemap.Buffer, more bool) (
 	if size > min(l.eagerLimit, max(maxPackedGrains*payload.Grain(), transports.MinEagerLimit)) || !l.credits.spend(cost(capacity(size))) {
 		return false, nil
 	}
-	raceRelease()
+	race.Release()
 	if err := endpoint.SendPacked(transports.Header(*e), payload); err != nil {
 		return true, l.lose(err)
 	}

@@ -20,6 +20,8 @@ const (
 	Peek                 // like Probe, but completes at once; Size is -1 if there is none
 	Task                 // is completed by the runtime, and never reaches a matcher
 	Combine              // likewise, by the rank that combines the contributions to a collective
+	Access               // by package osc, once an operation on a window has taken effect
+	Lock                 // likewise, once the lock of a window is granted
 )
 
 // A Request is one operation in flight. Its owner sets the fields above Got

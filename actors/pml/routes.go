@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -63,6 +64,43 @@ func (r *Route) Endpoint(dest int) transports.Endpoint {
 		return r.First[0].Endpoint
 	}
 	return r.First[dest%len(r.First)].Endpoint
+}
+
+// minStriped is the smallest message that is spread over all rails.
+const minStriped = 64 << 10
+
+// rails returns those that carry a streamed message of size bytes.
+func (r *Route) rails(size int) []Rail {
+	if size < minStriped {
+		return r.First[:1]
+	}
+	return r.All
+}
+
+// A Stripe is the bytes of a message that go in one stream.
+type Stripe struct {
+	Endpoint transports.Endpoint
+	From, To int
+}
+
+// Stripes cuts a message of size bytes up by the weights of the rails.
+func (r *Route) Stripes(size int) iter.Seq[Stripe] {
+	return func(yield func(Stripe) bool) {
+		rails, from := r.rails(size), 0
+		for i := range rails {
+			end := size
+			if i < len(rails)-1 {
+				end = from + size/100*rails[i].Weight
+			}
+			for from < end {
+				to := min(from+transports.MaxStream, end)
+				if !yield(Stripe{rails[i].Endpoint, from, to}) {
+					return
+				}
+				from = to
+			}
+		}
+	}
 }
 
 // Routes holds a process's route to each process of the job.

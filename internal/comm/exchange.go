@@ -64,5 +64,5 @@ func (k *collective) RecvAny(count int, parts []collectives.Part) ([]collectives
 
 // CountCopy implements collectives.Messenger.
 func (k *collective) CountCopy(to int, data []byte) {
-	k.comm.owner.router.CountCopy(k.comm.Members.World(to), data)
+	k.comm.owner.router.CountCopy(k.comm.Members.World(to), len(data))
 }

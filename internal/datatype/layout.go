@@ -117,3 +117,31 @@ func writeNames(w io.Writer, t reflect.Type) {
 	default:
 	}
 }
+
+// Mask returns the memory of an element of a Raw type, with ones for the bits that hold its value and
+// zeros for padding. A blank field is padding, as Go neither compares nor always copies it.
+func (t *Type) Mask() []byte {
+	mask := make([]byte, t.Size)
+	fillMask(t.Type, mask)
+	return mask
+}
+
+func fillMask(t reflect.Type, mask []byte) {
+	switch {
+	case t.Size() == 0:
+	case t.Kind() == reflect.Struct:
+		for field := range t.Fields() {
+			if field.Name != "_" {
+				fillMask(field.Type, mask[field.Offset:])
+			}
+		}
+	case t.Kind() == reflect.Array:
+		for i := range t.Len() {
+			fillMask(t.Elem(), mask[uintptr(i)*t.Elem().Size():])
+		}
+	default:
+		for i := range t.Size() {
+			mask[i] = 0xff
+		}
+	}
+}

@@ -1,6 +1,9 @@
 package kernels
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Func sets dst[i] = a[i] op b[i] over the elements held in the bytes.
 //
@@ -9,6 +12,19 @@ import "reflect"
 // and must not overlap them otherwise. The slices need no alignment, except on
 // CPUs that trap unaligned loads, where they need that of the element type.
 type Func func(dst, a, b []byte)
+
+// Call is f(dst, a, b) for operands that may be on the caller's stack. The compiler cannot know that no kernel keeps them.
+func (f Func) Call(dst, a, b []byte) { f(unescaped(dst), unescaped(a), unescaped(b)) }
+
+// unescaped returns b by way of a number, which escape analysis does not follow. Nothing in between can move the stack.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func unescaped(b []byte) []byte {
+	address := uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), len(b))
+}
 
 func checkLengths(dst, a, b []byte) {
 	if len(a) != len(dst) || len(b) != len(dst) {

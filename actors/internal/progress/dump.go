@@ -30,8 +30,12 @@ type Wait struct {
 	Comm       pml.Context
 	Collective pml.Collective
 	Mode       pml.Mode
-	Peer       int // in the world, or pml.AnySource, Everyone or Neighbours
+	Peer       int // in the world, or pml.AnySource, Everyone, Neighbours or Unknown
 	Tag, Bytes int
+
+	// A call on a window is for the part of Owner. Its peer is Unknown, until a report finds the holders of its lock.
+	Owner   int
+	Holders string
 }
 
 // The peers of waits that need several members of their communicator.
@@ -39,6 +43,9 @@ const (
 	Everyone   = -1
 	Neighbours = -3 // those in the same process
 )
+
+// Unknown is the peer of a wait that may need no rank at all.
+const Unknown = -4
 
 // A Dump is the state of all parked calls of a process.
 type Dump struct {
@@ -132,6 +139,8 @@ func waitFor(req *pml.Request, purpose *pml.Purpose) Wait {
 		w.Peer = Everyone
 	case req.Mode == pml.Combine:
 		w.Mode, w.Peer = pml.Task, Neighbours
+	case req.Mode >= pml.Access:
+		w.Peer, w.Owner, w.Bytes = Unknown, e.Dest(), req.Room()
 	case req.IsSend():
 		w.Peer, w.Tag, w.Bytes = e.Dest(), e.Tag(), req.Room()
 	case e.Source() == pml.AnySource:

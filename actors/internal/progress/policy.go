@@ -74,11 +74,23 @@ func (r *Rank) spinLimit(advice Spin, size int) spinLimit {
 	return spinLimit{}
 }
 
+// idleAfter returns how many rounds count as in vain after one more. A rank that has a thread polls
+// on while there is traffic, which may be other processes' operations on a window.
+func (p *Policy) idleAfter(o outcome, idle int) int {
+	switch {
+	case o == nothing:
+		return idle + 1
+	case p.Placement == Oversubscribed:
+		return idle
+	}
+	return 0
+}
+
 // switchTime is more than giving a core up takes if no other thread runs.
 const switchTime = 1500 * time.Nanosecond
 
-// pause lets others run between two rounds. The caller holds no token.
-func (s *Scheduler) pause() {
+// GiveWay lets other goroutines run, and other threads if cores are shared.
+func (s *Scheduler) GiveWay() {
 	if s.policy.Placement == SharedCores {
 		start := time.Now()
 		yieldCore()

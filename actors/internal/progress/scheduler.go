@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"sync/atomic"
+	"time"
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/internal/extension"
@@ -25,6 +26,7 @@ type Scheduler struct {
 	mailboxes  []*mailbox.Mailbox // by rank in the world; nil for those of other processes
 	coreWanted atomic.Bool        // under SharedCores, by another thread when a rank last gave way
 	fifos      atomic.Int32       // how many ranks have one
+	serving    serving
 	armTimer   armTimer
 	dump       dump
 }
@@ -33,6 +35,7 @@ type Scheduler struct {
 func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
 	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes}
 	s.Network.cost = 1
+	s.serving.start = time.Now()
 	s.Monitor.raised = make(chan struct{}, 1)
 	s.Monitor.change.Store(uint32(Progressed)) // which keeps it silent until its first Reset
 	s.coreWanted.Store(policy.Placement == SharedCores)

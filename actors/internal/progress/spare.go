@@ -32,7 +32,7 @@ func (r *Rank) hasSpareThread() bool {
 		// Ranks in step would otherwise keep their threads until they are preempted.
 		r.keepSpareThread()
 		r.box.Unlock()
-		r.pause()
+		r.GiveWay()
 		r.box.Lock()
 	}
 	return r.box.Polled()

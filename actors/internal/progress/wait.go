@@ -41,7 +41,7 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			idle, yielded = 0, false
 			continue
 		}
-		switch r.poll(next, limit.polls) {
+		switch o := r.poll(next, limit.polls); o {
 		case completed:
 			if need == 1 {
 				return true
@@ -50,10 +50,8 @@ func (r *Rank) Wait(ctx context.Context, reqs []*pml.Request, goal Goal, advice 
 			r.box.Unlock()
 			r.help(next)
 			r.box.Lock()
-		case nothing:
-			idle++
-			fallthrough
-		case traffic:
+		case nothing, traffic:
+			idle = r.policy.idleAfter(o, idle)
 			if !r.yield(next, !yielded) {
 				limit.rounds = 0
 			}
@@ -132,7 +130,7 @@ func (r *Rank) yield(reqs []*pml.Request, first bool) bool {
 	} else {
 		r.box.Unlock()
 	}
-	r.pause()
+	r.GiveWay()
 	r.box.Lock()
 	return more
 }

@@ -110,7 +110,7 @@ func (g *graph) needs(w actors.Wait) []int {
 	switch {
 	case isCollective(w):
 		return g.missing[instanceOf(w)]
-	case w.Peer == pml.AnySource:
+	case w.Peer == pml.AnySource || w.Peer == actors.Unknown:
 		return nil
 	}
 	return []int{w.Peer}
@@ -149,6 +149,9 @@ func (r *report) waitsFor(rank int, w actors.Wait, peer int) string {
 	case has(r.Returned, peer):
 		state = "has returned"
 	}
+	if w.Mode == pml.Lock {
+		state = "holds the lock and " + state
+	}
 	return fmt.Sprintf("rank %d waits in %s for rank %d, which %s", rank, w.Call, peer, state)
 }
 
@@ -165,7 +168,7 @@ func (g *graph) cycle(rank int) string {
 		switch {
 		case specific >= 0:
 			rank = g.needs(waits[specific])[0]
-		case len(waits) == 0 || isCollective(waits[0]):
+		case len(waits) == 0 || !isReceive(waits[0]):
 			return "no rank can go on"
 		default:
 			senders := g.membersOf(waits[0].Comm, func(other int) bool { return other != rank && g.waits[other] != nil })

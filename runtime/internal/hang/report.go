@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/ranks"
@@ -21,6 +22,7 @@ type dump struct {
 	Returned, Failed []int
 	Unreceived       []pml.Unreceived
 	Cancelled        []pml.Unreceived
+	Locks            []osc.HeldLock
 	Others           map[string]int // as in stacks.Survey
 }
 
@@ -31,7 +33,7 @@ type members struct {
 }
 
 func newDump(job actors.Inspector, f *snapshot) *dump {
-	s := &dump{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Others: f.others}
+	s := &dump{Parked: f.Parked, Outside: f.outside, Members: make(map[pml.Context]members), Returned: f.Returned, Locks: f.Locks, Others: f.others}
 	slices.SortStableFunc(s.Parked, byRankAndLine)
 	for id, set := range f.Members {
 		s.Members[id] = members{set.Size(), set.Members()}
@@ -58,6 +60,7 @@ func (r *report) add(s *dump) {
 	r.Parked, r.Unreceived = append(r.Parked, s.Parked...), append(r.Unreceived, s.Unreceived...)
 	r.Returned, r.Failed = append(r.Returned, s.Returned...), append(r.Failed, s.Failed...)
 	r.Outside, r.Cancelled = append(r.Outside, s.Outside...), append(r.Cancelled, s.Cancelled...)
+	r.Locks = append(r.Locks, s.Locks...)
 	maps.Copy(r.Members, s.Members)
 	for place, count := range s.Others {
 		r.Others[place] += count
@@ -78,6 +81,7 @@ func (r *report) normalize() {
 	slices.Sort(r.Failed)
 	r.Failed = slices.Compact(r.Failed)
 	r.Returned = slices.DeleteFunc(r.Returned, func(rank int) bool { return has(r.Failed, rank) })
+	r.findHolders()
 }
 
 func has(sorted []int, rank int) bool {
@@ -205,7 +209,9 @@ func (r *report) waitsToSend() bool {
 
 func isCollective(w actors.Wait) bool { return w.Collective != pml.Collective{} }
 
-func isReceive(w actors.Wait) bool { return w.Mode > pml.Ssend && !isCollective(w) }
+func isReceive(w actors.Wait) bool {
+	return w.Mode > pml.Ssend && w.Mode < pml.Access && !isCollective(w)
+}
 
 // nearMatches lists the unreceived messages that differ from what a rank waits
 // for in just one of destination, source, tag and communicator.

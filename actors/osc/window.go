@@ -1,0 +1,120 @@
+package osc
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/datatype"
+	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/ranks"
+)
+
+// A Window is what the members of one in a process share. One of them sets it up before any rank
+// of the job uses it. Then nothing changes but the memory and the locks.
+type Window struct {
+	ID          pml.Context
+	Members     ranks.Set
+	ElementSize int
+	Parts       []Part // by rank in the window
+	// Peers has a member in each process whose parts are not direct.
+	Peers []int
+
+	engine    *Engine
+	mask      []byte                      // of the bits of an element that are not padding
+	shared    bool                        // other processes address some of the memory
+	addresses [][]extension.RemoteAddress // by rank, where RDMA reaches its part on every rail; or nil
+
+	cleanups []func()
+	released sync.Once
+}
+
+// A Part is one rank's memory in a window.
+type Part struct {
+	Bytes []byte // nil unless it is direct
+	Len   int    // in elements
+	guard *guard // nil unless it is direct
+	lock  *lock  // nil unless the rank is in this process
+}
+
+// IsDirect reports whether this process can address the part.
+func (p *Part) IsDirect() bool { return p.guard != nil }
+
+// NewWindow returns one that has the id and the members of a communicator, and empty parts.
+func (e *Engine) NewWindow(id pml.Context, members ranks.Set, element *datatype.Type) *Window {
+	w := &Window{ID: id, Members: members, ElementSize: element.Size, Parts: make([]Part, members.Size()), engine: e}
+	if element.Size <= MaxAtomic {
+		w.mask = element.Mask()
+	}
+	return w
+}
+
+// SetOwn sets the part of a rank of this process. Its memory is nil if Map is to follow.
+func (w *Window) SetOwn(rank int, memory []byte, length int) {
+	w.Parts[rank] = Part{Bytes: memory, Len: length, guard: new(guard), lock: newLock()}
+}
+
+// Footprint returns the bytes of allocated memory that a part takes. They are whole cache lines: one
+// for its guard, and those of its elements.
+func (w *Window) Footprint(rank int) int {
+	return cacheLine + (w.Parts[rank].Len*w.ElementSize+cacheLine-1)&^(cacheLine-1)
+}
+
+// Map puts a part at the start of allocated memory, and returns the rest of that.
+func (w *Window) Map(rank int, memory []byte) (rest []byte) {
+	p := &w.Parts[rank]
+	size := p.Len * w.ElementSize
+	p.guard, p.Bytes = guardAt(memory), memory[cacheLine:][:size:size]
+	if p.lock == nil {
+		w.shared = true
+	}
+	return memory[w.Footprint(rank):]
+}
+
+// SetAddresses gives a part the addresses at which its process has exposed it. They are used if every rail to there takes one.
+func (w *Window) SetAddresses(rank int, addresses []extension.RemoteAddress) {
+	lacks := func(rail pml.Rail) bool {
+		endpoint, can := rail.Endpoint.(extension.RDMAEndpoint)
+		return !can || addressFor(endpoint, addresses) == nil
+	}
+	if slices.ContainsFunc(w.link(rank).origin.wire.Route.All, lacks) {
+		return
+	}
+	if w.addresses == nil {
+		w.addresses = make([][]extension.RemoteAddress, len(w.Parts))
+	}
+	w.addresses[rank] = addresses
+}
+
+func addressFor(endpoint extension.RDMAEndpoint, addresses []extension.RemoteAddress) *extension.RemoteAddress {
+	for i := range addresses {
+		if addresses[i].Module == endpoint.PeerModule() {
+			return &addresses[i]
+		}
+	}
+	return nil
+}
+
+// link returns the one to the process of a member that is not in this one.
+func (w *Window) link(rank int) *Link { return &w.engine.links[w.engine.owners[w.Members.World(rank)]] }
+
+// Defer has Release call cleanup. The last goes first.
+func (w *Window) Defer(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
+
+// Release gives up the window, which no rank of any process uses any more. Every call returns after that.
+func (w *Window) Release() {
+	w.released.Do(func() {
+		for _, cleanup := range slices.Backward(w.cleanups) {
+			cleanup()
+		}
+		w.engine.forget(w)
+	})
+}
+
+// Barrier is the flush of direct parts. It orders all that the caller has written before all that it reads next, as other cores see them.
+func Barrier() {
+	var word atomic.Uint32
+	word.Store(1)
+	word.Load()
+}

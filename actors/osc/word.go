@@ -1,0 +1,108 @@
+package osc
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/mpigo/mpigo/internal/memory"
+)
+
+// A word is what the processor updates atomically. The compiler decides every test of its size.
+type word interface{ uint32 | uint64 }
+
+// fetchWord is Window.Fetch for an aligned word.
+func fetchWord[W word](element []byte, op Op, mask, operand, old []byte) (changed bool) {
+	at, v := &memory.Elements[W](element)[0], read[W](operand)
+	var before, after W
+	switch {
+	case op.addsIntegers():
+		after = add(at, v)
+		before = after - v
+	case op.code == replaceCode:
+		before, after = swap(at, v), v
+	case op.code == compareCode:
+		before, after = replaceIf(at, v, read[W](mask), read[W](operand[len(element):]))
+	default:
+		before, after = combine(at, op, v)
+	}
+	copy(old, memory.Of(&before))
+	return before != after
+}
+
+// replaceIf stores v if the word has the bits of want where mask has ones.
+func replaceIf[W word](at *W, want, mask, v W) (before, after W) {
+	for {
+		before = load(at)
+		if (before^want)&mask != 0 {
+			return before, before
+		}
+		if compareAndSwap(at, before, v) {
+			return before, v
+		}
+	}
+}
+
+func combine[W word](at *W, op Op, v W) (before, after W) {
+	for {
+		before = load(at)
+		op.kernel().Call(memory.Of(&after), memory.Of(&before), memory.Of(&v))
+		if compareAndSwap(at, before, after) {
+			return before, after
+		}
+	}
+}
+
+// accumulateWords is Window.Accumulate for aligned words. One call of the kernel works out a batch
+// of them, and any that has changed meanwhile is done again by itself.
+func accumulateWords[W word](elements []byte, op Op, operands []byte) {
+	const batch = 32
+	var before, after [batch]W
+	for words := memory.Elements[W](elements); len(words) > 0; {
+		n := min(len(words), batch)
+		for i := range n {
+			before[i] = load(&words[i])
+		}
+		size := len(memory.Bytes(before[:n]))
+		op.kernel().Call(memory.Bytes(after[:n]), memory.Bytes(before[:n]), operands[:size])
+		for i := range n {
+			if !compareAndSwap(&words[i], before[i], after[i]) {
+				combine(&words[i], op, read[W](operands[i*size/n:]))
+			}
+		}
+		words, operands = words[n:], operands[size:]
+	}
+}
+
+// read returns the word at the start of b, which need not be aligned.
+func read[W word](b []byte) (v W) {
+	copy(memory.Of(&v), b[:unsafe.Sizeof(v)])
+	return v
+}
+
+func load[W word](at *W) W {
+	if unsafe.Sizeof(*at) == 4 {
+		return W(atomic.LoadUint32((*uint32)(unsafe.Pointer(at))))
+	}
+	return W(atomic.LoadUint64((*uint64)(unsafe.Pointer(at))))
+}
+
+func add[W word](at *W, v W) W {
+	if unsafe.Sizeof(*at) == 4 {
+		return W(atomic.AddUint32((*uint32)(unsafe.Pointer(at)), uint32(v)))
+	}
+	return W(atomic.AddUint64((*uint64)(unsafe.Pointer(at)), uint64(v)))
+}
+
+func swap[W word](at *W, v W) W {
+	if unsafe.Sizeof(*at) == 4 {
+		return W(atomic.SwapUint32((*uint32)(unsafe.Pointer(at)), uint32(v)))
+	}
+	return W(atomic.SwapUint64((*uint64)(unsafe.Pointer(at)), uint64(v)))
+}
+
+func compareAndSwap[W word](at *W, old, v W) bool {
+	if unsafe.Sizeof(*at) == 4 {
+		return atomic.CompareAndSwapUint32((*uint32)(unsafe.Pointer(at)), uint32(old), uint32(v))
+	}
+	return atomic.CompareAndSwapUint64((*uint64)(unsafe.Pointer(at)), uint64(old), uint64(v))
+}

@@ -1,7 +1,0 @@
-//go:build !race
-
-package pml
-
-func raceRelease() {}
-
-func raceAcquire() {}

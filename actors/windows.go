@@ -1,0 +1,36 @@
+package actors
+
+import (
+	"github.com/mpigo/mpigo/actors/osc"
+	"github.com/mpigo/mpigo/actors/pml"
+)
+
+// Windows holds a rank's ends of windows, so that its waits for their locks can be ended. The token guards it.
+type Windows map[pml.Context]*osc.Member
+
+// Add enters one.
+func (ws *Windows) Add(m *osc.Member) {
+	if *ws == nil {
+		*ws = make(Windows)
+	}
+	(*ws)[m.ID] = m
+}
+
+func (ws Windows) revoke(id pml.Context, cause error) {
+	if m := ws[id]; m != nil {
+		m.Interrupt(cause)
+	}
+}
+
+func (ws Windows) interrupt(cause error) {
+	for _, m := range ws {
+		m.Interrupt(cause)
+	}
+}
+
+// fail gives up the locks of a rank whose failure is on record.
+func (ws Windows) fail() {
+	for _, m := range ws {
+		m.Fail(ErrEnded)
+	}
+}

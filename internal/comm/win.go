@@ -1,0 +1,167 @@
+package comm
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/osc"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/agree"
+	"github.com/mpigo/mpigo/internal/fault"
+)
+
+// A Win is one rank's end of a window. Any goroutine may call its methods.
+type Win struct {
+	// Comm is the window's own communicator. It is revoked along with the one that the window was made on.
+	Comm   *Comm
+	window *osc.Window
+	parts  []osc.Part  // those of window
+	member *osc.Member // the rank's token guards it
+	freed  atomic.Bool
+
+	serves bool // ranks of other processes reach this one's parts by frames
+	plain  bool // it does not, and the rank has no instruments
+}
+
+var errWinFreed = fmt.Errorf("%w: the window has been freed", fault.ErrComm)
+
+// Part returns the memory of a member if the caller can address it, and its length in elements.
+// They are nil and 0 for no member, and once the window is freed.
+func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
+	if uint(rank) >= uint(len(w.parts)) || w.freed.Load() {
+		return nil, 0, false
+	}
+	p := &w.parts[rank]
+	return p.Bytes, p.Len, p.IsDirect()
+}
+
+// plainPart returns a member's part if that is direct, the call needs no instruments, and
+// the checks below are sure to pass. Otherwise it returns nil.
+func (w *Win) plainPart(ctx context.Context, rank int) *osc.Part {
+	if uint(rank) < uint(len(w.parts)) && w.plain && w.parts[rank].IsDirect() && ctx == nil && w.Comm.Healthy() {
+		return &w.parts[rank]
+	}
+	return nil
+}
+
+func holds(p *osc.Part, offset, count int) bool {
+	return uint(offset) <= uint(p.Len) && count <= p.Len-offset
+}
+
+// err says why no call under ctx can start, or returns nil.
+func (w *Win) err(ctx context.Context) error {
+	switch {
+	case w.freed.Load():
+		return errWinFreed
+	case ctx == nil && w.Comm.Healthy():
+		return nil
+	}
+	return w.Comm.Err(ctx)
+}
+
+// checkTarget says why no call on a member or on ProcNull can start, or returns nil.
+func (w *Win) checkTarget(ctx context.Context, rank int) error {
+	if err := w.checkRank(rank); err != nil {
+		return err
+	}
+	if err := w.err(ctx); err != nil || rank == ProcNull {
+		return err
+	}
+	return w.Comm.Failure(rank).Err()
+}
+
+func (w *Win) checkRank(rank int) error {
+	if uint(rank) >= uint(len(w.parts)) && rank != ProcNull {
+		return fmt.Errorf("%w: rank is %d, not 0 to %d or ProcNull", fault.ErrRank, rank, len(w.parts)-1)
+	}
+	return nil
+}
+
+// reach returns the part for an operation on count elements from an offset on, or says why that
+// cannot start. The part is nil if the operation has nothing to do.
+func (w *Win) reach(ctx context.Context, rank, offset, count int) (*osc.Part, error) {
+	if err := w.checkTarget(ctx, rank); err != nil || rank == ProcNull {
+		return nil, err
+	}
+	p := &w.parts[rank]
+	if !holds(p, offset, count) {
+		return nil, fmt.Errorf("%w: the window of rank %d has %d elements, and the call needs %d from offset %d on", fault.ErrCount, rank, p.Len, count, offset)
+	}
+	if w.serves && p.IsDirect() {
+		w.Comm.owner.Serve()
+	}
+	size := count * w.window.ElementSize
+	if size == 0 {
+		return nil, nil
+	}
+	w.Comm.owner.router.CountCopy(w.Comm.Members.World(rank), size)
+	return p, nil
+}
+
+// newOperation returns one that is ready to be started on a member. The caller holds the token.
+func (w *Win) newOperation(ctx context.Context, call string, mode pml.Mode, rank int, buf []byte) *operation {
+	op := w.Comm.owner.newOperation()
+	op.prepare(ctx, w.Comm, call)
+	op.Prepare(mode, buf)
+	op.Envelope.Set(w.Comm.ID, 0, w.Comm.Rank, 0)
+	op.Envelope.Address(pml.OneSided, w.Comm.Members.World(max(rank, 0)), 0)
+	return op
+}
+
+// Fence is FlushAll and a barrier.
+func (w *Win) Fence(ctx context.Context) error {
+	defer w.Comm.Span("Fence").End()
+	if err := w.err(endless); err != nil {
+		return err
+	}
+	return w.synchronize(ctx, collectives.Fence)
+}
+
+// synchronize lets the collective fail by itself for whatever has ended the flush, so that the other ranks hear of that.
+func (w *Win) synchronize(ctx context.Context, name collectives.Name) error {
+	flushErr := w.flushAll(ctx, name.String())
+	return w.Comm.Steps(ctx, &collectives.Description{Name: name}, func(call *collectives.Call) {
+		if flushErr != nil {
+			call.Fail(flushErr)
+		}
+		call.Barrier()
+	})
+}
+
+// Free is Fence, and gives up the rank's end whatever the outcome.
+func (w *Win) Free(ctx context.Context) error {
+	c, r := w.Comm, w.Comm.owner
+	defer c.Span("Free").End()
+	if w.freed.Swap(true) {
+		return errWinFreed
+	}
+	_ = w.flushAll(endless, "Free") // even a failed Free leaves nothing under way; synchronize meets the same error
+	err := c.Err(endless)
+	if err == nil {
+		err = w.synchronize(ctx, collectives.FreeWin)
+	}
+	r.Lock()
+	held := w.member.Leave(errWinFreed, false)
+	delete(r.Windows, c.ID)
+	r.Unlock()
+	c.leaveWindow(err == nil)
+	if err == nil && held >= 0 {
+		err = fmt.Errorf("%w: the caller still held the lock of rank %d", fault.ErrArg, held)
+	}
+	return err
+}
+
+// leaveWindow frees the communicator of a window. If all members have left the window, it releases that.
+// If not, some may still use it, so that waits for an agreement, which ends once each has left, failed or returned.
+func (c *Comm) leaveWindow(allHaveLeft bool) {
+	r := c.owner
+	release := func() { r.router.OneSided.Release(c.ID) }
+	if allHaveLeft {
+		release()
+	} else if r.Err(endless) == nil {
+		c.castVote(&agree.Tally{Calls: agreeCall}, c.nextAgreement(), func(*agree.Tally) { r.Go(release) })
+	}
+	_ = c.Free() // nobody else has it
+}

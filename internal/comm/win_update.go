@@ -1,0 +1,104 @@
+package comm
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/mpigo/mpigo/actors/osc"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/internal/typemap"
+)
+
+// A Fetch is the arguments of FetchAndOp, Swap or CompareAndSwap. The call keeps neither slice.
+type Fetch struct {
+	Op           osc.Op
+	Operand, Old []byte
+	Rank, Offset int
+}
+
+// Fetch makes one. If it changes nothing, the caller is probably waiting for another rank to
+// change the element, and that rank may need this core.
+func (w *Win) Fetch(ctx context.Context, call string, f *Fetch) (err error) {
+	part, size := w.plainPart(ctx, f.Rank), len(f.Old)
+	if part == nil || uint(f.Offset) >= uint(part.Len) || uint(size-1) >= osc.MaxAtomic {
+		return w.checkAndFetch(ctx, call, f)
+	}
+	return w.fetchDirect(part, f)
+}
+
+func (w *Win) fetchDirect(part *osc.Part, f *Fetch) error {
+	changed, err := w.window.Fetch(part, f.Offset*len(f.Old), f.Op, f.Operand, f.Old)
+	if r := w.Comm.owner; !changed && !r.HasOwnCores() {
+		r.GiveWay()
+	}
+	return err
+}
+
+func (w *Win) checkAndFetch(ctx context.Context, call string, f *Fetch) error {
+	defer w.Comm.Span(call).End()
+	size := len(f.Old)
+	if size > osc.MaxAtomic {
+		return fmt.Errorf("%w: an element has %d bytes, and atomic operations take at most %d; use Lock", fault.ErrType, size, osc.MaxAtomic)
+	}
+	part, err := w.reach(ctx, f.Rank, f.Offset, 1)
+	switch {
+	case part == nil:
+		return err
+	case part.IsDirect():
+		return w.fetchDirect(part, f)
+	}
+	s := TakeScratch()
+	defer s.Release()
+	at, op, room := w.window.Remote(f.Rank, f.Offset*size), f.Op, s.grow(size+len(f.Operand))
+	old, operand := room[:size], room[size:]
+	copy(operand, f.Operand)
+	err = w.await(call, f.Rank, old, func(req *pml.Request) { at.Fetch(op, operand, old, req) })
+	if err == nil {
+		copy(f.Old, old)
+	}
+	return err
+}
+
+// Accumulate combines count elements with those from an offset of a member's part on.
+func (w *Win) Accumulate(ctx context.Context, src []byte, count, rank, offset int, op osc.Op) error {
+	const call = "Accumulate"
+	defer w.Comm.Span(call).End()
+	part, err := w.reach(ctx, rank, offset, count)
+	if part == nil {
+		return err
+	}
+	use, err := w.Comm.UseBuffer(call, typemap.Contiguous(src), typemap.Buffer{})
+	defer use.End()
+	offset *= w.window.ElementSize
+	switch {
+	case err != nil:
+		return err
+	case !part.IsDirect():
+		return w.accumulateRemote(src, rank, offset, op)
+	case memory.Overlap(src, part.Bytes[offset:][:len(src)]):
+		return fmt.Errorf("%w: src shares memory with the elements of the window that the call updates", fault.ErrBuffer)
+	}
+	return w.window.Accumulate(part, offset, op, src)
+}
+
+// accumulateRemote sends whole elements, and waits for the earlier ones whenever it lacks credit.
+func (w *Win) accumulateRemote(src []byte, rank, offset int, op osc.Op) error {
+	for len(src) > 0 {
+		at := w.window.Remote(rank, offset)
+		size := min(len(src), at.MaxWrite()-at.MaxWrite()%w.window.ElementSize)
+		sent, err := at.Accumulate(op, src[:size], true)
+		if !sent && err == nil {
+			err = w.flush(endless, "Accumulate", rank)
+		}
+		if !sent && err == nil {
+			_, err = at.Accumulate(op, src[:size], false)
+		}
+		if err != nil {
+			return err
+		}
+		src, offset = src[size:], offset+size
+	}
+	return nil
+}

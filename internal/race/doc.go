@@ -1,0 +1,3 @@
+// Package race shows the race detector the order that passes through a mapping or a socket,
+// where it sees none: what a goroutine does after Acquire follows all that others did before Release.
+package race
