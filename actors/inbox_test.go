@@ -62,7 +62,7 @@ func withBegunFrame(t *testing.T, body func(r *Rank, recv *pml.Request, e pml.En
 			return nil
 		}
 		host := linkHost{f.job}
-		f.job.Router.inboxes[0] = inbox{pml.NewLink(0, host, 1<<20), host}
+		f.job.Router.inboxes[0] = inbox{pml.NewLink(0, host, 1<<20), nil, host}
 		var recv pml.Request
 		recv.Prepare(pml.Receive, make([]byte, 8))
 		recv.Envelope.Set(pml.World, 0, 2, pml.AnyTag)
