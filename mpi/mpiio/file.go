@@ -1,0 +1,149 @@
+package mpiio
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// A File is one rank's end of a file that the ranks of a communicator have opened together. Any
+// goroutine may use it. It has a communicator of its own, so its calls have no place in the order of
+// the user's collectives. The ranks of a process share one descriptor.
+//
+// Its calls honour the context that the user's communicator had when the file was opened.
+type File struct {
+	caller
+	handle *handle
+
+	mu     sync.Mutex
+	closed bool
+	calls  sync.WaitGroup // that Close waits for
+}
+
+// Create returns an empty file for writing and reading, which replaces name at [File.Close]. Until
+// then it is a hidden file in the same directory, and name is untouched. So whenever the job dies,
+// name has its old contents or the new, whole. It is a collective.
+//
+// If name is a symbolic link, the file to which it leads is replaced. The permissions of an existing
+// file are kept, and one that may not be written is an error.
+func Create(c *mpi.Comm, name string) (*File, error) {
+	return newFile(callerOf(c), collectives.FileCreate, request{terms: terms{Name: name}}, (*leader).create)
+}
+
+// Open opens a file for reading. It is a collective.
+func Open(c *mpi.Comm, name string) (*File, error) {
+	return openFile(c, collectives.FileOpen, name, os.O_RDONLY, 0)
+}
+
+// OpenFile opens a file as os.OpenFile does, to work on it in place. It is a collective, in which
+// O_CREATE, O_EXCL and O_TRUNC take effect once, with rank 0's perm. O_APPEND is an error.
+func OpenFile(c *mpi.Comm, name string, flag int, perm fs.FileMode) (*File, error) {
+	return openFile(c, collectives.FileOpenFile, name, flag, perm)
+}
+
+func openFile(c *mpi.Comm, call collectives.Name, name string, flag int, perm fs.FileMode) (*File, error) {
+	r := request{terms: terms{Name: name, Flag: flag}}
+	if flag&os.O_APPEND != 0 {
+		r.err = errorf(mpi.ErrArg, "flag has O_APPEND, but every write has an offset; take that from Size")
+	}
+	return newFile(callerOf(c), call, r, func(l *leader) (*handle, error) { return l.open(perm) })
+}
+
+// newFile opens the file on the user's communicator, after duplicating that. So no rank gets a File
+// unless all have their end of the duplicate, and one that fails later can revoke it.
+func newFile(c caller, call collectives.Name, r request, open func(*leader) (*handle, error)) (*File, error) {
+	if err := c.usable(); err != nil {
+		return nil, c.wrap(call.String(), err)
+	}
+	defer c.comm.Span(call.String()).End()
+	own, err := c.comm.Split(c.ctx, &collectives.Description{Name: call}, 0, 0)
+	if err != nil {
+		return nil, c.wrap(call.String(), err)
+	}
+	var opened *handle // by this rank, as a leader
+	h, err := funnel(c, call, r, func(l *leader) (_ *handle, err error) {
+		opened, err = open(l)
+		return opened, err
+	})
+	if err != nil {
+		opened.release()
+		if !isOutcome(err) {
+			own.Revoke(fmt.Errorf("%w: %v failed on rank %d", mpi.ErrRevoked, call, own.Rank))
+		}
+		_ = own.Free()
+		return nil, c.wrap(call.String(), err)
+	}
+	return &File{caller: caller{own, c.ctx}, handle: h}, nil
+}
+
+// begin starts a call, or says why f takes none. If it returns nil, end must follow.
+func (f *File) begin(call string) error { return f.beginOrClose(call, false) }
+
+func (f *File) beginOrClose(call string, closing bool) error {
+	if f == nil || f.handle == nil {
+		return caller{}.wrap(call, errorf(mpi.ErrArg, "the file is nil, or has not been opened"))
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case f.closed:
+		return f.wrap(call, fmt.Errorf("%w: %s: %w", mpi.ErrArg, f.handle.name, fs.ErrClosed))
+	case closing:
+		f.closed = true
+	default:
+		f.calls.Add(1)
+	}
+	return nil
+}
+
+func (f *File) end() { f.calls.Done() }
+
+// Size returns the length of the file in bytes. It is not a collective.
+func (f *File) Size() (int64, error) {
+	const call = "mpiio.Size"
+	if err := f.begin(call); err != nil {
+		return 0, err
+	}
+	defer f.end()
+	defer f.comm.Span(call).End()
+	if err := f.comm.Err(f.ctx); err != nil {
+		return 0, f.wrap(call, err)
+	}
+	size, err := f.handle.size()
+	return size, f.wrap(call, err)
+}
+
+// Sync stores on disk what any rank has written before its call. Afterwards every rank can read
+// that, on any host. It is a collective. It does not publish a file from [Create].
+func (f *File) Sync() error {
+	if err := f.begin(collectives.FileSync.String()); err != nil {
+		return err
+	}
+	defer f.end()
+	return do(f.caller, collectives.FileSync, request{}, func(l *leader) error { return l.sync(f.handle) })
+}
+
+// Close waits for the rank's calls on f that are under way, and closes it. It is a collective.
+//
+// A file from [Create] is synced, and then takes its name. If a call that writes has failed on any
+// rank, even for a bad argument, Close fails on all and publishes nothing. Nor is a file published
+// that is still open when the job ends. So where the program's own error can leave the contents
+// incomplete, return without calling Close, and do not defer it.
+//
+// A file from [OpenFile] is not synced. Its Close also fails after a failed write.
+func (f *File) Close() error {
+	if err := f.beginOrClose(collectives.FileClose.String(), true); err != nil {
+		return err
+	}
+	f.calls.Wait()
+	err := do(f.caller, collectives.FileClose, request{}, func(l *leader) error { return l.close(f.handle) })
+	if err != nil {
+		f.handle.release() // the leader may never come
+	}
+	_ = f.comm.Free()
+	return err
+}
