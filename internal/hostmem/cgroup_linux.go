@@ -32,7 +32,9 @@ func (s system) limitCgroups(l *limit, swap int64) {
 	}
 	if v1 {
 		for _, g := range groups {
-			g.limitV1(l, swap)
+			if !g.limitV1(l, swap) {
+				break
+			}
 		}
 		return
 	}
@@ -58,18 +60,22 @@ func (g cgroup) limitV2(l *limit, swap int64) {
 	}
 }
 
-func (g cgroup) limitV1(l *limit, swap int64) {
+// limitV1 reports whether the cgroup or an ancestor has a limit.
+func (g cgroup) limitV1(l *limit, swap int64) (limited bool) {
 	// The hierarchical limits include those of the ancestors that a container hides.
 	stat := g.stat()
 	cache := sum(stat, "total_active_file", "total_inactive_file")
 	if most, ok := field(stat, "hierarchical_memory_limit"); ok && most < unlimited {
 		used, _ := g.value("memory.usage_in_bytes")
 		g.lower(l, most-used+cache+swap, "memory.limit_in_bytes")
+		limited = true
 	}
 	if most, ok := field(stat, "hierarchical_memsw_limit"); ok && most < unlimited {
 		used, _ := g.value("memory.memsw.usage_in_bytes")
 		g.lower(l, most-used+cache, "memory.memsw.limit_in_bytes")
+		limited = true
 	}
+	return limited
 }
 
 func (g cgroup) lower(l *limit, left int64, setting string) {
@@ -94,7 +100,7 @@ func sum(stat string, keys ...string) (total int64) {
 // cgroups returns the process's cgroup and then its ancestors, as far as they are mounted.
 func (s system) cgroups() (groups []cgroup, v1 bool) {
 	own, v1 := s.membership()
-	for line := range strings.Lines(s.read("proc/self/mountinfo")) {
+	for line := range strings.Lines(s.mounts()) {
 		// The fields are described in proc_pid_mountinfo(5).
 		before, after, _ := strings.Cut(line, " - ")
 		if !strings.HasPrefix(after, "cgroup") {

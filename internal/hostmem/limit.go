@@ -103,23 +103,26 @@ func limitFor(size int, needs resources) limit {
 
 // inSteps calls commit on consecutive ranges of size bytes. Other processes allocate
 // meanwhile, so before each step it checks that all that remains can still be had.
-// Cost says how many bytes of a range have no pages yet.
-func inSteps(size int, needs resources, cost func(from, to int) int, commit func(from, to int) error) error {
+// Cost says how many bytes from an offset on have no pages yet.
+func inSteps(size int, needs resources, cost func(from int) int, commit func(from, to int) error) error {
 	if small(size) {
 		return commit(0, size)
 	}
-	for done, remaining := 0, cost(0, size); done < size; {
-		l := limitFor(remaining, needs)
+	for done, remaining := 0, size; done < size; {
+		l := tightest(needs)
+		if int64(remaining) > l.available { // so far it was an upper bound
+			remaining = cost(done)
+			l = limitFor(remaining, needs)
+		}
 		if int64(remaining) > l.available {
 			l.available += int64(size - remaining)
 			return &shortage{int64(size), l}
 		}
 		next := done + min(size-done, int(min(max(l.available/stepsAvailable, minStep), maxStep)))
-		remaining -= cost(done, next)
 		if err := commit(done, next); err != nil {
 			return err
 		}
-		done = next
+		done, remaining = next, min(remaining, size-next)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -26,9 +27,18 @@ func usable(left, margin int64) int64 { return left - left/overhead - margin }
 
 // A system reads Linux's figures from a tree that has proc and the cgroups. What is
 // missing there sets no limit.
-type system struct{ root fs.FS }
+type system struct {
+	root   fs.FS
+	mounts func() string // is read once, as a host of containers has thousands
+}
 
-var host = system{os.DirFS("/")}
+var host = newSystem(os.DirFS("/"))
+
+func newSystem(root fs.FS) system {
+	s := system{root: root}
+	s.mounts = sync.OnceValue(func() string { return s.read("proc/self/mountinfo") })
+	return s
+}
 
 // tightest returns the tightest of the limits on some resources.
 func tightest(needs resources) limit {

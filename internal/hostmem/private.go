@@ -23,7 +23,7 @@ func Private(size int) ([]byte, error) {
 		return nil, err
 	}
 	// Go has zeroed whatever it has used before, so those pages need no more memory.
-	err = inSteps(size, pages, func(from, to int) int { return absent(b[from:to]) }, func(from, to int) error {
+	err = inSteps(size, pages, func(from int) int { return absent(b[from:]) }, func(from, to int) error {
 		touch(b[from:to])
 		return nil
 	})

@@ -103,7 +103,7 @@ func (s *Segment) Commit(from, to int) error {
 	case from == to:
 		return nil
 	}
-	return inSteps(to-from, pages|promises, func(i, j int) int { return j - i }, func(i, j int) error {
+	return inSteps(to-from, pages|promises, func(i int) int { return to - from - i }, func(i, j int) error {
 		if err := s.populate(from+i, from+j); err != nil {
 			return fmt.Errorf("not enough memory: %s are asked for, and Linux has refused after %s: %w", inBytes(int64(to-from)), inBytes(int64(i)), err)
 		}

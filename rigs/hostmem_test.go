@@ -1,0 +1,28 @@
+//go:build rigs && !verbs
+
+package rigs
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// TestWindowMemoryUnderLimits runs where it may make cgroups, set strict overcommit and use up all memory.
+func TestWindowMemoryUnderLimits(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "hostmem.test")
+	out, err := exec.Command("go", "test", "-tags", "guest", "-c", "-o", binary, "../internal/hostmem").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	t.Setenv("VERBS_VM_MEM", "768M")
+	for _, names := range [][]string{
+		{"TestGuestCgroupV1", "TestGuestOtherUsersTieUpFewDescriptors"},
+		{"TestGuestCgroupV2", "TestGuestOvercommit"},
+	} {
+		passed, skipped := inGuest(t, binary, "-test.run="+strings.Join(names, "|"))
+		require.Subset(t, strings.Fields(passed), names)
+		require.Empty(t, skipped)
+	}
+}
