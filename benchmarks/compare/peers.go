@@ -14,7 +14,7 @@ type peer struct {
 	name    string
 	suffix  string         // of its commands on Debian, where several may be installed
 	version *regexp.Regexp // finds the version in what its launcher says to --version
-	tunings []tuning       // the plain one first
+	tunings []tuning       // the plain one first, and again among the one-sided ones
 }
 
 var (

@@ -82,9 +82,10 @@ const slowToLaunch = 16
 
 func (s settings) plan(rows []row, systems []*system) []session {
 	type sessionKey struct {
-		ranks int
-		way   way
-		alone bool
+		ranks    int
+		way      way
+		alone    bool
+		oneSided bool
 	}
 	type heatKey struct {
 		job
@@ -102,7 +103,7 @@ func (s settings) plan(rows []row, systems []*system) []session {
 		if h == nil {
 			h = &heat{job: r.job, size: r.size, peers: s.peersOf(r, systems[1:])}
 			heats[heatKey{r.job, r.size, peersWay}] = h
-			key := sessionKey{r.ranks, peersWay, r.needsOwnLaunch()}
+			key := sessionKey{r.ranks, peersWay, r.needsOwnLaunch(), r.isOneSided()}
 			if _, ok := indexes[key]; !ok {
 				indexes[key], sessions = len(sessions), append(sessions, nil)
 			}

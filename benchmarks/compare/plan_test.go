@@ -16,6 +16,19 @@ var testSystems = []*system{
 	{name: mpich.name, launcher: "mpiexec", program: "twin", tuning: mpichTunings[0]},
 }
 
+// systemsOf returns our system and the peers at all their tunings, or at the plain ones only.
+func systemsOf(plain bool) []*system {
+	systems := []*system{testSystems[0]}
+	for _, p := range []*peer{openMPI, mpich} {
+		for _, t := range p.tunings {
+			if t.name == "" || !plain {
+				systems = append(systems, &system{name: p.name, tuning: t})
+			}
+		}
+	}
+	return systems
+}
+
 func mustParse(t *testing.T, args ...string) settings {
 	t.Helper()
 	s, err := parse(args, io.Discard)
@@ -152,13 +165,13 @@ func TestRoundsAreSpreadOverLaunches(t *testing.T) {
 func TestBriefValidatesEveryTestInEverySystem(t *testing.T) {
 	s := mustParse(t, "-brief")
 	validated := map[string]bool{}
-	for _, h := range slices.Concat(s.plan(s.rows(), testSystems)...) {
+	for _, h := range slices.Concat(s.plan(s.rows(), systemsOf(true))...) {
 		for _, r := range h.order(0) {
 			validated[r.system.name+" "+h.test] = slices.Contains(s.arguments(h, r), "-c")
 		}
 	}
 	for test := range strings.FieldsSeq("latency exchange bw bw_blocking bibw mbw_mr multi_lat halo barrier bcast reduce allreduce allgather alltoall iallreduce init " +
-		"face_x face_y face_z column transpose halo_3d") {
+		"face_x face_y face_z column transpose halo_3d put_latency get_latency fop_latency") {
 		for _, system := range testSystems {
 			require.True(t, validated[system.name+" "+test], "%s of %s", test, system.name)
 		}
@@ -183,5 +196,45 @@ func TestReadCSV(t *testing.T) {
 	for _, wrong := range []string{"", head, head + "iallreduce,16,3,2,", head + "iallreduce,8,,2,", head + "iallreduce,8"} {
 		_, err := readCSV(h, wrong)
 		require.Error(t, err, wrong)
+	}
+}
+
+func TestOneSidedRowsHaveTheirOwnTuningsAndLaunches(t *testing.T) {
+	s := mustParse(t, "-only", `^(put_)?latency/(shm|tcp)/8(/delivered)?$`)
+	var sessions [][]string
+	for _, session := range s.plan(s.rows(), systemsOf(false)) {
+		var heats []string
+		for _, h := range session {
+			var peers []string
+			for _, r := range h.peers {
+				require.Equal(t, h.test == "put_latency", r.system.tuning.oneSided, r)
+				peers = append(peers, strings.TrimSpace(r.system.name+" "+r.system.tuning.name))
+			}
+			heats = append(heats, fmt.Sprint(h.test, " ", h.ours[0].way, ": ", strings.Join(peers, ", ")))
+		}
+		sessions = append(sessions, heats)
+	}
+	require.Equal(t, [][]string{
+		{"latency shm: Open MPI, Open MPI UCX, Open MPI copy, MPICH"},
+		{"put_latency shm: Open MPI, MPICH, MPICH dynamic"},
+		{"latency tcp: Open MPI, Open MPI UCX, MPICH"},
+		{"put_latency tcp: Open MPI UCX, MPICH, MPICH AM, MPICH RxM", "put_latency tcp: Open MPI UCX, MPICH AM"},
+	}, sessions)
+}
+
+// Left to itself, each peer shares the memory of an allocated window between the ranks of a host.
+func TestPeersKeepWindowsOnTCP(t *testing.T) {
+	needed := map[string][]string{
+		openMPI.name: {"--mca osc ucx", "UCX_TLS=tcp,self"},
+		mpich.name:   {"MPIR_CVAR_NOLOCAL 1", "UCX_TLS tcp,self", "FI_PROVIDER tcp"},
+	}
+	s := mustParse(t, "-only", `_latency/tcp/`)
+	for _, h := range slices.Concat(s.plan(s.rows(), systemsOf(false))...) {
+		require.NotEmpty(t, h.peers, h.test)
+		for _, r := range h.peers {
+			for _, flag := range needed[r.system.name] {
+				require.Contains(t, strings.Join(r.command(), " "), flag, r)
+			}
+		}
 	}
 }

@@ -34,6 +34,8 @@ type job struct {
 	posted int
 	sweep  bool
 	byHand bool // held against our own packing by hand, in place of the peers
+
+	delivered bool // held only against the tunings whose flush waits until the target has the data
 }
 
 const (
@@ -44,6 +46,10 @@ const (
 // needsOwnLaunch tells the jobs that a server cannot run.
 func (j job) needsOwnLaunch() bool {
 	return j.test == launchTest || j.test == cgTest || j.test == "init"
+}
+
+func (j job) isOneSided() bool {
+	return j.test == "put_latency" || j.test == "get_latency" || j.test == "fop_latency"
 }
 
 // A metric is a column of mpibench's CSV.
@@ -80,6 +86,9 @@ func (r row) name() string {
 	}
 	if r.byHand {
 		name += "/by-hand"
+	}
+	if r.delivered {
+		name += "/delivered"
 	}
 	if r.sweep {
 		name += "/sweep"
@@ -120,7 +129,7 @@ func on(test string, ranks int) job { return job{test: test, ranks: ranks} }
 
 var noTargets = inEachWay(0, 0, 0)
 
-var works = slices.Concat(contiguousWorks, viewWorks, overPackingByHand(viewWorks))
+var works = slices.Concat(contiguousWorks, oneSidedWorks, viewWorks, overPackingByHand(viewWorks))
 
 var contiguousWorks = []work{
 	{"8 B ping-pong, one way", on("latency", 2), 8, average, inEachWay(0.9, 1, 1)},
@@ -153,6 +162,14 @@ var contiguousWorks = []work{
 	{"NAS CG class A", on(cgTest, 1), 0, average, targets{goroutines: 0}},
 	{"NAS CG class A", on(cgTest, 2), 0, average, targets{goroutines: 0}},
 	{"NAS CG class A", on(cgTest, 64), 0, average, targets{goroutines: 0}},
+}
+
+var oneSidedWorks = []work{
+	{"8 B Put and Flush", on("put_latency", 2), 8, average, inEachWay(0.5, 0.5, 1)},
+	{"8 B Put and Flush, peers whose flush waits", job{test: "put_latency", ranks: 2, delivered: true}, 8, average, targets{tcp: 1}},
+	{"8 B Get and Flush", on("get_latency", 2), 8, average, inEachWay(0.5, 0.5, 1)},
+	{"FetchAndOp and Flush", on("fop_latency", 2), 0, average, inEachWay(0.5, 0.5, 1)},
+	{"1 MiB Put and Flush", on("put_latency", 2), mib, average, inEachWay(1, 1, 1)},
 }
 
 const floatSize = 8

@@ -38,8 +38,12 @@ func (s *system) isPeerIn(j job) bool {
 		return s.isMpigo()
 	case s.name == baselineName && j.test != launchTest: // an older checkout has fewer tests
 		return strings.Contains(s.usage, j.test)
+	case s.isMpigo():
+		return true
+	case j.delivered && s.tuning.earlyFlush:
+		return false
 	}
-	return true
+	return s.tuning.oneSided == j.isOneSided()
 }
 
 // takes returns the way in which s runs a row of ours.

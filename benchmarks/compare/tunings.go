@@ -7,6 +7,19 @@ type tuning struct {
 
 	// The flags that are added when each rank has a core, and when not.
 	enoughCores, oversubscribed string
+
+	oneSided   bool // a peer's tuning is for the one-sided tests, or else for all the others
+	earlyFlush bool // over TCP, the flush of a small put returns before the target has the data
+}
+
+func (t tuning) forOneSided() tuning {
+	t.oneSided = true
+	return t
+}
+
+func (t tuning) withEarlyFlush() tuning {
+	t.earlyFlush = true
+	return t
 }
 
 var ourTuning = tuning{
@@ -16,21 +29,29 @@ var ourTuning = tuning{
 }
 
 const (
-	openMPIOb1 = "--allow-run-as-root --oversubscribe --mca pml ob1 "
-	openMPIShm = openMPIOb1 + "--mca btl self,sm"
-	openMPITCP = openMPIOb1 + "--mca btl self,tcp --mca btl_tcp_if_include lo"
-	openMPIUCX = "--allow-run-as-root --oversubscribe --mca pml ucx --mca btl self --mca pml_ucx_tls any --mca pml_ucx_devices any "
+	openMPIOb1    = "--allow-run-as-root --oversubscribe --mca pml ob1 "
+	openMPIShm    = openMPIOb1 + "--mca btl self,sm"
+	openMPITCP    = openMPIOb1 + "--mca btl self,tcp --mca btl_tcp_if_include lo"
+	openMPIUCX    = "--allow-run-as-root --oversubscribe --mca pml ucx --mca btl self --mca pml_ucx_tls any --mca pml_ucx_devices any "
+	openMPIUCXTCP = openMPIUCX + "-x UCX_TLS=tcp,self -x UCX_NET_DEVICES=lo"
 )
 
 func openMPITuning(name, shm, tcp string) tuning {
-	return tuning{name, shm, tcp, "--bind-to core", "--bind-to none --mca mpi_yield_when_idle 1"}
+	return tuning{
+		name: name, shm: shm, tcp: tcp,
+		enoughCores: "--bind-to core", oversubscribed: "--bind-to none --mca mpi_yield_when_idle 1",
+	}
 }
 
 // Each of these is the fastest at some sizes.
 var openMPITunings = []tuning{
 	openMPITuning("", openMPIShm, openMPITCP),
-	openMPITuning("UCX", openMPIUCX+"-x UCX_TLS=sm,self", openMPIUCX+"-x UCX_TLS=tcp,self -x UCX_NET_DEVICES=lo"),
+	openMPITuning("UCX", openMPIUCX+"-x UCX_TLS=sm,self", openMPIUCXTCP),
 	openMPITuning("copy", openMPIShm+" --mca smsc ^cma --mca btl_sm_eager_limit 32768 --mca btl_sm_fbox_size 65536", ""),
+
+	// On one host, osc sm and osc rdma share an allocated window whatever the btl is. Only osc ucx can be held to TCP.
+	openMPITuning("", openMPIShm+" --mca osc sm", "").forOneSided(),
+	openMPITuning("UCX", "", openMPIUCXTCP+" --mca osc ucx --mca osc_ucx_acc_single_intrinsic 1").forOneSided(),
 }
 
 // MPICH has shared memory of its own, and uses UCX or libfabric on one host only
@@ -39,16 +60,22 @@ const (
 	mpichShm     = "-genv UCX_TLS sm,self -genv FI_PROVIDER tcp -genv FI_TCP_IFACE lo"
 	mpichNoLocal = " -genv MPIR_CVAR_NOLOCAL 1"
 	mpichTCP     = "-genv UCX_TLS tcp,self -genv UCX_NET_DEVICES lo -genv FI_PROVIDER tcp -genv FI_TCP_IFACE lo" + mpichNoLocal
+	mpichOFI     = mpichTCP + " -genv MPIR_CVAR_CH4_NETMOD ofi"
 )
 
 // Without the throttle a waiting rank spins out its time slice, and a call on an oversubscribed core takes tens of milliseconds.
 func mpichTuning(name, shm, tcp string) tuning {
 	return tuning{
-		name, shm, tcp, "-bind-to core",
-		"-genv MPIR_CVAR_CH4_PROGRESS_THROTTLE 1 -genv MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT 1",
+		name: name, shm: shm, tcp: tcp, enoughCores: "-bind-to core",
+		oversubscribed: "-genv MPIR_CVAR_CH4_PROGRESS_THROTTLE 1 -genv MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT 1",
 	}
 }
 
 var mpichTunings = []tuning{
-	mpichTuning("", mpichShm, mpichTCP+" -genv MPIR_CVAR_CH4_NETMOD ofi"),
+	mpichTuning("", mpichShm, mpichOFI),
+
+	mpichTuning("", mpichShm, mpichOFI).forOneSided().withEarlyFlush(),
+	mpichTuning("dynamic", mpichShm+" -genv MPIR_CVAR_CH4_RMA_ENABLE_DYNAMIC_AM_PROGRESS 1", "").forOneSided(),
+	mpichTuning("AM", "", mpichOFI+" -genv MPIR_CVAR_CH4_OFI_ENABLE_RMA 0").forOneSided(),
+	mpichTuning("RxM", "", mpichOFI+" -genv FI_PROVIDER tcp;ofi_rxm").forOneSided().withEarlyFlush(), // the last value counts
 }

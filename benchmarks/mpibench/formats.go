@@ -36,13 +36,17 @@ func table(o *options, r result, i int) (string, error) {
 		headings = []string{"Overall(us)", "Compute(us)", "Pure Comm.(us)", "Overlap(%)"}
 		values = []float64{r.Avg, r.Compute, r.Pure, r.Percent}
 	}
+	decimals := 2
+	if o.test.kind == oneSidedKind { // an operation may take a few nanoseconds
+		decimals = 4
+	}
 	head, line := fmt.Sprintf("%-10s", "# Size"), fmt.Sprintf("%-10d", r.Bytes)
 	for column, heading := range headings {
 		head += fmt.Sprintf("%20s", heading)
-		line += fmt.Sprintf("%20.2f", values[column])
+		line += fmt.Sprintf("%20.*f", decimals, values[column])
 	}
 	if o.test.element == 0 {
-		head, line = "# "+headings[0], fmt.Sprintf("%17.2f", r.Avg)
+		head, line = "# "+headings[0], fmt.Sprintf("%17.*f", decimals, r.Avg)
 	}
 	if o.validate {
 		head += fmt.Sprintf("%20s", "Validation")
@@ -61,7 +65,7 @@ func csvLines(_ *options, r result, i int) (string, error) {
 	if r.Overlap != nil {
 		overlap = fmt.Sprintf("%.4f,%.4f,%.2f", r.Compute, r.Pure, r.Percent)
 	}
-	return opening(i, csvHeader) + fmt.Sprintf("%s,%d,%d,%d,%.4f,%.4f,%.4f,%s,%s\n",
+	return opening(i, csvHeader) + fmt.Sprintf("%s,%d,%d,%d,%.5f,%.5f,%.5f,%s,%s\n",
 		r.Test, r.Ranks, r.Bytes, r.Iterations, r.Avg, r.Min, r.Max, rate, overlap), nil
 }
 

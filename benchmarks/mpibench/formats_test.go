@@ -24,12 +24,16 @@ func TestFormats(t *testing.T) {
 		"iallreduce -sizes 8": "# mpigo Non-blocking Allreduce Latency Test\n" +
 			"# Size             Overall(us)         Compute(us)      Pure Comm.(us)          Overlap(%)\n" +
 			"8                         2.00                1.50                1.00               50.00\n",
+		"put_latency -sizes 8": "# mpigo Put Latency Test\n" +
+			"# Size         Avg Latency(us)\n" +
+			"8                       2.0000\n",
+		"fop_latency": "# mpigo FetchAndOp Latency Test\n# Avg Latency(us)\n           2.0000\n",
 		"barrier":     "# mpigo Barrier Latency Test\n# Avg Latency(us)\n             2.00\n",
 		"init":        "# mpigo Init Test\nnprocs: 2, min: 0 ms, max: 0 ms, avg: 0 ms\n",
 		"latency 8 1": "latency 2 ranks 8 bytes 3.0000 us\n",
 
-		"bw -sizes 8 -format csv":         csvHeader + "bw,2,8,10,2.0000,1.0000,3.0000,4.00,500000,,,\n",
-		"iallreduce -sizes 8 -format csv": csvHeader + "iallreduce,2,8,10,2.0000,1.0000,3.0000,,,1.5000,1.0000,50.00\n",
+		"bw -sizes 8 -format csv":         csvHeader + "bw,2,8,10,2.00000,1.00000,3.00000,4.00,500000,,,\n",
+		"iallreduce -sizes 8 -format csv": csvHeader + "iallreduce,2,8,10,2.00000,1.00000,3.00000,,,1.5000,1.0000,50.00\n",
 
 		"halo -sizes 8,8 -format json": "[\n" + `{"test":"halo",` + fields + "},\n" + `{"test":"halo",` + fields + "}\n]\n",
 		"bw -sizes 8 -format json":     "[\n" + `{"test":"bw",` + fields + `,"mb_per_s":4,"messages_per_s":500000}` + "\n]\n",

@@ -103,8 +103,8 @@ func (j *job) sweep() error {
 func (j *job) measureSize(size int) (result, error) {
 	w := j.workload(size)
 	r, err := j.measure(w, size)
-	if err == nil && w.grid != nil {
-		err = w.grid.Free()
+	if err == nil && w.free != nil {
+		err = w.free()
 	}
 	return r, err
 }

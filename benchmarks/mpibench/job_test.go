@@ -116,14 +116,18 @@ func TestWrongDataIsFound(t *testing.T) {
 	}
 	rotating := func(w *workload, _ int, iterate func() error) error {
 		err := iterate()
-		for _, b := range w.receives {
+		blocks := w.receives
+		if w.win != nil { // the target does not iterate, so the origin of a put sends misplaced data
+			blocks = slices.Concat(w.sends, w.receives)
+		}
+		for _, b := range blocks {
 			copy(b.data, slices.Concat(b.data[floatSize:], b.data[:floatSize]))
 		}
 		return err
 	}
 	for _, test := range []string{
 		"latency", "exchange", "bw", "bw_blocking", "bibw", "bcast", "reduce", "allreduce", "iallreduce", "allgather", "alltoall",
-		"face_x", "face_y", "face_z", "column", "transpose", "halo_3d",
+		"face_x", "face_y", "face_z", "column", "transpose", "halo_3d", "put_latency", "get_latency",
 	} {
 		require.NoError(t, sabotaged(t, test+" -c", skipping()), test)
 		require.ErrorIs(t, sabotaged(t, test+" -c", skipping(3)), errWrongData, "%s: stale once", test)
@@ -159,10 +163,11 @@ func TestHaloFindsAFaceOfAnotherStep(t *testing.T) {
 	}), errWrongData)
 }
 
-func TestOnlySendersTimeAStream(t *testing.T) {
-	for test, want := range map[string][3]float64{"mbw_mr": {1.5, 1, 2}, "multi_lat": {2.5, 1, 4}} {
+func TestOnlySendersAndOriginsAreTimed(t *testing.T) {
+	for test, want := range map[string][3]float64{"mbw_mr": {1.5, 1, 2}, "multi_lat": {2.5, 1, 4}, "put_latency": {1, 1, 1}} {
 		o := mustParse(t, test+" -sizes 1")
-		require.NoError(t, mpi.Run(t.Context(), 4, func(world *mpi.Comm) error {
+		ranks := map[rankRule]int{onePair: 2, pairs: 4}[o.test.ranks]
+		require.NoError(t, mpi.Run(t.Context(), ranks, func(world *mpi.Comm) error {
 			r, err := o.newJob(world, world).summarize(1, 1, float64(world.Rank()+1))
 			if got := [3]float64{r.Avg, r.Min, r.Max}; err == nil && got != want {
 				return fmt.Errorf("%s gives %v, not %v", test, got, want)

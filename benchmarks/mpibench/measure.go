@@ -141,13 +141,26 @@ func (j *job) repeat(w *workload, n int) (timing, error) {
 	if kind := j.test.kind; j.validate || kind == overlapKind || kind == collectiveKind && !j.backToBack {
 		return j.repeatApart(w, n)
 	}
+	total, err := j.repeatTogether(w, n)
+	return timing{total: total}, err
+}
+
+func (j *job) repeatTogether(w *workload, n int) (time.Duration, error) {
+	if w.win != nil {
+		return j.epoch(w, n)
+	}
+	return w.loop(n)
+}
+
+// loop reads the clock only around all n iterations, since a read takes longer than some of them.
+func (w *workload) loop(n int) (time.Duration, error) {
 	start := now()
 	for range n {
 		if err := w.iterate(); err != nil {
-			return timing{}, err
+			return 0, err
 		}
 	}
-	return timing{total: now() - start}, nil
+	return now() - start, nil
 }
 
 // repeatApart times each iteration alone. The barrier keeps one from running
@@ -161,9 +174,8 @@ func (j *job) repeatApart(w *workload, n int) (t timing, err error) {
 		if err := j.team.Barrier(); err != nil {
 			return t, err
 		}
-		start := now()
-		err := w.iterate()
-		t.total += now() - start
+		spent, err := j.repeatTogether(w, 1)
+		t.total += spent
 		t.computing += w.computed
 		if err == nil && j.validate {
 			err = w.check(j.round)
@@ -177,9 +189,10 @@ func (j *job) repeatApart(w *workload, n int) (t timing, err error) {
 
 // summarize combines the ranks' times for one operation. Only the senders' count
 // in a stream, because a receiver stops its clock before the last reply arrives.
+// In a one-sided test only the origin has a time.
 func (j *job) summarize(size, iterations int, mine float64) (result, error) {
 	timers, total, extremes := j.ranks, []float64{mine}, []float64{mine, -mine}
-	if j.test.kind == bandwidthKind {
+	if kind := j.test.kind; kind == bandwidthKind || kind == oneSidedKind {
 		timers /= 2
 	}
 	if j.rank >= timers {

@@ -25,6 +25,8 @@ Tests, with or without "osu_" in front:
 Tests of views, whose size is that of one message: n float64 for column, n x n for the rest, with n from 2:
   on 2 ranks         face_x, face_y, face_z, column
   on any number      transpose, halo_3d
+One-sided tests:
+  on 2 ranks         put_latency, get_latency, fop_latency (which adds to one int64, and has no size)
 
   -m [MIN:]MAX   sizes in bytes, doubling from MIN; either may be left out; at most 1 GiB
   -between       add the size just above each step and the one halfway to the next, from 16 B

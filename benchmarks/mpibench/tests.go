@@ -30,6 +30,7 @@ const (
 	bandwidthKind              // the whole loop is timed, on the lower rank of each pair
 	collectiveKind             // each call is timed alone, on all ranks
 	overlapKind                // as a collective, and then again with work between start and wait
+	oneSidedKind               // the whole loop is timed, on the origin
 	startUpKind
 )
 
@@ -67,6 +68,9 @@ var tests = []*test{
 	{"column", "Column Latency", onePair, latencyKind, floatSize, line, columnDefaults, columnBuffers, columnPingPong},
 	{"transpose", "Transpose Latency", anyRanks, collectiveKind, floatSize, square, collectiveDefaults, perRank(4, 0), transpose},
 	{"halo_3d", "3-D Halo Exchange", anyRanks, latencyKind, floatSize, square, faceDefaults, haloBuffers, halo3D},
+	{"put_latency", "Put Latency", onePair, oneSidedKind, 1, contiguous, latencyDefaults, fixed(1), put},
+	{"get_latency", "Get Latency", onePair, oneSidedKind, 1, contiguous, latencyDefaults, fixed(1), get},
+	{"fop_latency", "FetchAndOp Latency", onePair, oneSidedKind, 0, contiguous, latencyDefaults, fixed(0), fetchAndAdd},
 	{"barrier", "Barrier Latency", anyRanks, collectiveKind, 0, contiguous, collectiveDefaults, fixed(0), barrier},
 	{"bcast", "Broadcast Latency", anyRanks, collectiveKind, 1, contiguous, collectiveDefaults, fixed(1), bcast},
 	{"reduce", "Reduce Latency", anyRanks, collectiveKind, floatSize, contiguous, collectiveDefaults, fixed(2), reduce},

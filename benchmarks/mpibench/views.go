@@ -143,12 +143,12 @@ func transpose(j *job, size int) *workload {
 func halo3D(j *job, size int) *workload {
 	grid, err := j.world.Cart(mpi.Dims(j.ranks, 3), []bool{true, true, true})
 	if err != nil {
-		return &workload{iterate: func() error { return err }}
+		return failing(err)
 	}
 	n := square.edge(size)
 	array := j.arena.take((n + 2) * (n + 2) * (n + 2) * floatSize)
 	faces, halos := [2]int{1, n}, [2]int{0, n + 1} // behind and ahead
-	w := &workload{operations: 1, grid: grid}
+	w := &workload{operations: 1, free: grid.Free}
 	var send, recv []mpi.View[float64]
 	sources, _ := grid.Neighbors()
 	for i, source := range sources {

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/mpigo/mpigo/mpi"
 )
 
 var errWrongData = errors.New("wrong data arrived")
@@ -15,11 +13,19 @@ type workload struct {
 	iterate         func() error
 	operations      int // in one iteration
 	sends, receives []block
-	grid            *mpi.Comm // to free afterwards, or nil
+	free            func() error // or nil
 
 	// An overlap test works for compute in each iteration, and notes how long that really took.
 	compute, computed time.Duration
+
+	// A one-sided test has a window, and both ranks count the origin's iterations.
+	win          lockable
+	accesses     int64
+	checkCounter func() error // or nil
 }
+
+// failing stands for a workload that could not be set up.
+func failing(err error) *workload { return &workload{iterate: func() error { return err }} }
 
 // A block is a buffer and what it should hold. That depends on the round, the
 // sender and the position, so stale or misplaced data does not pass for right.
@@ -110,6 +116,9 @@ func (w *workload) check(round int) error {
 		if err := b.check(round); err != nil {
 			return err
 		}
+	}
+	if w.checkCounter != nil {
+		return w.checkCounter()
 	}
 	return nil
 }

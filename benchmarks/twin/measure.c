@@ -21,16 +21,27 @@ static void refill(void) {
 	each(work.sends, fill);
 }
 
+static void check_all(void) {
+	each(work.receives, check);
+	if (work.check_counter) work.check_counter();
+}
+
+double loop(int n) {
+	double start = MPI_Wtime();
+	for (int i = 0; i < n; i++) options.test->iterate();
+	return MPI_Wtime() - start;
+}
+
+static double repeat_together(int n) { return options.test->kind == ONE_SIDED ? epoch(n) : loop(n); }
+
 static struct timing repeat_apart(int n) {
 	struct timing t = {0, 0};
 	for (int i = 0; i < n; i++) {
 		if (options.validate) refill();
 		MPI_Barrier(job.team);
-		double start = MPI_Wtime();
-		options.test->iterate();
-		t.total += MPI_Wtime() - start;
+		t.total += repeat_together(1);
 		t.computing += work.computed;
-		if (options.validate) each(work.receives, check);
+		if (options.validate) check_all();
 	}
 	return t;
 }
@@ -38,9 +49,7 @@ static struct timing repeat_apart(int n) {
 static struct timing repeat(int n) {
 	enum kind kind = options.test->kind;
 	if (options.validate || kind == OVERLAP || (kind == COLLECTIVE && !options.one_line)) return repeat_apart(n);
-	double start = MPI_Wtime();
-	for (int i = 0; i < n; i++) options.test->iterate();
-	return (struct timing){MPI_Wtime() - start, 0};
+	return (struct timing){repeat_together(n), 0};
 }
 
 static struct timing timed(struct counts c) {
@@ -48,7 +57,7 @@ static struct timing timed(struct counts c) {
 	each(work.receives, spoil);
 	MPI_Barrier(job.team);
 	struct timing t = repeat(c.iterations);
-	each(work.receives, check);
+	check_all();
 	return t;
 }
 
@@ -77,7 +86,8 @@ static struct counts counts(void) {
 }
 
 struct result summarize(int iterations, double mine) {
-	int timers = options.test->kind == BANDWIDTH ? job.ranks / 2 : job.ranks;
+	enum kind kind = options.test->kind;
+	int timers = kind == BANDWIDTH || kind == ONE_SIDED ? job.ranks / 2 : job.ranks;
 	double total = mine, extremes[] = {mine, -mine};
 	if (job.rank >= timers) total = 0, extremes[0] = extremes[1] = -INFINITY;
 	MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, job.team);

@@ -48,7 +48,7 @@ static void print(int i, struct result r) {
 	}
 	if (i == 0)
 		fputs("test,ranks,bytes,iterations,avg_us,min_us,max_us,mb_per_s,messages_per_s,compute_us,pure_us,overlap_percent\n", results);
-	fprintf(results, "%s,%d,%d,%d,%.4f,%.4f,%.4f,", t->name, ranks, size, r.iterations, r.avg, r.min, r.max);
+	fprintf(results, "%s,%d,%d,%d,%.5f,%.5f,%.5f,", t->name, ranks, size, r.iterations, r.avg, r.min, r.max);
 	if (t->kind == BANDWIDTH) {
 		fprintf(results, "%.2f,%.0f,,,\n", size / r.avg, 1e6 / r.avg);
 	} else if (t->kind == OVERLAP) {
@@ -79,6 +79,7 @@ static void sweep(void) {
 		print(i, measure());
 	}
 	free_views();
+	free_window();
 
 	for (int i = 0; i < posted; i++) MPI_Send(out.data + i, 1, MPI_BYTE, job.peer, FIRST_POSTED_TAG + i, WORLD);
 	MPI_Waitall(posted, requests, ignored);

@@ -5,15 +5,17 @@
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define WORLD MPI_COMM_WORLD
 #define MAX_ITERATIONS (1 << 30)
 
 enum { WINDOW = 64, PAGE = 4096, UNSET = -1 };
 enum { DATA_TAG = 100, REPLY_TAG, RELEASE_TAG, FIRST_POSTED_TAG };
+enum { ORIGIN, TARGET }; /* the ranks of a one-sided test */
 
 enum rank_rule { ANY_RANKS, ONE_PAIR, PAIRS };
-enum kind { LATENCY, BANDWIDTH, COLLECTIVE, OVERLAP, START_UP };
+enum kind { LATENCY, BANDWIDTH, COLLECTIVE, OVERLAP, ONE_SIDED, START_UP };
 enum shape { CONTIGUOUS, LINE, SQUARE };
 
 struct counts {
@@ -80,7 +82,9 @@ struct blocks {
 extern struct workload {
 	int size, operations;
 	struct blocks sends, receives;
-	double compute, computed; /* in seconds */
+	double compute, computed;    /* in seconds */
+	int64_t accesses;            /* the iterations of a one-sided test so far */
+	void (*check_counter)(void); /* or NULL */
 } work;
 
 /* The times of one operation, in microseconds. */
@@ -112,6 +116,13 @@ void transpose_set_up(void), transpose(void);
 void halo_3d_set_up(void), halo_3d(void);
 void free_views(void);
 
+/* onesided.c */
+void put_set_up(void), put(void);
+void get_set_up(void), get(void);
+void fetch_and_add_set_up(void), fetch_and_add(void);
+double epoch(int n);
+void free_window(void);
+
 /* workload.c */
 size_t whole_pages(size_t bytes);
 void new_arena(size_t bytes);
@@ -124,6 +135,7 @@ void spoil(struct block b, unsigned round);
 
 /* measure.c */
 extern unsigned fillings; /* of the send buffers, which all ranks of a team must count alike */
+double loop(int n);
 struct result measure(void);
 struct result summarize(int iterations, double mine);
 

@@ -31,6 +31,7 @@ void new_workload(int size) {
 	free(work.sends.at);
 	free(work.receives.at);
 	free_views();
+	free_window();
 	used = 0;
 	work = (struct workload){.size = size, .operations = 1};
 	if (options.test->set_up) options.test->set_up();
