@@ -35,8 +35,11 @@ var allocators = map[string]func(size int) (any, error){
 	"Private": func(size int) (any, error) { return Private(size) },
 	"Segment": func(size int) (any, error) {
 		s, _, err := Create(size)
-		if err == nil {
-			err = s.Commit(0, size)
+		if err != nil {
+			return nil, err
+		}
+		if err = s.Commit(0, size); err != nil {
+			s.Release()
 		}
 		return s, err
 	},
