@@ -80,6 +80,8 @@ func (l *lane) run(steps int) error {
 			name, step = "neighbors", l.neighbors
 		case kind == 9:
 			name, step = "Exchange", l.sparseExchange
+		case kind == 10:
+			name, step = "windows", l.windows
 		}
 		if err := step(); err != nil {
 			return fmt.Errorf("lane %d, step %d, %s: %w", l.number, i, name, err)
