@@ -91,6 +91,7 @@ func (b *body) end() {
 	b.box.Drain()
 	b.box.Matcher.Close(context.Canceled, ErrEnded)
 	b.Windows.interrupt(ErrEnded)
+	b.Windows = nil
 	b.recallLoans(&loans)
 	b.AwaitTasks()
 	b.Unlock()

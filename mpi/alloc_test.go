@@ -92,6 +92,21 @@ func TestReusedViewsAllocateNothing(t *testing.T) {
 	})
 }
 
+func TestOperationsOnAWindowAllocateNothing(t *testing.T) {
+	eachWindow(t, []int{2}, 3*long, func(t testing.TB, c *mpi.Comm, w *mpi.Win[float32]) {
+		peer := 1 - c.Rank()
+		for _, n := range []int{2, 5000, long} {
+			buf := make([]float32, 2*n)
+			view := mpi.Strided(buf, n, 1, 2)
+			requireNoAllocations(t, c, n, func() error {
+				return cmp.Or(w.Lock(peer), w.Put(buf[:n], peer, 0), w.Flush(peer), w.GetView(view, peer, 0), w.Unlock(peer),
+					mpi.WaitAll(w.Iget(buf[:n], peer, 0), w.Iput(buf[n:], peer, n)), w.Accumulate(buf[:n], peer, 2*n, mpi.Sum),
+					errorOf(w.FetchAndOp(1, peer, 2*n, mpi.Max)), errorOf(w.CompareAndSwap(0, 1, peer, 2*n)), w.Fence())
+			})
+		}
+	})
+}
+
 func TestViewsNeedNoTemporaryAsLargeAsTheMessage(t *testing.T) {
 	const n = 8 << 20
 	arrays := [][]int32{make([]int32, 2*n), make([]int32, 2*n)}

@@ -144,3 +144,35 @@ func BenchmarkReduce(b *testing.B) {
 		return cmp.Or(mpi.Reduce(world, send, recv[:len(send)], mpi.Sum, 0), world.Barrier())
 	})
 }
+
+func BenchmarkWindow(b *testing.B) {
+	buf := make([]float64, 1<<17)
+	for name, step := range map[string]func(w *mpi.Win[float64], counter *mpi.Win[int]) error{
+		"Put":       func(w *mpi.Win[float64], _ *mpi.Win[int]) error { return cmp.Or(w.Put(buf[:1], 1, 0), w.Flush(1)) },
+		"Get":       func(w *mpi.Win[float64], _ *mpi.Win[int]) error { return cmp.Or(w.Get(buf[:1], 1, 0), w.Flush(1)) },
+		"Put 1 MiB": func(w *mpi.Win[float64], _ *mpi.Win[int]) error { return cmp.Or(w.Put(buf, 1, 0), w.Flush(1)) },
+		"Accumulate": func(w *mpi.Win[float64], _ *mpi.Win[int]) error {
+			return cmp.Or(w.Accumulate(buf, 1, 0, mpi.Sum), w.Flush(1))
+		},
+		"Lock": func(w *mpi.Win[float64], _ *mpi.Win[int]) error { return cmp.Or(w.Lock(1), w.Unlock(1)) },
+		"FetchAndOp": func(_ *mpi.Win[float64], w *mpi.Win[int]) error {
+			return cmp.Or(errorOf(w.FetchAndOp(1, 1, 0, mpi.Sum)), w.Flush(1))
+		},
+	} {
+		for layout, opt := range map[string]mpi.Option{"process": mpi.WithLayout(1, 1), "shm": mpi.WithLayout(1, 2), "tcp": mpi.WithLayout(2, 1)} {
+			b.Run(name+"/"+layout, func(b *testing.B) {
+				require.NoError(b, mpi.Run(context.Background(), 2, func(world *mpi.Comm) (err error) {
+					w, counter := must(mpi.AllocWin[float64](world, len(buf))), must(mpi.AllocWin[int](world, 1))
+					if world.Rank() == 0 {
+						b.ResetTimer()
+						for i := 0; i < b.N && err == nil; i++ {
+							err = step(w, counter)
+						}
+						b.StopTimer()
+					}
+					return cmp.Or(err, world.Barrier())
+				}, opt))
+			})
+		}
+	}
+}

@@ -162,6 +162,20 @@ var reports = map[string]struct {
   ranks 1-2: CreateGroup from rank 0 with tag 0 on the world, at A
   rank 3: CreateGroup from rank 0 with tag 1 on the world, at A`},
 
+	"locks in different orders": {func(c *mpi.Comm) error {
+		w := must(mpi.AllocWin[int](c, 1))
+		if err := cmp.Or(either(c.Rank() < 2, w.RLock, w.Lock)(min(c.Rank(), 2)), c.Barrier()); err != nil {
+			return err
+		}
+		if c.Rank() == 0 {
+			return w.Lock(2) // A
+		}
+		return w.RLock(0) // B
+	}, `rank 0 waits for rank 2, which waits for rank 0: a cycle
+  rank 0: Lock on rank 2 in the window of communicator 0.1, held by ranks 2-3 with RLock, at A
+  ranks 1-3: RLock on rank 0 in the window of communicator 0.1, held by rank 0 with Lock, at B
+  (all ranks are numbered as in the world)`},
+
 	"goroutines of a rank": {func(c *mpi.Comm) error {
 		var helpers sync.WaitGroup
 		defer helpers.Wait()

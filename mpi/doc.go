@@ -48,6 +48,11 @@
 // On a communicator from [Comm.Cart] or [Comm.Graph], [NeighborAlltoall] and its kin
 // involve only each rank's neighbours. [Exchange] sends to ranks that do not expect it.
 //
+// # Windows
+//
+// A [Win] lets ranks read, write and atomically update each other's memory while its
+// owner does something else. Package mpiio has parallel files and checkpoints.
+//
 // # Faults
 //
 // A rank that returns an error or panics ends the job, unless that has

@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"cmp"
 	"runtime"
 	"strconv"
 	"testing"
@@ -26,7 +27,15 @@ type namedRank struct {
 
 func nameOfRank(c *mpi.Comm) namedRank { return namedRank{c.Rank(), strconv.Itoa(1e6 + c.Rank())} }
 
-func TestMemoryOfGroupsAndValuesGrowsWithTheRanks(t *testing.T) {
+// useWindow has every rank use the part of rank 0.
+func useWindow(w *mpi.Win[int], err error) error {
+	if err != nil {
+		return err
+	}
+	return cmp.Or(errorOf(w.FetchAndOp(1, 0, 0, mpi.Sum)), w.Lock(0), w.Put([]int{1}, 0, 1), w.Unlock(0), w.FlushAll(), w.Fence(), w.Free())
+}
+
+func TestMemoryOfGroupsValuesAndWindowsGrowsWithTheRanks(t *testing.T) {
 	const few = 300
 	for name, body := range map[string]func(*mpi.Comm) error{
 		"Excl and Create": func(c *mpi.Comm) error {
@@ -41,6 +50,8 @@ func TestMemoryOfGroupsAndValuesGrowsWithTheRanks(t *testing.T) {
 			last, own := include(t, all, c.Size()-1), include(t, all, c.Rank())
 			return errorOf(c.CreateGroup(last.Union(all).Union(own).Intersection(all).Difference(last), 0))
 		},
+		"NewWin":             func(c *mpi.Comm) error { return useWindow(mpi.NewWin(c, []int{0, 0})) },
+		"AllocWin":           func(c *mpi.Comm) error { return useWindow(mpi.AllocWin[int](c, 2)) },
 		"CreateGroup of one": func(c *mpi.Comm) error { return errorOf(c.CreateGroup(c.Self().Group(), 0)) },
 		"Split into pairs":   func(c *mpi.Comm) error { return errorOf(c.Split(c.Rank()/2, 0)) },
 		"GatherValue":        func(c *mpi.Comm) error { return errorOf(mpi.GatherValue(c, nameOfRank(c), 0)) },

@@ -93,6 +93,11 @@ func TestLargeNumberOfDupsOnEveryLayout(t *testing.T) {
 }
 
 // The job runs in a process of its own, whose memory no other test has raised.
+func TestLargeWindowCostsEachRankTheSame(t *testing.T) {
+	body := func(c *mpi.Comm) error { return useWindow(mpi.AllocWin[int](c, 2)) }
+	require.Less(t, bytesOfJob(t, 100_000, body)/100_000, 3*bytesOfJob(t, 1000, body)/1000/2)
+}
+
 func TestLargeJobOfAMillionRanks(t *testing.T) {
 	const ranks, variable = 1_000_000, "MPI_TEST_MILLION"
 	if os.Getenv(variable) == "" {

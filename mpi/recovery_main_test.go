@@ -51,6 +51,25 @@ var recoveries = map[string][2]func(world *mpi.Comm) error{
 		}
 		return mpi.Bcast(rest, []int{1}, rest.Rank())
 	}},
+	"killed with a lock": {func(world *mpi.Comm) error {
+		w := must(mpi.AllocWin[complex128](world, 5000))
+		go func() {
+			for ones := make([]complex128, 5000); w.Accumulate(ones, 0, 0, mpi.Sum) == nil; {
+			}
+		}()
+		return cmp.Or(w.Lock(0), errorOf(world.Agree(true)), beKilled(world))
+	}, func(world *mpi.Comm) error {
+		w := must(mpi.AllocWin[complex128](world, 5000))
+		must(world.Agree(true))
+		refused := []error{w.Lock(0), w.Put(make([]complex128, 1), 1, 0), w.Lock(1)}
+		err := cmp.Or(w.Lock(0), errorOf(w.FetchAndOp(1, 0, 0, mpi.Sum)), w.Unlock(0))
+		for _, refusal := range append(refused, w.Free()) {
+			if err != nil || !errors.Is(refusal, mpi.ErrProcFailed) {
+				return errors.Join(err, refusal, world.Abort(3))
+			}
+		}
+		return shrinkAndCount(world)
+	}},
 	// Its data goes with the process, so the offer must not take a receive.
 	"killed sending": {func(world *mpi.Comm) error {
 		mpi.Isend(world, pattern(0, long), 0, 0)
@@ -118,6 +137,7 @@ func TestLauncherOutlivesRanksAndProcesses(t *testing.T) {
 		for _, e := range append([]ending{
 			{"killed", 0, "2\n", []string{"the job goes on"}},
 			{"killed sending", 0, "2\n", []string{"the job goes on"}},
+			{"killed with a lock", 0, "2\n", []string{"the job goes on"}},
 			{"exit", 0, "2\n", []string{"the job goes on"}},
 			{"killed ignored", 1, "", []string{"the job goes on", "rank 1: lost"}},
 			{"killed, then all roots", 1, "", []string{"the job goes on", "never received its message"}},

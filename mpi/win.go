@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/comm"
@@ -23,9 +24,15 @@ import (
 // A window honours the context of the communicator that it is made on, and is revoked along with
 // that. It is not freed along with it.
 type Win[T any] struct {
-	win    *comm.Win
+	end    *winEnd
 	ctx    context.Context // or nil
 	number reflect.Kind    // of T, for its operators
+}
+
+// A winEnd is what a rank's handles on one window share.
+type winEnd struct {
+	comm *comm.Comm
+	win  atomic.Pointer[comm.Win] // nil once it is freed, so that a handle keeps no memory
 }
 
 // NewWin returns a window in which the caller's part is buf. The lengths may differ from rank to
@@ -50,7 +57,9 @@ func makeWin[T any](c *Comm, name collectives.Name, own comm.Offer) (*Win[T], er
 	if err != nil {
 		return nil, c.wrap(name.String(), err)
 	}
-	return &Win[T]{win, c.ctx, t.Number}, nil
+	end := &winEnd{comm: win.Comm}
+	end.win.Store(win)
+	return &Win[T]{end, c.ctx, t.Number}, nil
 }
 
 func checkWinElement(t *datatype.Type) error {
@@ -62,14 +71,30 @@ func checkWinElement(t *datatype.Type) error {
 
 var errNilWin = fmt.Errorf("%w: the window is nil", ErrComm)
 
-func (w *Win[T]) exists() bool { return w != nil && w.win != nil }
+func (w *Win[T]) exists() bool { return w != nil && w.end != nil }
+
+// open returns nil if w is nil or freed.
+func (w *Win[T]) open() *comm.Win {
+	if w == nil || w.end == nil {
+		return nil
+	}
+	return w.end.win.Load()
+}
+
+// closed says why open has returned nil.
+func (w *Win[T]) closed() error {
+	if !w.exists() {
+		return errNilWin
+	}
+	return comm.ErrWinFreed
+}
 
 // comm returns the window's own communicator, for errors. It is nil if w is.
 func (w *Win[T]) comm() *Comm {
 	if !w.exists() {
 		return nil
 	}
-	return &Comm{comm: w.win.Comm, ctx: w.ctx}
+	return &Comm{comm: w.end.comm, ctx: w.ctx}
 }
 
 func (w *Win[T]) wrap(call string, err error) error {
@@ -87,7 +112,7 @@ func (w *Win[T]) WithContext(ctx context.Context) *Win[T] {
 	if !w.exists() {
 		return w
 	}
-	return &Win[T]{w.win, w.comm().WithContext(ctx).ctx, w.number}
+	return &Win[T]{w.end, w.comm().WithContext(ctx).ctx, w.number}
 }
 
 // Local returns the caller's own part.
@@ -96,10 +121,11 @@ func (w *Win[T]) Local() []T { return w.Shared(w.comm().Rank()) }
 // Shared returns the part of a rank, or nil if the caller cannot address it. It can address those in
 // its process and, after [AllocWin], those in the processes that it reaches by shared memory.
 func (w *Win[T]) Shared(rank int) []T {
-	if !w.exists() {
+	win := w.open()
+	if win == nil {
 		return nil
 	}
-	bytes, length, direct := w.win.Part(rank)
+	bytes, length, direct := win.Part(rank)
 	switch {
 	case !direct:
 		return nil
@@ -111,10 +137,11 @@ func (w *Win[T]) Shared(rank int) []T {
 
 // Len returns the number of elements in the part of a rank, or 0 if the window has no such rank.
 func (w *Win[T]) Len(rank int) int {
-	if !w.exists() {
+	win := w.open()
+	if win == nil {
 		return 0
 	}
-	_, length, _ := w.win.Part(rank)
+	_, length, _ := win.Part(rank)
 	return length
 }
 
@@ -127,5 +154,9 @@ func (w *Win[T]) Free() error {
 	if !w.exists() {
 		return nil
 	}
-	return w.wrap("Free", w.win.Free(w.ctx))
+	win := w.end.win.Swap(nil)
+	if win == nil {
+		return w.wrap("Free", w.closed())
+	}
+	return w.wrap("Free", win.Free(w.ctx))
 }

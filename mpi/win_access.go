@@ -9,8 +9,8 @@ import (
 // Put writes src to the part of a rank, from an offset on. It returns when src may be reused, which
 // can be before the write has taken effect. An access outside the part is [ErrCount].
 func (w *Win[T]) Put(src []T, rank, offset int) error {
-	if w.exists() {
-		if dst := w.win.Plain(w.ctx, rank, offset, len(src)); dst != nil {
+	if win := w.open(); win != nil {
+		if dst := win.Plain(w.ctx, rank, offset, len(src)); dst != nil {
 			copy(dst, memory.Bytes(src))
 			return nil
 		}
@@ -21,8 +21,8 @@ func (w *Win[T]) Put(src []T, rank, offset int) error {
 
 // Get reads dst from the part of a rank, from an offset on. It returns with the data.
 func (w *Win[T]) Get(dst []T, rank, offset int) error {
-	if w.exists() {
-		if src := w.win.Plain(w.ctx, rank, offset, len(dst)); src != nil {
+	if win := w.open(); win != nil {
+		if src := win.Plain(w.ctx, rank, offset, len(dst)); src != nil {
 			copy(memory.Bytes(dst), src)
 			return nil
 		}
@@ -74,12 +74,12 @@ var (
 
 // access returns the result of a blocking call, and the request of any other.
 func (w *Win[T]) access(call *comm.AccessCall, data typemap.Buffer, count, rank, offset int) (Request, error) {
-	switch {
-	case w.exists():
-		req, err := w.win.Access(w.ctx, &comm.Access{AccessCall: call, Data: data, Count: count, Rank: rank, Offset: offset})
+	switch win := w.open(); {
+	case win != nil:
+		req, err := win.Access(w.ctx, &comm.Access{AccessCall: call, Data: data, Count: count, Rank: rank, Offset: offset})
 		return Request(req), err
 	case call.Nonblocking:
-		return w.comm().refuse(call.Name, errNilWin), nil
+		return w.comm().refuse(call.Name, w.closed()), nil
 	}
-	return Request{}, w.wrap(call.Name, errNilWin)
+	return Request{}, w.wrap(call.Name, w.closed())
 }

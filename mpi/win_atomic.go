@@ -1,7 +1,7 @@
 package mpi
 
 import (
-	"fmt"
+	"reflect"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/internal/comm"
@@ -14,56 +14,51 @@ import (
 // Accumulate, FetchAndOp, Swap and CompareAndSwap are atomic for each element against each other.
 // Those that one goroutine makes on one element take effect in their order.
 func (w *Win[T]) Accumulate(src []T, rank, offset int, op Op[T]) error {
-	update, err := w.update(op)
-	if err == nil {
-		err = w.win.Accumulate(w.ctx, memory.Bytes(src), len(src), rank, offset, update)
+	win := w.open()
+	if win == nil {
+		return w.wrap("Accumulate", w.closed())
 	}
-	return w.wrap("Accumulate", err)
+	return w.wrap("Accumulate", win.Accumulate(w.ctx, memory.Bytes(src), len(src), rank, offset, op.update(w.number)))
 }
 
 // FetchAndOp is [Win.Accumulate] for one element, and returns what that was before. It has
 // taken effect by then. To read an element atomically, add 0 to it.
 func (w *Win[T]) FetchAndOp(v T, rank, offset int, op Op[T]) (old T, err error) {
-	update, err := w.update(op)
-	if err == nil {
-		err = w.win.Fetch(w.ctx, "FetchAndOp", &comm.Fetch{Op: update, Operand: memory.Of(&v), Old: memory.Of(&old), Rank: rank, Offset: offset})
+	win := w.open()
+	if win == nil {
+		return old, w.wrap("FetchAndOp", w.closed())
 	}
+	err = win.Fetch(w.ctx, "FetchAndOp", &comm.Fetch{Op: op.update(w.number), Operand: memory.Of(&v), Old: memory.Of(&old), Rank: rank, Offset: offset})
 	return old, w.wrap("FetchAndOp", err)
 }
 
 // Swap replaces an element of a rank's part with v, and returns what it was. It is atomic, as
 // [Win.Accumulate] says. The element may have up to 2 KiB.
 func (w *Win[T]) Swap(v T, rank, offset int) (old T, err error) {
-	err = errNilWin
-	if w.exists() {
-		err = w.win.Fetch(w.ctx, "Swap", &comm.Fetch{Op: osc.Replace, Operand: memory.Of(&v), Old: memory.Of(&old), Rank: rank, Offset: offset})
+	win := w.open()
+	if win == nil {
+		return old, w.wrap("Swap", w.closed())
 	}
+	err = win.Fetch(w.ctx, "Swap", &comm.Fetch{Op: osc.Replace, Operand: memory.Of(&v), Old: memory.Of(&old), Rank: rank, Offset: offset})
 	return old, w.wrap("Swap", err)
 }
 
 // CompareAndSwap is [Win.Swap], but replaces the element only if it is want. It compares bits, so a NaN
 // equals itself and -0 differs from +0. It ignores the padding of a struct.
 func (w *Win[T]) CompareAndSwap(want, v T, rank, offset int) (old T, err error) {
-	err = errNilWin
-	if operands := [...]T{want, v}; w.exists() {
-		err = w.win.Fetch(w.ctx, "CompareAndSwap",
-			&comm.Fetch{Op: osc.CompareAndSwap, Operand: memory.Of(&operands), Old: memory.Of(&old), Rank: rank, Offset: offset})
+	win, operands := w.open(), [...]T{want, v}
+	if win == nil {
+		return old, w.wrap("CompareAndSwap", w.closed())
 	}
+	err = win.Fetch(w.ctx, "CompareAndSwap",
+		&comm.Fetch{Op: osc.CompareAndSwap, Operand: memory.Of(&operands), Old: memory.Of(&old), Rank: rank, Offset: offset})
 	return old, w.wrap("CompareAndSwap", err)
 }
 
-var errWinOp = fmt.Errorf("%w: op is not a built-in operator, and a window takes no other, as its owner's process applies it", ErrArg)
-
-// update returns that of a built-in operator, or says why the call cannot start.
-func (w *Win[T]) update(op Op[T]) (update osc.Op, err error) {
-	if !w.exists() {
-		return update, errNilWin
+// update returns op as an update of numbers of a kind. That is the zero osc.Op unless op is built in.
+func (op Op[T]) update(number reflect.Kind) osc.Op {
+	if op == nil {
+		return osc.Op{}
 	}
-	if op != nil {
-		update = osc.Combine(op().code, w.number)
-	}
-	if !update.IsOperator() {
-		return update, errWinOp
-	}
-	return update, nil
+	return osc.Combine(op().code, number)
 }

@@ -2,6 +2,7 @@ package osc
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/mpigo/mpigo/actors/pml"
@@ -182,7 +183,7 @@ func (l *lock) grantAndUnlock() {
 type HeldLock struct {
 	Window    pml.Context
 	Owner     int   // of the part, in the world
-	Holders   []int // in the world
+	Holders   []int // in the world, rising
 	Exclusive bool
 }
 
@@ -208,5 +209,6 @@ func (l *lock) holders() (ranks []int, exclusive bool) {
 	for c := l.first; l.waiting != nil && c != l.waiting; c = c.next {
 		ranks, exclusive = append(ranks, c.rank), c.exclusive
 	}
-	return ranks, exclusive
+	slices.Sort(ranks)
+	return slices.Compact(ranks), exclusive
 }

@@ -81,7 +81,7 @@ func (t *target) write(w *Window, part *Part, f *frame, payload []byte) (err err
 	case w == nil:
 	case f.typ == putFrame && within(part.Bytes, f.value, uint64(len(payload))) != nil:
 		copy(part.Bytes[f.value:], payload)
-	case f.typ == accumulateFrame && f.op.IsOperator() && holdsElements(w, part, f, len(payload)):
+	case f.typ == accumulateFrame && f.op.isOperator() && holdsElements(w, part, f, len(payload)):
 		err = w.Accumulate(part, int(f.value), f.op, payload)
 	default:
 		err = pml.ErrFrame

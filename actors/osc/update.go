@@ -34,11 +34,15 @@ const (
 	compareCode
 )
 
-// Combine returns the update by an operator, which is valid only if that is defined on the kind.
-func Combine(code kernels.Op, kind reflect.Kind) Op { return Op{code, uint8(kind)} }
+// Combine returns the update by an operator, or the zero Op unless that is defined on the kind.
+func Combine(code kernels.Op, kind reflect.Kind) Op {
+	if kernels.For(code, kind) == nil {
+		return Op{}
+	}
+	return Op{code, uint8(kind)}
+}
 
-// IsOperator reports whether op is a valid result of Combine.
-func (op Op) IsOperator() bool { return op.kernel() != nil }
+func (op Op) isOperator() bool { return op.kernel() != nil }
 
 func (op Op) kernel() kernels.Func { return kernels.For(op.code, reflect.Kind(op.kind)) }
 
@@ -49,7 +53,7 @@ func (op Op) operands() int {
 	switch {
 	case op.code == compareCode:
 		return 2
-	case op.code == replaceCode || op.IsOperator():
+	case op.code == replaceCode || op.isOperator():
 		return 1
 	}
 	return 0

@@ -53,3 +53,27 @@ func TestLargeMessagesAndCommunicators(t *testing.T) {
 		require.Equal(t, 6+3*(world.Rank()%2), sums[len(sums)-1])
 	}, mpi.WithLayout(1, 3), mpi.WithTransport(unixTransport{}), mpi.WithParam("transports", "unix"))
 }
+
+// The transport knows nothing of windows, and nobody polls it.
+func TestWindowsCrossTheTransport(t *testing.T) {
+	mpitest.Run(t, 2, func(t testing.TB, world *mpi.Comm) {
+		w, err := mpi.AllocWin[int](world, 1<<20)
+		require.NoError(t, err)
+		peer := 1 - world.Rank()
+		require.Nil(t, w.Shared(peer))
+		for _, n := range []int{1, 5000, 1 << 20} {
+			src, back := slices.Repeat([]int{n}, n), make([]int, n)
+			require.NoError(t, w.Lock(peer))
+			require.NoError(t, w.Put(src, peer, 0))
+			require.NoError(t, w.Flush(peer))
+			require.NoError(t, w.Accumulate(src, peer, 0, mpi.Sum))
+			old, err := w.Swap(2*n, peer, n-1)
+			require.NoError(t, err)
+			require.Equal(t, 2*n, old)
+			require.NoError(t, w.Unlock(peer))
+			require.NoError(t, w.Get(back, peer, 0))
+			require.True(t, slices.Equal(slices.Repeat([]int{2 * n}, n), back), "%d elements", n)
+		}
+		require.NoError(t, w.Free())
+	}, mpi.WithLayout(1, 2), mpi.WithTransport(unixTransport{}), mpi.WithParam("transports", "unix"))
+}

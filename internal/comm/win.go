@@ -3,7 +3,6 @@ package comm
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -19,18 +18,18 @@ type Win struct {
 	window *osc.Window
 	parts  []osc.Part  // those of window
 	member *osc.Member // the rank's token guards it
-	freed  atomic.Bool
 
 	serves bool // ranks of other processes reach this one's parts by frames
 	plain  bool // it does not, and the rank has no instruments
 }
 
-var errWinFreed = fmt.Errorf("%w: the window has been freed", fault.ErrComm)
+// ErrWinFreed is the error of a call after Free.
+var ErrWinFreed = fmt.Errorf("%w: the window has been freed", fault.ErrComm)
 
 // Part returns the memory of a member if the caller can address it, and its length in elements.
-// They are nil and 0 for no member, and once the window is freed.
+// They are nil and 0 for no member.
 func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
-	if uint(rank) >= uint(len(w.parts)) || w.freed.Load() {
+	if uint(rank) >= uint(len(w.parts)) {
 		return nil, 0, false
 	}
 	p := &w.parts[rank]
@@ -52,10 +51,7 @@ func holds(p *osc.Part, offset, count int) bool {
 
 // err says why no call under ctx can start, or returns nil.
 func (w *Win) err(ctx context.Context) error {
-	switch {
-	case w.freed.Load():
-		return errWinFreed
-	case ctx == nil && w.Comm.Healthy():
+	if ctx == nil && w.Comm.Healthy() {
 		return nil
 	}
 	return w.Comm.Err(ctx)
@@ -130,20 +126,17 @@ func (w *Win) synchronize(ctx context.Context, name collectives.Name) error {
 	})
 }
 
-// Free is Fence, and gives up the rank's end whatever the outcome.
+// Free is Fence, and gives up the rank's end whatever the outcome. It is called at most once.
 func (w *Win) Free(ctx context.Context) error {
 	c, r := w.Comm, w.Comm.owner
 	defer c.Span("Free").End()
-	if w.freed.Swap(true) {
-		return errWinFreed
-	}
 	_ = w.flushAll(endless, "Free") // even a failed Free leaves nothing under way; synchronize meets the same error
 	err := c.Err(endless)
 	if err == nil {
 		err = w.synchronize(ctx, collectives.FreeWin)
 	}
 	r.Lock()
-	held := w.member.Leave(errWinFreed, false)
+	held := w.member.Leave(ErrWinFreed, false)
 	delete(r.Windows, c.ID)
 	r.Unlock()
 	c.leaveWindow(err == nil)

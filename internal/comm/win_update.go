@@ -18,11 +18,13 @@ type Fetch struct {
 	Rank, Offset int
 }
 
+var errOperator = fmt.Errorf("%w: op is not a built-in operator, and a window takes no other, as its owner's process applies it", fault.ErrArg)
+
 // Fetch makes one. If it changes nothing, the caller is probably waiting for another rank to
 // change the element, and that rank may need this core.
 func (w *Win) Fetch(ctx context.Context, call string, f *Fetch) (err error) {
 	part, size := w.plainPart(ctx, f.Rank), len(f.Old)
-	if part == nil || uint(f.Offset) >= uint(part.Len) || uint(size-1) >= osc.MaxAtomic {
+	if part == nil || uint(f.Offset) >= uint(part.Len) || uint(size-1) >= osc.MaxAtomic || f.Op == (osc.Op{}) {
 		return w.checkAndFetch(ctx, call, f)
 	}
 	return w.fetchDirect(part, f)
@@ -39,7 +41,9 @@ func (w *Win) fetchDirect(part *osc.Part, f *Fetch) error {
 func (w *Win) checkAndFetch(ctx context.Context, call string, f *Fetch) error {
 	defer w.Comm.Span(call).End()
 	size := len(f.Old)
-	if size > osc.MaxAtomic {
+	if f.Op == (osc.Op{}) {
+		return errOperator
+	} else if size > osc.MaxAtomic {
 		return fmt.Errorf("%w: an element has %d bytes, and atomic operations take at most %d; use Lock", fault.ErrType, size, osc.MaxAtomic)
 	}
 	part, err := w.reach(ctx, f.Rank, f.Offset, 1)
@@ -65,6 +69,9 @@ func (w *Win) checkAndFetch(ctx context.Context, call string, f *Fetch) error {
 func (w *Win) Accumulate(ctx context.Context, src []byte, count, rank, offset int, op osc.Op) error {
 	const call = "Accumulate"
 	defer w.Comm.Span(call).End()
+	if op == (osc.Op{}) {
+		return errOperator
+	}
 	part, err := w.reach(ctx, rank, offset, count)
 	if part == nil {
 		return err

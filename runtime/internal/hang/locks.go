@@ -40,7 +40,7 @@ func describeHolders(l osc.HeldLock) string {
 	if l.Exclusive {
 		call = "Lock"
 	}
-	return fmt.Sprintf("held by %s with %s", ranks.Describe(slices.Compact(slices.Sorted(slices.Values(l.Holders)))), call)
+	return fmt.Sprintf("held by %s with %s", ranks.Describe(l.Holders), call)
 }
 
 // describeOneSided is describeWait for a call on a window.
