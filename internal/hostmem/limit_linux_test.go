@@ -99,7 +99,7 @@ func TestCommitLimitCountsOnlyIfStrict(t *testing.T) {
 }
 
 func TestStepsNoticeWhatOthersAllocate(t *testing.T) {
-	defer func(real system) { host = real }(host)
+	defer func(usual system) { host = usual }(host)
 	const size = 1 << 30
 	commit := func(rival int) (done int, err error) { // the rival takes so many bytes for each of ours
 		leave := func() {
