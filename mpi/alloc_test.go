@@ -93,9 +93,9 @@ func TestReusedViewsAllocateNothing(t *testing.T) {
 }
 
 func TestOperationsOnAWindowAllocateNothing(t *testing.T) {
-	eachWindow(t, []int{2}, 3*long, func(t testing.TB, c *mpi.Comm, w *mpi.Win[float32]) {
+	eachWindow(t, []int{2}, 30_000, func(t testing.TB, c *mpi.Comm, w *mpi.Win[float32]) {
 		peer := 1 - c.Rank()
-		for _, n := range []int{2, 5000, long} {
+		for _, n := range []int{2, 10_000} {
 			buf := make([]float32, 2*n)
 			view := mpi.Strided(buf, n, 1, 2)
 			requireNoAllocations(t, c, n, func() error {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/comm"
@@ -23,17 +21,7 @@ import (
 //
 // A window honours the context of the communicator that it is made on, and is revoked along with
 // that. It is not freed along with it.
-type Win[T any] struct {
-	end    *winEnd
-	ctx    context.Context // or nil
-	number reflect.Kind    // of T, for its operators
-}
-
-// A winEnd is what a rank's handles on one window share.
-type winEnd struct {
-	comm *comm.Comm
-	win  atomic.Pointer[comm.Win] // nil once it is freed, so that a handle keeps no memory
-}
+type Win[T any] winHandle
 
 // NewWin returns a window in which the caller's part is buf. The lengths may differ from rank to
 // rank. T must hold no pointers. It is a collective.
@@ -59,7 +47,7 @@ func makeWin[T any](c *Comm, name collectives.Name, own comm.Offer) (*Win[T], er
 	}
 	end := &winEnd{comm: win.Comm}
 	end.win.Store(win)
-	return &Win[T]{end, c.ctx, t.Number}, nil
+	return &Win[T]{end, c.ctx, t.Size, t.Number}, nil
 }
 
 func checkWinElement(t *datatype.Type) error {
@@ -69,59 +57,26 @@ func checkWinElement(t *datatype.Type) error {
 	return fmt.Errorf("%w: %s, so it cannot be the element of a window", ErrType, holdsPointers(t))
 }
 
-var errNilWin = fmt.Errorf("%w: the window is nil", ErrComm)
-
-func (w *Win[T]) exists() bool { return w != nil && w.end != nil }
-
-// open returns nil if w is nil or freed.
-func (w *Win[T]) open() *comm.Win {
-	if w == nil || w.end == nil {
-		return nil
-	}
-	return w.end.win.Load()
-}
-
-// closed says why open has returned nil.
-func (w *Win[T]) closed() error {
-	if !w.exists() {
-		return errNilWin
-	}
-	return comm.ErrWinFreed
-}
-
-// comm returns the window's own communicator, for errors. It is nil if w is.
-func (w *Win[T]) comm() *Comm {
-	if !w.exists() {
-		return nil
-	}
-	return &Comm{comm: w.end.comm, ctx: w.ctx}
-}
-
-func (w *Win[T]) wrap(call string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return w.comm().wrap(call, err)
-}
-
 // WithContext returns the same window, whose calls honour ctx as well.
 //
 // When ctx ends, a wait for a lock or a flush returns ctx's error, and the window stays usable. An
 // operation that has started finishes, and Unlock always unlocks. Cancelling Fence revokes the window.
 func (w *Win[T]) WithContext(ctx context.Context) *Win[T] {
-	if !w.exists() {
+	if !w.handle().exists() {
 		return w
 	}
-	return &Win[T]{w.end, w.comm().WithContext(ctx).ctx, w.number}
+	twin := *w
+	twin.ctx = w.handle().comm().WithContext(ctx).ctx
+	return &twin
 }
 
 // Local returns the caller's own part.
-func (w *Win[T]) Local() []T { return w.Shared(w.comm().Rank()) }
+func (w *Win[T]) Local() []T { return w.Shared(w.handle().comm().Rank()) }
 
 // Shared returns the part of a rank, or nil if the caller cannot address it. It can address those in
 // its process and, after [AllocWin], those in the processes that it reaches by shared memory.
 func (w *Win[T]) Shared(rank int) []T {
-	win := w.open()
+	win := w.handle().open()
 	if win == nil {
 		return nil
 	}
@@ -137,7 +92,7 @@ func (w *Win[T]) Shared(rank int) []T {
 
 // Len returns the number of elements in the part of a rank, or 0 if the window has no such rank.
 func (w *Win[T]) Len(rank int) int {
-	win := w.open()
+	win := w.handle().open()
 	if win == nil {
 		return 0
 	}
@@ -151,12 +106,13 @@ func (w *Win[T]) Len(rank int) int {
 // Free ends the caller's use of the window even if it fails. The other ranks can then reach the
 // caller's part until each has called Free, failed or returned. It does nothing if w is nil.
 func (w *Win[T]) Free() error {
-	if !w.exists() {
+	h := w.handle()
+	if !h.exists() {
 		return nil
 	}
-	win := w.end.win.Swap(nil)
+	win := h.end.win.Swap(nil)
 	if win == nil {
-		return w.wrap("Free", w.closed())
+		return h.wrap("Free", h.closed())
 	}
-	return w.wrap("Free", win.Free(w.ctx))
+	return h.wrap("Free", win.Free(h.ctx))
 }

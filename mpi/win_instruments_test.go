@@ -80,16 +80,26 @@ var races = map[string]func(c *mpi.Comm, w *mpi.Win[int], ordered bool) error{
 
 func init() {
 	programs["race"] = func() {
-		// Ranks 0 and 1 share a process, and AllocWin maps memory for them and another.
-		mustRun(4, func(c *mpi.Comm) error {
-			w := window[int](new(testing.T), c, os.Args[2] == allocated.String(), 2)
-			if c.Rank() > 1 {
-				if os.Args[1] == "Fence" && os.Args[3] == "ordered" {
-					return w.Fence()
-				}
-				return nil
+		// Ranks 0 and 1 share a process, and AllocWin maps memory for them and another. They meet
+		// before and after, so that no other call of one comes between the accesses and orders them.
+		name, kind, ordered, meeting := os.Args[1], os.Args[2], os.Args[3] == "ordered", make(chan int)
+		meet := func() {
+			select {
+			case <-meeting:
+			case meeting <- 0:
 			}
-			return races[os.Args[1]](c, w, os.Args[3] == "ordered")
+		}
+		mustRun(4, func(c *mpi.Comm) error {
+			w := window[int](new(testing.T), c, kind == allocated.String(), 2)
+			switch {
+			case c.Rank() < 2:
+				meet()
+				defer meet()
+				return races[name](c, w, ordered)
+			case name == "Fence" && ordered:
+				return w.Fence()
+			}
+			return nil
 		}, mpi.WithLayout(1, 2))
 	}
 }

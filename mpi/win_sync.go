@@ -4,30 +4,18 @@ import "github.com/mpigo/mpigo/internal/comm"
 
 // Flush returns once the caller's earlier operations on a rank have taken effect.
 func (w *Win[T]) Flush(rank int) error {
-	win := w.open()
-	if win == nil {
-		return w.wrap("Flush", w.closed())
-	}
-	return w.wrap("Flush", win.Flush(w.ctx, rank))
+	return w.handle().flush(rank)
 }
 
 // FlushAll is [Win.Flush] for every rank.
 func (w *Win[T]) FlushAll() error {
-	win := w.open()
-	if win == nil {
-		return w.wrap("FlushAll", w.closed())
-	}
-	return w.wrap("FlushAll", win.FlushAll(w.ctx))
+	return w.handle().do("FlushAll", func(win *comm.Win) error { return win.FlushAll(w.ctx) })
 }
 
 // Fence returns once the earlier operations of all ranks have taken effect. It also comes after all that
 // any rank has done to the window's slices before it, and before all that any does afterwards. It is a collective.
 func (w *Win[T]) Fence() error {
-	win := w.open()
-	if win == nil {
-		return w.wrap("Fence", w.closed())
-	}
-	return w.wrap("Fence", win.Fence(w.ctx))
+	return w.handle().do("Fence", func(win *comm.Win) error { return win.Fence(w.ctx) })
 }
 
 // Lock waits until the caller alone has the lock of a rank's part. Callers get it in the order in which
@@ -53,17 +41,9 @@ var (
 )
 
 func (w *Win[T]) lock(mode *comm.LockMode, rank int) error {
-	win := w.open()
-	if win == nil {
-		return w.wrap(mode.Lock, w.closed())
-	}
-	return w.wrap(mode.Lock, win.Lock(w.ctx, mode, rank))
+	return w.handle().do(mode.Lock, func(win *comm.Win) error { return win.Lock(w.ctx, mode, rank) })
 }
 
 func (w *Win[T]) unlock(mode *comm.LockMode, rank int) error {
-	win := w.open()
-	if win == nil {
-		return w.wrap(mode.Unlock, w.closed())
-	}
-	return w.wrap(mode.Unlock, win.Unlock(mode, rank))
+	return w.handle().do(mode.Unlock, func(win *comm.Win) error { return win.Unlock(mode, rank) })
 }

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/mpigo/mpigo/internal/fault"
-	"github.com/mpigo/mpigo/internal/memory"
 )
 
 const cacheLine = 64
@@ -13,14 +12,15 @@ const cacheLine = 64
 // A guard is the spin lock under which the elements of a part are updated, if the processor has no
 // atomic instruction for them. It lies in the same memory as they do. It holds 0, or one more
 // than the index of the process that has taken it, so that another can take it from a dead one.
-// It is taken by compare-and-swap and released by a store-release.
+// All accesses to it are sequentially consistent, so an update under it is ordered as an atomic instruction is.
 type guard struct{ holder atomic.Uint32 }
 
 func guardAt(memory []byte) *guard { return (*guard)(unsafe.Pointer(&memory[0])) }
 
 // take fails only if the job ends while another process holds g.
-func (g *guard) take(e *Engine) error {
+func (g *guard) take(w *Window) error {
 	const loadsPerYield = 128
+	e := w.engine
 	own := uint32(e.process) + 1
 	for loads := 1; ; loads++ {
 		holder := g.holder.Load()
@@ -33,9 +33,13 @@ func (g *guard) take(e *Engine) error {
 			free = holder != own && e.host.IsDead(int(holder-1))
 		}
 		if free && g.holder.CompareAndSwap(holder, own) {
+			w.order()
 			return nil
 		}
 	}
 }
 
-func (g *guard) release() { memory.Release(&g.holder, 0) }
+func (g *guard) release(w *Window) {
+	w.order()
+	g.holder.Store(0)
+}

@@ -19,7 +19,7 @@ import (
 //	put offset serial, streamed     ->              a transfer: it lasts until its answer
 //	                                <- stored serial size
 //	get offset serial size          ->
-//	fetch offset serial operand     ->
+//	fetch offset serial operands    ->
 //	                                <- data serial offset bytes, sent or streamed
 //	                                <- refused serial  or else, if the window is gone
 //

@@ -83,10 +83,10 @@ func (r Remote) Get(dst []byte, req *pml.Request) {
 	}
 }
 
-// Fetch is Window.Fetch.
-func (r Remote) Fetch(op Op, operand, old []byte, req *pml.Request) {
+// Fetch is Window.Fetch. The operands are want and v.
+func (r Remote) Fetch(op Op, operands, old []byte, req *pml.Request) {
 	if t := r.origin.begin(req, old, len(old)); t != nil {
-		r.ask(t, fetchFrame, op, operand)
+		r.ask(t, fetchFrame, op, operands)
 	}
 }
 

@@ -147,13 +147,13 @@ func (t *target) loseIfFailed(err error) {
 	}
 }
 
-func (t *target) fetch(w *Window, part *Part, f *frame, operand []byte) error {
+func (t *target) fetch(w *Window, part *Part, f *frame, operands []byte) error {
 	size := w.ElementSize
-	if !holdsElements(w, part, f, size) || len(operand) == 0 || len(operand) != f.op.operands()*size {
+	if !holdsElements(w, part, f, size) || !f.op.IsValid() || len(operands) != 2*size {
 		return pml.ErrFrame
 	}
 	t.old = slices.Grow(t.old[:0], size)[:size]
-	if _, err := w.Fetch(part, int(f.value), f.op, operand, t.old); err != nil {
+	if _, err := w.Fetch(part, int(f.value), f.op, operands[:size], operands[size:], t.old); err != nil {
 		return err
 	}
 	t.answer(&frame{typ: dataFrame, serial: f.serial}, t.old)

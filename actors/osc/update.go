@@ -17,29 +17,24 @@ import (
 // MaxAtomic is the size of the largest element that can be updated. Two fit a frame.
 const MaxAtomic = transports.MinEagerLimit / 2
 
-// An Op is an atomic update: a built-in operator on a kind of number, or else Replace or CompareAndSwap.
+// An Op is an atomic update of an element.
 type Op struct {
 	code kernels.Op
-	kind uint8
+	kind uint8 // of number, for an operator
 }
 
-// The updates that take any element. The operand of CompareAndSwap is two: the one that it wants, and the new one.
-var (
-	Replace        = Op{code: replaceCode}
-	CompareAndSwap = Op{code: compareCode}
-)
-
+// The codes of the updates that take any element. All others are those of built-in operators.
 const (
-	replaceCode kernels.Op = 128 + iota
-	compareCode
+	Replace kernels.Op = 128 + iota
+	CompareAndSwap
 )
 
-// Combine returns the update by an operator, or the zero Op unless that is defined on the kind.
-func Combine(code kernels.Op, kind reflect.Kind) Op {
-	if kernels.For(code, kind) == nil {
-		return Op{}
-	}
-	return Op{code, uint8(kind)}
+// NewOp returns the update that has a code, for elements of a kind.
+func NewOp(code kernels.Op, kind reflect.Kind) Op { return Op{code, uint8(kind)} }
+
+// IsValid reports whether op is defined on its elements.
+func (op Op) IsValid() bool {
+	return op.code == Replace || op.code == CompareAndSwap || op.isOperator()
 }
 
 func (op Op) isOperator() bool { return op.kernel() != nil }
@@ -48,63 +43,43 @@ func (op Op) kernel() kernels.Func { return kernels.For(op.code, reflect.Kind(op
 
 func (op Op) addsIntegers() bool { return op.code == kernels.Sum && op.kind <= uint8(reflect.Uintptr) }
 
-// operands returns how many elements the operand of one update has, or 0 if op is not valid.
-func (op Op) operands() int {
-	switch {
-	case op.code == compareCode:
-		return 2
-	case op.code == replaceCode || op.isOperator():
-		return 1
-	}
-	return 0
-}
-
-// wordSize returns the size of the elements from the start of b on if they are aligned words, and otherwise 0.
-func (w *Window) wordSize(b []byte) int {
-	if size := w.ElementSize; (size == 8 || size == 4) && memory.Address(b)&uintptr(size-1) == 0 {
-		return size
-	}
-	return 0
+// HasWords reports whether the elements of a direct part, which have a size, are aligned words.
+func (p *Part) HasWords(size int) bool {
+	return (size == 8 || size == 4) && memory.Address(p.Bytes)&uintptr(size-1) == 0
 }
 
 // Fetch updates the element at a byte offset of a direct part, and copies to old what that was. It reports
-// whether the element has changed. It keeps neither slice, so both may be on the caller's stack.
-func (w *Window) Fetch(p *Part, offset int, op Op, operand, old []byte) (changed bool, err error) {
-	element := p.Bytes[offset:][:w.ElementSize]
-	if w.shared {
-		race.Release()
+// whether the element has changed. Only CompareAndSwap uses want. It keeps no slice, so all may be on the caller's stack.
+func (w *Window) Fetch(p *Part, offset int, op Op, want, v, old []byte) (changed bool, err error) {
+	size := w.ElementSize
+	if !p.HasWords(size) {
+		return w.fetchGuarded(p.guard, p.Bytes[offset:][:size], op, want, v, old)
 	}
-	switch w.wordSize(element) {
-	case 8:
-		changed = fetchWord[uint64](element, op, w.mask, operand, old)
-	case 4:
-		changed = fetchWord[uint32](element, op, w.mask, operand, old)
-	default:
-		changed, err = w.fetchGuarded(p.guard, element, op, operand, old)
-	}
-	if w.shared {
-		race.Acquire()
-	}
-	return changed, err
+	var words [2]uint64
+	copy(memory.Of(&words[0]), want)
+	copy(memory.Of(&words[1]), v)
+	before, changed := w.FetchWord(&p.Bytes[offset], op, words[0], words[1])
+	copy(old, memory.Of(&before))
+	return changed, nil
 }
 
-func (w *Window) fetchGuarded(g *guard, element []byte, op Op, operand, old []byte) (changed bool, err error) {
-	if err := g.take(w.engine); err != nil {
+func (w *Window) fetchGuarded(g *guard, element []byte, op Op, want, v, old []byte) (changed bool, err error) {
+	if err := g.take(w); err != nil {
 		return false, err
 	}
 	copy(old, element)
 	switch op.code {
-	case replaceCode:
-		copy(element, operand)
-	case compareCode:
-		if equalUnder(w.mask, element, operand) {
-			copy(element, operand[len(element):])
+	case Replace:
+		copy(element, v)
+	case CompareAndSwap:
+		if equalUnder(w.mask, element, want) {
+			copy(element, v)
 		}
 	default:
-		op.kernel().Call(element, element, operand)
+		op.kernel().Call(element, element, v)
 	}
 	changed = !bytes.Equal(old, element)
-	g.release()
+	g.release(w)
 	return changed, nil
 }
 
@@ -123,23 +98,29 @@ const maxGuarded = 3 << 12
 // Accumulate updates the elements from a byte offset of a direct part on, each with its own operand.
 func (w *Window) Accumulate(p *Part, offset int, op Op, operands []byte) error {
 	elements := p.Bytes[offset:][:len(operands)]
-	if w.shared {
-		race.Release()
-	}
-	switch w.wordSize(elements) {
-	case 8:
+	w.order()
+	switch words := p.HasWords(w.ElementSize); {
+	case words && w.ElementSize == 8:
 		accumulateWords[uint64](elements, op, operands)
-	case 4:
+	case words:
 		accumulateWords[uint32](elements, op, operands)
 	default:
 		for from := 0; from < len(elements); from += maxGuarded {
-			if err := p.guard.take(w.engine); err != nil {
+			if err := p.guard.take(w); err != nil {
 				return err
 			}
 			to := min(from+maxGuarded, len(elements))
 			op.kernel().Call(elements[from:to], elements[from:to], operands[from:to])
-			p.guard.release()
+			p.guard.release(w)
 		}
 	}
 	return nil
+}
+
+// order comes before and after an update. It shows the race detector the order that may pass through another process.
+func (w *Window) order() {
+	if race.Enabled && w.shared {
+		race.Release()
+		race.Acquire()
+	}
 }

@@ -3,7 +3,6 @@ package osc
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/datatype"
@@ -40,6 +39,11 @@ type Part struct {
 
 // IsDirect reports whether this process can address the part.
 func (p *Part) IsDirect() bool { return p.guard != nil }
+
+// Holds reports whether the part has count elements from an offset on. The count is not negative.
+func (p *Part) Holds(offset, count int) bool {
+	return uint(offset) <= uint(p.Len) && count <= p.Len-offset
+}
 
 // NewWindow returns one that has the id and the members of a communicator, and empty parts.
 func (e *Engine) NewWindow(id pml.Context, members ranks.Set, element *datatype.Type) *Window {
@@ -110,11 +114,4 @@ func (w *Window) Release() {
 		}
 		w.engine.forget(w)
 	})
-}
-
-// Barrier is the flush of direct parts. It orders all that the caller has written before all that it reads next, as other cores see them.
-func Barrier() {
-	var word atomic.Uint32
-	word.Store(1)
-	word.Load()
 }

@@ -10,23 +10,37 @@ import (
 // A word is what the processor updates atomically. The compiler decides every test of its size.
 type word interface{ uint32 | uint64 }
 
-// fetchWord is Window.Fetch for an aligned word.
-func fetchWord[W word](element []byte, op Op, mask, operand, old []byte) (changed bool) {
-	at, v := &memory.Elements[W](element)[0], read[W](operand)
-	var before, after W
+// FetchWord is Fetch for an element that is an aligned word. Each uint64 has an element at the start of its
+// memory, and zeros after that. Only CompareAndSwap uses want.
+func (w *Window) FetchWord(element *byte, op Op, want, v uint64) (old uint64, changed bool) {
+	w.order()
+	if at := unsafe.Pointer(element); w.ElementSize == 4 {
+		*half(&old), changed = fetchWord((*uint32)(at), op, *half(&want), *half(&v), w.mask)
+	} else if op.addsIntegers() {
+		old, changed = add((*uint64)(at), v)-v, v != 0
+	} else {
+		old, changed = fetchWord((*uint64)(at), op, want, v, w.mask)
+	}
+	w.order()
+	return old, changed
+}
+
+func half(word *uint64) *uint32 { return (*uint32)(unsafe.Pointer(word)) }
+
+func fetchWord[W word](at *W, op Op, want, v W, mask []byte) (before W, changed bool) {
+	var after W
 	switch {
 	case op.addsIntegers():
 		after = add(at, v)
 		before = after - v
-	case op.code == replaceCode:
+	case op.code == Replace:
 		before, after = swap(at, v), v
-	case op.code == compareCode:
-		before, after = replaceIf(at, v, read[W](mask), read[W](operand[len(element):]))
+	case op.code == CompareAndSwap:
+		before, after = replaceIf(at, want, read[W](mask), v)
 	default:
 		before, after = combine(at, op, v)
 	}
-	copy(old, memory.Of(&before))
-	return before != after
+	return before, before != after
 }
 
 // replaceIf stores v if the word has the bits of want where mask has ones.

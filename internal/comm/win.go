@@ -3,7 +3,9 @@ package comm
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
+	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
@@ -15,12 +17,18 @@ import (
 type Win struct {
 	// Comm is the window's own communicator. It is revoked along with the one that the window was made on.
 	Comm   *Comm
-	window *osc.Window
-	parts  []osc.Part  // those of window
+	Window *osc.Window
+	parts  []osc.Part  // those of Window
 	member *osc.Member // the rank's token guards it
 
 	serves bool // ranks of other processes reach this one's parts by frames
-	plain  bool // it does not, and the rank has no instruments
+
+	// These are for PlainPart, which takes nanoseconds.
+	plain []osc.Part // parts, unless the window serves or the rank has instruments; so all are direct
+	actor *actors.Rank
+	group *actors.Group
+	// unflushed is 1 from after a Put to a direct part until a Flush. Whoever sees it set is ordered after that Put.
+	unflushed atomic.Uint32
 }
 
 // ErrWinFreed is the error of a call after Free.
@@ -36,17 +44,13 @@ func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
 	return p.Bytes, p.Len, p.IsDirect()
 }
 
-// plainPart returns a member's part if that is direct, the call needs no instruments, and
-// the checks below are sure to pass. Otherwise it returns nil.
-func (w *Win) plainPart(ctx context.Context, rank int) *osc.Part {
-	if uint(rank) < uint(len(w.parts)) && w.plain && w.parts[rank].IsDirect() && ctx == nil && w.Comm.Healthy() {
-		return &w.parts[rank]
+// PlainPart returns a member's part if that is direct, and a call without a context needs
+// no more checks and no instruments. Otherwise it returns nil.
+func (w *Win) PlainPart(rank int) *osc.Part {
+	if uint(rank) < uint(len(w.plain)) && w.actor.Healthy() && !w.group.IsRevoked() {
+		return &w.plain[rank]
 	}
 	return nil
-}
-
-func holds(p *osc.Part, offset, count int) bool {
-	return uint(offset) <= uint(p.Len) && count <= p.Len-offset
 }
 
 // err says why no call under ctx can start, or returns nil.
@@ -82,13 +86,13 @@ func (w *Win) reach(ctx context.Context, rank, offset, count int) (*osc.Part, er
 		return nil, err
 	}
 	p := &w.parts[rank]
-	if !holds(p, offset, count) {
+	if !p.Holds(offset, count) {
 		return nil, fmt.Errorf("%w: the window of rank %d has %d elements, and the call needs %d from offset %d on", fault.ErrCount, rank, p.Len, count, offset)
 	}
 	if w.serves && p.IsDirect() {
 		w.Comm.owner.Serve()
 	}
-	size := count * w.window.ElementSize
+	size := count * w.Window.ElementSize
 	if size == 0 {
 		return nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/typemap"
 )
 
@@ -24,18 +25,8 @@ type Access struct {
 	Count, Rank, Offset int // in elements
 }
 
-// maxPlain is the most bytes that are copied in one go, during which the collector cannot stop the world.
-const maxPlain = 1 << 20
-
-// Plain returns the memory of count elements from an offset of a member's part on, if a Put or a Get
-// has nothing to do but copy that. Otherwise it returns nil.
-func (w *Win) Plain(ctx context.Context, rank, offset, count int) []byte {
-	size := w.window.ElementSize
-	if p := w.plainPart(ctx, rank); p != nil && holds(p, offset, count) && count*size <= maxPlain {
-		return p.Bytes[offset*size:][:count*size]
-	}
-	return nil
-}
+// MaxPlain is the most bytes that a Put or a Get copies by itself, after PlainPart.
+const MaxPlain = 16 << 10
 
 // Access returns the result of a blocking Put or Get, and the request of any other.
 func (w *Win) Access(ctx context.Context, a *Access) (Request, error) {
@@ -61,7 +52,7 @@ func (w *Win) Access(ctx context.Context, a *Access) (Request, error) {
 		op.Complete(err)
 	} else {
 		r.Unlock()
-		a.start(w.window.Remote(a.Rank, a.Offset*w.window.ElementSize), a.Data.Bytes, &op.Request)
+		a.start(w.Window.Remote(a.Rank, a.Offset*w.Window.ElementSize), a.Data.Bytes, &op.Request)
 		r.Lock()
 	}
 	if a.Nonblocking {
@@ -95,16 +86,18 @@ func (a *AccessCall) start(at osc.Remote, buf []byte, req *pml.Request) {
 
 // accessAtOnce does all of an access that needs no request of its own, and reports whether it has.
 func (w *Win) accessAtOnce(a *Access, part *osc.Part) (over bool, err error) {
-	offset := a.Offset * w.window.ElementSize
+	offset := a.Offset * w.Window.ElementSize
 	switch {
 	case part.IsDirect():
-		return true, a.copy(typemap.Contiguous(part.Bytes[offset:][:a.Data.Size()]))
+		err = a.copy(typemap.Contiguous(part.Bytes[offset:][:a.Data.Size()]))
+		w.MarkUnflushed()
+		return true, err
 	case a.Data.Map != nil:
 		return true, w.accessPacked(a, offset)
 	case a.Gets:
 		return false, nil
 	}
-	sent, err := w.window.Remote(a.Rank, offset).TryPut(a.Data.Bytes)
+	sent, err := w.Window.Remote(a.Rank, offset).TryPut(a.Data.Bytes)
 	return sent || err != nil, err
 }
 
@@ -115,14 +108,12 @@ func (a *Access) copy(window typemap.Buffer) error {
 		dst, src = src, dst
 	}
 	switch {
-	case !typemap.Overlap(dst, src):
-		for from := 0; from < size; from += maxPlain {
-			typemap.Copy(dst, src, from, min(maxPlain, size-from))
-		}
 	case a.Data.Map == nil:
-		copy(dst.Bytes, src.Bytes)
-	default:
+		memory.Move(dst.Bytes, src.Bytes)
+	case typemap.Overlap(dst, src):
 		return fmt.Errorf("%w: the view shares memory with the elements of the window that the call uses", fault.ErrBuffer)
+	default:
+		typemap.Copy(dst, src, 0, size)
 	}
 	return nil
 }
@@ -135,7 +126,7 @@ func (w *Win) accessPacked(a *Access, offset int) (err error) {
 	s := TakeScratch()
 	defer s.Release()
 	for from, size := 0, a.Data.Size(); from < size && err == nil; from += maxPacked {
-		at, piece, sent := w.window.Remote(a.Rank, offset+from), s.grow(min(maxPacked, size-from)), false
+		at, piece, sent := w.Window.Remote(a.Rank, offset+from), s.grow(min(maxPacked, size-from)), false
 		if !a.Gets {
 			a.Data.Pack(piece, from)
 			sent, err = at.TryPut(piece)

@@ -41,8 +41,11 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 		return nil, made.refusal
 	}
 	r, window := c.owner, made.window
-	w := &Win{Comm: child, window: window, parts: window.Parts, member: window.Join(c.Rank), serves: made.serves}
-	w.plain = !w.serves && r.instruments == nil
+	w := &Win{Comm: child, Window: window, parts: window.Parts, member: window.Join(c.Rank), serves: made.serves}
+	w.actor, w.group = r.Rank, child.Group
+	if !w.serves && r.instruments == nil {
+		w.plain = w.parts
+	}
 	r.Lock()
 	r.Windows.Add(w.member)
 	r.Unlock()

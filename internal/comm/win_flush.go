@@ -9,21 +9,25 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/memory"
 )
 
 // A flush waits for all that the process has under way to the target's. That is more than the
 // caller's own operations, but takes no record of them, and none of it waits for any rank.
 
-// Flush returns once the operations on a member have taken effect.
-func (w *Win) Flush(ctx context.Context, rank int) error {
-	if w.plainPart(ctx, rank) != nil {
-		osc.Barrier()
-		return nil
+// MarkUnflushed follows a write to a direct part.
+func (w *Win) MarkUnflushed() { memory.Release(&w.unflushed, 1) }
+
+// FlushDirect is the flush of all direct parts. It orders the rank's writes to them before all that the caller reads next.
+func (w *Win) FlushDirect() {
+	if w.unflushed.Load() != 0 {
+		w.unflushed.Store(0) // which is the barrier
+		w.unflushed.Load()
 	}
-	return w.checkAndFlush(ctx, rank)
 }
 
-func (w *Win) checkAndFlush(ctx context.Context, rank int) error {
+// Flush returns once the operations on a member have taken effect.
+func (w *Win) Flush(ctx context.Context, rank int) error {
 	defer w.Comm.Span("Flush").End()
 	if err := w.checkTarget(ctx, rank); err != nil || rank == ProcNull {
 		return err
@@ -35,8 +39,8 @@ func (w *Win) checkAndFlush(ctx context.Context, rank int) error {
 }
 
 func (w *Win) flush(ctx context.Context, call string, rank int) error {
-	osc.Barrier()
-	return w.Comm.owner.flushWindow(ctx, call, w.window, rank)
+	w.FlushDirect()
+	return w.Comm.owner.flushWindow(ctx, call, w.Window, rank)
 }
 
 // FlushAll is Flush for every member.
@@ -49,8 +53,8 @@ func (w *Win) FlushAll(ctx context.Context) error {
 }
 
 func (w *Win) flushAll(ctx context.Context, call string) error {
-	osc.Barrier()
-	return w.Comm.owner.flushPeers(ctx, call, w.window)
+	w.FlushDirect()
+	return w.Comm.owner.flushPeers(ctx, call, w.Window)
 }
 
 // flushWindows follows the rank's body, whose buffers and whose operations must not outlast it.

@@ -11,37 +11,28 @@ import (
 	"github.com/mpigo/mpigo/internal/typemap"
 )
 
-// A Fetch is the arguments of FetchAndOp, Swap or CompareAndSwap. The call keeps neither slice.
+// A Fetch is the arguments of FetchAndOp, Swap or CompareAndSwap. The call keeps no slice.
 type Fetch struct {
-	Op           osc.Op
-	Operand, Old []byte
-	Rank, Offset int
+	Op               osc.Op
+	Want, Value, Old []byte
+	Rank, Offset     int
 }
 
 var errOperator = fmt.Errorf("%w: op is not a built-in operator, and a window takes no other, as its owner's process applies it", fault.ErrArg)
 
-// Fetch makes one. If it changes nothing, the caller is probably waiting for another rank to
-// change the element, and that rank may need this core.
-func (w *Win) Fetch(ctx context.Context, call string, f *Fetch) (err error) {
-	part, size := w.plainPart(ctx, f.Rank), len(f.Old)
-	if part == nil || uint(f.Offset) >= uint(part.Len) || uint(size-1) >= osc.MaxAtomic || f.Op == (osc.Op{}) {
-		return w.checkAndFetch(ctx, call, f)
+// GiveWay follows an update that has changed nothing. The caller is probably waiting for
+// another rank to change the element, and that rank may need this core.
+func (w *Win) GiveWay() {
+	if !w.actor.HasOwnCores() {
+		w.actor.GiveWay()
 	}
-	return w.fetchDirect(part, f)
 }
 
-func (w *Win) fetchDirect(part *osc.Part, f *Fetch) error {
-	changed, err := w.window.Fetch(part, f.Offset*len(f.Old), f.Op, f.Operand, f.Old)
-	if r := w.Comm.owner; !changed && !r.HasOwnCores() {
-		r.GiveWay()
-	}
-	return err
-}
-
-func (w *Win) checkAndFetch(ctx context.Context, call string, f *Fetch) error {
+// Fetch makes one.
+func (w *Win) Fetch(ctx context.Context, call string, f *Fetch) error {
 	defer w.Comm.Span(call).End()
 	size := len(f.Old)
-	if f.Op == (osc.Op{}) {
+	if !f.Op.IsValid() {
 		return errOperator
 	} else if size > osc.MaxAtomic {
 		return fmt.Errorf("%w: an element has %d bytes, and atomic operations take at most %d; use Lock", fault.ErrType, size, osc.MaxAtomic)
@@ -51,14 +42,19 @@ func (w *Win) checkAndFetch(ctx context.Context, call string, f *Fetch) error {
 	case part == nil:
 		return err
 	case part.IsDirect():
-		return w.fetchDirect(part, f)
+		changed, err := w.Window.Fetch(part, f.Offset*size, f.Op, f.Want, f.Value, f.Old)
+		if !changed {
+			w.GiveWay()
+		}
+		return err
 	}
 	s := TakeScratch()
 	defer s.Release()
-	at, op, room := w.window.Remote(f.Rank, f.Offset*size), f.Op, s.grow(size+len(f.Operand))
-	old, operand := room[:size], room[size:]
-	copy(operand, f.Operand)
-	err = w.await(call, f.Rank, old, func(req *pml.Request) { at.Fetch(op, operand, old, req) })
+	at, op, room := w.Window.Remote(f.Rank, f.Offset*size), f.Op, s.grow(3*size)
+	old, operands := room[:size], room[size:]
+	copy(operands, f.Want)
+	copy(operands[size:], f.Value)
+	err = w.await(call, f.Rank, old, func(req *pml.Request) { at.Fetch(op, operands, old, req) })
 	if err == nil {
 		copy(f.Old, old)
 	}
@@ -69,7 +65,7 @@ func (w *Win) checkAndFetch(ctx context.Context, call string, f *Fetch) error {
 func (w *Win) Accumulate(ctx context.Context, src []byte, count, rank, offset int, op osc.Op) error {
 	const call = "Accumulate"
 	defer w.Comm.Span(call).End()
-	if op == (osc.Op{}) {
+	if !op.IsValid() {
 		return errOperator
 	}
 	part, err := w.reach(ctx, rank, offset, count)
@@ -78,7 +74,7 @@ func (w *Win) Accumulate(ctx context.Context, src []byte, count, rank, offset in
 	}
 	use, err := w.Comm.UseBuffer(call, typemap.Contiguous(src), typemap.Buffer{})
 	defer use.End()
-	offset *= w.window.ElementSize
+	offset *= w.Window.ElementSize
 	switch {
 	case err != nil:
 		return err
@@ -87,14 +83,14 @@ func (w *Win) Accumulate(ctx context.Context, src []byte, count, rank, offset in
 	case memory.Overlap(src, part.Bytes[offset:][:len(src)]):
 		return fmt.Errorf("%w: src shares memory with the elements of the window that the call updates", fault.ErrBuffer)
 	}
-	return w.window.Accumulate(part, offset, op, src)
+	return w.Window.Accumulate(part, offset, op, src)
 }
 
 // accumulateRemote sends whole elements, and waits for the earlier ones whenever it lacks credit.
 func (w *Win) accumulateRemote(src []byte, rank, offset int, op osc.Op) error {
 	for len(src) > 0 {
-		at := w.window.Remote(rank, offset)
-		size := min(len(src), at.MaxWrite()-at.MaxWrite()%w.window.ElementSize)
+		at := w.Window.Remote(rank, offset)
+		size := min(len(src), at.MaxWrite()-at.MaxWrite()%w.Window.ElementSize)
 		sent, err := at.Accumulate(op, src[:size], true)
 		if !sent && err == nil {
 			err = w.flush(endless, "Accumulate", rank)

@@ -10,6 +10,21 @@ func Bytes[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
 }
 
+// Size returns the bytes of a T.
+func Size[T any]() int {
+	var element T
+	return int(unsafe.Sizeof(element))
+}
+
+// Cast returns the To whose memory starts with that of v, as far as both go, and has zeros after that. Neither holds pointers.
+func Cast[To, From any](v From) (to To) {
+	if unsafe.Sizeof(to) <= unsafe.Sizeof(v) {
+		return *(*To)(unsafe.Pointer(&v))
+	}
+	*(*From)(unsafe.Pointer(&to)) = v
+	return to
+}
+
 // Of returns the memory of *p.
 func Of[T any](p *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
 

@@ -1,0 +1,160 @@
+package mpi
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/mpigo/mpigo/actors/osc"
+	"github.com/mpigo/mpigo/internal/comm"
+	"github.com/mpigo/mpigo/internal/kernels"
+	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/internal/typemap"
+)
+
+// A winHandle is a Win without its type. It may be nil. The work is in its methods, because a
+// generic one is compiled in the user's package, where the engine's small functions are not inlined.
+type winHandle struct {
+	end    *winEnd
+	ctx    context.Context // or nil
+	size   int             // of an element
+	number reflect.Kind    // of an element, for its operators
+}
+
+// A winEnd is what a rank's handles on one window share.
+type winEnd struct {
+	comm *comm.Comm
+	win  atomic.Pointer[comm.Win] // nil once it is freed, so that a handle keeps no memory
+}
+
+func (w *Win[T]) handle() *winHandle { return (*winHandle)(w) }
+
+func (h *winHandle) exists() bool { return h != nil && h.end != nil }
+
+// open returns nil if the window is nil or freed.
+func (h *winHandle) open() *comm.Win {
+	if !h.exists() {
+		return nil
+	}
+	return h.end.win.Load()
+}
+
+// closed says why open has returned nil.
+func (h *winHandle) closed() error {
+	if !h.exists() {
+		return errNilWin
+	}
+	return comm.ErrWinFreed
+}
+
+var errNilWin = fmt.Errorf("%w: the window is nil", ErrComm)
+
+// comm returns the window's own communicator. It is nil if the window is.
+func (h *winHandle) comm() *Comm {
+	if !h.exists() {
+		return nil
+	}
+	return &Comm{comm: h.end.comm, ctx: h.ctx}
+}
+
+func (h *winHandle) wrap(call string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return h.comm().wrap(call, err)
+}
+
+// do makes a call unless the window is nil or freed.
+func (h *winHandle) do(name string, call func(*comm.Win) error) error {
+	win := h.open()
+	if win == nil {
+		return h.wrap(name, h.closed())
+	}
+	return h.wrap(name, call(win))
+}
+
+func (h *winHandle) put(src []byte, count, rank, offset int) error {
+	if win := h.open(); win != nil && h.ctx == nil && len(src) <= comm.MaxPlain {
+		if p := win.PlainPart(rank); p != nil && p.Holds(offset, count) {
+			copy(p.Bytes[offset*h.size:], src)
+			win.MarkUnflushed()
+			return nil
+		}
+	}
+	_, err := h.access(&comm.Access{AccessCall: &callPut, Data: typemap.Contiguous(src), Count: count, Rank: rank, Offset: offset})
+	return err
+}
+
+func (h *winHandle) get(dst []byte, count, rank, offset int) error {
+	if win := h.open(); win != nil && h.ctx == nil && len(dst) <= comm.MaxPlain {
+		if p := win.PlainPart(rank); p != nil && p.Holds(offset, count) {
+			copy(dst, p.Bytes[offset*h.size:])
+			return nil
+		}
+	}
+	_, err := h.access(&comm.Access{AccessCall: &callGet, Data: typemap.Contiguous(dst), Count: count, Rank: rank, Offset: offset})
+	return err
+}
+
+// access returns the result of a blocking call, and the request of any other.
+func (h *winHandle) access(a *comm.Access) (Request, error) {
+	switch win := h.open(); {
+	case win != nil:
+		req, err := win.Access(h.ctx, a)
+		return Request(req), err
+	case a.Nonblocking:
+		return h.comm().refuse(a.Name, h.closed()), nil
+	}
+	return Request{}, h.wrap(a.Name, h.closed())
+}
+
+func (h *winHandle) flush(rank int) error {
+	if win := h.open(); win != nil && h.ctx == nil && win.PlainPart(rank) != nil {
+		win.FlushDirect()
+		return nil
+	}
+	return h.checkAndFlush(rank)
+}
+
+//go:noinline
+func (h *winHandle) checkAndFlush(rank int) error {
+	return h.do("Flush", func(win *comm.Win) error { return win.Flush(h.ctx, rank) })
+}
+
+// fetchWord makes an update of an element of at most 8 bytes, as osc.Window.FetchWord takes them.
+func (h *winHandle) fetchWord(code kernels.Op, want, v uint64, rank, offset int) (uint64, error) {
+	if win := h.open(); win != nil && h.ctx == nil {
+		p, op := win.PlainPart(rank), osc.NewOp(code, h.number)
+		if p != nil && p.HasWords(h.size) && uint(offset) < uint(p.Len) && op.IsValid() {
+			old, changed := win.Window.FetchWord(&p.Bytes[offset*h.size], op, want, v)
+			if !changed {
+				win.GiveWay()
+			}
+			return old, nil
+		}
+	}
+	return h.fetchShort(code, want, v, rank, offset)
+}
+
+func (h *winHandle) fetchShort(code kernels.Op, want, v uint64, rank, offset int) (old uint64, err error) {
+	var size int
+	if h != nil {
+		size = h.size
+	}
+	err = h.fetch(code, memory.Of(&want)[:size], memory.Of(&v)[:size], memory.Of(&old)[:size], rank, offset)
+	return old, err
+}
+
+func (h *winHandle) fetch(code kernels.Op, want, v, old []byte, rank, offset int) error {
+	name := "FetchAndOp"
+	switch code {
+	case osc.Replace:
+		name = "Swap"
+	case osc.CompareAndSwap:
+		name = "CompareAndSwap"
+	}
+	return h.do(name, func(win *comm.Win) error {
+		return win.Fetch(h.ctx, name, &comm.Fetch{Op: osc.NewOp(code, h.number), Want: want, Value: v, Old: old, Rank: rank, Offset: offset})
+	})
+}
