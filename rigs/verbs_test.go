@@ -27,6 +27,14 @@ var verbsSuite = []string{
 	"TestViewsOfSeveralStreamsCrossEachOther/verbs-2",
 	"TestValueCollectivesGiveTheSerialAnswer/verbs-5",
 	"TestCollectivesAdvanceWhileTheCallerComputes/verbs-5",
+	"TestPutAndGetMoveEverySize/verbs-3",
+	"TestViewsLieSideBySideInAWindow/verbs-2",
+	"TestFlushCoversRequestsThatHaveNotBeenWaitedFor/verbs-2",
+	"TestTheTargetNeedNotCallTheLibrary/verbs-2",
+	"TestAPartStaysAfterItsRankHasReturned/verbs-2",
+	"TestWhatARankHasPutArrivesAlthoughItReturnsAtOnce/verbs-2",
+	"TestRandomOperationsOnAWindowFollowASerialModel/verbs-2",
+	"TestCallsOnAFailedRankFail/*/verbs-4",
 }
 
 // TestVerbs builds tests and programs with the tag and with cgocheck2, and runs
@@ -35,7 +43,7 @@ func TestVerbs(t *testing.T) {
 	dir := t.TempDir()
 	for _, args := range [][]string{
 		{"test", "-c", "-vet=off", "-tags=rigs,verbs", "-o", dir, "../transports/verbs", "../mpi", "."},
-		{"build", "-tags=rigs,verbs", "-o", dir, "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "../benchmarks/cg", "../examples/samplesort"},
+		{"build", "-tags=rigs,verbs", "-o", dir, "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "./testdata/windows", "../benchmarks/cg", "../examples/samplesort"},
 	} {
 		build := exec.CommandContext(t.Context(), "go", args...)
 		build.Env = append(os.Environ(), "CGO_ENABLED=1", "GOEXPERIMENT=cgocheck2")
