@@ -69,7 +69,9 @@ var races = map[string]func(c *mpi.Comm, w *mpi.Win[int], ordered bool) error{
 		return errors.Join(w.Lock(1), w.Put([]int{1}, 1, 0), w.Unlock(1))
 	},
 	"Flush and a flag": func(c *mpi.Comm, w *mpi.Win[int], ordered bool) error {
-		if c.Rank() == 0 {
+		if c.Rank() == 0 && !ordered {
+			return errors.Join(w.Put([]int{1}, 1, 0), w.Flush(1))
+		} else if c.Rank() == 0 {
 			return errors.Join(w.Put([]int{1}, 1, 0), w.Flush(1), w.Accumulate([]int{1}, 1, 1, mpi.Sum))
 		}
 		for ordered && must(w.FetchAndOp(0, 1, 1, mpi.Sum)) == 0 {
