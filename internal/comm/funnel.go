@@ -124,7 +124,7 @@ func (l *Leader) Err() error {
 }
 
 // Use calls f, during which no member can leave, unless the call has failed. A member that wants
-// to leave waits for f, which must therefore be brief.
+// to leave waits for f, which must therefore be brief, or wait only in Exchange.
 func (l *Leader) Use(f func()) error {
 	l.members.mu.Lock()
 	defer l.members.mu.Unlock()

@@ -1,6 +1,10 @@
 package twophase
 
-import "github.com/mpigo/mpigo/internal/typemap"
+import (
+	"cmp"
+
+	"github.com/mpigo/mpigo/internal/typemap"
+)
 
 // A process has at most so many messages pending, with as many bytes as stagedChunks chunks.
 const (
@@ -16,14 +20,14 @@ type mover struct {
 	writing bool
 	err     error
 
-	staging  buffer
-	staged   int // bytes of it that the pending messages have
-	out, in  []Message
-	incoming []incoming
+	staging          buffer
+	staged           int // bytes of it that the pending messages have
+	out, in          []Message
+	toPack, toUnpack []stagedPiece
 }
 
-// An incoming is a piece in a pending receive.
-type incoming struct{ target, packed typemap.Segment }
+// A stagedPiece is one in a pending message that cannot go straight to or from its place.
+type stagedPiece struct{ here, packed typemap.Segment }
 
 func newMover(t *Transfer, g *grid, writing bool) *mover {
 	return &mover{Transfer: t, shapes: shapes{grid: g}, writing: writing}
@@ -74,42 +78,52 @@ func (m *mover) inBlock(p *piece) typemap.Segment {
 // post adds a message to the pending ones. Here says where its pieces are in this process.
 func (m *mover) post(peer int, sending bool, pieces []piece, size int, here func(*piece) typemap.Segment) {
 	room := stagedChunks * m.chunkBytes()
-	if m.staged+size > room || len(m.out)+len(m.in) == maxMessages {
-		if m.flush() != nil {
-			return
-		}
+	if (m.staged+size > room || len(m.out)+len(m.in) == maxMessages) && m.flush() != nil {
+		return
 	}
-	message := Message{peer, m.staging.get(room)[m.staged:][:size]}
-	m.staged += size
-	packed, from := typemap.Contiguous(message.Data), 0
-	each := func(visit func(here, packed typemap.Segment)) {
+	message, copies := Message{Process: peer}, &m.toUnpack
+	if sending {
+		copies = &m.toPack
+	}
+	switch first := here(&pieces[0]); {
+	case first.Len == size && first.Map == nil:
+		message.Data = typemap.Contiguous(first.Bytes[first.From:][:size])
+	case first.Len == size && first.Size() == size:
+		message.Data = first.Buffer
+	default:
+		message.Data = typemap.Contiguous(m.staging.get(room)[m.staged:][:size])
+		m.staged += size
+		packed := message.Data.Whole()
 		for i := range pieces {
 			s := here(&pieces[i])
-			visit(s, packed.Segment(from, s.Len))
-			from += s.Len
+			*copies = append(*copies, stagedPiece{s, packed.Segment(packed.From, s.Len)})
+			packed.Skip(s.Len)
 		}
 	}
 	if sending {
 		m.out = append(m.out, message)
-		m.err = m.Peers.Use(func() { each(func(here, packed typemap.Segment) { packed.CopyFrom(here) }) })
-		return
+	} else {
+		m.in = append(m.in, message)
 	}
-	m.in = append(m.in, message)
-	each(func(here, packed typemap.Segment) { m.incoming = append(m.incoming, incoming{here, packed}) })
 }
 
-// flush completes the pending messages.
+// flush completes the pending messages. Until then the chunk of a step that has been moved is in use.
 func (m *mover) flush() error {
-	if m.err == nil && m.staged > 0 {
-		m.err = m.Peers.Exchange(m.out, m.in)
+	if m.err == nil && len(m.out)+len(m.in) > 0 {
+		err := m.Peers.Use(m.exchange)
+		m.err = cmp.Or(m.err, err)
 	}
-	if m.err == nil && len(m.incoming) > 0 {
-		m.err = m.Peers.Use(func() {
-			for _, p := range m.incoming {
-				p.target.CopyFrom(p.packed)
-			}
-		})
-	}
-	m.out, m.in, m.incoming, m.staged = m.out[:0], m.in[:0], m.incoming[:0], 0
+	m.out, m.in, m.toPack, m.toUnpack, m.staged = m.out[:0], m.in[:0], m.toPack[:0], m.toUnpack[:0], 0
 	return m.err
+}
+
+func (m *mover) exchange() {
+	for _, p := range m.toPack {
+		p.packed.CopyFrom(p.here)
+	}
+	if m.err = m.Peers.Exchange(m.out, m.in); m.err == nil {
+		for _, p := range m.toUnpack {
+			p.here.CopyFrom(p.packed)
+		}
+	}
 }

@@ -31,6 +31,9 @@ type schedule struct {
 	firstChunk  int // of the first domain
 	domain      int // chunks in each
 	cursors     cursors
+
+	// The indices of the process's own domain, if blocks that do not overlap leave no gap anywhere.
+	solidFirst, solidEnd int
 }
 
 // A cursor goes through the pieces that a block has in one domain.
@@ -50,16 +53,20 @@ func newSchedule(t *Transfer) *schedule {
 		s.aggregators = []int{t.Process}
 		s.blocks = blocksOf(t.Process, t.Blocks)
 	}
-	first, last := math.MaxInt, 0
+	first, last, length := math.MaxInt, 0, 0
 	for i := range s.blocks {
 		from, to := s.extent(&s.blocks[i].Box)
-		first, last = min(first, from), max(last, to-1)
+		first, last, length = min(first, from), max(last, to-1), length+s.blocks[i].Len()
 	}
 	s.firstChunk = s.chunkOf(first)
 	lastChunk := s.chunkOf(last)
 	s.domain = (lastChunk-s.firstChunk)/len(s.aggregators) + 1
 
 	own := slices.Index(s.aggregators, t.Process)
+	startOfDomain := func(domain int) int { return s.startOf(min(s.firstChunk+domain*s.domain, lastChunk+1)) }
+	if own >= 0 && length == last+1-first {
+		s.solidFirst, s.solidEnd = max(startOfDomain(own), first), min(startOfDomain(own+1), last+1)
+	}
 	for i := range s.blocks {
 		b := &s.blocks[i]
 		from, to := s.extent(&b.Box)
@@ -68,9 +75,8 @@ func newSchedule(t *Transfer) *schedule {
 			low, high = max(low, own), min(high, own)
 		}
 		for domain := low; domain <= high; domain++ {
-			chunk := s.firstChunk + domain*s.domain
-			c := cursor{domain: domain, block: i, position: s.before(&b.Box, s.startOf(chunk))}
-			c.end = s.before(&b.Box, s.startOf(min(chunk+s.domain, lastChunk+1)))
+			c := cursor{domain: domain, block: i}
+			c.position, c.end = s.before(&b.Box, startOfDomain(domain)), s.before(&b.Box, startOfDomain(domain+1))
 			if s.settle(&c) {
 				s.cursors = append(s.cursors, c)
 			}

@@ -10,6 +10,7 @@
 package twophase
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/mpigo/mpigo/internal/typemap"
@@ -44,22 +45,32 @@ type Transfer struct {
 type Peers interface {
 	// Exchange sends and receives messages, and waits for all. Those between two processes match in order.
 	Exchange(out, in []Message) error
-	// Use calls f, which alone may touch the data of the blocks.
+	// Use calls f, which alone may touch the data of the blocks, and may call Exchange.
 	Use(f func()) error
 }
 
 // A Message goes to or comes from a process.
 type Message struct {
 	Process int
-	Data    []byte
+	Data    typemap.Buffer
+}
+
+// A Target is a file that is being written.
+type Target interface {
+	io.WriterAt
+	// Reserve says that the process is about to write all of a stretch.
+	Reserve(offset, length int64)
 }
 
 // Write writes the blocks, which do not overlap, and leaves the rest of the file as it is. After an
 // error of the file it still takes its part in the messages.
-func (t *Transfer) Write(file io.WriterAt) error {
+func (t *Transfer) Write(file Target) error {
 	s := newSchedule(t)
 	m := newMover(t, &s.grid, true)
 	defer m.release()
+	if length := s.solidEnd - s.solidFirst; length > s.length {
+		file.Reserve(t.offsetOf(s.solidFirst), int64(length*t.ElementSize))
+	}
 	w := startWriter(t, file)
 	for steps := range s.rounds {
 		var own *step
@@ -70,15 +81,14 @@ func (t *Transfer) Write(file io.WriterAt) error {
 			}
 			m.move(&steps[i], buf)
 		}
-		if err := m.flush(); err != nil {
-			_ = w.stop()
-			return err
-		}
-		if own != nil {
+		if own != nil && m.flush() == nil {
 			w.submit(&s.grid, own)
 		}
+		if m.err != nil {
+			break
+		}
 	}
-	return w.stop()
+	return cmp.Or(m.flush(), w.stop())
 }
 
 // Read fills the blocks, which may overlap in the file. It may also read what lies between them.
@@ -106,11 +116,14 @@ func (t *Transfer) Read(file io.ReaderAt) (err error) {
 			}
 			m.move(&steps[i], buf)
 		}
-		if err := m.flush(); err != nil {
-			return err
+		if buf != nil {
+			_ = m.flush()
+		}
+		if m.err != nil {
+			break
 		}
 	}
-	return err
+	return cmp.Or(m.flush(), err)
 }
 
 // offsetOf returns where the element with an index lies in the file.

@@ -85,10 +85,20 @@ func (h *handle) recordWrite(err error) error {
 	return err
 }
 
+// Reserve implements twophase.Target.
+func (h *handle) Reserve(offset, length int64) { preallocate(h.file, offset, length) }
+
+// minWriteback is the length from which a write to a draft goes to the disk at once. A draft is
+// certain to be synced, and so the disk works while the next chunk is copied.
+const minWriteback = 256 << 10
+
 // WriteAt implements io.WriterAt.
 func (h *handle) WriteAt(data []byte, offset int64) (int, error) {
 	n, err := h.file.WriteAt(data, offset)
 	h.dirty.Store(true)
+	if h.isDraft && n >= minWriteback {
+		startWriteback(h.file, offset, int64(n))
+	}
 	return n, draft.Relabel(err, h.name)
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/twophase"
-	"github.com/mpigo/mpigo/internal/typemap"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -52,7 +51,7 @@ func (l *leader) aggregators() (processes []int) {
 func (l *leader) Exchange(out, in []twophase.Message) error {
 	edges := func(list []collectives.Edge, messages []twophase.Message) []collectives.Edge {
 		for _, m := range messages {
-			list = append(list, collectives.Edge{Buffer: typemap.Contiguous(m.Data), Peer: l.RankOf(m.Process)})
+			list = append(list, collectives.Edge{Buffer: m.Data, Peer: l.RankOf(m.Process)})
 		}
 		return list
 	}
