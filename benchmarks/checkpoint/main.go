@@ -12,6 +12,7 @@
 //
 //	-side N          elements along a side of the cube (default 256)
 //	-rounds N        turns of each system, of three timed writes each (default 7)
+//	-tune=false      leave the peers at their plain settings, which saves minutes
 //	-dir DIR         where to write (default: the directory for temporary files)
 //	-openmpi PREFIX  where Open MPI is installed; without it, that peer is left out
 //	-mpich PREFIX    the same for MPICH
@@ -31,6 +32,7 @@ import (
 
 type settings struct {
 	side, rounds        int
+	tune                bool
 	dir, openMPI, mpich string
 }
 
@@ -42,6 +44,7 @@ func main() {
 	var s settings
 	flag.IntVar(&s.side, "side", 256, "elements along a side of the cube")
 	flag.IntVar(&s.rounds, "rounds", 7, "turns of each system")
+	flag.BoolVar(&s.tune, "tune", true, "find each peer's fastest settings")
 	flag.StringVar(&s.dir, "dir", "", "where to write (default: the directory for temporary files)")
 	flag.StringVar(&s.openMPI, "openmpi", "", "the `prefix` of Open MPI")
 	flag.StringVar(&s.mpich, "mpich", "", "the `prefix` of MPICH")

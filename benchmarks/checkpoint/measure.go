@@ -46,6 +46,9 @@ func (s settings) compare(ctx context.Context, out io.Writer) error {
 	for _, durable := range []bool{false, true} {
 		for _, system := range systems {
 			r := row{system: system, task: task{filepath.Join(data, "array"), s.side, 1 + timedWrites, durable}}
+			if !s.tune {
+				r.tunings = r.tunings[:1]
+			}
 			if err := r.tune(ctx); err != nil {
 				return err
 			}

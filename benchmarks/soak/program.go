@@ -82,6 +82,8 @@ func (l *lane) run(steps int) error {
 			name, step = "Exchange", l.sparseExchange
 		case kind == 10:
 			name, step = "windows", l.windows
+		case kind == 11:
+			name, step = "files", l.files
 		}
 		if err := step(); err != nil {
 			return fmt.Errorf("lane %d, step %d, %s: %w", l.number, i, name, err)

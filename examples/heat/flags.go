@@ -19,17 +19,19 @@ const (
 )
 
 type config struct {
-	size    int
-	maxIter int
-	png     string // empty for no picture
+	size       int
+	maxIter    int
+	png        string // empty for no picture
+	checkpoint string // empty for none
 }
 
 func usage() string {
-	return fmt.Sprintf(`usage: heat [-size N] [-max-iter N] [-png FILE]
-  -size N      grid points along a side, from %d to %d (default %d)
-  -max-iter N  fail if N iterations do not converge (default %d)
-  -png FILE    write a picture of the field, one pixel for each point
-`, minSize, maxSize, defaultSize, defaultMaxIter)
+	return fmt.Sprintf(`usage: heat [-size N] [-max-iter N] [-png FILE] [-checkpoint FILE]
+  -size N           grid points along a side, from %d to %d (default %d)
+  -max-iter N       fail if N iterations do not converge (default %d)
+  -png FILE         write a picture of the field, one pixel for each point
+  -checkpoint FILE  start from this .npy file if it exists, and save it every %d iterations
+`, minSize, maxSize, defaultSize, defaultMaxIter, saveEvery)
 }
 
 func parseFlags(args []string) (config, error) {
@@ -38,13 +40,8 @@ func parseFlags(args []string) (config, error) {
 	flags.SetOutput(io.Discard)
 	flags.IntVar(&cfg.size, "size", defaultSize, "")
 	flags.IntVar(&cfg.maxIter, "max-iter", defaultMaxIter, "")
-	flags.Func("png", "", func(path string) error {
-		if path == "" {
-			return errors.New("the file name is empty")
-		}
-		cfg.png = path
-		return nil
-	})
+	flags.Func("png", "", fileName(&cfg.png))
+	flags.Func("checkpoint", "", fileName(&cfg.checkpoint))
 	switch err := flags.Parse(args); {
 	case err != nil:
 		return config{}, err
@@ -56,4 +53,14 @@ func parseFlags(args []string) (config, error) {
 		return config{}, fmt.Errorf("-max-iter is %d, but must be at least 1", cfg.maxIter)
 	}
 	return cfg, nil
+}
+
+func fileName(name *string) func(string) error {
+	return func(value string) error {
+		if value == "" {
+			return errors.New("the file name is empty")
+		}
+		*name = value
+		return nil
+	}
 }

@@ -6,16 +6,18 @@
 // Each rank owns a slab of rows. It trades the outermost ones with its
 // neighbours (slab.go), and an allreduce decides when to stop (solve.go). The
 // field is the same, bit for bit, for any number of ranks, as the printed
-// checksum shows.
+// checksum shows. So a run that was killed can go on from its checkpoint
+// (checkpoint.go) on another number.
 //
 // The flags are:
 //
-//	-size N      grid points along a side, from 8 to 2048 (default 480)
-//	-max-iter N  fail if N iterations do not converge (default 20000)
-//	-png FILE    write a picture of the field, one pixel for each point
+//	-size N           grid points along a side, from 8 to 2048 (default 480)
+//	-max-iter N       fail if N iterations do not converge (default 20000)
+//	-png FILE         write a picture of the field, one pixel for each point
+//	-checkpoint FILE  start from this .npy file if it exists, and save it every 100 iterations
 //
 // The exit status is 1 if the solve does not converge, the answer is wrong or
-// the picture cannot be written, and 2 for a bad command line.
+// a file cannot be read or written, and 2 for a bad command line.
 package main
 
 import (
@@ -41,7 +43,7 @@ func main() {
 	}
 }
 
-// run is the body of every rank. Only rank 0 prints or touches files.
+// run is the body of every rank. Only rank 0 prints or draws.
 func run(world *mpi.Comm, cfg config) error {
 	if world.Rank() == 0 && cfg.png != "" {
 		if err := checkWritable(cfg.png); err != nil {
@@ -54,6 +56,11 @@ func run(world *mpi.Comm, cfg config) error {
 		return err
 	}
 	s := newSlab(line, cfg.size)
+	s.checkpoint = cfg.checkpoint
+	restarted, err := s.restore()
+	if err != nil {
+		return err
+	}
 	start := time.Now()
 	bar := startProgress(world, os.Stderr)
 	iterations, err := solve(s, cfg.maxIter, bar.update)
@@ -76,6 +83,9 @@ func run(world *mpi.Comm, cfg config) error {
 		fmt.Sprintf("solved    in %d iterations, %.2f s\n", iterations, elapsed.Seconds()) +
 		fmt.Sprintf("error     %.2e against the analytic solution, within %.2e\n", worst, tolerance(f.size)) +
 		fmt.Sprintf("checksum  %s\n", f.checksum())
+	if restarted {
+		report += fmt.Sprintf("restarted from %s\n", cfg.checkpoint)
+	}
 	if _, err := fmt.Fprint(world.Stdout(), report); err != nil || cfg.png == "" {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"image/png"
 	"os"
 	"os/exec"
@@ -9,6 +10,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
 // TestMain lets the test binary stand in for the program.
@@ -99,6 +103,39 @@ func TestUnwritablePathFailsBeforeTheSolve(t *testing.T) {
 	}
 }
 
+func TestRestartOnOtherRanksGivesTheSameChecksum(t *testing.T) {
+	const size = 100
+	dir := t.TempDir()
+	status, _, stderr := heat(t, dir, "-size", "100", "-max-iter", "110", "-checkpoint", "heat.npy")
+	require.Equal(t, 1, status)
+	require.Contains(t, stderr, "not converged")
+	requireFiles(t, dir, 1)
+	checkpoint, err := os.ReadFile(filepath.Join(dir, "heat.npy"))
+	require.NoError(t, err)
+
+	finish := func(ranks int, name string) (iterations int, report string) {
+		var out strings.Builder
+		mpitest.Run(t, ranks, func(t testing.TB, world *mpi.Comm) {
+			require.NoError(t, run(world, config{size: size, maxIter: defaultMaxIter, checkpoint: name}))
+		}, mpi.WithStdout(&out), mpi.WithLayout(1, 2))
+		_, err := fmt.Sscanf(strings.Split(out.String(), "\n")[2], "solved in %d", &iterations)
+		require.NoError(t, err)
+		return iterations, out.String()
+	}
+	whole, _ := finish(1, "")
+	for _, ranks := range []int{1, 7} {
+		name := filepath.Join(t.TempDir(), "heat.npy")
+		require.NoError(t, os.WriteFile(name, checkpoint, 0o600))
+		rest, report := finish(ranks, name)
+		require.Equal(t, whole-saveEvery, rest)
+		require.Contains(t, report, solved(t, 1, size).checksum()+"\nrestarted from "+name)
+	}
+
+	status, _, stderr = heat(t, dir, "-size", "64", "-checkpoint", "heat.npy")
+	require.Equal(t, 1, status)
+	require.Contains(t, stderr, "heat.npy has the shape [100 100], and global is [64 64]")
+}
+
 func TestBadCommandLine(t *testing.T) {
 	for args, want := range map[string]string{
 		"-size 7":        "must be from 8 to 2048",
@@ -107,6 +144,7 @@ func TestBadCommandLine(t *testing.T) {
 		"-max-iter 0":    "must be at least 1",
 		"-png":           "needs an argument",
 		"-png=":          "file name is empty",
+		"-checkpoint=":   "file name is empty",
 		"-colour":        "not defined: -colour",
 		"-size 64 x.png": `unexpected argument "x.png"`,
 	} {

@@ -14,6 +14,7 @@ type slab struct {
 	offset, rows int // row i of the slab is row offset+i of the grid
 	cells        []float64
 	outer, halo  []mpi.View[float64] // the rows to send and to receive: above, then below
+	checkpoint   string              // the name of the file, or empty
 }
 
 // newSlab returns the caller's slab, at zero but for the edges of the plate.

@@ -38,6 +38,11 @@ func solve(s *slab, maxIter int, report func(iteration int, residual, target flo
 		if residual <= target {
 			return iteration, nil
 		}
+		if iteration%saveEvery == 0 {
+			if err := s.save(); err != nil {
+				return 0, err
+			}
+		}
 		if iteration >= maxIter {
 			return 0, fmt.Errorf("not converged at -max-iter %d: the residual is %.2e, and must fall to %.2e",
 				maxIter, residual, target)
