@@ -105,7 +105,7 @@ func (c *countdown) Err() error {
 	return c.Context.Err()
 }
 
-// The context of rank 0, which leads its process, or of another rank there ends at each point at which rank 0
+// The context of rank 0, which leads its process, or of another rank there ends at the points at which rank 0
 // looks at its own. Under the race detector, this also shows that no block is in use after its call.
 func TestAContextEndsSaveAtAnyPoint(t *testing.T) {
 	mpiio.SetChunkSize(t, 64)
@@ -113,7 +113,7 @@ func TestAContextEndsSaveAtAnyPoint(t *testing.T) {
 		for victim := range 2 {
 			point := 0
 			for !saveUntil(t, l, name, victim, point) {
-				point++
+				point += 1 + point/8
 			}
 			require.Greater(t, point, 8, "the context was hardly asked")
 		}

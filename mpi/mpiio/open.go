@@ -58,11 +58,11 @@ func (l *leader) openDraft(target, path string) (*os.File, error) {
 }
 
 // probe makes sure that all processes share the file's directory, before the file is touched. It
-// reports false if it cannot, because process 0 may not create anything there.
+// reports false if it cannot, because process 0 may not create anything there, or the file is a device.
 func (l *leader) probe() (shared bool, err error) {
 	target, err := draft.Resolve(l.terms.Name)
 	var path string
-	if err == nil && l.Process() == 0 {
+	if err == nil && l.Process() == 0 && !isSpecial(target) {
 		if d, err := draft.Create(target, 0o600); err == nil {
 			defer d.Discard()
 			path = d.Name()
@@ -78,6 +78,11 @@ func (l *leader) probe() (shared bool, err error) {
 		}
 	}
 	return true, l.agree(err)
+}
+
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
 }
 
 // maxOpens is how often the leaders try to open a file for reading. Another job may replace it
