@@ -44,7 +44,7 @@ func TypeOf(t reflect.Type) Type {
 // number returns the kind and the size of a number, and zeros for any other type.
 func (t Type) number() (kind byte, size int) {
 	code := string(t)
-	if code != "" && strings.Contains("<>|=", code[:1]) {
+	if strings.IndexAny(code, "<>|=") == 0 {
 		code = code[1:]
 	}
 	if code == "" || kindNames[code[0]] == "" {

@@ -40,10 +40,10 @@ func (m *mover) move(s *step, chunk []byte) {
 	for rest := s.pieces; len(rest) > 0 && m.err == nil; {
 		pieces, size := m.cutMessage(rest)
 		rest = rest[len(pieces):]
-		switch owner := pieces[0].Process; {
-		case owner == s.aggregator:
+		switch owner := pieces[0].Process; owner {
+		case s.aggregator:
 			m.err = m.Peers.Use(func() { m.copy(pieces, s, chunk) })
-		case owner == m.Process:
+		case m.Process:
 			m.post(s.aggregator, m.writing, pieces, size, m.inBlock)
 		default:
 			m.post(owner, !m.writing, pieces, size, func(p *piece) typemap.Segment { return m.inChunk(p, s, chunk) })

@@ -45,7 +45,7 @@ func TestOneRanksBadArgumentFailsAllAndPublishesNothing(t *testing.T) {
 		{func(a *arguments) { a.offset = 8 }, mpi.ErrMismatch, "and 8 on rank 3"},
 		{func(a *arguments) { a.global[0] = 5 }, mpi.ErrMismatch, "and [5 3] on rank 3"},
 	}
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		onRoot(t, c, func() { require.NoError(t, os.WriteFile(name, []byte("old"), 0o600)) })
 		for _, test := range cases {
 			a := arguments{mpi.ViewOf(make([]int32, 3), 1, 3), 0, []int{4, 3}, []int{c.Rank(), 0}}
@@ -72,7 +72,7 @@ func TestOneRanksBadArgumentFailsAllAndPublishesNothing(t *testing.T) {
 }
 
 func TestSaveWantsTheWholeArray(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		block := either(c.Rank() == 2, mpi.View[int]{}, mpi.ViewOf([]int{1}))
 		err := mpiio.Save(c, name, block, []int{4}, []int{c.Rank()})
 		require.ErrorIs(t, err, mpi.ErrArg)
@@ -85,7 +85,7 @@ func TestSaveWantsTheWholeArray(t *testing.T) {
 }
 
 func TestRanksMustAgreeOnTheNameTheFlagAndTheType(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		odd := c.Rank() == 3
 		_, err := mpiio.Create(c, either(odd, name+"3", name))
 		require.ErrorIs(t, err, mpi.ErrMismatch)
@@ -117,7 +117,7 @@ func TestDifferentCallsAreAMismatch(t *testing.T) {
 }
 
 func TestErrorsOfTheSystemKeepTheirClassOnEveryRank(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		_, err := mpiio.Open(c, name)
 		require.ErrorIs(t, err, fs.ErrNotExist)
 		require.ErrorIs(t, err, syscall.ENOENT)
@@ -160,7 +160,7 @@ func TestErrorsOfTheSystemKeepTheirClassOnEveryRank(t *testing.T) {
 }
 
 func TestOneRanksFailedWriteFailsEveryClose(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		f := create(t, c, name)
 		require.Equal(t, c.Rank() == 3, mpiio.WriteAt(f, []byte{1}, int64(2-c.Rank())) != nil)
 		err := f.Close()
@@ -205,7 +205,7 @@ func TestNilAndClosedAreErrors(t *testing.T) {
 
 func TestElementsWithPointersAreErrors(t *testing.T) {
 	type record struct{ Name string }
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		f, records := create(t, c, name), []record{{"a"}}
 		_, orderedErr := mpiio.WriteOrdered(f, records, 0)
 		for _, err := range []error{
@@ -232,7 +232,7 @@ func TestPaddingIsStoredAsZeros(t *testing.T) {
 	}
 	const stored = "\xff\x00" + "\xff\xff\xff\x00\xff\xff\xff\x00" + "\x00\x00" + "\xff\xff\xff\xff"
 	mpiio.SetChunkSize(t, 40)
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		records := make([]record, 2)
 		memory := unsafe.Slice((*byte)(unsafe.Pointer(&records[0])), 2*len(stored))
 		for i := range memory {
@@ -250,7 +250,7 @@ func TestPaddingIsStoredAsZeros(t *testing.T) {
 }
 
 func TestElementsWithoutBytesWriteNothing(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		f, nothing := create(t, c, name), make([]struct{}, 2)
 		end, err := mpiio.WriteOrdered(f, nothing, 7)
 		require.NoError(t, err)

@@ -130,7 +130,7 @@ func ExampleWriteArray() {
 // One rank reads the last two elements of a file.
 func ExampleReadAt() {
 	run(1, func(world *mpi.Comm) error {
-		f, err := mpiio.Open(world, "testdata/u1-little-C-1-2x3.npy")
+		f, err := mpiio.Open(world, "testdata/i1-little-C-1-2x3.npy")
 		if err != nil {
 			return err
 		}
@@ -138,7 +138,7 @@ func ExampleReadAt() {
 		if err != nil {
 			return err
 		}
-		last := make([]uint8, 2)
+		last := make([]int8, 2)
 		if err := mpiio.ReadAt(f, last, size-2); err != nil {
 			return err
 		}

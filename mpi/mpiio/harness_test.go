@@ -31,11 +31,11 @@ func eachLayout(t *testing.T, test func(t *testing.T, l layout, name string)) {
 	}
 }
 
-// everywhere runs body on each rank of a job on each layout.
-func everywhere(t *testing.T, ranks int, body func(t testing.TB, c *mpi.Comm, name string)) {
+// everywhere runs body on each of four ranks, on each layout.
+func everywhere(t *testing.T, body func(t testing.TB, c *mpi.Comm, name string)) {
 	t.Helper()
 	eachLayout(t, func(t *testing.T, l layout, name string) {
-		mpitest.Run(t, ranks, func(t testing.TB, c *mpi.Comm) { body(t, c, name) }, l.option())
+		mpitest.Run(t, 4, func(t testing.TB, c *mpi.Comm) { body(t, c, name) }, l.option())
 	})
 }
 

@@ -51,7 +51,7 @@ func TestDeadlockNamesTheCallAndTheUsersLine(t *testing.T) {
 
 func TestFileTrafficIsApartFromTheUsers(t *testing.T) {
 	mpiio.SetChunkSize(t, 64)
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		got := make([]int, 1)
 		wildcard := mpi.Irecv(c, got, mpi.AnySource, mpi.AnyTag)
 		column, global, start := mpi.ViewOf(make([]int, 50), 50, 1), []int{50, 4}, []int{0, c.Rank()}
@@ -72,7 +72,7 @@ func TestFileTrafficIsApartFromTheUsers(t *testing.T) {
 }
 
 func TestCloseWaitsForTheRanksOtherGoroutines(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		f, errs := create(t, c, name), make([]error, 30)
 		var writers sync.WaitGroup
 		for i := range errs {
@@ -147,7 +147,7 @@ func saveUntil(t *testing.T, l layout, name string, victim, point int) bool {
 }
 
 func TestAFileKeepsItsContext(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		f := create(t, c.WithContext(ctx), name)

@@ -119,7 +119,7 @@ func TestLoadNamesBothSides(t *testing.T) {
 	const fixture = "testdata/f8-little-C-1-2x3.npy"
 	data, err := os.ReadFile(fixture)
 	require.NoError(t, err)
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		got := []float64{-1}
 		block, origin := mpi.ViewOf(got, 1, 1), []int{0, 0}
 		err := mpiio.Load(c, fixture, mpi.ViewOf([]int64{0}, 1, 1), []int{2, 3}, origin)

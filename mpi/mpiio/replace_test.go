@@ -116,7 +116,7 @@ func TestMain(m *testing.M) {
 func child(t *testing.T, role, name string, launcher ...string) *exec.Cmd {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	words := append(launcher, self, name)
+	words := slices.Concat(launcher, []string{self, name})
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), childVariable+"="+role, "GORACE=atexit_sleep_ms=0"), t.Output()
 	if launcher == nil {
@@ -274,7 +274,7 @@ func testDifferentDirectories(t *testing.T, launcher string) {
 }
 
 func TestReplacingKeepsLinksPermissionsAndOwner(t *testing.T) {
-	everywhere(t, 4, func(t testing.TB, c *mpi.Comm, name string) {
+	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		dir := filepath.Dir(name)
 		target := filepath.Join(dir, "a", "target")
 		onRoot(t, c, func() { // the second link leads to the parent of a/b, where nothing is yet
