@@ -54,7 +54,8 @@ var recoveries = map[string][2]func(world *mpi.Comm) error{
 	"killed with a lock": {func(world *mpi.Comm) error {
 		w := must(mpi.AllocWin[complex128](world, 5000))
 		go func() {
-			for ones := make([]complex128, 5000); w.Accumulate(ones, 0, 0, mpi.Sum) == nil; {
+			for err := error(nil); err == nil; {
+				err = w.Accumulate(make([]complex128, 5000), 0, 0, mpi.Sum)
 			}
 		}()
 		return cmp.Or(w.Lock(0), errorOf(world.Agree(true)), beKilled(world))

@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"unsafe"
+
 	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/typemap"
@@ -9,12 +11,12 @@ import (
 // Put writes src to the part of a rank, from an offset on. It returns when src may be reused, which
 // can be before the write has taken effect. An access outside the part is [ErrCount].
 func (w *Win[T]) Put(src []T, rank, offset int) error {
-	return w.handle().put(memory.Bytes(src), len(src), rank, offset)
+	return (*winHandle)(w).put(unsafe.Pointer(unsafe.SliceData(src)), len(src), rank, offset)
 }
 
 // Get reads dst from the part of a rank, from an offset on. It returns with the data.
 func (w *Win[T]) Get(dst []T, rank, offset int) error {
-	return w.handle().get(memory.Bytes(dst), len(dst), rank, offset)
+	return (*winHandle)(w).get(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), rank, offset)
 }
 
 // Iput starts a [Win.Put]. The caller must not change src until it completes. It cannot be cancelled.

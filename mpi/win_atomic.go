@@ -21,23 +21,26 @@ func (w *Win[T]) Accumulate(src []T, rank, offset int, op Op[T]) error {
 // FetchAndOp is [Win.Accumulate] for one element, and returns what that was before. It has
 // taken effect by then. To read an element atomically, add 0 to it.
 func (w *Win[T]) FetchAndOp(v T, rank, offset int, op Op[T]) (old T, err error) {
-	return w.fetch(op.code(), v, v, rank, offset)
+	return w.fetch(op, 0, v, v, rank, offset)
 }
 
 // Swap replaces an element of a rank's part with v, and returns what it was. It is atomic, as
 // [Win.Accumulate] says. The element may have up to 2 KiB.
 func (w *Win[T]) Swap(v T, rank, offset int) (old T, err error) {
-	return w.fetch(osc.Replace, v, v, rank, offset)
+	return w.fetch(nil, osc.Replace, v, v, rank, offset)
 }
 
 // CompareAndSwap is [Win.Swap], but replaces the element only if it is want. It compares bits, so a NaN
 // equals itself and -0 differs from +0. It ignores the padding of a struct.
 func (w *Win[T]) CompareAndSwap(want, v T, rank, offset int) (old T, err error) {
-	return w.fetch(osc.CompareAndSwap, want, v, rank, offset)
+	return w.fetch(nil, osc.CompareAndSwap, want, v, rank, offset)
 }
 
-// fetch passes short elements in registers.
-func (w *Win[T]) fetch(code kernels.Op, want, v T, rank, offset int) (old T, err error) {
+// fetch makes the update of op or, if that is nil, of code. It passes short elements in registers.
+func (w *Win[T]) fetch(op Op[T], code kernels.Op, want, v T, rank, offset int) (old T, err error) {
+	if op != nil {
+		code = op().code
+	}
 	if memory.Size[T]() > 8 {
 		err = w.handle().fetch(code, memory.Of(&want), memory.Of(&v), memory.Of(&old), rank, offset)
 		return old, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/internal/comm"
@@ -74,27 +75,39 @@ func (h *winHandle) do(name string, call func(*comm.Win) error) error {
 	return h.wrap(name, call(win))
 }
 
-func (h *winHandle) put(src []byte, count, rank, offset int) error {
-	if win := h.open(); win != nil && h.ctx == nil && len(src) <= comm.MaxPlain {
-		if p := win.PlainPart(rank); p != nil && p.Holds(offset, count) {
-			copy(p.Bytes[offset*h.size:], src)
+// put and get take the address of the elements, so that Put and Get are short enough to be inlined.
+func (h *winHandle) put(src unsafe.Pointer, count, rank, offset int) error {
+	if win := h.open(); win != nil && h.ctx == nil {
+		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size) <= comm.MaxPlain {
+			copy(p.Bytes[offset*h.size:], unsafe.Slice((*byte)(src), size))
 			win.MarkUnflushed()
 			return nil
 		}
 	}
-	_, err := h.access(&comm.Access{AccessCall: &callPut, Data: typemap.Contiguous(src), Count: count, Rank: rank, Offset: offset})
-	return err
+	return h.accessAt(&callPut, src, count, rank, offset)
 }
 
-func (h *winHandle) get(dst []byte, count, rank, offset int) error {
-	if win := h.open(); win != nil && h.ctx == nil && len(dst) <= comm.MaxPlain {
-		if p := win.PlainPart(rank); p != nil && p.Holds(offset, count) {
-			copy(dst, p.Bytes[offset*h.size:])
+func (h *winHandle) get(dst unsafe.Pointer, count, rank, offset int) error {
+	if win := h.open(); win != nil && h.ctx == nil {
+		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size) <= comm.MaxPlain {
+			copy(unsafe.Slice((*byte)(dst), size), p.Bytes[offset*h.size:])
 			return nil
 		}
 	}
-	_, err := h.access(&comm.Access{AccessCall: &callGet, Data: typemap.Contiguous(dst), Count: count, Rank: rank, Offset: offset})
+	return h.accessAt(&callGet, dst, count, rank, offset)
+}
+
+func (h *winHandle) accessAt(call *comm.AccessCall, at unsafe.Pointer, count, rank, offset int) error {
+	data := typemap.Contiguous(unsafe.Slice((*byte)(at), count*h.elementSize()))
+	_, err := h.access(&comm.Access{AccessCall: call, Data: data, Count: count, Rank: rank, Offset: offset})
 	return err
+}
+
+func (h *winHandle) elementSize() int {
+	if h == nil {
+		return 0
+	}
+	return h.size
 }
 
 // access returns the result of a blocking call, and the request of any other.
@@ -138,10 +151,7 @@ func (h *winHandle) fetchWord(code kernels.Op, want, v uint64, rank, offset int)
 }
 
 func (h *winHandle) fetchShort(code kernels.Op, want, v uint64, rank, offset int) (old uint64, err error) {
-	var size int
-	if h != nil {
-		size = h.size
-	}
+	size := h.elementSize()
 	err = h.fetch(code, memory.Of(&want)[:size], memory.Of(&v)[:size], memory.Of(&old)[:size], rank, offset)
 	return old, err
 }

@@ -74,7 +74,8 @@ var races = map[string]func(c *mpi.Comm, w *mpi.Win[int], ordered bool) error{
 		} else if c.Rank() == 0 {
 			return errors.Join(w.Put([]int{1}, 1, 0), w.Flush(1), w.Accumulate([]int{1}, 1, 1, mpi.Sum))
 		}
-		for ordered && must(w.FetchAndOp(0, 1, 1, mpi.Sum)) == 0 {
+		for flag := 0; ordered && flag == 0; {
+			flag = must(w.FetchAndOp(0, 1, 1, mpi.Sum))
 		}
 		return w.Get(make([]int, 1), 1, 0)
 	},

@@ -18,10 +18,9 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-const (
-	windowID pml.Context = 4
-	partLen              = 4
-)
+const windowID pml.Context = 4
+
+const partLen = 4
 
 // A fixture is process 0 of two, with a window of one rank in each. It keeps what it sends.
 type fixture struct {
