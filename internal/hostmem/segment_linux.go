@@ -111,13 +111,11 @@ func (s *Segment) Commit(from, to int) error {
 	})
 }
 
-// populate prefers madvise, which fills this process's page table too and lets
-// processes allocate in parallel. Linux has had it since 5.14.
+// populate begins with madvise, which fills this process's page table too and lets processes
+// allocate in parallel. Linux lacks it before 5.14 and emulators ignore it, so fallocate decides.
 func (s *Segment) populate(from, to int) error {
 	from &= -os.Getpagesize()
-	if unix.Madvise(s.mapped[from:to], unix.MADV_POPULATE_WRITE) == nil {
-		return nil
-	}
+	_ = unix.Madvise(s.mapped[from:to], unix.MADV_POPULATE_WRITE)
 	return s.file.Allocate(int64(from), to-from)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 
 	"github.com/mpigo/mpigo/internal/abstract"
 	"github.com/mpigo/mpigo/internal/handshake"
@@ -72,10 +73,15 @@ func TestSegmentIsShared(t *testing.T) {
 func TestEveryPageIsCommitted(t *testing.T) {
 	const size = 8 << 20
 	s, _ := create(t, size)
-	require.Equal(t, size, absent(s.Bytes()))
+	allocated := func() int {
+		var stat unix.Stat_t
+		require.NoError(t, unix.Fstat(int(s.file), &stat))
+		return int(stat.Blocks) * 512
+	}
+	require.Zero(t, allocated())
 	require.NoError(t, s.Commit(1, size/2+1))
-	require.Zero(t, absent(s.Bytes()[:size/2+1]))
-	require.NotZero(t, absent(s.Bytes()[size/2:]))
+	require.Greater(t, allocated(), size/2)
+	require.Less(t, allocated(), size)
 
 	b, err := Private(16 * size)
 	require.NoError(t, err)
