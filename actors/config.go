@@ -20,7 +20,14 @@ type Config struct {
 	// Traffic, if not nil, counts the bytes that the ranks send to each process.
 	Traffic []atomic.Int64
 	Hooks   Hooks
+	Servers *Servers // the same for all processes of the job in this real one
 }
+
+// Servers is what those share to serve each other's windows.
+type Servers = progress.Servers
+
+// NewServers returns that of a job.
+func NewServers() *Servers { return progress.NewServers() }
 
 // Hooks are told of a job's events. The job actor calls all but RankFailed, so they must not block.
 type Hooks struct {
@@ -46,6 +53,7 @@ func (c *Config) OwnCores() bool { return c.EnoughCores && len(c.Ranks) <= boots
 
 func (c *Config) policy() progress.Policy {
 	p := progress.Policy{Placement: progress.Oversubscribed, Ranks: len(c.Ranks), FIFOs: c.UnexpectedLimit >= minLimitForFIFOs}
+	p.OwnsThreads, p.Servers = !c.Virtual, c.Servers
 	switch {
 	case c.OwnCores():
 		p.Placement = progress.OwnCores

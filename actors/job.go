@@ -133,7 +133,7 @@ func (j *Job) Do(f func()) { j.box.PostUserMessage(f) }
 
 // MarkDead fails all that depends on a process which has died for a reason.
 func (j *Job) MarkDead(process int, reason error) {
-	j.Router.links[process].Lost(reason)
+	j.Router.links[process].Abandon(reason)
 	j.Do(func() {
 		j.Control.MarkDead(process)
 		j.scheduler.Monitor.Record(progress.Progressed)

@@ -46,4 +46,5 @@ func TestVerbsFreesAWindowAfterAFailure(t *testing.T) {
 	out := runWindows(t, "localhost:2,b:2", "1", "--mca", "transports", "verbs", beside("windows"), "failures")
 	require.Regexp(t, "(?s)3 survive\n.*2 survive\n", out)
 	require.NotContains(t, out, "panic")
+	require.NotContains(t, out, "deadlock")
 }

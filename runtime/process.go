@@ -52,6 +52,7 @@ type process struct {
 	bootstrap bootstrap.Bootstrap
 	identity  bootstrap.Identity
 	stdout    *sharedWriter
+	servers   *actors.Servers
 	body      func(world *comm.Comm) error
 
 	// The wire-up fills these in.
@@ -79,9 +80,10 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 		defer misuses.Close()
 	}
 	stdout := &sharedWriter{w: cmp.Or(config.Stdout, io.Writer(os.Stdout))}
+	servers := actors.NewServers()
 	run := func(b bootstrap.Bootstrap) error {
 		p := &process{
-			Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, body: body,
+			Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, servers: servers, body: body,
 			finishTracing: func() {}, finished: make(chan struct{}),
 		}
 		p.Index, p.Misuses, p.Sbgp = p.identity.Process, misuses, config.Params.Sbgp
@@ -103,7 +105,7 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 	config := actors.Config{
 		Identity: *id, Virtual: virtual, Recovery: p.Recovery, Traffic: p.traffic, Hooks: p.hooks(),
 		EagerLimit: p.Params.EagerLimit, LinkEagerLimit: p.Params.LinkEagerLimit, UnexpectedLimit: p.Params.UnexpectedLimit,
-		BsendLimit: p.Params.BsendLimit,
+		BsendLimit: p.Params.BsendLimit, Servers: p.servers,
 	}
 	p.Job = actors.NewJob(ctx, config)
 	p.healthy, p.endHealthy = context.WithCancel(p.Job.Context())

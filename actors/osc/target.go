@@ -12,6 +12,7 @@ import (
 // A target serves the operations of one other process. It checks each again, and loses the
 // link over one that is outside its window. A window can be gone only for a goroutine that has
 // outlived its rank or raced with Free; then writes are dropped, and the rest is refused.
+// Such an access by RDMA breaks the link instead.
 type target struct {
 	wire     *pml.Link
 	engine   *Engine

@@ -208,6 +208,19 @@ var ErrFrame = errors.New("a frame makes no sense")
 // Lost tells the host, and fails what waits for the peer.
 func (l *Link) Lost(reason error) { _ = l.lose(reason) }
 
+// Abandon is Lost for a peer that is known to be dead, and also tells the transports.
+func (l *Link) Abandon(reason error) {
+	l.Lost(reason)
+	if !l.connected.Load() {
+		return
+	}
+	for _, rail := range l.Route.All {
+		if endpoint, can := rail.Endpoint.(extension.AbandoningEndpoint); can {
+			endpoint.Abandon(reason)
+		}
+	}
+}
+
 func (l *Link) lose(reason error) error {
 	l.mu.Lock()
 	name := l.name

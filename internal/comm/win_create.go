@@ -3,6 +3,7 @@ package comm
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 
 	"github.com/mpigo/mpigo/actors/osc"
@@ -146,17 +147,31 @@ func (b *windowBuilder) expose() (addresses [][]extension.RemoteAddress) {
 		return nil
 	}
 	for _, rank := range b.ranks[b.Process()] {
-		var own []extension.RemoteAddress
-		for _, m := range modules {
-			if memory := b.window.Parts[rank].Bytes; len(memory) == 0 {
-				break
-			} else if address, region, ok := m.Expose(memory); ok {
-				own = append(own, address)
-				b.window.Defer(func() { _ = region.Close() }) // closing the module reports a region that is left
-			}
-		}
-		addresses = append(addresses, own)
+		addresses = append(addresses, b.exposePart(b.window.Parts[rank].Bytes, modules))
 	}
+	return addresses
+}
+
+// exposePart opens memory to all the modules or to none.
+func (b *windowBuilder) exposePart(memory []byte, modules []extension.RDMAModule) (addresses []extension.RemoteAddress) {
+	if len(memory) == 0 {
+		return nil
+	}
+	var regions []io.Closer
+	closeAll := func() {
+		for _, region := range regions {
+			_ = region.Close() // closing its module ends all access in any case
+		}
+	}
+	for _, m := range modules {
+		address, region, ok := m.Expose(memory)
+		if !ok {
+			closeAll()
+			return nil
+		}
+		addresses, regions = append(addresses, address), append(regions, region)
+	}
+	b.window.Defer(closeAll)
 	return addresses
 }
 
@@ -172,6 +187,9 @@ func (b *windowBuilder) conclude(reports []windowReport) {
 				w.SetAddresses(b.ranks[process][i], addresses)
 			}
 		}
+	}
+	if b.serves {
+		w.Defer(b.Comm().owner.BeginServing())
 	}
 	if b.segment != nil {
 		b.segment.Detach()

@@ -16,3 +16,15 @@ type CoalescingModule interface {
 	// Flush sends all that they hold. It costs one load if that is nothing.
 	Flush()
 }
+
+// An AssistedPoller is a Poller that takes a Poll as a sign of more to come, and so rests for a while.
+type AssistedPoller interface {
+	// Assist is Poll without that effect.
+	Assist()
+}
+
+// An AbandoningEndpoint would take seconds to find out by itself that its peer has died.
+type AbandoningEndpoint interface {
+	// Abandon loses the peer now, without waiting.
+	Abandon(cause error)
+}

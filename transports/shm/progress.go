@@ -48,6 +48,14 @@ func (m *module) PollFor(r extension.Receiver) (busy bool) {
 	return busy
 }
 
+var _ extension.AssistedPoller = (*module)(nil)
+
+// Assist implements extension.AssistedPoller.
+func (m *module) Assist() {
+	m.sweep()
+	runtime.KeepAlive(m)
+}
+
 // Watch implements transports.Poller.
 func (m *module) Watch() {
 	if m.watchers.Add(1) != 1 {

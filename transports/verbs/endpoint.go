@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/liveness"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
@@ -78,6 +79,11 @@ func (e *endpoint) fail(cause error) error {
 	e.stop(cause)
 	return e.err
 }
+
+var _ extension.AbandoningEndpoint = (*endpoint)(nil)
+
+// Abandon implements extension.AbandoningEndpoint.
+func (e *endpoint) Abandon(cause error) { _ = e.fail(fmt.Errorf("%w: %w", errDisconnected, cause)) }
 
 // run is the life of a connection.
 func (e *endpoint) run() {

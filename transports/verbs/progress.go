@@ -2,7 +2,11 @@
 
 package verbs
 
-import "time"
+import (
+	"time"
+
+	"github.com/mpigo/mpigo/internal/extension"
+)
 
 // checkInterval is how often the background goroutine checks that ranks still poll.
 const checkInterval = time.Millisecond
@@ -12,6 +16,15 @@ func (m *module) Poll() bool {
 	if !m.polled.Load() {
 		m.polled.Store(true)
 	}
+	return m.tryDrain()
+}
+
+var _ extension.AssistedPoller = (*module)(nil)
+
+// Assist implements extension.AssistedPoller.
+func (m *module) Assist() { m.tryDrain() }
+
+func (m *module) tryDrain() bool {
 	if !m.draining.TryLock() {
 		return false
 	}

@@ -39,6 +39,17 @@ func (n *Network) Add(module transports.Module) {
 // Poll drives every module once. The caller holds no token.
 func (n *Network) Poll() { pollEach(n.all) }
 
+// Assist is Poll for a caller that will not poll again soon.
+func (n *Network) Assist() {
+	for _, p := range n.all {
+		if a, can := p.(extension.AssistedPoller); can {
+			a.Assist()
+		} else {
+			p.Poll()
+		}
+	}
+}
+
 func pollEach(pollers []transports.Poller) (busy bool) {
 	for _, p := range pollers {
 		busy = p.Poll() || busy

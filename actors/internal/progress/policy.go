@@ -28,6 +28,9 @@ type Policy struct {
 	// Threads is how many goroutines run at once, if Oversubscribed ranks may poll on
 	// threads that they find spare, and otherwise 0.
 	Threads int
+	// OwnsThreads says that no other process of the job is in the real one, so GOMAXPROCS may be raised.
+	OwnsThreads bool
+	Servers     *Servers
 }
 
 // A Spin is a caller's advice to the policy.
@@ -98,5 +101,11 @@ func (s *Scheduler) GiveWay() {
 			s.coreWanted.Store(wanted)
 		}
 	}
-	runtime.Gosched()
+	// With a thread to spare nobody waits for this one, and yielding would wake that for nothing.
+	if !s.serving.hasThread.Load() {
+		runtime.Gosched()
+	}
 }
+
+// HasOwnCores reports whether no rank of the process keeps another from running.
+func (s *Scheduler) HasOwnCores() bool { return s.policy.Placement == OwnCores }

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"sync/atomic"
-	"time"
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/internal/extension"
@@ -35,7 +34,6 @@ type Scheduler struct {
 func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
 	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes}
 	s.Network.cost = 1
-	s.serving.start = time.Now()
 	s.Monitor.raised = make(chan struct{}, 1)
 	s.Monitor.change.Store(uint32(Progressed)) // which keeps it silent until its first Reset
 	s.coreWanted.Store(policy.Placement == SharedCores)

@@ -82,8 +82,8 @@ func (t Transport) open(config transports.Config, here place, devices []device, 
 	for i, m := range s.modules {
 		m.start()
 		modules[i] = m
-		if poller, can := m.engine.(transports.Poller); can {
-			modules[i] = pollingModule{m, poller}
+		if p, can := m.engine.(poller); can {
+			modules[i] = pollingModule{m, p}
 		}
 	}
 	return modules, nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -33,7 +34,12 @@ type module struct {
 // A pollingModule is a module whose engine ranks can drive.
 type pollingModule struct {
 	*module
+	poller
+}
+
+type poller interface {
 	transports.Poller
+	extension.AssistedPoller
 }
 
 var (

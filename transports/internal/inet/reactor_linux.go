@@ -65,6 +65,8 @@ func (r *reactor) Poll() bool {
 	return busy
 }
 
+func (r *reactor) Assist() { r.progress() }
+
 func (r *reactor) Watch() {
 	if r.watchers.Add(1) == 1 {
 		select {
