@@ -69,6 +69,7 @@ func (b *body) fail(err error) {
 		b.Fail(err)
 		return
 	}
+	b.flushWindows()
 	b.job.box.Ask(rankFailed{&pml.Failure{Rank: b.World(), Cause: err, Progress: b.client.Progress()}})
 	if b.job.life.ctx.Err() != nil {
 		return // the job does not go on
@@ -84,6 +85,7 @@ func (b *body) fail(err error) {
 // end withdraws what the body left outstanding and waits for those who still
 // copy to or from its buffers. Only then has the rank ended.
 func (b *body) end() {
+	b.flushWindows()
 	var loans sync.WaitGroup
 	b.Lock()
 	b.unsure.Store(true)

@@ -35,6 +35,14 @@ func (j *Job) NewGroup(id pml.Context, members ranks.Set) *Group {
 // Failed returns the members that are known to have failed, as ranks of g in rising order.
 func (g *Group) Failed() []int { return g.failedIn(g.job.Failures.Known()) }
 
+// FirstFailure returns that of the first member that is known to have failed, or nil.
+func (g *Group) FirstFailure() *pml.Failure {
+	if failed := g.failed.In(g.job.Failures.Known()); len(failed) > 0 {
+		return failed[0]
+	}
+	return nil
+}
+
 func (g *Group) failedIn(failures *pml.Failures) []int {
 	failed := g.failed.In(failures)
 	members := slices.Grow([]int(nil), len(failed))

@@ -56,4 +56,4 @@ func (h linkHost) IsDead(process int) bool {
 
 func (h linkHost) IsAborted() bool { return h.life.aborted.Load() }
 
-func (h linkHost) Yield() { h.scheduler.GiveWay() }
+func (h linkHost) BackOff(attempts int) { h.scheduler.BackOff(attempts) }

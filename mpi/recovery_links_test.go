@@ -44,6 +44,12 @@ func (r *faultyRail) cut(process, peer int) {
 	sink.(transports.Sink).From(peer).Lost(errors.New("the cable is cut"))
 }
 
+func (r *faultyRail) hold() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.released = false
+}
+
 func (r *faultyRail) release(t testing.TB) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -51,6 +57,7 @@ func (r *faultyRail) release(t testing.TB) {
 	for _, deliver := range r.backlog {
 		require.NoError(t, deliver())
 	}
+	r.backlog = nil
 }
 
 type slowSink struct {

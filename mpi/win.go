@@ -100,8 +100,9 @@ func (w *Win[T]) Len(rank int) int {
 	return length
 }
 
-// Free completes all operations and ends the window. It is a collective. A slice of AllocWin's memory
-// that is kept does no harm, but its contents are lost.
+// Free completes all operations and ends the window. It is a collective, so do not defer it: a rank
+// that fails would wait there for the others. The end of the job frees what is left. A slice of
+// AllocWin's memory that is kept does no harm, but its contents are lost.
 //
 // Free ends the caller's use of the window even if it fails. The other ranks can then reach the
 // caller's part until each has called Free, failed or returned. It does nothing if w is nil.

@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"testing"
@@ -22,7 +23,7 @@ func TestCallsOnAFailedRankFail(t *testing.T) {
 				requireError(t, call(), mpi.ErrProcFailed, name)
 			}
 			must(w.FetchAndOp(1, 0, 0, mpi.Sum))
-			require.NoError(t, w.FlushAll())
+			require.ErrorIs(t, w.FlushAll(), mpi.ErrProcFailed)
 			agreed(t, c, true)
 			require.Equal(t, 3, must(w.FetchAndOp(0, 0, 0, mpi.Sum)))
 			require.ErrorIs(t, w.Fence(), mpi.ErrProcFailed)
@@ -106,17 +107,14 @@ func TestAFailedFreeKeepsThePartUntilAllHaveLeft(t *testing.T) {
 }
 
 func TestOperationsEndWhenTheirLinkIsLost(t *testing.T) {
-	rail := &faultyRail{name: "rail", slow: true}
-	rail.released = true
+	rail := &faultyRail{name: "rail", slow: true, released: true}
 	require.ErrorContains(t, placed(3, 3, 1, mpi.WithTransport(rail), mpi.WithParam("transports", "rail")).run(t.Context(), t, func(c *mpi.Comm) error {
 		w := must(mpi.AllocWin[int32](c, long))
 		if err := c.Barrier(); c.Rank() != 1 {
 			return errors.Join(err, mpi.Ssend(c, int32s(0), 1, c.Rank()), errorOf(c.Probe(1, 0)))
 		}
 		expect(t, c, 0, 0, 2, 2)
-		rail.mu.Lock()
-		rail.released = false // no answer of rank 2 arrives from now on
-		rail.mu.Unlock()
+		rail.hold()
 		reqs := []mpi.Request{w.Iget(int32s(1), 2, 0), w.Iput(int32s(long), 2, 0)}
 		rail.cut(1, 2)
 		for _, req := range reqs {
@@ -124,4 +122,55 @@ func TestOperationsEndWhenTheirLinkIsLost(t *testing.T) {
 		}
 		return nil
 	}), "the cable is cut")
+}
+
+// Rank 1 does not hear from rank 2, and cancels its Free once that has gone through.
+func TestAFreeThatFailsOnOnlySomeRanksReleasesTheWindow(t *testing.T) {
+	rail := &faultyRail{name: "rail", slow: true, released: true}
+	placed(3, 3, 1, overRails(rail)...).pass(t, func(t testing.TB, world *mpi.Comm) {
+		c := split(t, world, min(world.Rank(), 1), 0)
+		if world.Rank() == 0 {
+			expect(t, world, 0, 0, 2, 0)
+			send(t, world, 0, 0, 1, 0)
+			return
+		}
+		buf := make([]int32, long)
+		w, part := must(mpi.NewWin(c, buf)), weak.Make(&buf[0])
+		if world.Rank() == 2 {
+			expect(t, world, 0, 0, 1, 0)
+			require.NoError(t, w.Free())
+			send(t, world, 0, 0, 0, 0)
+			expect(t, world, 0, 0, 1, 0)
+			return
+		}
+		rail.hold()
+		ctx, cancel := context.WithCancel(t.Context())
+		freed := mpi.Irecv(world, int32s(0), 0, 0)
+		go func() {
+			<-freed.Done()
+			cancel()
+		}()
+		send(t, world, 0, 0, 2, 0)
+		require.Equal(t, context.Canceled, w.WithContext(ctx).Free())
+		rail.release(t)
+		for part.Value() != nil { // until the library has let go of it
+			runtime.GC()
+		}
+		send(t, world, 0, 0, 2, 0)
+	})
+}
+
+func TestTheErrorOfABodyDoesNotWaitForItsPuts(t *testing.T) {
+	rail := &faultyRail{name: "rail", slow: true, released: true}
+	require.ErrorIs(t, placed(3, 3, 1, mpi.WithTransport(rail), mpi.WithParam("transports", "rail")).run(t.Context(), t, func(c *mpi.Comm) error {
+		w := must(mpi.AllocWin[int](c, 1))
+		if c.Rank() != 1 {
+			defer rail.release(t)
+			return errors.Join(mpi.Send(c, int32s(0), 1, 0), errorOf(c.Probe(1, 0)))
+		}
+		expect(t, c, 0, 0, 0, 0)
+		expect(t, c, 0, 0, 2, 0)
+		rail.hold()
+		return errors.Join(w.Put([]int{1}, 2, 0), errBoom)
+	}), errBoom)
 }

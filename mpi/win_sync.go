@@ -7,7 +7,7 @@ func (w *Win[T]) Flush(rank int) error {
 	return w.handle().flush(rank)
 }
 
-// FlushAll is [Win.Flush] for every rank.
+// FlushAll is [Win.Flush] for every rank. Once one has failed, it flushes the others and gives [ErrProcFailed].
 func (w *Win[T]) FlushAll() error {
 	return w.handle().do("FlushAll", func(win *comm.Win) error { return win.FlushAll(w.ctx) })
 }

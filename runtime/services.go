@@ -36,7 +36,7 @@ func (p *process) startAgreements() {
 	job := p.Job
 	p.Agreements = agree.New(agree.World{
 		Process: p.Index, Owners: p.Directory.Owners, FaultTolerant: p.Recovery, Live: job.Control.Live,
-		Knowledge: job.Failures.Knowledge,
+		Knowledge: job.Failures.Knowledge, HasFreed: job.Router.OneSided.Lacks,
 	})
 	p.Agreements.Send = control.NewChannel(job.Control, control.Agreement, p.Agreements.Read).Send
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/mpigo/mpigo/actors/pml"
 )
 
-// A Host is the process that an engine is in. None of its methods blocks.
+// A Host is the process that an engine is in. None of its methods waits for another.
 type Host interface {
 	// AfterFailure calls then once the process knows that a rank has failed, or its job has.
 	AfterFailure(rank int, then func())
@@ -22,8 +22,8 @@ type Host interface {
 	IsDead(process int) bool
 	// IsAborted reports whether the job has failed.
 	IsAborted() bool
-	// Yield lets other goroutines run.
-	Yield()
+	// BackOff lets others run, for longer as the caller's attempts at something grow.
+	BackOff(attempts int)
 }
 
 // An Engine is the windows of one process, and its one-sided links to the others.
@@ -61,12 +61,17 @@ func (e *Engine) Serve(w *Window) {
 	e.windows[w.ID] = w
 }
 
-// Release is that of the window with an id, if the engine serves one.
-func (e *Engine) Release(id pml.Context) {
-	if w := e.window(id); w != nil {
+// Release is that of the window with an id. It reports false if the engine serves none.
+func (e *Engine) Release(id pml.Context) bool {
+	w := e.window(id)
+	if w != nil {
 		w.Release()
 	}
+	return w != nil
 }
+
+// Lacks reports whether the engine serves no window with an id.
+func (e *Engine) Lacks(id pml.Context) bool { return e.window(id) == nil }
 
 // window returns nil for one that has been released.
 func (e *Engine) window(id pml.Context) *Window {

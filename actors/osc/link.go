@@ -18,14 +18,14 @@ import (
 //
 //	put offset serial, streamed     ->              a transfer: it lasts until its answer
 //	                                <- stored serial size
-//	get offset serial size          ->
+//	get offset serial size streamed ->              the last, if it lacks the credit for a copy
 //	fetch offset serial operands    ->
 //	                                <- data serial offset bytes, sent or streamed
 //	                                <- refused serial  or else, if the window is gone
 //
 //	lock serial origin exclusive    ->
 //	                                <- locked serial failure
-//	unlock serial failed            ->              after any answer, or to give up waiting
+//	unlock serial departure         ->              after any answer, or to give up waiting
 //
 // All frames but streams take one rail and keep their order. Over RDMA, a put or a get has no frame.
 type Link struct {

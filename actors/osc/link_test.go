@@ -55,7 +55,7 @@ func (f *fixture) Send(h transports.Header, _ []byte) error {
 func (*fixture) AfterFailure(_ int, then func()) { then() }
 func (f *fixture) IsDead(int) bool               { return f.dead }
 func (*fixture) IsAborted() bool                 { return false }
-func (f *fixture) Yield()                        { f.dead = true }
+func (f *fixture) BackOff(int)                   { f.dead = true }
 
 func (f *fixture) receive(fr frame, payload []byte) error {
 	return f.link.Receive(fr.header(), payload)
@@ -196,19 +196,73 @@ func TestALostProcessLosesItsLocks(t *testing.T) {
 	require.NoError(t, f.receive(frame{typ: lockFrame, window: windowID, value: 1, serial: 1, flag: true}, nil))
 	var first, second pml.Request
 	m := f.window.Join(0)
-	m.Lock(0, true, &first)
+	ticket := m.Lock(0, true, &first)
 	require.Equal(t, []HeldLock{{windowID, 0, []int{1}, true}}, f.engine.HeldLocks())
 	f.link.Lose(errors.New("lost"))
 	require.ErrorIs(t, first.Err, fault.ErrProcFailed)
+	m.Unlock(ticket)
 	m.Lock(0, true, &second)
 	require.True(t, second.Done() && second.Err == nil)
 }
 
-func TestAGuardIsTakenFromADeadProcess(t *testing.T) {
+func TestAnUpdateThatADeadProcessHasLeftHalfDoneIsUndone(t *testing.T) {
+	type element = [40]int64
 	f := newFixture(maxCredit)
-	g := f.window.Parts[0].guard
-	g.holder.Store(2)
-	require.NoError(t, g.take(f.window))
+	w := f.engine.NewWindow(windowID, ranks.First(2), datatype.For[element]())
+	w.Parts[1].Len = 2
+	w.Map(1, memory.Bytes(make([]int64, w.Footprint(1)/8)))
+	p, before := &w.Parts[1], element{0: 1, 39: 1}
+	elements := memory.Elements[element](p.Bytes)
+	elements[1] = before
+
+	_, err := w.beginUpdate(p, w.ElementSize, w.ElementSize)
+	require.NoError(t, err)
+	p.guard.holder.Store(2)
+	elements[1][0] = 2
+
+	var old element
+	v := element{3}
+	_, err = w.Fetch(p, 0, NewOp(Replace, 0), memory.Of(&v), memory.Of(&v), memory.Of(&old))
+	require.NoError(t, err)
 	require.True(t, f.dead)
-	require.Equal(t, uint32(1), g.holder.Load())
+	require.Equal(t, []element{v, before}, elements)
+}
+
+// Neither claim of the lost process has been granted exclusively, whichever is looked at first.
+func TestALostProcessThatOnlyWaitedToWriteHasDamagedNothing(t *testing.T) {
+	for range 20 {
+		f := newFixture(maxCredit)
+		require.NoError(t, f.receive(frame{typ: lockFrame, window: windowID, value: 1, serial: 1}, nil))
+		require.NoError(t, f.receive(frame{typ: lockFrame, window: windowID, value: 1, serial: 2, flag: true}, nil))
+		f.link.Lose(errors.New("lost"))
+		var req pml.Request
+		f.window.Join(0).Lock(0, true, &req)
+		require.True(t, req.Done() && req.Err == nil)
+	}
+}
+
+func TestARefusalCountsOnlyIfItsClaimantHasSeenIt(t *testing.T) {
+	f := newFixture(maxCredit)
+	m := f.window.Join(0)
+	m.Lock(0, true, new(pml.Request))
+	m.Leave(nil, true)
+	for serial, step := range []struct {
+		failed uint64
+		how    departure
+	}{{1, unaware}, {1, unlocked}, {0, unlocked}} {
+		require.NoError(t, f.receive(frame{typ: lockFrame, window: windowID, value: 1, serial: uint64(serial)}, nil))
+		require.Equal(t, step.failed, f.takeSent()[0].value)
+		require.NoError(t, f.receive(frame{typ: unlockFrame, serial: uint64(serial), value: uint64(step.how)}, nil))
+	}
+}
+
+func TestGetsAskForStreamsWithoutCredit(t *testing.T) {
+	f := newFixture(int64(cost(8)))
+	get := func() (streamed bool) {
+		f.window.Remote(1, 0).Get(make([]byte, 8), new(pml.Request))
+		return f.takeSent()[0].flag
+	}
+	require.Equal(t, []bool{false, true}, []bool{get(), get()})
+	require.NoError(t, f.receive(frame{typ: dataFrame, serial: 1}, size(7)))
+	require.False(t, get())
 }

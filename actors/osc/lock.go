@@ -34,6 +34,7 @@ type claim struct {
 
 	state          claimState
 	previous, next *claim
+	refusal        map[int]bool // the lock's refused, if it is to be entered there
 }
 
 type claimState uint8
@@ -43,6 +44,15 @@ const (
 	waiting
 	holding
 	left
+)
+
+// A departure is how a claim leaves.
+type departure uint8
+
+const (
+	unlocked departure = iota
+	unaware            // its claimant has stopped waiting, and so has not seen the answer
+	failed             // its claimant has
 )
 
 // An asker is where the answer to a claim goes: to a request of this process, or over a link.
@@ -102,9 +112,12 @@ func (l *lock) enter(c *claim) {
 }
 
 // leave takes a claim out, whatever its state.
-func (l *lock) leave(c *claim, failed bool) {
+func (l *lock) leave(c *claim, how departure) {
 	l.mu.Lock()
-	if failed && c.state == holding && c.exclusive {
+	if c.refusal != nil && how == unlocked {
+		c.refusal[c.rank] = true
+	}
+	if how == failed && c.state == holding && c.exclusive {
 		l.abandonedBy, l.refused = c.rank, make(map[int]bool)
 	}
 	l.remove(c)
@@ -165,7 +178,7 @@ func (l *lock) grantAndUnlock() {
 			break
 		}
 		if v.failed == noRank && l.abandonedBy != noRank && !l.refused[c.rank] {
-			v, l.refused[c.rank] = verdict{l.abandonedBy, true}, true
+			v, c.refusal = verdict{l.abandonedBy, true}, l.refused
 		}
 		answers = append(answers, answer{c.asker, v})
 		c.state, l.waiting = holding, c.next

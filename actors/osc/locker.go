@@ -35,8 +35,8 @@ func (k *locker) claim(f *frame, req *pml.Request) uint64 {
 	return f.serial
 }
 
-// complete ends the wait for a claim, unless that is over.
-func (k *locker) complete(serial uint64, err error) {
+// complete ends the wait for a claim, unless that is over, and reports whether it has.
+func (k *locker) complete(serial uint64, err error) bool {
 	k.mu.Lock()
 	req := k.unanswered[serial]
 	delete(k.unanswered, serial)
@@ -44,6 +44,7 @@ func (k *locker) complete(serial uint64, err error) {
 	if req != nil {
 		req.Complete(err)
 	}
+	return req != nil
 }
 
 // answered takes a verdict. A refusal waits for the news of the failure, or else for the loss of the peer.
@@ -62,12 +63,12 @@ func (k *locker) answered(f *frame) error {
 	return nil
 }
 
-func (k *locker) unlock(serial uint64, failed bool) {
+func (k *locker) unlock(serial uint64, how departure) {
 	k.mu.Lock()
 	lost := k.lost
 	k.mu.Unlock()
 	if lost == nil {
-		k.wire.SendOneSided((&frame{typ: unlockFrame, serial: serial, flag: failed}).header(), nil, false)
+		k.wire.SendOneSided((&frame{typ: unlockFrame, serial: serial, value: uint64(how)}).header(), nil, false)
 	}
 }
 

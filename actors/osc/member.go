@@ -17,6 +17,7 @@ type Ticket struct {
 	owner  int     // of the lock, in the window
 	held   bool    // the member has seen it granted, and has not begun to unlock it
 	over   bool
+	how    departure // unless the member fails
 
 	older, newer *Ticket
 }
@@ -55,7 +56,9 @@ func (t *Ticket) Hold() { t.held = true }
 // Withdraw completes the request of t with cause, unless it has an answer.
 func (t *Ticket) Withdraw(cause error) {
 	if t.locker != nil {
-		t.locker.complete(t.serial, cause)
+		if t.locker.complete(t.serial, cause) {
+			t.how = unaware
+		}
 	} else if t.lock.withdraw(&t.claim) {
 		t.request.Complete(cause)
 	}
@@ -77,7 +80,7 @@ func (m *Member) Unlock(t *Ticket) {
 	if t.over {
 		return
 	}
-	t.leave(false)
+	t.leave(t.how)
 	switch {
 	case t.newer != nil:
 		t.newer.older = t.older
@@ -92,12 +95,12 @@ func (m *Member) Unlock(t *Ticket) {
 	m.spare = t
 }
 
-func (t *Ticket) leave(failed bool) {
+func (t *Ticket) leave(how departure) {
 	t.over = true
 	if t.locker != nil {
-		t.locker.unlock(t.serial, failed)
+		t.locker.unlock(t.serial, how)
 	} else {
-		t.lock.leave(&t.claim, failed)
+		t.lock.leave(&t.claim, how)
 	}
 }
 
@@ -119,14 +122,17 @@ func (m *Member) Interrupt(cause error) {
 }
 
 // Leave is Interrupt, and gives up every lock. It returns the lowest rank whose lock was held, or -1.
-func (m *Member) Leave(cause error, failed bool) (held int) {
+func (m *Member) Leave(cause error, hasFailed bool) (held int) {
 	m.Interrupt(cause)
 	held = noRank
 	for t := range m.all {
 		if t.held && (held == noRank || t.owner < held) {
 			held = t.owner
 		}
-		t.leave(failed)
+		if hasFailed {
+			t.how = failed
+		}
+		t.leave(t.how)
 	}
 	m.tickets = nil
 	return held

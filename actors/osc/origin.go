@@ -14,7 +14,7 @@ import (
 // sent by then: any that is counted later is sent later, and they keep their order.
 type origin struct {
 	wire      *pml.Link
-	credit    uint64      // the most that may be written and not confirmed
+	credit    uint64      // the most that may be in copies: writes that are not confirmed, and the data of transfers
 	unsettled atomic.Bool // a flush would wait or fail; stored under mu
 
 	mu                        sync.Mutex
@@ -22,7 +22,7 @@ type origin struct {
 	written, asked, confirmed uint64
 	transfers                 map[uint64]*transfer
 	oldest, serial            uint64 // no transfer is before the one or after the other
-	detached                  uint64 // the cost of the transfers that have a copy of their data
+	copied                    uint64 // the credit that transfers have taken
 	free                      *transfer
 	flushes                   []flush // the oldest first
 }
@@ -54,7 +54,7 @@ func (o *origin) write(f *frame, payload []byte, needsCredit bool) (sent bool, e
 
 // isCongested is called with mu.
 func (o *origin) isCongested(size int) bool {
-	return o.written-o.confirmed+o.detached+cost(size) > o.credit
+	return o.written-o.confirmed+o.copied+cost(size) > o.credit
 }
 
 // ask has the target confirm all writes so far, unless it is bound to.

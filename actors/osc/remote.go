@@ -77,21 +77,23 @@ func (r Remote) Put(src []byte, req *pml.Request) {
 func (r Remote) Get(dst []byte, req *pml.Request) {
 	if r.addresses() != nil {
 		r.rdma(r.origin.begin(req, nil, 0), dst, extension.RDMAEndpoint.Read)
-	} else if t := r.origin.begin(req, dst, len(dst)); t != nil {
+	} else if t, copied := r.origin.beginGet(req, dst); t != nil {
 		t.payload = binary.LittleEndian.AppendUint64(t.payload[:0], uint64(len(dst)))
-		r.ask(t, getFrame, Op{}, t.payload)
+		f := r.frame(getFrame, Op{}, t.serial)
+		f.flag = !copied
+		r.ask(t, &f, t.payload)
 	}
 }
 
 // Fetch is Window.Fetch. The operands are want and v.
 func (r Remote) Fetch(op Op, operands, old []byte, req *pml.Request) {
 	if t := r.origin.begin(req, old, len(old)); t != nil {
-		r.ask(t, fetchFrame, op, operands)
+		f := r.frame(fetchFrame, op, t.serial)
+		r.ask(t, &f, operands)
 	}
 }
 
-func (r Remote) ask(t *transfer, typ frameType, op Op, payload []byte) {
-	f := r.frame(typ, op, t.serial)
+func (r Remote) ask(t *transfer, f *frame, payload []byte) {
 	r.origin.wire.SendOneSided(f.header(), payload, false)
 	t.release(nil)
 }

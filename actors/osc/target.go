@@ -129,7 +129,7 @@ func (t *target) get(part *Part, f *frame, payload []byte) error {
 		src = slices.Clone(src)
 	}
 	data := frame{typ: dataFrame, serial: f.serial}
-	if len(src) <= sentLimit(t.wire) {
+	if !f.flag && len(src) <= sentLimit(t.wire) {
 		t.answer(&data, src)
 		return nil
 	}
@@ -193,7 +193,7 @@ func (t *target) unlock(f *frame) {
 	t.spare = c // which only serve takes
 	t.mu.Unlock()
 	if c != nil {
-		c.lock.leave(c, f.flag)
+		c.lock.leave(c, departure(f.value))
 	}
 }
 
@@ -202,7 +202,10 @@ func (t *target) lose() {
 	claims := t.claims
 	t.claims, t.lost = nil, true
 	t.mu.Unlock()
+	for _, c := range claims { // first, or one could be granted as another leaves
+		c.lock.withdraw(c)
+	}
 	for _, c := range claims {
-		c.lock.leave(c, true)
+		c.lock.leave(c, failed)
 	}
 }

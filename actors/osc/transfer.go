@@ -15,6 +15,7 @@ type transfer struct {
 	dst     []byte       // of a get or a fetch
 	missing int          // the bytes that the target has yet to store or to send
 	users   int          // whoever starts it, and the transports that have its memory
+	credit  uint64       // that it has taken for a copy of its data, at either end
 	err     error
 
 	payload []byte      // its own; the starter may use it without mu
@@ -42,8 +43,29 @@ func (o *origin) beginDetached(src []byte) (*transfer, error) {
 	}
 	t := o.enter(nil, nil, 0)
 	t.payload = append(t.payload[:0], src...)
-	o.detached += cost(len(src))
+	t.takeCredit(len(src))
 	return t, nil
+}
+
+// beginGet is begin for a get. The target may answer it with a copy if it has taken credit.
+func (o *origin) beginGet(req *pml.Request, dst []byte) (t *transfer, copied bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.lost != nil {
+		req.Complete(o.lost)
+		return nil, false
+	}
+	t, copied = o.enter(req, dst, len(dst)), len(dst) <= sentLimit(o.wire) && !o.isCongested(len(dst))
+	if copied {
+		t.takeCredit(len(dst))
+	}
+	return t, copied
+}
+
+// takeCredit is called with mu.
+func (t *transfer) takeCredit(size int) {
+	t.credit = cost(size)
+	t.origin.copied += t.credit
 }
 
 // enter is called with mu.
@@ -92,9 +114,7 @@ func (o *origin) endIfOver(t *transfer) {
 		return
 	}
 	req, err := t.request, t.err
-	if req == nil {
-		o.detached -= cost(len(t.payload))
-	}
+	o.copied, t.credit = o.copied-t.credit, 0
 	delete(o.transfers, t.serial)
 	t.request, t.dst = nil, nil
 	if len(o.transfers) < maxKept {

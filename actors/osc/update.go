@@ -3,6 +3,7 @@ package osc
 import (
 	"bytes"
 	"reflect"
+	"slices"
 
 	"github.com/mpigo/mpigo/internal/kernels"
 	"github.com/mpigo/mpigo/internal/memory"
@@ -53,7 +54,7 @@ func (p *Part) HasWords(size int) bool {
 func (w *Window) Fetch(p *Part, offset int, op Op, want, v, old []byte) (changed bool, err error) {
 	size := w.ElementSize
 	if !p.HasWords(size) {
-		return w.fetchGuarded(p.guard, p.Bytes[offset:][:size], op, want, v, old)
+		return w.fetchGuarded(p, offset, op, want, v, old)
 	}
 	var words [2]uint64
 	copy(memory.Of(&words[0]), want)
@@ -63,8 +64,9 @@ func (w *Window) Fetch(p *Part, offset int, op Op, want, v, old []byte) (changed
 	return changed, nil
 }
 
-func (w *Window) fetchGuarded(g *guard, element []byte, op Op, want, v, old []byte) (changed bool, err error) {
-	if err := g.take(w); err != nil {
+func (w *Window) fetchGuarded(p *Part, offset int, op Op, want, v, old []byte) (changed bool, err error) {
+	element, err := w.beginUpdate(p, offset, w.ElementSize)
+	if err != nil {
 		return false, err
 	}
 	copy(old, element)
@@ -79,7 +81,7 @@ func (w *Window) fetchGuarded(g *guard, element []byte, op Op, want, v, old []by
 		op.kernel().Call(element, element, v)
 	}
 	changed = !bytes.Equal(old, element)
-	g.release(w)
+	w.endUpdate(p)
 	return changed, nil
 }
 
@@ -92,9 +94,6 @@ func equalUnder(mask, a, b []byte) bool {
 	return true
 }
 
-// maxGuarded bounds the bytes that are updated at a time under a guard. It is a multiple of the size of every number and Loc.
-const maxGuarded = 3 << 12
-
 // Accumulate updates the elements from a byte offset of a direct part on, each with its own operand.
 func (w *Window) Accumulate(p *Part, offset int, op Op, operands []byte) error {
 	elements := p.Bytes[offset:][:len(operands)]
@@ -105,14 +104,20 @@ func (w *Window) Accumulate(p *Part, offset int, op Op, operands []byte) error {
 	case words:
 		accumulateWords[uint32](elements, op, operands)
 	default:
-		for from := 0; from < len(elements); from += maxGuarded {
-			if err := p.guard.take(w); err != nil {
-				return err
-			}
-			to := min(from+maxGuarded, len(elements))
-			op.kernel().Call(elements[from:to], elements[from:to], operands[from:to])
-			p.guard.release(w)
+		return w.accumulateGuarded(p, offset, op, operands)
+	}
+	return nil
+}
+
+func (w *Window) accumulateGuarded(p *Part, offset int, op Op, operands []byte) error {
+	for some := range slices.Chunk(operands, w.maxGuarded()) {
+		elements, err := w.beginUpdate(p, offset, len(some))
+		if err != nil {
+			return err
 		}
+		op.kernel().Call(elements, elements, some)
+		w.endUpdate(p)
+		offset += len(some)
 	}
 	return nil
 }

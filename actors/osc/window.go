@@ -59,17 +59,16 @@ func (w *Window) SetOwn(rank int, memory []byte, length int) {
 	w.Parts[rank] = Part{Bytes: memory, Len: length, guard: new(guard), lock: newLock()}
 }
 
-// Footprint returns the bytes of allocated memory that a part takes. They are whole cache lines: one
-// for its guard, and those of its elements.
+// Footprint returns the bytes of allocated memory that a part takes, with its guard.
 func (w *Window) Footprint(rank int) int {
-	return cacheLine + (w.Parts[rank].Len*w.ElementSize+cacheLine-1)&^(cacheLine-1)
+	return w.guardSize() + wholeLines(w.Parts[rank].Len*w.ElementSize)
 }
 
 // Map puts a part at the start of allocated memory, and returns the rest of that.
 func (w *Window) Map(rank int, memory []byte) (rest []byte) {
 	p := &w.Parts[rank]
 	size := p.Len * w.ElementSize
-	p.guard, p.Bytes = guardAt(memory), memory[cacheLine:][:size:size]
+	p.guard, p.Bytes = guardAt(memory), memory[w.guardSize():][:size:size]
 	if p.lock == nil {
 		w.shared = true
 	}

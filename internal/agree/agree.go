@@ -59,6 +59,8 @@ type Instance struct {
 	Key
 	Size    int
 	Members []int32 // as in ranks.Set
+	// Freeing marks one among the ranks for which the Free of a window has failed. It does not wait for a process where that has succeeded.
+	Freeing bool
 }
 
 func (m *Instance) members() ranks.Set {

@@ -21,6 +21,8 @@ type World struct {
 	Send          func(msg Message, processes ...int) // must not call the machine before it returns
 	// Knowledge returns the Failed and Acknowledged of a tally among members.
 	Knowledge func(members ranks.Set) (failed, acknowledged []int)
+	// HasFreed reports whether the process has released the window of a communicator. Review must follow a change.
+	HasFreed func(pml.Context) bool
 }
 
 // A Machine runs the protocol for one process. One goroutine at a time may call its methods.
@@ -81,6 +83,13 @@ func (m *Machine) End(rank int) {
 	}
 }
 
+// Review looks at an instance again, if there is one.
+func (m *Machine) Review(key Key) {
+	if local := m.undecided[key]; local != nil {
+		m.advance(local)
+	}
+}
+
 // MarkFailed tells the machine that a process has failed, so that World.Live has shrunk.
 func (m *Machine) MarkFailed() {
 	if first := m.Live()[0]; first != m.coordinatorID {
@@ -133,6 +142,9 @@ func (m *Machine) advance(local *localInstance) {
 		m.Send(Message{Open: &local.Instance}, m.coordinatorID)
 	}
 	m.stopAwaiting(local)
+	if local.Freeing && m.HasFreed(local.Comm) {
+		local.awaited = nil
+	}
 	for len(local.awaited) > 0 && (local.voted.Test(uint(local.awaited[0])) || m.ended.Test(uint(local.world(int(local.awaited[0]))))) {
 		local.awaited = local.awaited[1:]
 	}

@@ -28,13 +28,10 @@ func (p *Process) Vote(instance *agree.Instance, vote *agree.Tally, decided func
 	})
 }
 
-func (c *Comm) nextAgreement() int { return int(c.agreements.Add(1)) }
-
-// castVote is Process.Vote for a member.
-func (c *Comm) castVote(vote *agree.Tally, sequence int, decided func(*agree.Tally)) {
+// nextAgreement returns the communicator's next, and signs the rank's vote in it.
+func (c *Comm) nextAgreement(vote *agree.Tally) *agree.Instance {
 	vote.Voters, vote.Lowest = []int32{int32(c.Rank)}, int32(c.Rank)
-	instance := &agree.Instance{Key: agree.Key{Comm: c.ID, Sequence: sequence}, Size: c.Size, Members: c.Members.Members()}
-	c.owner.process.Vote(instance, vote, decided)
+	return &agree.Instance{Key: agree.Key{Comm: c.ID, Sequence: int(c.agreements.Add(1))}, Size: c.Size, Members: c.Members.Members()}
 }
 
 // A voter is a rank that waits for a decision.
@@ -51,13 +48,13 @@ func (v *voter) Purpose() pml.Purpose { return v.purpose }
 // vote takes part in the communicator's next agreement. Neither a revocation nor a
 // failure stops that, and the vote stands even if ctx ends first.
 func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter, error) {
-	r, sequence := c.owner, c.nextAgreement()
+	r, instance := c.owner, c.nextAgreement(vote)
 	v := &voter{purpose: pml.Purpose{
-		Call: call, Comm: c.ID, Members: c.Members, Context: ctx, Collective: pml.Collective{Sequence: -sequence},
+		Call: call, Comm: c.ID, Members: c.Members, Context: ctx, Collective: pml.Collective{Sequence: -instance.Sequence},
 	}}
 	v.Owner = v
 	v.Prepare(pml.Task, nil)
-	c.castVote(vote, sequence, func(decision *agree.Tally) {
+	r.process.Vote(instance, vote, func(decision *agree.Tally) {
 		v.decision = decision
 		if decision.Calls == shrinkCall {
 			v.shrunk = c.layout.shrink(decision, c.Rank)

@@ -35,7 +35,7 @@ type Process struct {
 	// Describe says what every rank of the job is doing.
 	Describe func(context.Context) (string, error)
 
-	operations, waitSets, collectives, flushes sync.Pool
+	operations, waitSets, collectives sync.Pool
 
 	cleanups sync.Map // its keys are *func()
 }

@@ -47,7 +47,6 @@ func (p *Process) RunBody(actor *actors.Rank, world *actors.Group, l *Layout, st
 		actor.SetClient(r)
 	}
 	c := r.newComm(world, l, actor.World())
-	defer r.flushWindows()
 	if p.Recorder == nil && !p.Settings.Check {
 		return body(c)
 	}

@@ -87,7 +87,7 @@ func (w *Win) reach(ctx context.Context, rank, offset, count int) (*osc.Part, er
 	}
 	p := &w.parts[rank]
 	if !p.Holds(offset, count) {
-		return nil, fmt.Errorf("%w: the window of rank %d has %d elements, and the call needs %d from offset %d on", fault.ErrCount, rank, p.Len, count, offset)
+		return nil, fmt.Errorf("%w: the part of rank %d has %d elements, and the call needs %d from offset %d on", fault.ErrCount, rank, p.Len, count, offset)
 	}
 	if w.serves && p.IsDirect() {
 		w.Comm.owner.Serve()
@@ -143,22 +143,25 @@ func (w *Win) Free(ctx context.Context) error {
 	held := w.member.Leave(ErrWinFreed, false)
 	delete(r.Windows, c.ID)
 	r.Unlock()
-	c.leaveWindow(err == nil)
+	c.leaveWindow(err == nil, true)
 	if err == nil && held >= 0 {
 		err = fmt.Errorf("%w: the caller still held the lock of rank %d", fault.ErrArg, held)
 	}
 	return err
 }
 
-// leaveWindow frees the communicator of a window. If all members have left the window, it releases that.
-// If not, some may still use it, so that waits for an agreement, which ends once each has left, failed or returned.
-func (c *Comm) leaveWindow(allHaveLeft bool) {
-	r := c.owner
-	release := func() { r.router.OneSided.Release(c.ID) }
-	if allHaveLeft {
-		release()
-	} else if r.Err(endless) == nil {
-		c.castVote(&agree.Tally{Calls: agreeCall}, c.nextAgreement(), func(*agree.Tally) { r.Go(release) })
+// leaveWindow frees the communicator of a window, after a call that was to make or to free that. If all members
+// have left the window, it releases that. If not, some may still use it. So the release waits for
+// an agreement, which ends once each has left, failed or returned.
+func (c *Comm) leaveWindow(allHaveLeft, freeing bool) {
+	r, p, vote := c.owner, c.owner.process, new(agree.Tally)
+	engine, instance := r.router.OneSided, c.nextAgreement(vote)
+	instance.Freeing = freeing
+	switch {
+	case !allHaveLeft && r.Err(endless) == nil:
+		p.Vote(instance, vote, func(*agree.Tally) { r.Go(func() { engine.Release(c.ID) }) })
+	case allHaveLeft && engine.Release(c.ID):
+		p.Job.Do(func() { p.Agreements.Review(instance.Key) })
 	}
 	_ = c.Free() // nobody else has it
 }

@@ -35,7 +35,7 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 		return b
 	})
 	if err != nil || made.refusal != nil {
-		child.leaveWindow(err == nil)
+		child.leaveWindow(err == nil, false)
 		if err != nil {
 			return nil, err
 		}

@@ -107,5 +107,16 @@ func (s *Scheduler) GiveWay() {
 	}
 }
 
+// BackOff comes between attempts at what another thread holds for nanoseconds, unless that is preempted or stopped.
+func (s *Scheduler) BackOff(attempts int) {
+	const promptAttempts = 1000
+	if attempts > promptAttempts {
+		time.Sleep(time.Millisecond)
+		return
+	}
+	s.GiveWay()
+	runtime.Gosched()
+}
+
 // HasOwnCores reports whether no rank of the process keeps another from running.
 func (s *Scheduler) HasOwnCores() bool { return s.policy.Placement == OwnCores }

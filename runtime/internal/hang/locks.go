@@ -18,18 +18,22 @@ func (r *report) findHolders() {
 		owner  int
 	}
 	type holder struct {
-		rank int
-		text string
+		rank      int
+		text      string
+		exclusive bool
 	}
 	holders := make(map[name]holder, len(r.Locks))
 	for _, l := range r.Locks {
 		returned := slices.IndexFunc(l.Holders, func(rank int) bool { return has(r.Returned, rank) })
-		holders[name{l.Window, l.Owner}] = holder{l.Holders[max(returned, 0)], describeHolders(l)}
+		holders[name{l.Window, l.Owner}] = holder{l.Holders[max(returned, 0)], describeHolders(l), l.Exclusive}
 	}
 	for _, p := range r.Parked {
 		for i, w := range p.Waits {
 			if h, known := holders[name{w.Comm, w.Owner}]; known && w.Mode == pml.Lock {
 				p.Waits[i].Peer, p.Waits[i].Holders = h.rank, h.text
+				if !h.exclusive && w.Call == "RLock" {
+					p.Waits[i].Holders += ", behind a Lock"
+				}
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/ranks"
 )
@@ -103,6 +104,9 @@ func (r *report) states() []string {
 	if _, world := r.Members[pml.World]; len(r.Members) > 1 || len(r.Members) == 1 && !world {
 		lines = append(lines, numbering)
 	}
+	if slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Call == collectives.FreeWin.String() }) {
+		lines = append(lines, deferredFree)
+	}
 	return lines
 }
 
@@ -128,9 +132,10 @@ func section(lines []string) string {
 }
 
 const (
-	numbering = "(all ranks are numbered as in the world)"
-	sendsWait = "A send waits for its receive above eager_limit, or once unexpected_limit is used up; Isend and Sendrecv avoid that."
-	caveat    = "If a time.AfterFunc, or a goroutine that no rank started, was going to send, set the parameter deadlock to off, or to report."
+	numbering    = "(all ranks are numbered as in the world)"
+	deferredFree = "(a window's Free is a collective, so one that is deferred may be holding back its rank's error or panic)"
+	sendsWait    = "A send waits for its receive above eager_limit, or once unexpected_limit is used up; Isend and Sendrecv avoid that."
+	caveat       = "If a time.AfterFunc, or a goroutine that no rank started, was going to send, set the parameter deadlock to off, or to report."
 )
 
 // verdict returns the error with which to end an idle job, or nil if the job might go on. A
