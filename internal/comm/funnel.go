@@ -62,14 +62,15 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 	f.add(1)
 
 	k.call.Enter()
-	k.call.Among(l.neighbours, k.call.Barrier)
+	// Empty messages tell the leader that all have arrived, and then the others that it is done.
+	k.call.Among(l.neighbours, func() { k.call.Gather(nil, nil, 0) })
 	if index == 0 {
-		// After a failure the barrier may let the leader through although a member has left.
+		// A member may have left again since.
 		if leader := (&Leader{k, &f.attendance}); leader.Use(func() {}) == nil {
 			f.result = lead(leader, f.arguments)
 		}
 	}
-	k.call.Among(l.neighbours, k.call.Barrier)
+	bcastAmong(&k.call, l.neighbours, nil)
 
 	err = k.end()
 	if err != nil || index == 0 {

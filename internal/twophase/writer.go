@@ -2,6 +2,7 @@ package twophase
 
 import (
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/bits-and-blooms/bitset"
@@ -10,7 +11,8 @@ import (
 // queuedChunks is how many chunks an aggregator may be gathering or writing.
 const queuedChunks = 3
 
-// A writer writes chunks on a goroutine of its own, while the next ones are gathered.
+// A writer writes chunks on a goroutine of its own, while the next ones are gathered. In a process
+// with one thread that would gain nothing, and there it writes each chunk while that is in the cache.
 //
 // Its user waits only on WaitGroups. The deadlock watcher does not count such a wait as blocked
 // while another goroutine of the rank does I/O, however slow the disk is.
@@ -19,7 +21,7 @@ type writer struct {
 	file    io.WriterAt
 	slots   [queuedChunks]slot
 	next    int
-	queue   chan *slot
+	queue   chan *slot // nil without the goroutine
 	running sync.WaitGroup
 	err     error // the first; it belongs to the goroutine until stop
 }
@@ -35,7 +37,11 @@ type slot struct {
 }
 
 func startWriter(t *Transfer, file io.WriterAt) *writer {
-	w := &writer{Transfer: t, file: file, queue: make(chan *slot, queuedChunks)}
+	w := &writer{Transfer: t, file: file}
+	if runtime.GOMAXPROCS(0) == 1 {
+		return w
+	}
+	w.queue = make(chan *slot, queuedChunks)
 	w.running.Go(func() {
 		for s := range w.queue {
 			w.write(s)
@@ -64,6 +70,10 @@ func (w *writer) submit(g *grid, gathered *step) {
 	}
 	if w.Convert != nil {
 		w.Convert(s.data)
+	}
+	if w.queue == nil {
+		w.write(s)
+		return
 	}
 	w.next = (w.next + 1) % len(w.slots)
 	s.busy.Add(1)
@@ -106,7 +116,9 @@ func (w *writer) writeElements(s *slot, from, to int) {
 
 // stop waits for what has been submitted, and returns the first error.
 func (w *writer) stop() error {
-	close(w.queue)
+	if w.queue != nil {
+		close(w.queue)
+	}
 	w.running.Wait()
 	for i := range w.slots {
 		w.slots[i].release()

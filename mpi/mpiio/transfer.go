@@ -35,16 +35,18 @@ func (l *leader) newTransfer(e *element) *twophase.Transfer {
 	return t
 }
 
-// aggregators returns the first process of each host. Those of one host would only take turns, as
-// most file systems let it make one write to a file at a time.
-func (l *leader) aggregators() (processes []int) {
-	seen := make(map[int]bool)
+// aggregators returns the first and the middle process of each host. Most file systems let a host make
+// one write to a file at a time, so one gathers while the other writes, and more would only wait.
+func (l *leader) aggregators() (chosen []int) {
+	byHost := make(map[int][]int)
 	for process := range l.Processes() {
-		if host := l.HostOf(process); !seen[host] {
-			seen[host], processes = true, append(processes, process)
-		}
+		byHost[l.HostOf(process)] = append(byHost[l.HostOf(process)], process)
 	}
-	return processes
+	for _, processes := range byHost {
+		chosen = append(chosen, processes[0], processes[len(processes)/2])
+	}
+	slices.Sort(chosen)
+	return slices.Compact(chosen)
 }
 
 // Exchange implements twophase.Peers.
