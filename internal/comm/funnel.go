@@ -65,7 +65,7 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 	// Empty messages tell the leader that all have arrived, and then the others that it is done.
 	k.call.Among(l.neighbours, func() { k.call.Gather(nil, nil, 0) })
 	if index == 0 {
-		// A member may have left again since.
+		// Use finds out whether a member has left again since.
 		if leader := (&Leader{k, &f.attendance}); leader.Use(func() {}) == nil {
 			f.result = lead(leader, f.arguments)
 		}

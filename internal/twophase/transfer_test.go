@@ -2,6 +2,7 @@ package twophase
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -142,6 +143,14 @@ func columns() *job {
 }
 
 func TestSmallRunsBecomeWholeChunks(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, threads := range []int{1, 2} { // only with two has the writer a goroutine
+		runtime.GOMAXPROCS(threads)
+		testWholeChunks(t)
+	}
+}
+
+func testWholeChunks(t *testing.T) {
 	j := columns()
 	whole := slices.Repeat([]int{chunk}, 400*64/chunk)
 	require.NoError(t, j.write())
