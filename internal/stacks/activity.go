@@ -51,6 +51,8 @@ func stateOf(stack []*frame) (state string, blocked bool) {
 		return sleeping, false
 	case hasPrefix(caller, systemPackages...) || parker != "" && hasPrefix(caller, ioPackages...):
 		return doingIO, false
+	case parker != "" && slices.ContainsFunc(stack, func(f *frame) bool { return hasPrefix(f.function, module+"mpi/mpiio.") }):
+		return doingIO, false // it waits for another goroutine's read or write, however slow the disk is
 	case blockedIn[parker] != "":
 		return blockedIn[parker], true
 	}

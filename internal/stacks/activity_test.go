@@ -18,3 +18,16 @@ func TestLocationSkipsWhatTheLibraryCalls(t *testing.T) {
 		require.Equal(t, want+", at x.go:1", describeLocation(stack))
 	}
 }
+
+func TestAWaitForTheDiskIsNotBlocked(t *testing.T) {
+	for call, want := range map[string]Activity{
+		module + "mpi/mpiio.Save[...]": {"in mpiio.Save", Site{"x.go", 1}, false},
+		"main.save":                    {joining, Site{"x.go", 1}, true},
+	} {
+		var stack []*frame
+		for _, function := range []string{"runtime.gopark", "sync.runtime_SemacquireWaitGroup", "sync.(*WaitGroup).Wait", call, "main.body"} {
+			stack = append(stack, &frame{function, Site{"x.go", 1}})
+		}
+		require.Equal(t, want, activityOf(stack))
+	}
+}

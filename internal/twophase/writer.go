@@ -13,9 +13,6 @@ const queuedChunks = 3
 
 // A writer writes chunks on a goroutine of its own, while the next ones are gathered. In a process
 // with one thread that would gain nothing, and there it writes each chunk while that is in the cache.
-//
-// Its user waits only on WaitGroups. The deadlock watcher does not count such a wait as blocked
-// while another goroutine of the rank does I/O, however slow the disk is.
 type writer struct {
 	*Transfer
 	file    io.WriterAt
