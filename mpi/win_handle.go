@@ -78,8 +78,8 @@ func (h *winHandle) do(name string, call func(*comm.Win) error) error {
 // put and get take the address of the elements, so that Put and Get are short enough to be inlined.
 func (h *winHandle) put(src unsafe.Pointer, count, rank, offset int) error {
 	if win := h.open(); win != nil && h.ctx == nil {
-		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size) <= comm.MaxPlain {
-			copy(p.Bytes[offset*h.size:], unsafe.Slice((*byte)(src), size))
+		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size-1) < comm.MaxPlain {
+			memory.CopyShort(p.At(offset*h.size), src, size)
 			win.MarkUnflushed()
 			return nil
 		}
@@ -89,8 +89,8 @@ func (h *winHandle) put(src unsafe.Pointer, count, rank, offset int) error {
 
 func (h *winHandle) get(dst unsafe.Pointer, count, rank, offset int) error {
 	if win := h.open(); win != nil && h.ctx == nil {
-		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size) <= comm.MaxPlain {
-			copy(unsafe.Slice((*byte)(dst), size), p.Bytes[offset*h.size:])
+		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size-1) < comm.MaxPlain {
+			memory.CopyShort(dst, p.At(offset*h.size), size)
 			return nil
 		}
 	}
@@ -138,13 +138,13 @@ func (h *winHandle) checkAndFlush(rank int) error {
 // fetchWord makes an update of an element of at most 8 bytes, as osc.Window.FetchWord takes them.
 func (h *winHandle) fetchWord(code kernels.Op, want, v uint64, rank, offset int) (uint64, error) {
 	if win := h.open(); win != nil && h.ctx == nil {
-		p, op := win.PlainPart(rank), osc.NewOp(code, h.number)
-		if p != nil && p.HasWords(h.size) && uint(offset) < uint(p.Len) && op.IsValid() {
-			old, changed := win.Window.FetchWord(&p.Bytes[offset*h.size], op, want, v)
-			if !changed {
-				win.GiveWay()
+		if p := win.PlainPart(rank); p != nil && p.HasWords(h.size) && uint(offset) < uint(p.Len) {
+			switch op, element := osc.NewOp(code, h.number), p.At(offset*h.size); {
+			case op.AddsIntegers() && h.size == 8 && v != 0:
+				return win.Window.AddWord(element, v), nil
+			case op.IsValid():
+				return win.FetchWord(element, op, want, v), nil
 			}
-			return old, nil
 		}
 	}
 	return h.fetchShort(code, want, v, rank, offset)

@@ -42,7 +42,10 @@ func (op Op) isOperator() bool { return op.kernel() != nil }
 
 func (op Op) kernel() kernels.Func { return kernels.For(op.code, reflect.Kind(op.kind)) }
 
-func (op Op) addsIntegers() bool { return op.code == kernels.Sum && op.kind <= uint8(reflect.Uintptr) }
+// AddsIntegers reports whether op is the sum of integers.
+func (op Op) AddsIntegers() bool {
+	return op.code == kernels.Sum && op.kind-uint8(reflect.Int) <= uint8(reflect.Uintptr-reflect.Int)
+}
 
 // HasWords reports whether the elements of a direct part, which have a size, are aligned words.
 func (p *Part) HasWords(size int) bool {
@@ -59,7 +62,7 @@ func (w *Window) Fetch(p *Part, offset int, op Op, want, v, old []byte) (changed
 	var words [2]uint64
 	copy(memory.Of(&words[0]), want)
 	copy(memory.Of(&words[1]), v)
-	before, changed := w.FetchWord(&p.Bytes[offset], op, words[0], words[1])
+	before, changed := w.FetchWord(p.At(offset), op, words[0], words[1])
 	copy(old, memory.Of(&before))
 	return changed, nil
 }

@@ -3,6 +3,7 @@ package osc
 import (
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/datatype"
@@ -43,6 +44,11 @@ func (p *Part) IsDirect() bool { return p.guard != nil }
 // Holds reports whether the part has count elements from an offset on. The count is not negative.
 func (p *Part) Holds(offset, count int) bool {
 	return uint(offset) <= uint(p.Len) && count <= p.Len-offset
+}
+
+// At returns the address of a byte that a direct part is known to have.
+func (p *Part) At(offset int) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(p.Bytes)), offset)
 }
 
 // NewWindow returns one that has the id and the members of a communicator, and empty parts.

@@ -12,17 +12,23 @@ type word interface{ uint32 | uint64 }
 
 // FetchWord is Fetch for an element that is an aligned word. Each uint64 has an element at the start of its
 // memory, and zeros after that. Only CompareAndSwap uses want.
-func (w *Window) FetchWord(element *byte, op Op, want, v uint64) (old uint64, changed bool) {
+func (w *Window) FetchWord(element unsafe.Pointer, op Op, want, v uint64) (old uint64, changed bool) {
 	w.order()
-	if at := unsafe.Pointer(element); w.ElementSize == 4 {
-		*half(&old), changed = fetchWord((*uint32)(at), op, *half(&want), *half(&v), w.mask)
-	} else if op.addsIntegers() {
-		old, changed = add((*uint64)(at), v)-v, v != 0
+	if w.ElementSize == 4 {
+		*half(&old), changed = fetchWord((*uint32)(element), op, *half(&want), *half(&v), w.mask)
 	} else {
-		old, changed = fetchWord((*uint64)(at), op, want, v, w.mask)
+		old, changed = fetchWord((*uint64)(element), op, want, v, w.mask)
 	}
 	w.order()
 	return old, changed
+}
+
+// AddWord is FetchWord for the sum of integers of 8 bytes, as a counter is. It is short enough to be inlined.
+func (w *Window) AddWord(element unsafe.Pointer, v uint64) (old uint64) {
+	w.order()
+	old = atomic.AddUint64((*uint64)(element), v) - v
+	w.order()
+	return old
 }
 
 func half(word *uint64) *uint32 { return (*uint32)(unsafe.Pointer(word)) }
@@ -30,7 +36,7 @@ func half(word *uint64) *uint32 { return (*uint32)(unsafe.Pointer(word)) }
 func fetchWord[W word](at *W, op Op, want, v W, mask []byte) (before W, changed bool) {
 	var after W
 	switch {
-	case op.addsIntegers():
+	case op.AddsIntegers():
 		after = add(at, v)
 		before = after - v
 	case op.code == Replace:

@@ -3,6 +3,7 @@ package comm
 import (
 	"context"
 	"fmt"
+	"unsafe"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -20,9 +21,18 @@ type Fetch struct {
 
 var errOperator = fmt.Errorf("%w: op is not a built-in operator, and a window takes no other, as its owner's process applies it", fault.ErrArg)
 
-// GiveWay follows an update that has changed nothing. The caller is probably waiting for
+// FetchWord is that of the window, for a part from PlainPart.
+func (w *Win) FetchWord(element unsafe.Pointer, op osc.Op, want, v uint64) uint64 {
+	old, changed := w.Window.FetchWord(element, op, want, v)
+	if !changed {
+		w.giveWay()
+	}
+	return old
+}
+
+// giveWay follows an update that has changed nothing. The caller is probably waiting for
 // another rank to change the element, and that rank may need this core.
-func (w *Win) GiveWay() {
+func (w *Win) giveWay() {
 	if !w.actor.HasOwnCores() {
 		w.actor.GiveWay()
 	}
@@ -44,7 +54,7 @@ func (w *Win) Fetch(ctx context.Context, call string, f *Fetch) error {
 	case part.IsDirect():
 		changed, err := w.Window.Fetch(part, f.Offset*size, f.Op, f.Want, f.Value, f.Old)
 		if !changed {
-			w.GiveWay()
+			w.giveWay()
 		}
 		return err
 	}

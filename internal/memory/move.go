@@ -1,5 +1,7 @@
 package memory
 
+import "unsafe"
+
 const (
 	// minString is where a string move makes up for its start.
 	minString = 16 << 10
@@ -27,5 +29,14 @@ func movePiece(dst, src []byte) {
 		overwrite(dst, src)
 	} else {
 		copy(dst, src)
+	}
+}
+
+// CopyShort copies size bytes, and a single word without a call.
+func CopyShort(dst, src unsafe.Pointer, size int) {
+	if size == 8 {
+		*(*[8]byte)(dst) = *(*[8]byte)(src)
+	} else {
+		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
 	}
 }
