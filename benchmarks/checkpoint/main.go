@@ -5,7 +5,7 @@
 //
 // Each system is timed in two ways, from before it opens a new file to after it has closed it.
 // "written" leaves the data in the page cache. "durable" also syncs the file, renames it and syncs
-// the directory, as mpiio.Save does. The systems take turns, and every file is checked. Each peer
+// the directory, as mpiio.Save does. The systems take turns, and the last file of each turn is checked. Each peer
 // first tries several settings, and keeps its fastest for each way.
 //
 // The flags are:

@@ -22,6 +22,7 @@ type Draft struct {
 	*os.File
 	Lock   filelock.Lock
 	target string
+	old    fs.FileInfo // of the target when the draft was made, or nil
 }
 
 var errNotRegular = errors.New("not a regular file, so it cannot be replaced")
@@ -43,7 +44,12 @@ func Replace(target string) (*Draft, error) {
 		}
 		_ = file.Close()
 		// The old file may be private, and the draft's group may be another.
-		return Create(target, 0o600)
+		d, err := Create(target, 0o600)
+		if err != nil {
+			return nil, fmt.Errorf("%s is replaced by way of a new file in its directory, which cannot be made: %w", target, err)
+		}
+		d.old = old
+		return d, nil
 	}
 }
 
@@ -60,7 +66,7 @@ func Create(target string, perm fs.FileMode) (*Draft, error) {
 		// Another's sweep may have come before the lock. Without locks, no sweep takes a new draft.
 		if lock := filelock.New(file); !errors.Is(lock.Take(), filelock.ErrLocked) {
 			if _, err := os.Lstat(file.Name()); !errors.Is(err, fs.ErrNotExist) {
-				return &Draft{file, lock, target}, nil
+				return &Draft{File: file, Lock: lock, target: target}, nil
 			}
 		}
 		_ = file.Close()
@@ -82,9 +88,12 @@ func Relabel(err error, name string) error {
 // permissions, and its owner and group as far as the process may give them. After an error the
 // target is as it was, unless the error says otherwise.
 func (d *Draft) Publish() error {
-	if old, err := os.Stat(d.target); err == nil {
-		copyOwner(d.File, old)
-		_ = d.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	if now, err := os.Stat(d.target); err == nil { // or else it may have been renamed, to be kept
+		d.old = now
+	}
+	if d.old != nil {
+		copyOwner(d.File, d.old)
+		_ = d.Chmod(d.old.Mode().Perm()) // some file systems have no permissions
 	}
 	err := d.Sync()
 	if err == nil {

@@ -42,14 +42,14 @@ func (h *Header) Encode() []byte {
 	if h.Fortran {
 		order = "True"
 	}
-	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }", h.Type, order, Tuple(h.Shape))
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }", h.Type, order, tuple(h.Shape))
 	prefix := []byte(magic + "\x01\x00")
 	text += strings.Repeat(" ", -(len(prefix)+2+len(text)+1)&(alignment-1)) + "\n"
 	return append(binary.LittleEndian.AppendUint16(prefix, uint16(len(text))), text...)
 }
 
-// Tuple returns a shape as Python writes it.
-func Tuple(shape []int) string {
+// tuple returns a shape as Python writes it.
+func tuple(shape []int) string {
 	if len(shape) == 1 {
 		return "(" + strconv.Itoa(shape[0]) + ",)"
 	}
@@ -74,10 +74,10 @@ func Read(file io.ReaderAt, size int64) (h Header, offset int64, err error) {
 	offset, _ = r.Seek(0, io.SeekCurrent) // which cannot fail
 	switch need, fits := h.bytes(); {
 	case !fits:
-		return Header{}, 0, fmt.Errorf("%w: the shape %s is too large for any file", ErrFormat, Tuple(h.Shape))
+		return Header{}, 0, fmt.Errorf("%w: the shape %s is too large for any file", ErrFormat, tuple(h.Shape))
 	case need > size-offset:
 		return Header{}, 0, fmt.Errorf("%w: the file has %d bytes after its header, and %s of shape %s takes %d",
-			io.ErrUnexpectedEOF, size-offset, h.Type.Name(), Tuple(h.Shape), need)
+			io.ErrUnexpectedEOF, size-offset, h.Type.Name(), tuple(h.Shape), need)
 	}
 	return h, offset, nil
 }

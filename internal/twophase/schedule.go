@@ -2,7 +2,6 @@ package twophase
 
 import (
 	"cmp"
-	"container/heap"
 	"math"
 	"slices"
 )
@@ -36,13 +35,6 @@ type schedule struct {
 	solidFirst, solidEnd int
 }
 
-// A cursor goes through the pieces that a block has in one domain.
-type cursor struct {
-	round, domain, block int
-	position, end        int
-	first                int // the index at position
-}
-
 func newSchedule(t *Transfer) *schedule {
 	s := new(schedule)
 	if len(t.Blocks) == 0 || t.ElementSize == 0 {
@@ -67,6 +59,7 @@ func newSchedule(t *Transfer) *schedule {
 	if own >= 0 && length == last+1-first {
 		s.solidFirst, s.solidEnd = max(startOfDomain(own), first), min(startOfDomain(own+1), last+1)
 	}
+	var all []cursor
 	for i := range s.blocks {
 		b := &s.blocks[i]
 		from, to := s.extent(&b.Box)
@@ -78,11 +71,11 @@ func newSchedule(t *Transfer) *schedule {
 			c := cursor{domain: domain, block: i}
 			c.position, c.end = s.before(&b.Box, startOfDomain(domain)), s.before(&b.Box, startOfDomain(domain+1))
 			if s.settle(&c) {
-				s.cursors = append(s.cursors, c)
+				all = append(all, c)
 			}
 		}
 	}
-	heap.Init(&s.cursors)
+	s.cursors = newCursors(all)
 	return s
 }
 
@@ -138,12 +131,12 @@ func (s *schedule) settle(c *cursor) bool {
 func (s *schedule) rounds(yield func([]step) bool) {
 	var steps []step
 	var pieces []piece
-	for len(s.cursors) > 0 {
+	for c := s.cursors.first(); c != nil; {
 		steps, pieces = steps[:0], pieces[:0]
-		for round := s.cursors[0].round; len(s.cursors) > 0 && s.cursors[0].round == round; {
-			domain, earlier := s.cursors[0].domain, len(pieces)
+		for round := c.round; c != nil && c.round == round; {
+			domain, earlier := c.domain, len(pieces)
 			next := step{aggregator: s.aggregators[domain], first: math.MaxInt}
-			for len(s.cursors) > 0 && s.cursors[0].round == round && s.cursors[0].domain == domain {
+			for ; c != nil && c.round == round && c.domain == domain; c = s.cursors.first() {
 				p := s.take()
 				next.first, next.end = min(next.first, p.first), max(next.end, s.indexOf(&p.Box, p.position+p.length-1)+1)
 				pieces = append(pieces, p)
@@ -159,32 +152,12 @@ func (s *schedule) rounds(yield func([]step) bool) {
 
 // take returns the piece of the first cursor, and advances that.
 func (s *schedule) take() piece {
-	c := &s.cursors[0]
+	c := s.cursors.take()
 	p := piece{Block: &s.blocks[c.block], position: c.position, first: c.first}
 	c.position = s.before(&p.Box, s.startOf(s.chunkOf(c.first)+1))
 	p.length = c.position - p.position
-	if s.settle(c) {
-		heap.Fix(&s.cursors, 0)
-	} else {
-		heap.Pop(&s.cursors)
+	if s.settle(&c) {
+		s.cursors.put(c)
 	}
 	return p
-}
-
-// cursors is a heap.
-type cursors []cursor
-
-func (h cursors) Len() int      { return len(h) }
-func (h cursors) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *cursors) Push(c any)   { *h = append(*h, c.(cursor)) }
-
-func (h cursors) Less(i, j int) bool {
-	a, b := &h[i], &h[j]
-	return cmp.Or(a.round-b.round, a.domain-b.domain, a.block-b.block) < 0
-}
-
-// Pop drops the last cursor. Returning it would allocate.
-func (h *cursors) Pop() any {
-	*h = (*h)[:len(*h)-1]
-	return nil
 }

@@ -51,11 +51,11 @@ func checkBlock(r *request) error {
 	case r.fills && r.view.Data.Repeats():
 		return errorf(mpi.ErrBuffer, "a view that is written must not have an element twice")
 	case len(start) != len(global):
-		return errorf(mpi.ErrArg, "start is %v, and global %v has %d dimensions", start, global, len(global))
+		return errorf(mpi.ErrArg, "start is %v, and global %v has another number of dimensions", start, global)
 	case len(global) == 0 && r.view.Len == 1:
 		return nil
 	case len(dims) != len(global):
-		return errorf(mpi.ErrArg, "the block has the extents %v, and global %v has %d dimensions", dims, global, len(global))
+		return errorf(mpi.ErrArg, "the block has the extents %v, and global %v has another number of dimensions", dims, global)
 	}
 	for d, extent := range global {
 		if start[d] < 0 || dims[d] > extent-start[d] {

@@ -74,6 +74,7 @@ func ExampleCreate() {
 		if err != nil {
 			return err
 		}
+		defer f.Discard()
 		if world.Rank() == 0 {
 			if err := mpiio.WriteAt(f, []byte(header), 0); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"sync"
 
 	"github.com/mpigo/mpigo/collectives"
@@ -14,15 +15,20 @@ import (
 // goroutine may use it. It has a communicator of its own, so its calls have no place in the order of
 // the user's collectives. The ranks of a process share one descriptor.
 //
-// Its calls honour the context that the user's communicator had when the file was opened.
+// Its calls honour the context that the user's communicator had when the file was opened, and it
+// is revoked along with that communicator.
 type File struct {
 	caller
-	handle *handle
+	*opening
 
 	mu     sync.Mutex
 	closed bool
 	calls  sync.WaitGroup // that Close waits for
 }
+
+// An opening is how the Files of a process refer to their handle. Once none does, none can be closed, and
+// the collector releases the handle.
+type opening struct{ handle *handle }
 
 // Create returns an empty file for writing and reading, which replaces name at [File.Close]. Until
 // then it is a hidden file in the same directory, and name is untouched. So whenever the job dies,
@@ -65,9 +71,14 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 		return nil, c.wrap(call.String(), err)
 	}
 	var opened *handle // by this rank, as a leader
-	h, err := funnel(c, call, r, func(l *leader) (_ *handle, err error) {
-		opened, err = open(l)
-		return opened, err
+	shared, err := funnel(c, call, r, func(l *leader) (_ *opening, err error) {
+		if opened, err = open(l); err != nil {
+			return nil, err
+		}
+		opened.detach = c.comm.AddDependent(own.Group)
+		shared := &opening{opened}
+		runtime.AddCleanup(shared, (*handle).release, opened)
+		return shared, nil
 	})
 	if err != nil {
 		opened.release()
@@ -77,27 +88,33 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 		_ = own.Free()
 		return nil, c.wrap(call.String(), err)
 	}
-	return &File{caller: caller{own, c.ctx}, handle: h}, nil
+	return &File{caller: caller{own, c.ctx}, opening: shared}, nil
 }
 
 // begin starts a call, or says why f takes none. If it returns nil, end must follow.
-func (f *File) begin(call string) error { return f.beginOrClose(call, false) }
-
-func (f *File) beginOrClose(call string, closing bool) error {
-	if f == nil || f.handle == nil {
+func (f *File) begin(call string) error {
+	if f == nil || f.opening == nil {
 		return caller{}.wrap(call, errorf(mpi.ErrArg, "the file is nil, or has not been opened"))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	switch {
-	case f.closed:
+	if f.closed {
 		return f.wrap(call, fmt.Errorf("%w: %s: %w", mpi.ErrArg, f.handle.name, fs.ErrClosed))
-	case closing:
-		f.closed = true
-	default:
-		f.calls.Add(1)
 	}
+	f.calls.Add(1)
 	return nil
+}
+
+// markClosed lets no more calls begin, and reports whether it is the first to.
+func (f *File) markClosed() bool {
+	if f == nil || f.opening == nil {
+		return false
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	first := !f.closed
+	f.closed = true
+	return first
 }
 
 func (f *File) end() { f.calls.Done() }
@@ -132,12 +149,12 @@ func (f *File) Sync() error {
 // A file from [Create] is synced, and then takes its name. If a call that writes has failed on any
 // rank, even for a bad argument, Close fails on all and publishes nothing. Nor is a file published
 // that is still open when the job ends. So where the program's own error can leave the contents
-// incomplete, return without calling Close, and do not defer it.
+// incomplete, do not defer Close, but [File.Discard].
 //
 // A file from [OpenFile] is not synced. Its Close also fails after a failed write.
 func (f *File) Close() error {
-	if err := f.beginOrClose(collectives.FileClose.String(), true); err != nil {
-		return err
+	if !f.markClosed() {
+		return f.begin(collectives.FileClose.String()) // which says why
 	}
 	f.calls.Wait()
 	err := do(f.caller, collectives.FileClose, request{}, func(l *leader) error { return l.close(f.handle) })
@@ -145,5 +162,21 @@ func (f *File) Close() error {
 		f.handle.release() // the leader may never come
 	}
 	_ = f.comm.Free()
+	runtime.KeepAlive(f.opening)
 	return err
+}
+
+// Discard gives f up without the other ranks, whose calls on it then return [mpi.ErrRevoked]. A file from
+// [Create] is removed, and its name keeps the old contents. After Close it does nothing, so it can be deferred.
+func (f *File) Discard() {
+	if !f.markClosed() {
+		return
+	}
+	why := fmt.Sprintf("rank %d has discarded %s", f.comm.Rank, f.handle.name)
+	if failed := f.handle.failed.Load(); failed != nil {
+		why += ", after a write has failed: " + (*failed).Error()
+	}
+	f.handle.release()
+	f.comm.Revoke(errorf(mpi.ErrRevoked, "%s", why))
+	_ = f.comm.Free()
 }

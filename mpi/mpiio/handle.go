@@ -26,10 +26,12 @@ type handle struct {
 	isDraft bool
 	draft   *draft.Draft // in process 0 only
 
-	calls  chan struct{} // has an element for each that is under way
-	dirty  atomic.Bool   // it has been written since the last sync
-	failed atomic.Pointer[error]
-	forget func() // cancels the release at the end of the job
+	calls    chan struct{} // has an element for each that is under way
+	dirty    atomic.Bool   // it has been written since the last sync
+	failed   atomic.Pointer[error]
+	unsynced error  // why a sync has failed; only the leader uses it
+	detach   func() // ends the revocation along with the user's communicator
+	forget   func() // cancels the release at the end of the job
 }
 
 const accessModes = os.O_RDONLY | os.O_WRONLY | os.O_RDWR
@@ -38,7 +40,7 @@ func isWritable(flag int) bool { return flag&accessModes != os.O_RDONLY }
 
 // newHandle takes a file that is open with flag, and is d's if there is one.
 func (l *leader) newHandle(file *os.File, flag int, d *draft.Draft, isDraft bool) *handle {
-	h := &handle{name: l.terms.Name, file: file, flag: flag, draft: d, isDraft: isDraft, calls: make(chan struct{}, maxCalls)}
+	h := &handle{name: l.terms.Name, file: file, flag: flag, draft: d, isDraft: isDraft, detach: func() {}, calls: make(chan struct{}, maxCalls)}
 	if d != nil {
 		h.lock = d.Lock
 	} else if isWritable(flag) {
@@ -53,6 +55,7 @@ func (l *leader) newHandle(file *os.File, flag int, d *draft.Draft, isDraft bool
 func (h *handle) release() {
 	if h != nil {
 		h.forget()
+		h.detach()
 		h.discard()
 	}
 }
@@ -107,7 +110,7 @@ func (h *handle) ReadAt(data []byte, offset int64) (int, error) {
 	n, err := h.file.ReadAt(data, offset)
 	if errors.Is(err, io.EOF) {
 		size, _ := h.size()
-		return n, errorf(io.ErrUnexpectedEOF, "%s has %d bytes, and the read needs at least %d", h.name, size, offset+int64(len(data)))
+		return n, errorf(io.ErrUnexpectedEOF, "%s has only %d bytes, and the read reaches byte %d or further", h.name, size, offset+int64(len(data)))
 	}
 	return n, draft.Relabel(err, h.name)
 }
@@ -120,12 +123,15 @@ func (h *handle) size() (int64, error) {
 	return info.Size(), nil
 }
 
-// flush stores what the process has written. Linux reports a failure only once, so it counts as a write's.
+// flush stores what the process has written. Linux reports a failure only once, so that is kept, and
+// counts as a write's. A device that has nothing to store gives EINVAL.
 func (h *handle) flush() error {
-	if !h.dirty.Swap(false) {
-		return nil
+	if h.dirty.Swap(false) && h.unsynced == nil {
+		if err := h.file.Sync(); !errors.Is(err, syscall.EINVAL) || !isSpecial(h.file.Name()) {
+			h.unsynced = h.recordWrite(draft.Relabel(err, h.name))
+		}
 	}
-	return h.recordWrite(draft.Relabel(h.file.Sync(), h.name))
+	return h.unsynced
 }
 
 // sync stores what all processes have written.

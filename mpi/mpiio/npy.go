@@ -45,6 +45,9 @@ func Shape(c *mpi.Comm, name string) ([]int, error) {
 	shape, err := run(callerOf(c), collectives.FileShape, request{terms: terms{Name: name}}, func(l *leader) ([]int, error) {
 		h, header, _, err := l.openNpy()
 		h.release()
+		if err == nil && header.Type.Size() == 0 { // so nothing has checked the shape against the file
+			return nil, errorf(mpi.ErrType, "%s has elements of %s, which are no numbers", name, header.Type.Name())
+		}
 		return header.Shape, err
 	})
 	return slices.Clone(shape), err

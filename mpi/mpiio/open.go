@@ -14,9 +14,10 @@ import (
 // This file has the leaders open one file. Each resolves the name for itself, and so they must
 // find out whether it leads them all to the same.
 
-// notShared is the error of a leader that does not see what rank 0 does.
+// notShared is the error of a leader that does not see what rank 0 does. It is no fs.ErrNotExist, on
+// which a program would start afresh although rank 0 has its checkpoint.
 func notShared(cause error) error {
-	return fmt.Errorf("the ranks do not share the file system, or the name leads to another directory than on rank 0: %w", cause)
+	return fmt.Errorf("the ranks do not share the file system, or the name leads to another directory than on rank 0: %s", cause.Error())
 }
 
 // create makes a draft in process 0, and opens it in the others.
@@ -52,7 +53,7 @@ func (l *leader) openDraft(target, path string) (*os.File, error) {
 	dir, _ := filepath.Split(target)
 	file, err := os.OpenFile(dir+filepath.Base(path), os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, notShared(fmt.Errorf("rank 0 has made a file in %s that is not in %s here: %w", filepath.Dir(path), filepath.Clean(dir), syscall.ENOENT))
+		return nil, notShared(fmt.Errorf("rank 0 has made a file in %s that is not in %s here", filepath.Dir(path), filepath.Clean(dir)))
 	}
 	return file, draft.Relabel(err, l.terms.Name)
 }
@@ -113,7 +114,7 @@ var errOtherFile = errors.New("it is another file than rank 0's")
 func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) {
 	var first, own identity
 	if l.Process() == 0 {
-		h, first, err = l.openHere(l.terms.Flag, perm)
+		h, first, err = l.openHere(l.terms.Flag&^os.O_TRUNC, perm)
 	}
 	if first, err = announce(l, first, err); err == nil {
 		if l.Process() != 0 {
@@ -122,16 +123,28 @@ func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) 
 			case errors.Is(err, fs.ErrNotExist):
 				err = notShared(err)
 			case err == nil && !own.is(first, sameHost) && (sameHost || !probed):
-				err = notShared(&fs.PathError{Op: "open", Path: l.terms.Name, Err: errOtherFile})
+				err = fmt.Errorf("%w: %w", notShared(fmt.Errorf("open %s", l.terms.Name)), errOtherFile)
 			}
 		}
 		err = l.agree(err)
+	}
+	if err == nil && l.terms.Flag&os.O_TRUNC != 0 {
+		err = l.agree(l.truncate(h))
 	}
 	if err != nil {
 		h.release()
 		return nil, err
 	}
 	return h, nil
+}
+
+// truncate empties a file that all have opened. Like O_TRUNC, it leaves a device alone.
+func (l *leader) truncate(h *handle) error {
+	if l.Process() != 0 || isSpecial(h.name) {
+		return nil
+	}
+	h.dirty.Store(true)
+	return h.file.Truncate(0)
 }
 
 func (l *leader) openHere(flag int, perm fs.FileMode) (*handle, identity, error) {

@@ -80,7 +80,7 @@ var children = map[string]func(c *mpi.Comm, name string) error{
 		_, openErr := mpiio.Open(c, name)
 		_, openFileErr := mpiio.OpenFile(c, name, os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
 		for _, err := range []error{openErr, openFileErr, saveRanks(c, name, 0), saveRanks(c, "new", 0)} {
-			if err == nil || !strings.Contains(err.Error(), "do not share the file system") {
+			if err == nil || errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "do not share the file system") {
 				return fmt.Errorf("the error is %w", err)
 			}
 		}
