@@ -77,8 +77,8 @@ func (h *winHandle) do(name string, call func(*comm.Win) error) error {
 
 // put and get take the address of the elements, so that Put and Get are short enough to be inlined.
 func (h *winHandle) put(src unsafe.Pointer, count, rank, offset int) error {
-	if win := h.open(); win != nil && h.ctx == nil {
-		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size-1) < comm.MaxPlain {
+	if win := h.open(); win != nil && (h.ctx == nil && win.IsPlain(rank) || win.CheckPlain(h.ctx, rank)) {
+		if p, size := win.PlainPart(rank), count*h.size; p.Holds(offset, count) && uint(size-1) < comm.MaxPlain {
 			memory.CopyShort(p.At(offset*h.size), src, size)
 			win.MarkUnflushed()
 			return nil
@@ -88,8 +88,8 @@ func (h *winHandle) put(src unsafe.Pointer, count, rank, offset int) error {
 }
 
 func (h *winHandle) get(dst unsafe.Pointer, count, rank, offset int) error {
-	if win := h.open(); win != nil && h.ctx == nil {
-		if p, size := win.PlainPart(rank), count*h.size; p != nil && p.Holds(offset, count) && uint(size-1) < comm.MaxPlain {
+	if win := h.open(); win != nil && (h.ctx == nil && win.IsPlain(rank) || win.CheckPlain(h.ctx, rank)) {
+		if p, size := win.PlainPart(rank), count*h.size; p.Holds(offset, count) && uint(size-1) < comm.MaxPlain {
 			memory.CopyShort(dst, p.At(offset*h.size), size)
 			return nil
 		}
@@ -123,7 +123,7 @@ func (h *winHandle) access(a *comm.Access) (Request, error) {
 }
 
 func (h *winHandle) flush(rank int) error {
-	if win := h.open(); win != nil && h.ctx == nil && win.PlainPart(rank) != nil {
+	if win := h.open(); win != nil && (h.ctx == nil && win.IsPlain(rank) || win.CheckPlain(h.ctx, rank)) {
 		win.FlushDirect()
 		return nil
 	}
@@ -137,8 +137,8 @@ func (h *winHandle) checkAndFlush(rank int) error {
 
 // fetchWord makes an update of an element of at most 8 bytes, as osc.Window.FetchWord takes them.
 func (h *winHandle) fetchWord(code kernels.Op, want, v uint64, rank, offset int) (uint64, error) {
-	if win := h.open(); win != nil && h.ctx == nil {
-		if p := win.PlainPart(rank); p != nil && p.HasWords(h.size) && uint(offset) < uint(p.Len) {
+	if win := h.open(); win != nil && (h.ctx == nil && win.IsPlain(rank) || win.CheckPlain(h.ctx, rank)) {
+		if p := win.PlainPart(rank); p.HasWords(h.size) && uint(offset) < uint(p.Len) {
 			switch op, element := osc.NewOp(code, h.number), p.At(offset*h.size); {
 			case op.AddsIntegers() && h.size == 8 && v != 0:
 				return win.Window.AddWord(element, v), nil

@@ -23,7 +23,7 @@ type Win struct {
 
 	serves bool // ranks of other processes reach this one's parts by frames
 
-	// These are for PlainPart, which takes nanoseconds.
+	// These are for the calls that take nanoseconds.
 	plain []osc.Part // parts, unless the window serves or the rank has instruments; so all are direct
 	actor *actors.Rank
 	group *actors.Group
@@ -44,14 +44,18 @@ func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
 	return p.Bytes, p.Len, p.IsDirect()
 }
 
-// PlainPart returns a member's part if that is direct, and a call without a context needs
-// no more checks and no instruments. Otherwise it returns nil.
-func (w *Win) PlainPart(rank int) *osc.Part {
-	if uint(rank) < uint(len(w.plain)) && w.actor.Healthy() && !w.group.IsRevoked() {
-		return &w.plain[rank]
-	}
-	return nil
+// CheckPlain reports whether a member's part is direct, and a call on it needs no more checks and no instruments.
+func (w *Win) CheckPlain(ctx context.Context, rank int) bool {
+	return uint(rank) < uint(len(w.plain)) && w.actor.Err(ctx) == nil && !w.group.IsRevoked() && w.Comm.Failure(rank) == nil
 }
+
+// IsPlain is CheckPlain without a context, for the price of a few loads. If it reports false, that may still be so.
+func (w *Win) IsPlain(rank int) bool {
+	return uint(rank) < uint(len(w.plain)) && w.actor.Healthy() && !w.group.IsRevoked()
+}
+
+// PlainPart returns the part for which one of those has reported true.
+func (w *Win) PlainPart(rank int) *osc.Part { return &w.plain[rank] }
 
 // err says why no call under ctx can start, or returns nil.
 func (w *Win) err(ctx context.Context) error {
