@@ -66,7 +66,7 @@ func (s system) limitPages(l *limit) {
 	info := s.read("proc/meminfo")
 	swap, _ := field(info, "SwapFree:")
 	if free, ok := field(info, "MemAvailable:"); ok {
-		l.lower(usable(free+swap, pageMargin), "the host's memory with its swap")
+		l.lower(usable(free+swap, pageMargin), "the host's free memory with its swap")
 	}
 	s.limitCgroups(l, swap)
 }

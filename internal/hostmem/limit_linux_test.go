@@ -47,8 +47,8 @@ func TestLimitsOfASystem(t *testing.T) {
 		left  int64 // in MiB
 		limit string
 	}{
-		"host":              {plain, 8192, "the host's memory with its swap"},
-		"host with swap":    {swap, 9216, "the host's memory with its swap"},
+		"host":              {plain, 8192, "the host's free memory with its swap"},
+		"host with swap":    {swap, 9216, "the host's free memory with its swap"},
 		"v2 ancestor":       {v2, 700, "memory.max of /sys/fs/cgroup/job)"},
 		"v2 high":           {v2.with(files{step + "memory.high": mib(300)}), 200, "memory.high of /sys/fs/cgroup/job/step)"},
 		"v2 above the host": {v2.with(files{job + "memory.max": mib(100_000)}), 8192, "the host's"},
@@ -118,7 +118,7 @@ func TestStepsNoticeWhatOthersAllocate(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, size, done)
 	done, err = commit(1)
-	require.ErrorContains(t, err, "1073741824 bytes (1.0 GiB) are asked for, and the host's memory with its swap leaves")
+	require.ErrorContains(t, err, "1073741824 bytes (1.0 GiB) are asked for, and the host's free memory with its swap leaves")
 	require.Less(t, done, size/2)
 }
 
