@@ -98,7 +98,7 @@ func (n Name) String() string {
 var patterns = [...]Name{
 	AlltoallView: Alltoallv, NeighborAllgather: NeighborAlltoallv, NeighborAlltoall: NeighborAlltoallv,
 	NeighborAlltoallv: NeighborAlltoallv, NeighborAlltoallView: NeighborAlltoallv, Exchange: Exchange,
-	Fence: Barrier, FreeWin: Barrier, ExactSum: Allreduce, BcastValue: Bcast, AllreduceValue: Allreduce, GatherValue: Gather,
+	ExactSum: Allreduce, BcastValue: Bcast, AllreduceValue: Allreduce, GatherValue: Gather,
 	ScatterValue: Scatter, AllgatherValue: Allgather, AlltoallValue: Alltoall,
 }
 

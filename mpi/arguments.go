@@ -26,14 +26,7 @@ func checkElement(t *datatype.Type) error {
 		return nil
 	}
 	return fmt.Errorf("%w: %s, so a slice of it cannot be sent as memory; "+
-		"use a value form such as SendValue, RecvValue or BcastValue", ErrType, holdsPointers(t))
-}
-
-func holdsPointers(t *datatype.Type) string {
-	if culprit := t.Culprit(); culprit != "" {
-		return fmt.Sprintf("%v holds pointers (%s)", t.Type, culprit)
-	}
-	return fmt.Sprintf("%v holds pointers", t.Type)
+		"use a value form such as SendValue, RecvValue or BcastValue", ErrType, t.HoldsPointers())
 }
 
 // isPlain reports whether the checks below are sure to pass, without a call.

@@ -54,7 +54,7 @@ func checkWinElement(t *datatype.Type) error {
 	if t.Form == datatype.Raw {
 		return nil
 	}
-	return fmt.Errorf("%w: %s, so it cannot be the element of a window", ErrType, holdsPointers(t))
+	return fmt.Errorf("%w: %s, so it cannot be the element of a window", ErrType, t.HoldsPointers())
 }
 
 // WithContext returns the same window, whose calls honour ctx as well.

@@ -80,7 +80,7 @@ func (m *Member) Unlock(t *Ticket) {
 	if t.over {
 		return
 	}
-	t.leave(t.how)
+	t.leave()
 	switch {
 	case t.newer != nil:
 		t.newer.older = t.older
@@ -95,12 +95,12 @@ func (m *Member) Unlock(t *Ticket) {
 	m.spare = t
 }
 
-func (t *Ticket) leave(how departure) {
+func (t *Ticket) leave() {
 	t.over = true
 	if t.locker != nil {
-		t.locker.unlock(t.serial, how)
+		t.locker.unlock(t.serial, t.how)
 	} else {
-		t.lock.leave(&t.claim, how)
+		t.lock.leave(&t.claim, t.how)
 	}
 }
 
@@ -132,7 +132,7 @@ func (m *Member) Leave(cause error, hasFailed bool) (held int) {
 		if hasFailed {
 			t.how = failed
 		}
-		t.leave(t.how)
+		t.leave()
 	}
 	m.tickets = nil
 	return held

@@ -55,10 +55,14 @@ func (p *Part) At(offset int) unsafe.Pointer {
 func (e *Engine) NewWindow(id pml.Context, members ranks.Set, element *datatype.Type) *Window {
 	w := &Window{ID: id, Members: members, ElementSize: element.Size, Parts: make([]Part, members.Size()), engine: e}
 	if element.Size <= MaxAtomic {
-		w.mask = element.Mask()
+		w.mask = slices.Repeat([]byte{0xff}, element.Size)
+		element.Padding().Clear(w.mask)
 	}
 	return w
 }
+
+// IsServed reports whether ranks of other processes reach the parts in this one by frames.
+func (w *Window) IsServed() bool { return len(w.Peers) > 0 }
 
 // SetOwn sets the part of a rank of this process. Its memory is nil if Map is to follow.
 func (w *Window) SetOwn(rank int, memory []byte, length int) {

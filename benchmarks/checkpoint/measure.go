@@ -13,6 +13,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/stats"
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 // timedWrites is how many writes of a launch count. One more comes first, to warm up.
@@ -79,7 +82,9 @@ func (r *row) tune(ctx context.Context) error {
 			}
 			seconds[t.name] = append(seconds[t.name], more...)
 		}
-		slices.SortFunc(tunings, func(a, b tuning) int { return cmp.Compare(median(seconds[a.name]), median(seconds[b.name])) })
+		slices.SortFunc(tunings, func(a, b tuning) int {
+			return cmp.Compare(stats.Median(seconds[a.name]), stats.Median(seconds[b.name]))
+		})
 		tunings = tunings[:(len(tunings)+2)/3]
 	}
 	r.tuning = tunings[0]
@@ -89,7 +94,7 @@ func (r *row) tune(ctx context.Context) error {
 // launch returns the seconds of the timed writes, if the last file is right.
 func (t task) launch(ctx context.Context, how tuning) (seconds []float64, err error) {
 	command := slices.Concat(how.before, t.arguments(), how.after)
-	text, err := output(ctx, nil, command...)
+	text, err := subprocess.Output(ctx, nil, command...)
 	if err != nil {
 		return nil, err
 	}
@@ -125,9 +130,4 @@ func (t task) check() error {
 		}
 	}
 	return nil
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

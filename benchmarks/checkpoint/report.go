@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/stats"
 )
 
 // The most that mpigo's time should be, over that of the sequential write and of the faster peer.
@@ -24,20 +26,20 @@ func report(out io.Writer, ways iter.Seq[[]row]) error {
 		}
 		for _, r := range rows {
 			if r.isPeer {
-				fasterPeer = min(fasterPeer, median(r.seconds))
+				fasterPeer = min(fasterPeer, stats.Median(r.seconds))
 				fmt.Fprintf(&notes, "\n%s, %s, was fastest with %q.", r.name, way, r.tuning.name)
 			}
 		}
 		for i, r := range rows {
 			var overSequential, overPeer string
 			if i > 0 && !r.isPeer {
-				overSequential = ratio(median(r.seconds)/median(rows[0].seconds), sequentialTarget)
+				overSequential = ratio(stats.Median(r.seconds)/stats.Median(rows[0].seconds), sequentialTarget)
 				if r.ranks == peerRanks && !math.IsInf(fasterPeer, 1) {
-					overPeer = ratio(median(r.seconds)/fasterPeer, peerTarget)
+					overPeer = ratio(stats.Median(r.seconds)/fasterPeer, peerTarget)
 				}
 			}
 			fmt.Fprintf(&table, "| %s | %s | %d | %.1f | %.0f-%.0f | %s | %s |\n", way, r.name, r.ranks,
-				1e3*median(r.seconds), 1e3*slices.Min(r.seconds), 1e3*slices.Max(r.seconds), overSequential, overPeer)
+				1e3*stats.Median(r.seconds), 1e3*slices.Min(r.seconds), 1e3*slices.Max(r.seconds), overSequential, overPeer)
 		}
 	}
 	_, err := fmt.Fprintln(out, table.String()+notes.String())

@@ -5,12 +5,11 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
-	"time"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 const module = "github.com/mpigo/mpigo"
@@ -34,7 +33,7 @@ const peerRanks = 8
 
 // build compiles the programs into dir. The sequential write comes first.
 func (s settings) build(ctx context.Context, dir string) ([]system, error) {
-	if _, err := output(ctx, nil, "go", "build", "-o", dir, module+"/cmd/mpirun-go", module+"/benchmarks/checkpoint"); err != nil {
+	if _, err := subprocess.Output(ctx, nil, "go", "build", "-o", dir, module+"/cmd/mpirun-go", module+"/benchmarks/checkpoint"); err != nil {
 		return nil, err
 	}
 	ours := func(name string, ranks, perProcess int, worker string) system {
@@ -111,7 +110,7 @@ func (p peer) build(ctx context.Context, prefix, dir string) (system, error) {
 		return s, err
 	}
 	// conda-forge's mpicc names a compiler that its package does not bring.
-	_, err = output(ctx, []string{"OMPI_CC=gcc", "MPICH_CC=gcc"},
+	_, err = subprocess.Output(ctx, []string{"OMPI_CC=gcc", "MPICH_CC=gcc"},
 		filepath.Join(prefix, "bin", "mpicc"), "-O2", "-Wall", "-Wextra", "-o", twin, "-Wl,-rpath,"+filepath.Join(prefix, "lib"), source)
 	placement := p.enoughCores
 	if peerRanks > runtime.NumCPU() {
@@ -125,20 +124,4 @@ func (p peer) build(ctx context.Context, prefix, dir string) (system, error) {
 		}
 	}
 	return s, err
-}
-
-// grace is how long a launcher has to end its ranks, which a kill would leave spinning.
-const grace = 10 * time.Second
-
-// output runs a command and returns its standard output.
-func output(ctx context.Context, env []string, command ...string) (string, error) {
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &stderr
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, stderr.String())
-	}
-	return string(out), nil
 }

@@ -18,6 +18,8 @@ import (
 	"regexp"
 	"syscall"
 	"time"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 type settings struct {
@@ -103,7 +105,7 @@ func (s settings) run() (err error) {
 			return err
 		}
 	}
-	root, err := output(ctx, nil, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	root, err := subprocess.Output(ctx, nil, "go", "list", "-m", "-f", "{{.Dir}}", module)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 // A reading is the figures of one run.
@@ -218,7 +220,7 @@ func (s settings) launch(ctx context.Context, h *heat, r runner) (reading, error
 		program = []string{r.system.program, "barrier", "0", "1"}
 	}
 	start := time.Now()
-	printed, err := output(ctx, nil, r.command(program...)...)
+	printed, err := subprocess.Output(ctx, nil, r.command(program...)...)
 	switch {
 	case err != nil:
 		return nil, err

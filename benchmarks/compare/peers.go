@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 // A peer is another MPI, and how to recognise it.
@@ -86,7 +88,7 @@ func (p *peer) find(ctx context.Context, dirs []string) (installation, bool) {
 			}
 			for _, name := range []string{"mpirun", "mpiexec"} {
 				launcher := filepath.Join(dir, name+suffix)
-				said, _ := output(ctx, nil, launcher, "--version") // one that is absent or fails says nothing
+				said, _ := subprocess.Output(ctx, nil, launcher, "--version") // one that is absent or fails says nothing
 				if match := p.version.FindStringSubmatch(said); match != nil {
 					return installation{p, match[1], launcher, compiler}, true
 				}

@@ -1,6 +1,10 @@
 package main
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/stats"
+)
 
 // A report is the rows for which we have a figure.
 type report struct {
@@ -55,7 +59,7 @@ func newOutcome(row row, names []string, systems []*system, measured samples) ou
 			e := newEstimate(ratios)
 			merit, o.ratio = e.median, estimate{max(o.ratio.median, e.median), max(o.ratio.low, e.low), max(o.ratio.high, e.high)}
 		} else if row.metric == overlap {
-			merit = median(values)
+			merit = stats.Median(values)
 		}
 		if i := slices.Index(names, s.name); len(o.samples[i]) == 0 || merit > merits[i] {
 			o.samples[i], o.tunings[i], merits[i] = values, s.tuning.name, merit
@@ -64,6 +68,6 @@ func newOutcome(row row, names []string, systems []*system, measured samples) ou
 	return o
 }
 
-func (o outcome) ours() float64 { return median(o.samples[0]) }
+func (o outcome) ours() float64 { return stats.Median(o.samples[0]) }
 
 func (o outcome) hasRatio() bool { return o.ratio.median > 0 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/stats"
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 // save writes cells.csv to dir, and has ./plot draw the sweep from it. That is a
@@ -25,7 +28,7 @@ func (r report) save(ctx context.Context, root, dir string) error {
 	if err := os.WriteFile(file, text.Bytes(), 0o666); err != nil || len(r.sweep) == 0 {
 		return err
 	}
-	_, err = output(ctx, []string{"GOWORK=off"}, "go", "run", "-C", filepath.Join(root, "benchmarks", "compare", "plot"), ".", file)
+	_, err = subprocess.Output(ctx, []string{"GOWORK=off"}, "go", "run", "-C", filepath.Join(root, "benchmarks", "compare", "plot"), ".", file)
 	return err
 }
 
@@ -54,7 +57,7 @@ func (r report) records() [][]string {
 			records = append(records, []string{
 				o.name(), strconv.FormatBool(o.sweep), o.test, string(o.way), strconv.Itoa(o.ranks), strconv.Itoa(o.size),
 				string(o.metric), r.names[i], o.tunings[i], strconv.Itoa(len(samples)),
-				number(median(samples)), number(slices.Min(samples)), number(slices.Max(samples)), ratioText, lowText, highText, targetText,
+				number(stats.Median(samples)), number(slices.Min(samples)), number(slices.Max(samples)), ratioText, lowText, highText, targetText,
 			})
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 // A server is a launch of mpibench or its twin with -serve. Its ranks sleep until
@@ -43,7 +45,7 @@ func startServer(ctx context.Context, r runner, timeout time.Duration) (*server,
 	go func() {
 		defer close(s.exited)
 		// Open MPI's launchers race to create their directory if they share a TMPDIR.
-		_, err := output(ctx, []string{"TMPDIR=" + dir}, r.command(r.system.program, "-serve", socket)...)
+		_, err := subprocess.Output(ctx, []string{"TMPDIR=" + dir}, r.command(r.system.program, "-serve", socket)...)
 		s.cancel(nil)
 		s.err = errors.Join(err, listener.Close(), os.RemoveAll(dir))
 	}()

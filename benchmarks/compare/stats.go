@@ -3,12 +3,9 @@ package main
 import (
 	"math"
 	"slices"
-)
 
-func median(samples []float64) float64 {
-	sorted := slices.Sorted(slices.Values(samples))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
+	"github.com/mpigo/mpigo/benchmarks/internal/stats"
+)
 
 func geometricMean(samples []float64) float64 {
 	sum := 0.0
@@ -25,9 +22,9 @@ type estimate struct{ median, low, high float64 }
 func newEstimate(samples []float64) estimate {
 	sorted, k := slices.Sorted(slices.Values(samples)), boundingRank(len(samples))
 	if k == 0 {
-		return estimate{median(sorted), 0, math.Inf(1)}
+		return estimate{stats.Median(sorted), 0, math.Inf(1)}
 	}
-	return estimate{median(sorted), sorted[k-1], sorted[len(sorted)-k]}
+	return estimate{stats.Median(sorted), sorted[k-1], sorted[len(sorted)-k]}
 }
 
 func (e estimate) bounded() bool { return !math.IsInf(e.high, 1) }

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
 const module = "github.com/mpigo/mpigo"
@@ -90,7 +92,7 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 		// conda-forge's mpicc names a compiler that its package does not bring.
 		twin, lib := filepath.Join(dir, "twin"+p.suffix), filepath.Join(p.compiler, "..", "..", "lib")
 		command := slices.Concat([]string{p.compiler, "-O2", "-Wall", "-Wextra", "-o", twin, "-Wl,-rpath," + lib}, sources)
-		if _, err := output(ctx, []string{"OMPI_CC=gcc", "MPICH_CC=gcc"}, command...); err != nil {
+		if _, err := subprocess.Output(ctx, []string{"OMPI_CC=gcc", "MPICH_CC=gcc"}, command...); err != nil {
 			return nil, err
 		}
 		for _, t := range p.tunings {
@@ -105,10 +107,10 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 // buildMpigo compiles the checkout at root into a directory of its own under dir.
 func buildMpigo(ctx context.Context, name, root, dir string) (*system, error) {
 	dir = filepath.Join(dir, name) + string(filepath.Separator) // the separator makes go build create it
-	_, err := output(ctx, nil, "go", "build", "-C", root, "-o", dir, "./cmd/mpirun-go", "./benchmarks/mpibench", "./benchmarks/cg")
+	_, err := subprocess.Output(ctx, nil, "go", "build", "-C", root, "-o", dir, "./cmd/mpirun-go", "./benchmarks/mpibench", "./benchmarks/cg")
 	if err != nil {
 		return nil, err
 	}
-	usage, err := output(ctx, nil, dir+"mpibench", "-h")
+	usage, err := subprocess.Output(ctx, nil, dir+"mpibench", "-h")
 	return &system{name, dir + "mpirun-go", dir + "mpibench", dir + "cg", usage, ourTuning}, err
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/stats"
 )
 
 // text is the report as Markdown tables.
@@ -79,7 +81,7 @@ func spread(samples []float64) string {
 	if len(samples) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s (%s–%s)", figure(median(samples)), figure(slices.Min(samples)), figure(slices.Max(samples)))
+	return fmt.Sprintf("%s (%s–%s)", figure(stats.Median(samples)), figure(slices.Min(samples)), figure(slices.Max(samples)))
 }
 
 func summaryTable(sweep []outcome) string {

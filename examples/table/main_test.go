@@ -8,27 +8,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/examples/exampletest"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
-// onEveryLayout runs test in one process, over shared memory, over TCP and on a
-// mixture, each with several numbers of ranks.
-func onEveryLayout(t *testing.T, test func(t *testing.T, ranks int, layout mpi.Option)) {
-	for _, ranks := range []int{1, 2, 3, 4, 7} {
-		for name, layout := range map[string]mpi.Option{
-			"self":  mpi.WithLayout(1, 1),
-			"shm":   mpi.WithLayout(1, ranks),
-			"tcp":   mpi.WithLayout(ranks, 1),
-			"mixed": mpi.WithLayout(2, 2),
-		} {
-			t.Run(fmt.Sprintf("%s/%d", name, ranks), func(t *testing.T) { test(t, ranks, layout) })
-		}
-	}
-}
-
 func TestEveryRankReadsTheWholeTable(t *testing.T) {
-	onEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
+	exampletest.OnEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
 		for _, entries := range []int{1, 5, 10_007} {
 			mpitest.Run(t, ranks, func(t testing.TB, world *mpi.Comm) {
 				require.NoError(t, run(world, config{entries}))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -9,24 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/examples/exampletest"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 )
-
-// onEveryLayout runs test in one process, over shared memory, over TCP and on a
-// mixture, each with several numbers of ranks.
-func onEveryLayout(t *testing.T, test func(t *testing.T, ranks int, layout mpi.Option)) {
-	for _, ranks := range []int{1, 2, 3, 4, 7} {
-		for name, layout := range map[string]mpi.Option{
-			"self":  mpi.WithLayout(1, 1),
-			"shm":   mpi.WithLayout(1, ranks),
-			"tcp":   mpi.WithLayout(ranks, 1),
-			"mixed": mpi.WithLayout(2, 2),
-		} {
-			t.Run(fmt.Sprintf("%s/%d", name, ranks), func(t *testing.T) { test(t, ranks, layout) })
-		}
-	}
-}
 
 // farmed returns the manager of a job whose results have passed the check.
 func farmed(t *testing.T, ranks, n int, timeout time.Duration, worker func(*mpi.Comm) error, opts ...mpi.Option) *manager {
@@ -51,7 +36,7 @@ func oneStalls(c *mpi.Comm) error { return work(c, c.Rank() == stallingRank) }
 // The stalled worker answers only when all tasks are done, so a timeout must come
 // first on any machine. A slow one may add others.
 func TestStalledWorkerTimesOut(t *testing.T) {
-	onEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
+	exampletest.OnEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
 		var out strings.Builder
 		mpitest.Run(t, ranks, func(t testing.TB, world *mpi.Comm) {
 			require.NoError(t, run(world, config{tasks: 20, timeout: 10 * time.Millisecond, stall: true}))
@@ -75,7 +60,7 @@ func TestPromptWorkersDoEverything(t *testing.T) {
 }
 
 func TestNeedlessTimeoutsDoNoHarm(t *testing.T) {
-	onEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
+	exampletest.OnEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
 		farmed(t, ranks, 20, time.Nanosecond, oneStalls, layout, mpi.WithParam("eager_limit", "0"))
 	})
 }

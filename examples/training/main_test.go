@@ -10,29 +10,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/examples/exampletest"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
 var small = config{steps: 20, width: 8}
 
-// onEveryLayout runs test in one process, over shared memory, over TCP and on a
-// mixture, each with several numbers of ranks.
-func onEveryLayout(t *testing.T, test func(t *testing.T, ranks int, layout mpi.Option)) {
-	for _, ranks := range []int{1, 2, 3, 4, 7} {
-		for name, layout := range map[string]mpi.Option{
-			"self":  mpi.WithLayout(1, 1),
-			"shm":   mpi.WithLayout(1, ranks),
-			"tcp":   mpi.WithLayout(ranks, 1),
-			"mixed": mpi.WithLayout(2, 2),
-		} {
-			t.Run(fmt.Sprintf("%s/%d", name, ranks), func(t *testing.T) { test(t, ranks, layout) })
-		}
-	}
-}
-
 func TestAgreesWithASerialRun(t *testing.T) {
-	onEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
+	exampletest.OnEveryLayout(t, func(t *testing.T, ranks int, layout mpi.Option) {
 		// The wide network's gradients are too long to be sent eagerly.
 		for _, cfg := range []config{small, {steps: 1, width: 160}} {
 			var out strings.Builder

@@ -8,7 +8,6 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/agree"
-	"github.com/mpigo/mpigo/internal/contexts"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
@@ -62,10 +61,7 @@ func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter
 		v.Complete(nil)
 	})
 
-	until := c.Context()
-	if ctx != nil {
-		until = contexts.Join(ctx, until)
-	}
+	until := c.until(ctx)
 	r.Lock()
 	decided := r.Wait(until, []*pml.Request{&v.Request}, actors.All, actors.SpinNever)
 	r.Unlock()

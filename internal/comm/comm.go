@@ -8,6 +8,7 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/contexts"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/sbgp"
 )
@@ -99,6 +100,14 @@ func (c *Comm) WorldRank() int { return c.owner.World() }
 
 // Context returns the context that ends with the job.
 func (c *Comm) Context() context.Context { return c.owner.Context() }
+
+// until returns a context that ends with ctx, or with the job.
+func (c *Comm) until(ctx context.Context) context.Context {
+	if ctx == nil {
+		return c.Context()
+	}
+	return contexts.Join(ctx, c.Context())
+}
 
 // Stdout returns the rank's output.
 func (c *Comm) Stdout() io.Writer { return c.owner.stdout }

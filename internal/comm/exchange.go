@@ -12,15 +12,13 @@ import (
 // Exchange makes the collective that collectives.Call.Exchange describes, on elements with a signature.
 func (c *Comm) Exchange(ctx context.Context, element datatype.Signature, parts []collectives.Part) ([]collectives.Part, error) {
 	d := collectives.Description{Name: collectives.Exchange, Type: element}
-	if in := c.owner.instruments; in != nil {
+	if c.owner.instruments != nil {
 		defer c.Span(d.Name.String()).End()
 		o, err := c.observeExchange(parts)
 		if err != nil {
 			return nil, err
 		}
-		if o.claim != nil {
-			defer in.audit.Settle(o.claim) //nolint:errcheck // a blocking call's buffers are not compared
-		}
+		defer c.owner.release(o)
 	}
 	err := c.Steps(ctx, &d, func(call *collectives.Call) { parts = call.Exchange(parts) })
 	return parts, err

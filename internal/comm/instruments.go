@@ -190,9 +190,7 @@ func (c *Comm) instrumentedCollective(ctx context.Context, a *collectives.Argume
 	if err != nil {
 		return err
 	}
-	if o.claim != nil {
-		defer c.owner.instruments.audit.Settle(o.claim) //nolint:errcheck // a blocking call's buffers are not compared
-	}
+	defer c.owner.release(o)
 	return c.Steps(ctx, &a.Description, func(call *collectives.Call) { call.Run(a) })
 }
 

@@ -18,13 +18,10 @@ type Win struct {
 	// Comm is the window's own communicator. It is revoked along with the one that the window was made on.
 	Comm   *Comm
 	Window *osc.Window
-	parts  []osc.Part  // those of Window
 	member *osc.Member // the rank's token guards it
 
-	serves bool // ranks of other processes reach this one's parts by frames
-
 	// These are for the calls that take nanoseconds.
-	plain []osc.Part // parts, unless the window serves or the rank has instruments; so all are direct
+	plain []osc.Part // those of Window, unless that is served or the rank has instruments; so all are direct
 	actor *actors.Rank
 	group *actors.Group
 	// unflushed is 1 from after a Put to a direct part until a Flush. Whoever sees it set is ordered after that Put.
@@ -37,10 +34,10 @@ var ErrWinFreed = fmt.Errorf("%w: the window has been freed", fault.ErrComm)
 // Part returns the memory of a member if the caller can address it, and its length in elements.
 // They are nil and 0 for no member.
 func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
-	if uint(rank) >= uint(len(w.parts)) {
+	if uint(rank) >= uint(len(w.Window.Parts)) {
 		return nil, 0, false
 	}
-	p := &w.parts[rank]
+	p := &w.Window.Parts[rank]
 	return p.Bytes, p.Len, p.IsDirect()
 }
 
@@ -77,8 +74,8 @@ func (w *Win) checkTarget(ctx context.Context, rank int) error {
 }
 
 func (w *Win) checkRank(rank int) error {
-	if uint(rank) >= uint(len(w.parts)) && rank != ProcNull {
-		return fmt.Errorf("%w: rank is %d, not 0 to %d or ProcNull", fault.ErrRank, rank, len(w.parts)-1)
+	if uint(rank) >= uint(len(w.Window.Parts)) && rank != ProcNull {
+		return fmt.Errorf("%w: rank is %d, not 0 to %d or ProcNull", fault.ErrRank, rank, len(w.Window.Parts)-1)
 	}
 	return nil
 }
@@ -89,11 +86,11 @@ func (w *Win) reach(ctx context.Context, rank, offset, count int) (*osc.Part, er
 	if err := w.checkTarget(ctx, rank); err != nil || rank == ProcNull {
 		return nil, err
 	}
-	p := &w.parts[rank]
+	p := &w.Window.Parts[rank]
 	if !p.Holds(offset, count) {
 		return nil, fmt.Errorf("%w: the part of rank %d has %d elements, and the call needs %d from offset %d on", fault.ErrCount, rank, p.Len, count, offset)
 	}
-	if w.serves && p.IsDirect() {
+	if w.Window.IsServed() && p.IsDirect() {
 		w.Comm.owner.Serve()
 	}
 	size := count * w.Window.ElementSize
@@ -110,7 +107,7 @@ func (w *Win) newOperation(ctx context.Context, call string, mode pml.Mode, rank
 	op.prepare(ctx, w.Comm, call)
 	op.Prepare(mode, buf)
 	op.Envelope.Set(w.Comm.ID, 0, w.Comm.Rank, 0)
-	op.Envelope.Address(pml.OneSided, w.Comm.Members.World(max(rank, 0)), 0)
+	op.Envelope.Address(pml.OneSided, w.Comm.Members.World(rank), 0)
 	return op
 }
 

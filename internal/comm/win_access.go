@@ -45,8 +45,12 @@ func (w *Win) Access(ctx context.Context, a *Access) (Request, error) {
 		return Request{rank: r}, nil
 	}
 
+	target := a.Rank
+	if part == nil {
+		target = w.Comm.Rank // as a.Rank may be none
+	}
 	r.Lock()
-	op := w.newOperation(ctx, a.Name, pml.Access, a.rankIfValid(part), a.Data.Bytes)
+	op := w.newOperation(ctx, a.Name, pml.Access, target, a.Data.Bytes)
 	op.observation = o
 	if over {
 		op.Complete(err)
@@ -67,13 +71,6 @@ func (a *Access) buffersIf(used bool) []typemap.Buffer {
 		return nil
 	}
 	return []typemap.Buffer{a.Data}
-}
-
-func (a *Access) rankIfValid(part *osc.Part) int {
-	if part == nil {
-		return ProcNull
-	}
-	return a.Rank
 }
 
 func (a *AccessCall) start(at osc.Remote, buf []byte, req *pml.Request) {

@@ -85,7 +85,7 @@ func (b *windowBuilder) allocate(cards []windowCard) *fault.Portable {
 // commit returns the shared segment, once this process has allocated its range of that.
 func (b *windowBuilder) commit(ticket hostmem.Ticket, from, to int) (memory []byte, err error) {
 	if b.segment == nil {
-		b.segment, err = hostmem.Attach(b.context(), ticket)
+		b.segment, err = hostmem.Attach(b.Comm().until(b.k.ctx), ticket)
 		if err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/collectives"
-	"github.com/mpigo/mpigo/internal/contexts"
 	"github.com/mpigo/mpigo/internal/datatype"
 	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fault"
@@ -42,10 +41,9 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 		return nil, made.refusal
 	}
 	r, window := c.owner, made.window
-	w := &Win{Comm: child, Window: window, parts: window.Parts, member: window.Join(c.Rank), serves: made.serves}
-	w.actor, w.group = r.Rank, child.Group
-	if !w.serves && r.instruments == nil {
-		w.plain = w.parts
+	w := &Win{Comm: child, Window: window, member: window.Join(c.Rank), actor: r.Rank, group: child.Group}
+	if !window.IsServed() && r.instruments == nil {
+		w.plain = window.Parts
 	}
 	r.Lock()
 	r.Windows.Add(w.member)
@@ -59,7 +57,6 @@ type windowBuilder struct {
 	window  *osc.Window
 	ranks   [][]int          // the members, by process
 	segment *hostmem.Segment // that it shares with other processes, or nil
-	serves  bool             // as in Win
 	refusal error            // of some process, which all have learnt
 }
 
@@ -111,14 +108,6 @@ func (b *windowBuilder) build(offers []Offer, allocates bool) {
 	}
 	b.Comm().owner.router.OneSided.Serve(w)
 	b.conclude(allgather(b.Leader, report))
-}
-
-// context returns one that ends with the call's, or with the job.
-func (b *windowBuilder) context() context.Context {
-	if b.k.ctx == nil {
-		return b.Comm().Context()
-	}
-	return contexts.Join(b.k.ctx, b.Comm().Context())
 }
 
 func (b *windowBuilder) listMembers() {
@@ -182,13 +171,13 @@ func (b *windowBuilder) conclude(reports []windowReport) {
 			b.refusal = cmp.Or(b.refusal, error(report.Err))
 		}
 		if leader := b.RankOf(process); !w.Parts[leader].IsDirect() {
-			w.Peers, b.serves = append(w.Peers, leader), true
+			w.Peers = append(w.Peers, leader)
 			for i, addresses := range report.Addresses {
 				w.SetAddresses(b.ranks[process][i], addresses)
 			}
 		}
 	}
-	if b.serves {
+	if w.IsServed() {
 		w.Defer(b.Comm().owner.BeginServing())
 	}
 	if b.segment != nil {

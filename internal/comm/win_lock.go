@@ -20,7 +20,7 @@ type LockMode struct {
 func (w *Win) Lock(ctx context.Context, mode *LockMode, rank int) error {
 	r := w.Comm.owner
 	defer r.span(mode.Lock).End()
-	if w.serves {
+	if w.Window.IsServed() {
 		r.Serve() // so that it queues behind the claims that have arrived
 	}
 	r.Lock()

@@ -23,9 +23,8 @@ func pointerFree(t reflect.Type) bool {
 	}
 }
 
-// Culprit says which field makes t more than numbers, as in "field Meta.Name is a string",
-// or returns nothing if t is no struct.
-func (t *Type) Culprit() string {
+// HoldsPointers says so of a type that is not Raw. Of a struct it names a field, as in "(field Meta.Name is a string)".
+func (t *Type) HoldsPointers() string {
 	var path []string
 	part := t.Type
 	for part.Kind() == reflect.Array || part.Kind() == reflect.Struct && !pointerFree(part) {
@@ -41,9 +40,9 @@ func (t *Type) Culprit() string {
 		}
 	}
 	if path == nil {
-		return ""
+		return fmt.Sprintf("%v holds pointers", t.Type)
 	}
-	return fmt.Sprintf("field %s is a %v", strings.Join(path, "."), part)
+	return fmt.Sprintf("%v holds pointers (field %s is a %v)", t.Type, strings.Join(path, "."), part)
 }
 
 // number names a kind of number by class and size, so that int is int64.
@@ -115,33 +114,5 @@ func writeNames(w io.Writer, t reflect.Type) {
 		}
 		_, _ = fmt.Fprint(w, "}")
 	default:
-	}
-}
-
-// Mask returns the memory of an element of a Raw type, with ones for the bits that hold its value and
-// zeros for padding. A blank field is padding, as Go neither compares nor always copies it.
-func (t *Type) Mask() []byte {
-	mask := make([]byte, t.Size)
-	fillMask(t.Type, mask)
-	return mask
-}
-
-func fillMask(t reflect.Type, mask []byte) {
-	switch {
-	case t.Size() == 0:
-	case t.Kind() == reflect.Struct:
-		for field := range t.Fields() {
-			if field.Name != "_" {
-				fillMask(field.Type, mask[field.Offset:])
-			}
-		}
-	case t.Kind() == reflect.Array:
-		for i := range t.Len() {
-			fillMask(t.Elem(), mask[uintptr(i)*t.Elem().Size():])
-		}
-	default:
-		for i := range t.Size() {
-			mask[i] = 0xff
-		}
 	}
 }

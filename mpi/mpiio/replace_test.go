@@ -84,7 +84,7 @@ var children = map[string]func(c *mpi.Comm, name string) error{
 				return fmt.Errorf("the error is %w", err)
 			}
 		}
-		return saveRanks(c, "../shared", 0)
+		return saveRanks(c, "../common", 0)
 	},
 }
 
@@ -270,7 +270,7 @@ func testDifferentDirectories(t *testing.T, launcher string) {
 		requireContents(t, filepath.Join(dir, rank, "file"), rank)
 		require.Len(t, beside(t, filepath.Join(dir, rank, "file")), 1)
 	}
-	require.FileExists(t, filepath.Join(dir, "shared"))
+	require.FileExists(t, filepath.Join(dir, "common"))
 }
 
 func TestReplacingKeepsLinksPermissionsAndOwner(t *testing.T) {

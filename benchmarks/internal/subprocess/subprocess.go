@@ -1,4 +1,5 @@
-package main
+// Package subprocess runs the commands of a comparison, which may be the launchers of jobs.
+package subprocess
 
 import (
 	"cmp"
@@ -14,9 +15,9 @@ import (
 // grace is how long a launcher has to end its ranks, which a kill would leave spinning.
 const grace = 10 * time.Second
 
-// output runs a command and returns its standard output. An error names the
+// Output runs a command and returns its standard output. An error names the
 // command and holds its standard error.
-func output(ctx context.Context, env []string, command ...string) (string, error) {
+func Output(ctx context.Context, env []string, command ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &stderr
