@@ -16,6 +16,7 @@ const longRun = promptSends + 6
 func sendRun(t *testing.T, e *endpoint, frames int, pause time.Duration) (held int) {
 	for range frames {
 		time.Sleep(pause)
+		synctest.Wait() // a timer that is due now goes first, or it could write the frame before that is counted
 		require.NoError(t, e.SendCoalesced(transports.Header{}, nil))
 		e.mu.Lock()
 		if !e.queue.empty() {
