@@ -3,27 +3,18 @@ package hosts
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mpigo/mpigo/internal/suggest"
+	"github.com/mpigo/mpigo/internal/textfile"
 )
 
 const maxFile = 16 << 20
 
 // ReadFile reads a hostfile in Open MPI's dialect or Hydra's.
 func ReadFile(path string) ([]Host, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // it is only read
-	text, err := io.ReadAll(io.LimitReader(f, maxFile+1))
+	text, err := textfile.Read(path, maxFile)
 	if err != nil {
 		return nil, err
 	}
@@ -34,25 +25,19 @@ func ReadFile(path string) ([]Host, error) {
 }
 
 func parseFile(path, saved string) ([]Host, error) {
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
+	lines, err := textfile.Lines(saved)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	var r roster
 	equals := regexp.MustCompile(`\s*=\s*`)
-	for i, line := range strings.Split(text, "\n") {
-		line, _, _ = strings.Cut(line, "#")
-		words := strings.Fields(equals.ReplaceAllString(line, "="))
-		if len(words) == 0 {
-			continue
-		}
-		h, err := parseLine(words)
+	for number, line := range lines {
+		h, err := parseLine(strings.Fields(equals.ReplaceAllString(line, "=")))
 		if err == nil {
 			err = r.add(h)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
+			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
 		}
 	}
 	hosts, err := r.usable()
