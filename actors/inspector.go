@@ -119,7 +119,8 @@ func (in Inspector) Scope(everyone bool, launch any) *stacks.Scope {
 	label, _ := pprof.Label(in.life.ctx, stacks.JobLabel)
 	return &stacks.Scope{
 		Label: label, Everyone: everyone, Launch: functionName(launch),
-		Body: functionName((*body).run), Task: functionName(progress.Background), Park: functionName(progress.Sleep),
+		Body: functionName((*body).run), Task: functionName(progress.Background), Park: functionName(progress.Parking),
+		Go: functionName((*progress.Goroutine).Run),
 	}
 }
 

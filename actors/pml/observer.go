@@ -25,6 +25,12 @@ func (r *Request) Notify(call func()) {
 	}
 }
 
+// IsObserved reports whether r is pending and has an observer.
+func (r *Request) IsObserved() bool {
+	head := r.hooks.Load()
+	return head != nil && head != completed
+}
+
 // tell completes a request that has been observed.
 func (r *Request) tell(err error) {
 	for h := r.hooks.Swap(completed); h != nil; h = h.next {

@@ -22,6 +22,7 @@ const (
 	Combine              // likewise, by the rank that combines the contributions to a collective
 	Access               // by package osc, once an operation on a window has taken effect
 	Lock                 // likewise, once the lock of a window is granted
+	Go                   // by a goroutine of the user's, once its function has returned
 )
 
 // A Request is one operation in flight. Its owner sets the fields above Got

@@ -129,8 +129,8 @@ func (op *operation) conclude(status Status, taker string) (Status, error) {
 	if err == nil && op.decode != nil {
 		err = op.decode(op.Buf, op.Got.Signature())
 	}
-	if err == nil {
-		return status, nil
+	if err == nil || op.Mode == pml.Go { // whose error is the user's own
+		return status, err
 	}
 	call := op.name()
 	if taker != "" {

@@ -183,7 +183,7 @@ func (req Request) Cancel(cause error) {
 	r.Lock()
 	defer r.Unlock()
 	switch {
-	case !req.isPending():
+	case !req.isPending() || op.Mode == pml.Go:
 	case op.Mode == pml.Task:
 		op.task.cancel(cause)
 	default:

@@ -47,7 +47,7 @@ func stateOf(stack []*frame) (state string, blocked bool) {
 	parker := parkerOf(stack)
 	caller := innermost(stack, "runtime.", "internal/runtime/", "sync.", "internal/sync.")
 	switch {
-	case parker == "time.Sleep":
+	case parker == "time.Sleep" || hasFrame(stack, module+"mpi.(*Comm).Sleep"):
 		return sleeping, false
 	case hasPrefix(caller, systemPackages...) || parker != "" && hasPrefix(caller, ioPackages...):
 		return doingIO, false

@@ -7,22 +7,45 @@ import (
 
 // This file attributes goroutines to ranks, to tell what a rank does outside the library.
 
+// A Goroutine is one that the library has started for the user's code.
+type Goroutine struct {
+	Rank   int
+	Number int // 0 for the rank's body, and from 1 on for those of Comm.Go
+}
+
 // An attribution holds what the goroutines of each rank are doing.
 type attribution struct {
-	bodies     map[int]Activity // by rank, unless parked
-	deep       map[int]Activity // stacks that a profile has cut off, which may be the bodies'
-	unlabelled []Activity       // bodies that have replaced their labels
-	helpers    map[int]helpers
+	started map[Goroutine]Activity // without the bodies that are parked
+	deep    map[Goroutine]Activity // stacks that a profile has cut off, which may be the started ones'
+	helpers map[Goroutine]helpers
+
+	// These have replaced their labels.
+	unlabelledBodies, unlabelledOthers []Activity
 }
 
 func newAttribution() attribution {
-	return attribution{bodies: make(map[int]Activity), deep: make(map[int]Activity), helpers: make(map[int]helpers)}
+	return attribution{started: make(map[Goroutine]Activity), deep: make(map[Goroutine]Activity), helpers: make(map[Goroutine]helpers)}
 }
 
-// helpers says what a rank's goroutines other than its body are doing.
+// helpers says what the goroutines that descend from a Goroutine are doing.
 type helpers struct {
 	computing, blocked bool
 	waiting            bool // asleep or for I/O, other than for a server's next connection
+}
+
+// with returns h with one more goroutine, which may be parked in the library.
+func (h helpers) with(stack []*frame, parked bool) helpers {
+	switch state, blocked := stateOf(stack); {
+	case parked:
+		h.blocked = true
+	case state == running:
+		h.computing = true
+	case blocked:
+		h.blocked = h.blocked || state != pulling
+	case !hasFrame(stack, "internal/poll.(*FD).Accept"):
+		h.waiting = true
+	}
+	return h
 }
 
 // maxDepth is a little less than the frames that a profile keeps by default.
@@ -30,72 +53,73 @@ const maxDepth = 120
 
 // attribute records a goroutine's activity under its rank, if the goroutine may belong to the job.
 func (s *Scope) attribute(survey *Survey, r *record) {
-	job, isBody := r.label(JobLabel), hasFrame(r.stack, s.Body)
-	if job != s.Label && (job != "" || !isBody) {
+	job, isBody, ofGo := r.label(JobLabel), hasFrame(r.stack, s.Body), hasFrame(r.stack, s.Go)
+	if job != s.Label && (job != "" || !isBody && !ofGo) {
 		return
 	}
-	a := activityOf(r.stack)
-	if hasFrame(r.stack, s.Launch) {
+	a, parked := activityOf(r.stack), hasFrame(r.stack, s.Park)
+	if parked {
+		a.Blocked = true
+	} else if hasFrame(r.stack, s.Launch) {
 		a.Blocked = false // it waits for a job of its own
 	}
 	rank, err := strconv.Atoi(r.label(RankLabel))
+	number, _ := strconv.Atoi(r.label(GoroutineLabel))
+	body, g := Goroutine{Rank: rank}, Goroutine{rank, number}
 	switch {
 	case isBody && err == nil:
-		survey.bodies[rank] = a
+		survey.started[body] = a
 	case isBody:
-		survey.unlabelled = append(survey.unlabelled, a)
+		survey.unlabelledBodies = append(survey.unlabelledBodies, a)
+	case ofGo && number > 0:
+		survey.started[g] = a
+	case ofGo:
+		survey.unlabelledOthers = append(survey.unlabelledOthers, a)
 	case err == nil:
-		if len(r.stack) >= maxDepth {
-			survey.deep[rank] = a
+		if len(r.stack) >= maxDepth && (number > 0 || !parked) {
+			survey.deep[g] = a
 		}
-		h := survey.helpers[rank]
-		switch state, blocked := stateOf(r.stack); {
-		case state == running:
-			h.computing = true
-		case blocked:
-			h.blocked = h.blocked || state != pulling
-		case !hasFrame(r.stack, "internal/poll.(*FD).Accept"):
-			h.waiting = true
-		}
-		survey.helpers[rank] = h
+		survey.helpers[g] = survey.helpers[g].with(r.stack, parked)
+	}
+	if !isBody && err == nil {
+		survey.helpers[body] = survey.helpers[body].with(r.stack, parked)
 	}
 }
 
-func (s *Scope) attributeParked(survey *Survey, r *record) {
-	if rank, err := strconv.Atoi(r.label(RankLabel)); err == nil && r.label(JobLabel) == s.Label && !hasFrame(r.stack, s.Body) {
-		h := survey.helpers[rank]
-		h.blocked = true
-		survey.helpers[rank] = h
-	}
-}
+// Of returns what a rank's body is doing, given that it is not parked in the library.
+func (s *Survey) Of(rank int) Activity { return s.OfGoroutine(Goroutine{Rank: rank}) }
 
-// Of returns what a rank's body is doing, given that it is not parked in the library. The body
-// does not count as blocked while another goroutine of the rank runs. Nor does it while it waits
-// for goroutines to finish and the only candidates are sleeping or doing I/O.
-func (s *Survey) Of(rank int) Activity {
-	a, found := s.bodies[rank]
+// OfGoroutine returns what g is doing. It does not count as blocked while another goroutine of
+// the rank runs. Nor does it while it waits for goroutines to finish and the only candidates are
+// sleeping or doing I/O.
+func (s *Survey) OfGoroutine(g Goroutine) Activity {
+	a, found := s.started[g]
 	if !found {
-		a, found = s.deep[rank]
+		a, found = s.deep[g]
 	}
-	if !found {
-		a = s.unlabelledActivity()
+	switch {
+	case found:
+	case g.Number == 0:
+		a = commonTo(s.unlabelledBodies)
+	default:
+		a = commonTo(s.unlabelledOthers)
 	}
-	h := s.helpers[rank]
-	if h.computing || (a.State == joining || a.State == pulling) && h.waiting && !h.blocked {
+	h := s.helpers[g]
+	if s.Computes(g.Rank) || (a.State == joining || a.State == pulling) && h.waiting && !h.blocked {
 		a.Blocked = false
 	}
 	return a
 }
 
 // Computes reports whether a goroutine of the rank, other than its body, is running.
-func (s *Survey) Computes(rank int) bool { return s.helpers[rank].computing }
+func (s *Survey) Computes(rank int) bool { return s.helpers[Goroutine{Rank: rank}].computing }
 
-// unlabelledActivity returns what is true of all the bodies that have lost their rank label.
-func (s *Survey) unlabelledActivity() Activity {
+// commonTo returns what is true of all of some goroutines that cannot be told apart.
+func commonTo(all []Activity) Activity {
 	switch {
-	case len(s.unlabelled) > 0 && !slices.ContainsFunc(s.unlabelled, func(a Activity) bool { return a != s.unlabelled[0] }):
-		return s.unlabelled[0]
-	case len(s.unlabelled) > 0 && !slices.ContainsFunc(s.unlabelled, func(a Activity) bool { return !a.Blocked }):
+	case len(all) > 0 && !slices.ContainsFunc(all, func(a Activity) bool { return a != all[0] }):
+		return all[0]
+	case len(all) > 0 && !slices.ContainsFunc(all, func(a Activity) bool { return !a.Blocked }):
 		return Activity{State: "blocked outside the library", Blocked: true}
 	}
 	return Activity{State: running}
@@ -109,8 +133,8 @@ func (s *Scope) Mark() { s.marked = profiles.begun.Load() }
 func (s *Scope) AnyBodyUnblocked() (unblocked bool) {
 	survey := s.classify(goroutines(s.marked))
 	s.Mark()
-	for rank := range survey.bodies {
-		if !survey.Of(rank).Blocked {
+	for g := range survey.started {
+		if g.Number == 0 && !survey.OfGoroutine(g).Blocked {
 			return true
 		}
 	}

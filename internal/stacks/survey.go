@@ -10,6 +10,8 @@ import (
 const (
 	JobLabel  = "mpigo.job"
 	RankLabel = "mpigo.rank"
+	// GoroutineLabel is only on those of Comm.Go, and on those that they start. Its value is a Goroutine's number.
+	GoroutineLabel = "mpigo.goroutine"
 )
 
 // A Scope says which goroutines might still make a call for a job. A rank's body is the goroutine
@@ -20,6 +22,7 @@ type Scope struct {
 	Everyone bool
 	Body     string // the engine's function that calls the user's function
 	Task     string // the engine's function that advances a non-blocking collective, with the user's operator
+	Go       string // the engine's function that calls the function given to Comm.Go
 	Launch   string // the engine's function that runs a job
 	Park     string // the function in which a call is parked
 
@@ -39,12 +42,14 @@ func (s *Scope) classify(records []record) *Survey {
 	survey := &Survey{Counts{Others: make(map[string]int)}, newAttribution()}
 	for i := range records {
 		r := &records[i]
-		inScope := r.label(JobLabel) == s.Label || s.Everyone && !hasFrame(r.stack, s.Launch)
+		inScope := s.includes(r)
 		switch {
 		case hasFrame(r.stack, s.Park):
 			if inScope {
 				survey.Parked += r.count
-				s.attributeParked(survey, r)
+			}
+			if !hasFrame(r.stack, s.Body) {
+				s.attribute(survey, r)
 			}
 		case s.isEngineOnly(r.stack) || hasFrame(r.stack, "os/signal.loop", "os/signal.NotifyContext.func1"):
 		case inScope:
@@ -55,6 +60,12 @@ func (s *Scope) classify(records []record) *Survey {
 		}
 	}
 	return survey
+}
+
+// includes reports whether goroutines are in scope. One of Comm.Go that has dropped its labels may be any job's.
+func (s *Scope) includes(r *record) bool {
+	job := r.label(JobLabel)
+	return job == s.Label || job == "" && hasFrame(r.stack, s.Go) || s.Everyone && !hasFrame(r.stack, s.Launch)
 }
 
 // A woken goroutine looks blocked until it runs, so one that keeps forking and joining small tasks
@@ -89,7 +100,7 @@ func hasFrame(stack []*frame, functions ...string) bool {
 func (s *Scope) isEngineOnly(stack []*frame) bool {
 	for _, f := range slices.Backward(stack) {
 		if !hasPrefix(f.function, "sync.", "context.", "golang.org/x/sync/") {
-			return isEngine(f.function) && f.function != s.Body && f.function != s.Task
+			return isEngine(f.function) && f.function != s.Body && f.function != s.Task && !hasFrame(stack, s.Go)
 		}
 	}
 	return false

@@ -53,6 +53,7 @@ type Dump struct {
 	Members map[pml.Context]ranks.Set // of the communicators that they wait on
 	// Advancing says that some non-blocking collective runs in the background, or is about to.
 	Advancing bool
+	Awaited   []stacks.Goroutine // those of Comm.Go that their ranks wait for
 }
 
 // dump is a Dump in the making. Each parked call describes itself, on its own goroutine,
@@ -77,6 +78,7 @@ func (s *Scheduler) Dump(body string, cancellable func(context.Context) bool) Du
 	d.body, d.cancellable = body, cancellable
 	d.Dump = Dump{Parked: make([]Parked, 0, s.policy.Ranks), Members: make(map[pml.Context]ranks.Set)}
 	advancing := false
+	var awaited []stacks.Goroutine
 	for _, r := range s.ranks {
 		r.box.Lock()
 		for _, slot := range r.slots.all[:r.slots.used] {
@@ -91,11 +93,12 @@ func (s *Scheduler) Dump(body string, cancellable func(context.Context) bool) Du
 				r.describe(&Parked{Background: true}, t.pending)
 			}
 		}
+		awaited = r.appendAwaited(awaited)
 		r.box.Unlock()
 	}
 	d.pending.Wait()
 	result := d.Dump
-	result.Advancing, d.Dump = advancing, Dump{}
+	result.Advancing, result.Awaited, d.Dump = advancing, awaited, Dump{}
 	return result
 }
 
@@ -139,6 +142,8 @@ func waitFor(req *pml.Request, purpose *pml.Purpose) Wait {
 		w.Peer = Everyone
 	case req.Mode == pml.Combine:
 		w.Mode, w.Peer = pml.Task, Neighbours
+	case req.Mode == pml.Go:
+		w.Peer = Unknown
 	case req.Mode >= pml.Access:
 		w.Peer, w.Owner, w.Bytes = Unknown, e.Dest(), req.Room()
 	case req.IsSend():

@@ -98,5 +98,5 @@ func succeeded(req *pml.Request) bool { return req.Done() && req.Err == nil }
 // IsParked reports whether some call of the rank is.
 func (r *Rank) IsParked() bool { return r.slots.used > 0 }
 
-// Sleep is the function in which a parked goroutine is.
-var Sleep = (*slot).sleep
+// Parking is the function in which a parked goroutine is.
+var Parking = (*slot).sleep

@@ -9,6 +9,7 @@ import (
 	"context"
 	"runtime"
 	"runtime/pprof"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
@@ -27,6 +28,7 @@ type Scheduler struct {
 	fifos      atomic.Int32       // how many ranks have one
 	serving    serving
 	armTimer   armTimer
+	timers     sync.Pool // of *time.Timer, for Sleep
 	dump       dump
 }
 
@@ -49,6 +51,8 @@ type Rank struct {
 	slots    slots
 	spare    spareThread
 	tasks    tasks
+
+	goroutines goroutines
 }
 
 // Init readies r, before any goroutine has the mailbox.

@@ -18,7 +18,8 @@ type instance struct {
 func instanceOf(w actors.Wait) instance { return instance{w.Comm, w.Collective.Sequence} }
 
 // A graph is the wait-for graph of the ranks. A rank in a collective waits for the missing ranks:
-// those that the collective needs and that have not entered it.
+// those that the collective needs and that have not entered it. A wait for a goroutine of the rank
+// is no edge: that goroutine's own waits are.
 type graph struct {
 	*report
 	waits   map[int][]actors.Wait
@@ -30,7 +31,7 @@ func (r *report) graph() *graph {
 	g := &graph{r, make(map[int][]actors.Wait), make(map[instance]map[int]bool), make(map[instance][]int)}
 	for _, p := range r.Parked {
 		for _, w := range p.Waits {
-			if !p.Background {
+			if !p.Background && !isGoroutine(w) {
 				g.waits[p.Rank] = append(g.waits[p.Rank], w)
 			}
 			if in := instanceOf(w); isCollective(w) {
@@ -133,7 +134,7 @@ func (r *report) rootCause() string {
 			}
 		}
 	}
-	first := slices.IndexFunc(r.Parked, isForeground)
+	first := slices.IndexFunc(r.Parked, func(p actors.Parked) bool { return g.waits[p.Rank] != nil })
 	if first < 0 {
 		return "every rank that has not returned is blocked outside the library"
 	}

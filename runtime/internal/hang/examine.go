@@ -12,7 +12,7 @@ import (
 type idleState struct {
 	Epoch        int    // how often the watcher has started over because something moved
 	Waiting      bool   // the process has live ranks
-	Outside      bool   // some ranks are blocked outside the library
+	Outside      bool   // some ranks are blocked outside the library, or wait for goroutines that may be
 	Bodies       uint64 // a digest of where the ranks' bodies are
 	Begun, Ended int64
 	Live         int // processes
@@ -88,7 +88,7 @@ func (e *examiner) examine(mayProfile bool) (*idleState, *snapshot) {
 	if !p.Quiescent && !e.allBlocked(f, mayProfile) {
 		return nil, nil
 	}
-	p.Outside, p.Bodies = len(f.outside) > 0, digest(f.Parked, isBody, f.outside)
+	p.Outside, p.Bodies = len(f.outside) > 0 || len(f.Awaited) > 0, digest(f.Parked, isBody, f.outside)
 	begun, ended := e.job.Balance()
 	if begun != p.Begun || ended != p.Ended || e.moved() {
 		return nil, nil
@@ -147,11 +147,12 @@ func (f *snapshot) awaitingWork() (ranks []int) {
 	return ranks
 }
 
-// allBlocked checks the ranks whose parked calls do not prove them blocked. It reports whether a
-// profile shows them blocked, and records in f where. If there are none, it takes no profile.
+// allBlocked checks the ranks whose parked calls do not prove them blocked, and the goroutines
+// that ranks wait for. It reports whether a profile shows them blocked, and records in f where the
+// ranks are. If there are none, it takes no profile.
 func (e *examiner) allBlocked(f *snapshot, mayProfile bool) bool {
 	outside, awaiting := f.liveWithout(isBody), f.awaitingWork()
-	if len(outside) == 0 && len(awaiting) == 0 {
+	if len(outside) == 0 && len(awaiting) == 0 && len(f.Awaited) == 0 {
 		return true
 	}
 	if !mayProfile {
@@ -161,6 +162,7 @@ func (e *examiner) allBlocked(f *snapshot, mayProfile bool) bool {
 	f.addOutside(first, outside)
 	holds := func(s *stacks.Survey) bool {
 		return !slices.ContainsFunc(awaiting, s.Computes) &&
+			!slices.ContainsFunc(f.Awaited, func(g stacks.Goroutine) bool { return !s.OfGoroutine(g).Blocked }) &&
 			!slices.ContainsFunc(f.outside, func(o outsideRank) bool { return !o.Blocked || s.Of(o.Rank) != o.Activity })
 	}
 	return holds(first) && e.scope.Confirm(holds)

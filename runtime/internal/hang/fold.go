@@ -136,6 +136,8 @@ func describeWait(w actors.Wait, peer func(int) string) string {
 		return fmt.Sprintf("%s, collective %d on %v", w.Call, w.Collective.Sequence, w.Comm)
 	case w.Collective.Sequence < 0:
 		return fmt.Sprintf("%s on %v", w.Call, w.Comm)
+	case isGoroutine(w):
+		return "a goroutine of Go"
 	case w.Mode >= pml.Access:
 		return describeOneSided(w, peer)
 	case !isReceive(w):

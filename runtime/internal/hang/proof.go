@@ -15,7 +15,7 @@ import (
 // Waiting for a request does not count, as any goroutine may cancel the request. Nor does a
 // receive from AnySource, which the rank itself may satisfy.
 func (r *report) waitForEndedRank() string {
-	if len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Body && p.Cancellable }) {
+	if len(r.Outside) > 0 || slices.ContainsFunc(r.Parked, bodyMayGoOn) {
 		return "" // that rank may yet bring the others out of their calls, by Revoke
 	}
 	revocable := r.revocable()
@@ -40,6 +40,11 @@ func (r *report) waitForEndedRank() string {
 		}
 	}
 	return ""
+}
+
+// bodyMayGoOn reports whether p is a call of a rank's body that can end without another rank.
+func bodyMayGoOn(p actors.Parked) bool {
+	return p.Body && (p.Cancellable || slices.ContainsFunc(p.Waits, isGoroutine))
 }
 
 // revocable returns the communicators that have a collective which can be cancelled. Cancelling it

@@ -214,6 +214,8 @@ func (r *report) waitsToSend() bool {
 
 func isCollective(w actors.Wait) bool { return w.Collective != pml.Collective{} }
 
+func isGoroutine(w actors.Wait) bool { return w.Mode == pml.Go }
+
 func isReceive(w actors.Wait) bool {
 	return w.Mode > pml.Ssend && w.Mode < pml.Access && !isCollective(w)
 }
