@@ -2,122 +2,131 @@ package platform
 
 import (
 	"math"
-	"slices"
 	"time"
 )
 
-// Horizon is the latest time at which a flow ends, about 146 years.
+// Horizon is the latest time at which a flow ends, about 146 years. The sum
+// of that and a platform's delays does not overflow.
 const Horizon = time.Duration(1 << 62)
 
-// A Network holds the flows in progress, which share links by max-min
-// fairness. It is not safe for concurrent use.
+// A Network moves flows of bytes over a platform's links, which they share by
+// max-min fairness. T identifies a flow to the caller. All arithmetic is on
+// integers, so the times are the same on every machine. They are rounded to
+// the nearest nanosecond, and include no latency.
+//
+// A time before an earlier call's counts as that call's. A Network is not safe
+// for concurrent use.
 type Network[T any] struct {
-	p     Platform
-	now   time.Duration
-	flows []flow[T]
-	stale bool
-}
+	platform Platform
+	// Each slice has a link for each host or switch, or is nil if such links are unlimited.
+	memory, hostOut, hostIn, switchOut, switchIn []link
+	workPerByte                                  uint64
 
-type link struct {
-	kind, index int
-	bandwidth   float64
-}
-
-type flow[T any] struct {
-	owner      T
-	path       []link
-	left, rate float64
-	end        time.Duration
+	solver
+	owners []T // by flow.id
+	free   []*flow
 }
 
 // NewNetwork returns an idle network for that many ranks. p must be valid.
-func NewNetwork[T any](p Platform, _ int) *Network[T] { return &Network[T]{p: p} }
+func NewNetwork[T any](p Platform, ranks int) *Network[T] {
+	// A rate is in bytes a second times 2^scale, and work in rate times nanoseconds.
+	// The scale keeps every rate below 2^62, and workPerByte below 2^63.
+	_, exponent := math.Frexp(max(p.Bandwidth, p.MemoryBandwidth, p.UplinkBandwidth))
+	scale := min(62-exponent, 33)
+	links := func(count int, bandwidth float64) []link {
+		if bandwidth == 0 {
+			return nil
+		}
+		return newLinks(count, uint64(math.Ldexp(bandwidth, scale)))
+	}
+	hosts := p.Hosts(ranks)
+	switches := p.switchOf(hosts) + 1
+	return &Network[T]{
+		platform:    p,
+		memory:      links(hosts, p.MemoryBandwidth),
+		hostOut:     links(hosts, p.Bandwidth),
+		hostIn:      links(hosts, p.Bandwidth),
+		switchOut:   links(switches, p.UplinkBandwidth),
+		switchIn:    links(switches, p.UplinkBandwidth),
+		workPerByte: uint64(time.Second) << scale,
+	}
+}
 
-// Start begins a flow. It returns false, and does nothing, if the bytes take no time.
+// Start begins a flow from one rank to another. It returns false, and does
+// nothing, if there are no bytes or no limited link is on their path.
 func (n *Network[T]) Start(now time.Duration, source, dest, bytes int, owner T) (started bool) {
-	from, to := n.p.Host(source), n.p.Host(dest)
-	path := []link{{0, from, n.p.MemoryBandwidth}}
-	if from != to {
-		path = []link{{1, from, n.p.Bandwidth}, {2, to, n.p.Bandwidth}}
-	}
-	if a, b := n.p.switchOf(from), n.p.switchOf(to); a != b {
-		path = append(path, link{3, a, n.p.UplinkBandwidth}, link{4, b, n.p.UplinkBandwidth})
-	}
-	path = slices.DeleteFunc(path, func(l link) bool { return l.bandwidth == 0 })
-	if bytes == 0 || source == dest || len(path) == 0 {
+	if bytes <= 0 || source == dest {
 		return false
 	}
+	path := n.appendPath(make([]*link, 0, maxHops), n.platform.Host(source), n.platform.Host(dest))
+	if len(path) == 0 {
+		return false
+	}
+	f := n.newFlow()
+	n.owners[f.id] = owner
 	n.advance(now)
-	n.flows = append(n.flows, flow[T]{owner: owner, path: path, left: float64(bytes), end: math.MaxInt64})
-	n.stale = true
+	n.start(f, path, product(uint64(bytes), n.workPerByte))
 	return true
 }
 
-func (n *Network[T]) advance(now time.Duration) {
-	if now <= n.now {
-		return
+// appendPath appends the limited links from one host to another.
+func (n *Network[T]) appendPath(path []*link, from, to int) []*link {
+	if from == to {
+		if n.memory != nil {
+			path = append(path, &n.memory[from])
+		}
+		return path
 	}
-	n.share()
-	for i := range n.flows {
-		n.flows[i].left -= float64(n.flows[i].rate * (now - n.now).Seconds())
+	if n.hostOut != nil {
+		path = append(path, &n.hostOut[from], &n.hostIn[to])
 	}
-	n.now = now
+	if n.switchOut != nil {
+		if from, to := n.platform.switchOf(from), n.platform.switchOf(to); from != to {
+			path = append(path, &n.switchOut[from], &n.switchIn[to])
+		}
+	}
+	return path
 }
 
-// Next returns the time at which the next flow ends, if there is a flow.
+func (n *Network[T]) newFlow() *flow {
+	if f, ok := takeLast(&n.free); ok {
+		return f
+	}
+	f := &flow{id: len(n.owners)}
+	f.item = f
+	n.owners = append(n.owners, *new(T))
+	return f
+}
+
+// Next returns the time at which the next flow ends, if there is a flow. It
+// brings the rates up to date, so it is cheapest to call it once, after all
+// the starts and ends of an instant.
 func (n *Network[T]) Next() (at time.Duration, ok bool) {
-	if len(n.flows) == 0 {
-		return 0, false
-	}
-	n.share()
-	return n.flows[0].end, true
+	n.solve()
+	_, at, ok = n.first()
+	return at, ok
 }
 
-// Pop removes a flow that has ended by now.
+// Pop removes a flow that has ended by now. A flow uses its links until it is
+// popped. Flows that end together come in a fixed order, which need not be
+// that of their starts.
 func (n *Network[T]) Pop(now time.Duration) (owner T, ok bool) {
 	n.advance(now)
-	if len(n.flows) == 0 || n.flows[0].end > now {
+	f, at, ok := n.first()
+	if !ok || at > n.now {
 		return owner, false
 	}
-	owner, n.flows, n.stale = n.flows[0].owner, n.flows[1:], true
+	n.finish(f)
+	n.free = append(n.free, f)
+	owner, n.owners[f.id] = n.owners[f.id], *new(T)
 	return owner, true
 }
 
-func (n *Network[T]) share() {
-	if !n.stale {
-		return
+func takeLast[E any](list *[]*E) (last *E, ok bool) {
+	n := len(*list)
+	if n == 0 {
+		return nil, false
 	}
-	n.stale = false
-	used := map[link]float64{}
-	var rising []*flow[T]
-	for i := range n.flows {
-		rising = append(rising, &n.flows[i])
-	}
-	for len(rising) > 0 {
-		count := map[link]float64{}
-		for _, f := range rising {
-			for _, l := range f.path {
-				count[l]++
-			}
-		}
-		level := math.Inf(1)
-		for _, f := range rising {
-			f.rate = math.Inf(1)
-			for _, l := range f.path {
-				f.rate = min(f.rate, (l.bandwidth-used[l])/count[l])
-			}
-			level = min(level, f.rate)
-		}
-		rising = slices.DeleteFunc(rising, func(f *flow[T]) bool {
-			if f.rate > level {
-				return false
-			}
-			for _, l := range f.path {
-				used[l] += level
-			}
-			f.end = n.now + time.Duration(min(math.Round(max(f.left, 0)/level*1e9), float64(max(Horizon-n.now, 0))))
-			return true
-		})
-	}
-	slices.SortStableFunc(n.flows, func(a, b flow[T]) int { return int(max(-1, min(1, a.end-b.end))) })
+	last, *list = (*list)[n-1], (*list)[:n-1]
+	return last, true
 }

@@ -82,7 +82,7 @@ func build(settings []setting) (Platform, error) {
 		if !found {
 			return refuse("%s%.80q is not KEY=VALUE, as in \"latency=10us\"", s.place, s.text)
 		}
-		key, text = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(text)
+		key, text = strings.ToLower(strings.TrimSpace(key)), strings.Trim(strings.TrimSpace(text), `"'`)
 		i := slices.Index(keys, key)
 		if i < 0 {
 			return refuse("%sunknown key %.80q%s", s.place, key, hint(key, keys))

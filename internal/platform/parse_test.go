@@ -39,7 +39,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"clean":               clusterFile,
-		"BOM":                 "\ufeff" + clusterFile[strings.Index(clusterFile, "ranks"):],
+		"BOM":                 "\ufeff" + clusterFile,
 		"CRLF":                strings.ReplaceAll(clusterFile, "\n", "\r\n"),
 		"CR":                  strings.ReplaceAll(clusterFile, "\n", "\r"),
 		"UTF-16LE":            utf16(unicode.LittleEndian),
@@ -49,6 +49,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"non-breaking spaces": strings.ReplaceAll(clusterFile, " ", "\u00a0"),
 		"no spaces":           strings.ReplaceAll(clusterFile, " ", ""),
 		"indented":            strings.ReplaceAll(clusterFile, "\n", " \n  "),
+		"quoted value":        strings.ReplaceAll(clusterFile, "200ns", `"200ns"`),
 		"Greek mu":            strings.ReplaceAll(clusterFile, "\u00b5", "\u03bc"),
 		"capital keys":        strings.ReplaceAll(clusterFile, "latency", "LATENCY"),
 		"Latin-1 in comments": strings.ReplaceAll(clusterFile, "one way", "caf\xe9"),
