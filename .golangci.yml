@@ -47,12 +47,16 @@ linters:
           deny:
             - &mpi {pkg: github.com/mpigo/mpigo/mpi, desc: a higher layer}
         comm:
-          files: ["**/internal/{bridge,comm}/**"]
+          files: ["**/internal/comm/**"]
           deny: [*mpi, *runtime]
+        bridge:
+          files: ["**/internal/bridge/**"]
+          deny: [*mpi]
         mpi:
           files: ["**/mpi/*.go", "!$test"]
           deny:
             - {pkg: github.com/mpigo/mpigo/mpi/mpiio, desc: a higher layer}
+            - {pkg: github.com/mpigo/mpigo/mpi/mpisim, desc: a higher layer}
         mpiio:
           files: ["**/mpi/mpiio/**"]
           deny: [*runtime, *sbgp, *actors]

@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"strconv"
-	"sync"
 
+	"github.com/mpigo/mpigo/actors/internal/progress"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/stacks"
@@ -24,15 +24,19 @@ type body struct {
 // not supervise goroutines.
 func (b *body) run() {
 	growStack()
-	b.SetLabels(pprof.WithLabels(b.job.life.ctx, pprof.Labels(stacks.RankLabel, strconv.Itoa(b.World()))))
+	b.SetLabels(pprof.WithLabels(b.fault.contextOr(b.job.life.ctx), pprof.Labels(stacks.RankLabel, strconv.Itoa(b.World()))))
 	returned := false
 	defer func() {
-		if !returned {
+		if b.Killed() {
+			_ = recover() // nothing that it does since counts
+			b.fail(b.fault.cause)
+		} else if !returned {
 			b.fail(Unwinding(recover()))
 		}
 		b.end()
 	}()
-	if err := b.function(b.Rank); err != nil {
+	b.ExitIfKilled()
+	if err := b.function(b.Rank); err != nil && !b.Killed() {
 		b.fail(err)
 	}
 	returned = true
@@ -48,7 +52,13 @@ func growStack() {
 }
 
 // Fail ends the job, with err as this rank's error unless there is an earlier cause.
-func (r *Rank) Fail(err error) { r.job.Fail(&fault.Rank{Rank: r.World(), Err: err}) }
+func (r *Rank) Fail(err error) {
+	if !r.Killed() {
+		r.failJob(err)
+	}
+}
+
+func (r *Rank) failJob(err error) { r.job.Fail(&fault.Rank{Rank: r.World(), Err: err}) }
 
 // Unwinding returns the error for a deferred function that has recovered reason,
 // which is nil after runtime.Goexit.
@@ -66,11 +76,18 @@ func Unwinding(reason any) error {
 // fail reports the failure of the body to its supervisor.
 func (b *body) fail(err error) {
 	if !b.job.Failures.Enabled() {
-		b.Fail(err)
+		b.failJob(err)
 		return
 	}
 	b.flushWindows()
-	b.job.box.Ask(rankFailed{&pml.Failure{Rank: b.World(), Cause: err, Progress: b.client.Progress()}})
+	failure := &pml.Failure{Rank: b.World(), Cause: err}
+	if !b.Killed() { // or else nothing is known, as when a process dies
+		failure.Progress = b.client.Progress()
+	}
+	if s := b.job.Simulation; s != nil {
+		s.delayNotice(b.World())
+	}
+	b.job.box.Ask(rankFailed{failure})
 	if b.job.life.ctx.Err() != nil {
 		return // the job does not go on
 	}
@@ -86,18 +103,27 @@ func (b *body) fail(err error) {
 // copy to or from its buffers. Only then has the rank ended.
 func (b *body) end() {
 	b.flushWindows()
-	var loans sync.WaitGroup
+	if s := b.job.Simulation; s != nil {
+		s.bodyEnded()
+	}
 	b.Lock()
-	b.unsure.Store(true)
-	b.ended.Store(true)
-	b.box.Drain()
-	b.box.Matcher.Close(context.Canceled, ErrEnded)
-	b.Windows.interrupt(ErrEnded)
+	loans := b.withdrawAll()
 	b.Windows = nil
-	b.recallLoans(&loans)
 	b.AwaitTasks()
 	b.Unlock()
 	loans.Wait()
 	b.job.box.PostUserMessage(rankEnded{b.World()})
 	b.job.life.bodies.Done()
+}
+
+// withdrawAll fails the rank's waits and its later calls, and returns its loans. The caller holds the token.
+func (r *Rank) withdrawAll() *progress.WaitGroup {
+	loans := r.NewWaitGroup()
+	r.unsure.Store(true)
+	r.ended.Store(true)
+	r.box.Drain()
+	r.box.Matcher.Close(context.Canceled, ErrEnded)
+	r.Windows.interrupt(ErrEnded)
+	r.recallLoans(loans)
+	return loans
 }

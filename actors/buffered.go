@@ -50,8 +50,8 @@ func (r *Rank) SendBuffered(e *pml.Envelope, buf []byte, count, dest int) error 
 	s.source, s.Count, s.Envelope = r.World(), count, *e
 	s.Envelope.AddressBuffered(dest)
 	s.observer.Watch([]*pml.Request{&s.Request}, 1)
-	r.job.Router.sendRTS(&s.Request)
-	if box := r.job.Router.mailboxes[dest]; box != nil {
+	r.Router.sendRTS(&s.Request)
+	if box := r.Router.mailboxes[dest]; box != nil {
 		box.Kick() // the receiver may never poll again
 	}
 	return nil

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -72,8 +73,13 @@ func (g *Group) IsRevoked() bool { return g.revoked.Load() != nil }
 func (g *Group) Revoke(cause error) {
 	if g.revoked.CompareAndSwap(nil, &cause) {
 		g.Relay()
+		var dependents []*Group
 		for dependent := range g.dependents.Range {
-			dependent.(*Group).Revoke(cause)
+			dependents = append(dependents, dependent.(*Group))
+		}
+		slices.SortFunc(dependents, func(a, b *Group) int { return cmp.Compare(a.ID, b.ID) }) // so that a simulation repeats itself
+		for _, dependent := range dependents {
+			dependent.Revoke(cause)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
 	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/simulation"
 )
 
 // Config describes one process's part of a job.
@@ -21,6 +22,10 @@ type Config struct {
 	Traffic []atomic.Int64
 	Hooks   Hooks
 	Servers *Servers // the same for all processes of the job in this real one
+
+	// Simulation, unless it is nil, runs the job, all of whose ranks are in this process.
+	Simulation *simulation.Scheduler
+	Faults     []Fault // of a simulation
 }
 
 // Servers is what those share to serve each other's windows.
@@ -52,6 +57,9 @@ func (c *Config) fifoShare() int { return int(min(c.UnexpectedLimit/4, math.MaxI
 func (c *Config) OwnCores() bool { return c.EnoughCores && len(c.Ranks) <= bootstrap.Cores() }
 
 func (c *Config) policy() progress.Policy {
+	if c.Simulation != nil {
+		return progress.Policy{Placement: progress.Oversubscribed, Ranks: len(c.Ranks), Simulation: c.Simulation}
+	}
 	p := progress.Policy{Placement: progress.Oversubscribed, Ranks: len(c.Ranks), FIFOs: c.UnexpectedLimit >= minLimitForFIFOs}
 	p.OwnsThreads, p.Servers = !c.Virtual, c.Servers
 	switch {

@@ -3,8 +3,6 @@ package actors
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -61,11 +59,8 @@ func (r *Rank) FlushAll(ctx context.Context, call string, w *osc.Window) (err er
 
 // flushWindows follows a body. Its operations must be over before anybody hears that the rank has ended or failed.
 func (r *Rank) flushWindows() {
-	var members []*osc.Member
 	r.Lock()
-	if len(r.Windows) > 0 {
-		members = slices.Collect(maps.Values(r.Windows))
-	}
+	members := r.Windows.list()
 	r.Unlock()
 	var endless context.Context
 	for _, m := range members {

@@ -37,6 +37,8 @@ type Job struct {
 	Router   *Router         // for MPI's messages
 	Control  *control.Router // for those between job actors
 	Failures ft.Tracker
+	// Simulation is nil unless the job is simulated.
+	Simulation *Simulation
 
 	scheduler *progress.Scheduler
 	ranks     []*Rank // of this process
@@ -83,6 +85,9 @@ func NewJob(ctx context.Context, config Config) *Job {
 	j.Control = control.NewRouter(config.Process, j.Router.links, j.Do, j.abort)
 	j.scheduler = progress.NewScheduler(config.policy(), j.Router.mailboxes)
 	j.Router.network = &j.scheduler.Network
+	if config.Simulation != nil {
+		j.Simulation = newSimulation(j, &config)
+	}
 	j.box.Init(0, &j.Router.shared)
 	for i, world := range config.Ranks {
 		j.ranks[i] = newRank(j, world, config.Recovery)
@@ -90,6 +95,9 @@ func NewJob(ctx context.Context, config Config) *Job {
 	j.pid = system().Root.Spawn(actor.PropsFromProducer(
 		func() actor.Actor { return j },
 		actor.WithMailbox(func() actor.Mailbox { return &j.box })))
+	for _, f := range config.Faults {
+		j.Simulation.inject(j.byWorld[f.Rank], f.At)
+	}
 	if config.Recovery {
 		j.Failures.Enable(j.Control, &config.Identity, j.tellFailures)
 	}
@@ -107,15 +115,21 @@ func (j *Job) Run(steps WireUp) {
 		j.Fail(j.life.parent.Err())
 		close(cancelled)
 	})
-	w := &wireUp{steps: steps, leader: j.ranks[0], unwatch: func() {}}
-	j.life.bodies.Add(len(j.ranks))
-	j.box.Ask(publish{w})
+	w := j.start(steps)
 	j.life.bodies.Wait()
 	j.awaitBuffered()
 	w.unwatch()
 	if !stop() {
 		<-cancelled
 	}
+}
+
+// start begins the wire-up.
+func (j *Job) start(steps WireUp) *wireUp {
+	w := &wireUp{steps: steps, leader: j.ranks[0], unwatch: func() {}}
+	j.life.bodies.Add(len(j.ranks))
+	j.box.Ask(publish{w})
+	return w
 }
 
 // Fail aborts the job, which ends with cause unless it has an earlier one.

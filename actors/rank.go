@@ -17,9 +17,11 @@ import (
 // A Rank is one rank's actor. Any goroutine may use it: a call takes the rank's token with Lock,
 // posts its receives, waits through the embedded progress.Rank, and ends with Unlock.
 type Rank struct {
-	box   mailbox.Mailbox
-	job   *Job
-	ended atomic.Bool
+	box mailbox.Mailbox
+	job *Job
+	// Router takes the rank's messages. It is the job's, unless that is simulated.
+	Router *Router
+	ended  atomic.Bool
 	// unsure says that the rank has ended or the job is aborted. It is set from the start if
 	// the job's context can end, or a rank fail, before that.
 	unsure atomic.Bool
@@ -31,8 +33,9 @@ type Rank struct {
 	// Windows has the rank's ends of those that it has not freed.
 	Windows Windows
 
-	IDs pml.IDs // of the communicators that it leads
-	pid *actor.PID
+	IDs   pml.IDs // of the communicators that it leads
+	pid   *actor.PID
+	fault *rankFault // nil unless a simulation is to kill the rank
 }
 
 // A Client is the layer that keeps a rank's communicators, in a job that outlives its ranks.
@@ -46,12 +49,15 @@ type Client interface {
 }
 
 func newRank(j *Job, world int, recovery bool) *Rank {
-	r := &Rank{job: j}
+	r := &Rank{job: j, Router: j.Router}
 	r.box.Init(world, &j.Router.shared)
 	r.box.Matcher.Recovery = recovery
 	r.unsure.Store(recovery || j.life.parent.Done() != nil)
 	r.Init(j.scheduler, &r.box, (*receiver)(r))
 	j.byWorld[world], j.Router.mailboxes[world] = r, &r.box
+	if j.Simulation != nil {
+		j.Simulation.add(r)
+	}
 	return r
 }
 

@@ -2,7 +2,6 @@ package actors
 
 import (
 	"context"
-	"sync"
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -44,7 +43,7 @@ func (r *Rank) StartRendezvous(send *pml.Request, dest int) {
 	}
 	r.box.Matcher.Loans.Add(send)
 	r.Unlock()
-	r.job.Router.sendRTS(send)
+	r.Router.sendRTS(send)
 	if r.ended.Load() { // then the rank's own withdrawal may have come too early
 		r.Cancel(send, context.Canceled)
 	}
@@ -59,13 +58,13 @@ func (r *Rank) Cancel(req *pml.Request, cause error) {
 	if req.Done() || req.Mode == pml.Access { // which cannot be withdrawn
 		return
 	}
-	switch dest, router := req.Envelope.Dest(), r.job.Router; {
+	switch dest, router := req.Envelope.Dest(), r.Router; {
 	case !req.IsSend():
 		r.box.Ask(withdraw{req, cause})
 	case router.mailboxes[dest] != nil:
 		router.mailboxes[dest].Ask(withdraw{req, cause})
 	default:
-		router.link(dest).Withdraw(req, cause)
+		router.link(&req.Envelope).Withdraw(req, cause)
 	}
 }
 
@@ -89,11 +88,11 @@ func (r *Rank) Abandon(req *pml.Request, cause error) {
 // recallLoans cancels those of a rank that has ended, and counts each in open until it is over. The
 // caller holds the token. A withdrawal may be received after its request has completed, so no
 // other rank may ever use the requests of one that has ended.
-func (r *Rank) recallLoans(open *sync.WaitGroup) {
-	router := r.job.Router
+func (r *Rank) recallLoans(open *progress.WaitGroup) {
+	router := r.Router
 	for _, req := range r.box.Matcher.Loans {
 		if req.IsSend() && !req.Done() && !req.Envelope.Context().IsCollective() {
-			router.shared.Dropped.AddCancelled(r.World(), &req.Envelope)
+			r.job.Router.shared.Dropped.AddCancelled(r.World(), &req.Envelope)
 		}
 		switch dest := req.Envelope.Dest(); {
 		case req.Done():
@@ -101,11 +100,11 @@ func (r *Rank) recallLoans(open *sync.WaitGroup) {
 			req.Owner.(*Contribution).abandon()
 		case !req.IsSend(): // it has matched
 		case router.mailboxes[dest] == nil:
-			router.link(dest).Withdraw(req, context.Canceled)
+			router.link(&req.Envelope).Withdraw(req, context.Canceled)
 		default:
 			router.mailboxes[dest].PostUserMessage(withdraw{req, context.Canceled})
 		}
-		open.Add(1)
+		open.Add()
 		req.Notify(open.Done)
 	}
 }

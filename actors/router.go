@@ -2,7 +2,6 @@ package actors
 
 import (
 	"cmp"
-	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/actors/internal/progress"
@@ -26,18 +25,25 @@ type Router struct {
 	network    *progress.Network
 	eagerLimit int
 	linkLimit  int
-	traffic    []atomic.Int64
+	counter    func(dest, bytes int) // or nil
 	shared     mailbox.Shared
+
+	// In a simulation, each rank has a router of its own, which knows no mailbox. It has only these and counter.
+	simulation *Simulation
+	rank       int
 }
 
 func newRouter(j *Job, config *Config) *Router {
 	rt := &Router{
 		mailboxes: make([]*mailbox.Mailbox, config.Size), links: make([]*pml.Link, config.Processes), inboxes: make([]inbox, config.Processes),
-		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), traffic: config.Traffic, own: ownInbox{j},
+		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), own: ownInbox{j},
+	}
+	if traffic := config.Traffic; traffic != nil {
+		rt.counter = func(dest, bytes int) { traffic[rt.owners[dest]].Add(int64(bytes)) }
 	}
 	// Every process, this one included, gets an equal share of the memory for unexpected messages.
 	share := config.UnexpectedLimit / int64(config.Processes)
-	rt.shared.Pool = pml.NewPool(share, config.EagerLimit, rt.links)
+	rt.shared.Pool = pml.NewPool(share, config.EagerLimit, func(process int) *pml.Link { return rt.links[process] })
 	rt.shared.FIFOShare = config.fifoShare()
 	for process := range rt.links {
 		if process != config.Process {
@@ -65,8 +71,16 @@ func (rt *Router) connect(d *modex.Directory, routes *pml.Routes) {
 	}
 }
 
-// link returns the link to the process of a rank that is not in this one.
-func (rt *Router) link(rank int) *pml.Link { return rt.links[rt.owners[rank]] }
+// link returns the link for an addressed message to a rank whose mailbox the router lacks.
+func (rt *Router) link(e *pml.Envelope) *pml.Link {
+	if rt.simulation != nil {
+		return rt.simulation.connection(rt.rank, e.Dest(), e.Context()).near.Link
+	}
+	return rt.linkTo(e.Dest())
+}
+
+// linkTo returns the link to the process of a rank that is not in this one.
+func (rt *Router) linkTo(rank int) *pml.Link { return rt.links[rt.owners[rank]] }
 
 // maxUnpolled is the largest non-blocking send to another process after which the sender does not poll.
 const maxUnpolled = 8 << 10
@@ -79,8 +93,13 @@ func (rt *Router) SendEager(e *pml.Envelope, data typemap.Buffer, more bool) (se
 	rt.count(dest, size)
 	box := rt.mailboxes[dest]
 	switch {
+	case box == nil && rt.simulation != nil:
+		if !rt.simulation.Buffers() {
+			return false, nil
+		}
+		return rt.link(e).SendEager(e, data, false)
 	case box == nil:
-		sent, err = rt.link(dest).SendEager(e, data, more)
+		sent, err = rt.linkTo(dest).SendEager(e, data, more)
 		if sent && more && size > maxUnpolled {
 			rt.network.Poll() // or a peer that sends as much would fill its side of the link
 		}
@@ -104,7 +123,7 @@ func (rt *Router) sendRTS(send *pml.Request) {
 	if box := rt.mailboxes[dest]; box != nil {
 		box.DeliverRTS(send)
 	} else {
-		rt.link(dest).SendRTS(send)
+		rt.link(&send.Envelope).SendRTS(send)
 	}
 }
 
@@ -112,8 +131,8 @@ func (rt *Router) sendRTS(send *pml.Request) {
 func (rt *Router) CountCopy(peer, bytes int) { rt.count(peer, bytes) }
 
 func (rt *Router) count(dest, bytes int) {
-	if rt.traffic != nil {
-		rt.traffic[rt.owners[dest]].Add(int64(bytes))
+	if rt.counter != nil {
+		rt.counter(dest, bytes)
 	}
 }
 
@@ -122,6 +141,6 @@ func (rt *Router) revoke(rank int, message revokeComm) {
 	if box := rt.mailboxes[rank]; box != nil {
 		box.PostUserMessage(message)
 	} else {
-		rt.link(rank).SendRevoke(rank, message.id, message.cause)
+		rt.linkTo(rank).SendRevoke(rank, message.id, message.cause)
 	}
 }

@@ -1,6 +1,10 @@
 package actors
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 )
@@ -16,6 +20,14 @@ func (ws *Windows) Add(m *osc.Member) {
 	(*ws)[m.ID] = m
 }
 
+// list returns them in a fixed order, so that a simulation repeats itself.
+func (ws Windows) list() []*osc.Member {
+	if len(ws) == 0 {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(ws), func(a, b *osc.Member) int { return cmp.Compare(a.ID, b.ID) })
+}
+
 func (ws Windows) revoke(id pml.Context, cause error) {
 	if m := ws[id]; m != nil {
 		m.Interrupt(cause)
@@ -23,14 +35,14 @@ func (ws Windows) revoke(id pml.Context, cause error) {
 }
 
 func (ws Windows) interrupt(cause error) {
-	for _, m := range ws {
+	for _, m := range ws.list() {
 		m.Interrupt(cause)
 	}
 }
 
 // fail gives up the locks of a rank whose failure is on record.
 func (ws Windows) fail() {
-	for _, m := range ws {
+	for _, m := range ws.list() {
 		m.Fail(ErrEnded)
 	}
 }

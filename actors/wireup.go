@@ -121,6 +121,11 @@ func (d directory) addProcs() (any, error) {
 		return nil, err
 	}
 	job.Router.connect(d.Directory, d.steps.Routes)
+	if s := job.Simulation; s != nil {
+		if err := s.addProcs(); err != nil {
+			return nil, err
+		}
+	}
 	d.unwatch = job.scheduler.WatchUnpolled()
 	return routes{d, job.NewGroup(pml.World, ranks.First(len(d.Owners)))}, nil
 }

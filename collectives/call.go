@@ -58,7 +58,7 @@ func (c *Call) Reset(topology *Topology) {
 // barrier whose messages depend on no argument, so that ranks which disagree about
 // the collective are certain to exchange one.
 func (c *Call) Enter() {
-	if c.topology.settings.Check {
+	if c.topology.settings.Check && c.messenger.Synchronizes() {
 		barrierTree(c)
 	}
 }

@@ -23,6 +23,7 @@ func (idle) CountCopy(int, []byte)                   {}
 func (idle) Payloads([][]byte) error                 { return nil }
 func (idle) Wait() error                             { return nil }
 func (idle) Test() bool                              { return false }
+func (idle) Synchronizes() bool                      { return true }
 func (idle) Dismiss()                                {}
 
 func (idle) Contribute(own *Contribution, held []*Contribution) ([]*Contribution, error) {

@@ -42,6 +42,9 @@ type Messenger interface {
 	// buffers of contributions in held, so not even an error dismisses those while
 	// own is in a node.
 	Contribute(own *Contribution, held []*Contribution) ([]*Contribution, error)
+	// Synchronizes reports whether Enter is to hold its barrier, under Settings.Check. All ranks get the same answer.
+	Synchronizes() bool
+
 	// Dismiss lets the ranks go whose contributions this one holds, those of the
 	// highest level first.
 	Dismiss()

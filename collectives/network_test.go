@@ -274,6 +274,8 @@ func (e *endpoint) Contribute(own *Contribution, held []*Contribution) ([]*Contr
 	return append(held, all...), nil
 }
 
+func (*endpoint) Synchronizes() bool { return true }
+
 func (e *endpoint) Dismiss() {
 	if e.broken {
 		panic("the Messenger is used after an error")

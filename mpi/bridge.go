@@ -5,6 +5,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/bridge"
 	"github.com/mpigo/mpigo/internal/comm"
+	"github.com/mpigo/mpigo/runtime"
 )
 
 func init() {
@@ -13,6 +14,9 @@ func init() {
 			return c.comm, c.ctx
 		}
 		return nil, nil
+	}
+	bridge.Simulate = func(ctx context.Context, s runtime.Simulation, body, opts any) (runtime.Outcome, error) {
+		return simulate(ctx, s, body.(func(*Comm) error), opts.([]Option))
 	}
 	bridge.View = func(view any) bridge.Selection {
 		s := view.(interface{ selected() *selection }).selected()

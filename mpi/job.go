@@ -35,6 +35,19 @@ func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...O
 	return public(runtime.Run(ctx, processes, o.Config, engineBody(body)))
 }
 
+// simulate is Run for a simulated job.
+func simulate(ctx context.Context, s runtime.Simulation, body func(world *Comm) error, opts []Option) (runtime.Outcome, error) {
+	o := gather(nil, opts)
+	if o.layout {
+		o.reject("WithLayout is for Run; in a simulation the platform places the ranks")
+	}
+	if err := o.check(ctx, body); err != nil {
+		return runtime.Outcome{}, err
+	}
+	outcome, err := runtime.Simulate(ctx, s, o.Config, engineBody(body))
+	return outcome, public(err)
+}
+
 // Join runs this process's ranks of the job that launched it, and returns as
 // [Run] does. A task of srun --mpi=pmi2 or of MPICH's mpiexec has
 // MPIGO_RANKS_PER_PROCESS ranks, or one. With no launcher it runs MPIGO_NP ranks,

@@ -40,6 +40,7 @@ type Config struct {
 	// onFailure, if not nil, is told a process's first cause at once, when bodies
 	// may still be running. It must not block.
 	onFailure func(cause error)
+	simulated *simulated // or nil
 }
 
 // errShutdown marks an error from after the job's end, which no bootstrap has heard of.
@@ -87,6 +88,7 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 			finishTracing: func() {}, finished: make(chan struct{}),
 		}
 		p.Index, p.Misuses, p.Sbgp = p.identity.Process, misuses, config.Params.Sbgp
+		p.Check = config.Params.Check
 		p.Settings = collectives.Settings{Forced: p.Params.Forced, Cores: bootstrap.Cores(), Check: p.Params.Check}
 		return p.run(ctx, len(processes) > 1)
 	}
@@ -107,6 +109,9 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 		EagerLimit: p.Params.EagerLimit, LinkEagerLimit: p.Params.LinkEagerLimit, UnexpectedLimit: p.Params.UnexpectedLimit,
 		BsendLimit: p.Params.BsendLimit, Servers: p.servers,
 	}
+	if p.simulated != nil {
+		p.simulated.configure(p, &config)
+	}
 	p.Job = actors.NewJob(ctx, config)
 	p.healthy, p.endHealthy = context.WithCancel(p.Job.Context())
 	p.bootstrap.Notify(p.Job.Abort)
@@ -118,10 +123,13 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 	if err == nil {
 		err = p.tryTraceFile()
 	}
-	if err == nil {
-		p.Job.Run(p.wireUp(opened, !config.OwnCores()))
-	} else {
+	switch {
+	case err != nil:
 		p.Job.Fail(fault.Advise(err))
+	case p.simulated != nil:
+		p.simulated.run(p, opened)
+	default:
+		p.Job.Run(p.wireUp(opened, !config.OwnCores()))
 	}
 	if p.layout != nil { // the bodies have run
 		p.CleanUp()

@@ -14,21 +14,31 @@ import (
 // startServices starts what the processes do together beside their ranks. It needs the routes.
 func (p *process) startServices() error {
 	job := actors.Inspector{Job: p.Job}
-	watcher := hang.New(job, job.Scope(p.Exclusive, Run), hang.Policy{
-		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort,
-	}, p.Logger)
-	p.Describe = func(ctx context.Context) (string, error) { return watcher.Describe(ctx, p.Directory.Name) }
+	watch := p.newWatcher(job)
 	p.receipts = newReceipts(job, p.Params.Check)
 	p.Job.Do(p.startAgreements)
 	if err := p.joinLauncher(); err != nil {
 		return err
 	}
-	p.services.Go(func() { watcher.Run(p.finished) })
+	watch()
 	p.reportOnSignal()
 	if p.Recorder != nil {
 		p.startTracing()
 	}
 	return nil
+}
+
+// newWatcher readies the reports on the job, and returns what starts the search for hangs. A simulation does that itself.
+func (p *process) newWatcher(job actors.Inspector) (start func()) {
+	if p.simulated != nil {
+		p.Describe = p.simulated.watcher.Describe
+		return func() {}
+	}
+	watcher := hang.New(job, job.Scope(p.Exclusive, Run), hang.Policy{
+		Detect: p.Params.Deadlock != params.DeadlockOff, Abort: p.Params.Deadlock == params.DeadlockAbort,
+	}, p.Logger)
+	p.Describe = func(ctx context.Context) (string, error) { return watcher.Describe(ctx, p.Directory.Name) }
+	return func() { p.services.Go(func() { watcher.Run(p.finished) }) }
 }
 
 // startAgreements runs on the job actor, so that the machine reads no message before it can send.

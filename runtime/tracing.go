@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/simulation"
 	"github.com/mpigo/mpigo/internal/trace"
 )
 
@@ -23,11 +24,15 @@ const (
 
 // startRecording does what the parameters trace and stats ask for before the job begins.
 func (p *process) startRecording() {
+	now := time.Now
+	if p.simulated != nil {
+		now = func() time.Time { return simulation.Epoch.Add(p.simulated.scheduler.Elapsed()) }
+	}
 	if p.Params.Stats {
-		p.traffic, p.Recorder = make([]atomic.Int64, p.identity.Processes), trace.NewRecorder(0)
+		p.traffic, p.Recorder = make([]atomic.Int64, p.identity.Processes), trace.NewRecorder(0, now)
 	}
 	if p.Params.Trace != "" {
-		p.Recorder = trace.NewRecorder(trace.MaxEvents / p.identity.Processes)
+		p.Recorder = trace.NewRecorder(trace.MaxEvents/p.identity.Processes, now)
 	}
 }
 
@@ -53,6 +58,13 @@ func (p *process) traceStep(name string) {
 // after the job has failed.
 func (p *process) startTracing() {
 	running, ranksEnded := delay(p.Job.Context(), stragglers)
+	if p.simulated != nil { // no other goroutine may use the job actor while the ranks run
+		p.finishTracing = func() {
+			ranksEnded()
+			p.writeRecords(running.Done())
+		}
+		return
+	}
 	var writer sync.WaitGroup
 	writer.Go(func() { p.writeRecords(running.Done()) })
 	p.finishTracing = func() {
@@ -109,6 +121,9 @@ func writeTrace(path string, parts []trace.Part) error {
 }
 
 func (p *process) bytesSent() map[string]int64 {
+	if s := p.Job.Simulation; s != nil {
+		return s.BytesSent()
+	}
 	bytes := make(map[string]int64)
 	for peer := range p.traffic {
 		bytes[p.Routes.To(peer).First[0].Module.Transport] += p.traffic[peer].Load()

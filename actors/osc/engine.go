@@ -43,7 +43,7 @@ type Engine struct {
 func NewEngine(host Host, process int, links []*pml.Link, credit int64) *Engine {
 	e := &Engine{host: host, process: process, links: make([]Link, len(links)), windows: make(map[pml.Context]*Window)}
 	for i, wire := range links {
-		e.links[i].init(e, wire, uint64(min(credit, maxCredit)))
+		e.links[i].init(e, wire, credit)
 	}
 	return e
 }

@@ -41,8 +41,8 @@ const (
 	maxCredit = 4 << 20
 )
 
-func (l *Link) init(e *Engine, wire *pml.Link, credit uint64) {
-	l.origin.wire, l.origin.credit, l.origin.oldest = wire, credit, 1
+func (l *Link) init(e *Engine, wire *pml.Link, credit int64) {
+	l.origin.wire, l.origin.credit, l.origin.oldest = wire, uint64(min(credit, maxCredit)), 1
 	l.locker.wire, l.locker.host = wire, e.host
 	l.target.wire, l.target.engine, l.target.streamed = wire, e, l.target.loseIfFailed
 }

@@ -1,6 +1,11 @@
 package osc
 
-import "github.com/mpigo/mpigo/actors/pml"
+import (
+	"maps"
+	"slices"
+
+	"github.com/mpigo/mpigo/actors/pml"
+)
 
 // A Member is one rank's end of a window: the locks that it holds and waits for. The rank's token guards it.
 type Member struct {
@@ -105,8 +110,8 @@ func (t *Ticket) leave() {
 }
 
 func (m *Member) all(yield func(*Ticket) bool) {
-	for _, t := range m.tickets {
-		for ; t != nil; t = t.older {
+	for _, owner := range slices.Sorted(maps.Keys(m.tickets)) {
+		for t := m.tickets[owner]; t != nil; t = t.older {
 			if !yield(t) {
 				return
 			}
@@ -140,6 +145,6 @@ func (m *Member) Leave(cause error, hasFailed bool) (held int) {
 
 // Fail is Leave for a rank whose failure is on record. Nobody gets its own lock any more.
 func (m *Member) Fail(cause error) {
-	m.Parts[m.rank].lock.close(m.Members.World(m.rank))
+	m.served().Parts[m.rank].lock.close(m.Members.World(m.rank))
 	m.Leave(cause, true)
 }

@@ -26,6 +26,8 @@ type Window struct {
 	shared    bool                        // other processes address some of the memory
 	addresses [][]extension.RemoteAddress // by rank, where RDMA reaches its part on every rail; or nil
 
+	origin *simulatedOrigin // nil unless it is the result of SeenFromAfar
+
 	cleanups []func()
 	released sync.Once
 }
@@ -110,7 +112,12 @@ func addressFor(endpoint extension.RDMAEndpoint, addresses []extension.RemoteAdd
 }
 
 // link returns the one to the process of a member that is not in this one.
-func (w *Window) link(rank int) *Link { return &w.engine.links[w.engine.owners[w.Members.World(rank)]] }
+func (w *Window) link(rank int) *Link {
+	if w.origin != nil {
+		return w.simulatedLink(rank)
+	}
+	return &w.engine.links[w.engine.owners[w.Members.World(rank)]]
+}
 
 // Defer has Release call cleanup. The last goes first.
 func (w *Window) Defer(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }

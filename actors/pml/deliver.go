@@ -6,12 +6,16 @@ import (
 	"github.com/mpigo/mpigo/internal/typemap"
 )
 
-func describe(r *Request, msg *Message) {
+// describe gives a receive or a probe the envelope and the size of the message that it has matched.
+func (m *Matcher) describe(r *Request, msg *Message) {
 	r.Got = msg.Envelope
 	if msg.Send != nil {
 		r.Size, r.Count = msg.Send.room, min(msg.Send.Count, msg.Send.room)
 	} else {
 		r.Size, r.Count = msg.data().Size(), msg.Envelope.Count()
+	}
+	if m.Simulation != nil {
+		m.Simulation.Matched(m.rank, r)
 	}
 }
 
@@ -33,7 +37,7 @@ func mismatch(r *Request) error {
 
 // deliver gives msg to the receive r that it has matched.
 func (m *Matcher) deliver(r *Request, msg *Message) {
-	describe(r, msg)
+	m.describe(r, msg)
 	err, send, data := mismatch(r), msg.Send, msg.data()
 	local := send != nil && send.remote == nil
 	if local {

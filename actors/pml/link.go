@@ -250,6 +250,13 @@ func (l *Link) lose(reason error) error {
 	return loss
 }
 
+// IsIdle reports whether no rendezvous is under way at this end, and no eager message of the peer's is being kept.
+func (l *Link) IsIdle() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.sending.Load() == 0 && l.credits.held.Load() == 0 && len(l.unmatched)+len(l.cleared) == 0
+}
+
 func (k Kind) isCounted() bool { return k != credit && k != control }
 
 // Balance returns two sums that grow, apart from a refused send, which is taken back

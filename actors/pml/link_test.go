@@ -89,7 +89,7 @@ func linked() (a, b *end) {
 	a, b = &end{fixture: new(fixture)}, &end{fixture: new(fixture)}
 	for e, peer := range map[*end]*end{a: b, b: a} {
 		e.link, e.wires = NewLink(1, e, testWindow), []*wire{{to: peer}, {to: peer}}
-		e.Init(0, NewPool(0, 0, []*Link{nil, e.link}), new(Dropped), func() {})
+		e.Init(0, NewPool(0, 0, func(int) *Link { return e.link }), new(Dropped), func() {})
 		rails := []Rail{{Endpoint: e.wires[0], Weight: 25}, {Endpoint: e.wires[1], Weight: 75}}
 		e.link.Connect(Route{First: rails[:1], All: rails, EagerLimit: 4096}, 4096, "rank 1 on far")
 	}

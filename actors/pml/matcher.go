@@ -12,7 +12,8 @@ import "cmp"
 type Matcher struct {
 	pool       *Pool
 	onTransfer func()
-	rank       int // in the world
+	rank       int        // in the world
+	Simulation Simulation // or nil
 	arrivals   uint64
 	visits     uint64 // to messages and requests, by the loops that could be long; tests bound it
 
@@ -78,6 +79,9 @@ func (m *Matcher) search(r *Request) {
 	if msg != nil && !r.Envelope.accepts(&msg.Envelope) {
 		msg = m.earliest(msg, &r.Envelope)
 	}
+	if msg != nil && m.Simulation != nil {
+		msg = m.choose(msg, &r.Envelope)
+	}
 	if m.failures != nil && msg == nil {
 		if err := m.failureOf(cs, &r.Envelope); err != nil {
 			r.Complete(err)
@@ -86,7 +90,7 @@ func (m *Matcher) search(r *Request) {
 	}
 	switch {
 	case msg != nil && r.Mode >= Probe:
-		describe(r, msg)
+		m.describe(r, msg)
 		r.Complete(nil)
 	case msg != nil:
 		m.dequeue(cs, msg)
@@ -136,7 +140,7 @@ func (m *Matcher) completeProbes(msg *Message) {
 		for r := m.probes.oldest(key{e[0], p}); r != nil; r = m.probes.oldest(key{e[0], p}) {
 			m.visits++
 			m.unhash(&m.probes, r)
-			describe(r, msg)
+			m.describe(r, msg)
 			r.Complete(nil)
 		}
 	}

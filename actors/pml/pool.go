@@ -26,7 +26,7 @@ type Pool struct {
 	threshold  int64 // the flag is up while more than this is used
 	nearlyFull atomic.Bool
 	pools      *[classes]sync.Pool
-	links      []*Link // by process; each has credits of its own
+	link       func(process int) *Link // each has credits of its own
 	_          [64]byte
 	used       atomic.Int64
 	_          [64]byte
@@ -34,8 +34,8 @@ type Pool struct {
 
 // NewPool returns a pool for payloads of up to largest bytes, with limit bytes
 // for the messages of this process.
-func NewPool(limit int64, largest int, links []*Link) *Pool {
-	p := &Pool{limit: limit, threshold: limit - cost(capacity(largest)), pools: new([classes]sync.Pool), links: links}
+func NewPool(limit int64, largest int, link func(process int) *Link) *Pool {
+	p := &Pool{limit: limit, threshold: limit - cost(capacity(largest)), pools: new([classes]sync.Pool), link: link}
 	p.nearlyFull.Store(p.threshold < 0)
 	return p
 }
@@ -92,7 +92,7 @@ func (p *Pool) discard(m *Message) {
 
 func (p *Pool) charge(e *Envelope, bytes int64) {
 	if e.Kind() == relayed {
-		p.links[e.Dest()].hold(bytes)
+		p.link(e.Dest()).hold(bytes)
 	} else if full := p.used.Add(bytes) > p.threshold; full != p.nearlyFull.Load() {
 		p.nearlyFull.Store(full)
 	}

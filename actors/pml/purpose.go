@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/mpigo/mpigo/internal/ranks"
+	"github.com/mpigo/mpigo/internal/stacks"
 )
 
 // An Owner is asked about a request only while that is in flight.
@@ -14,6 +15,7 @@ type Purpose struct {
 	Call    string
 	Comm    Context
 	Members ranks.Set
+	Site    stacks.Site     // under the parameter check
 	Context context.Context // that can end it, or nil
 
 	Collective Collective

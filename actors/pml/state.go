@@ -54,8 +54,13 @@ func (m *Matcher) stateOf(c Context) *commState {
 }
 
 func (m *Matcher) allStates(yield func(*commState) bool) {
-	if yield(&m.world) {
-		maps.Values(m.states)(yield)
+	if !yield(&m.world) || len(m.states) == 0 {
+		return
+	}
+	for _, id := range slices.Sorted(maps.Keys(m.states)) { // so that a simulation repeats itself
+		if cs := m.states[id]; cs != nil && !yield(cs) {
+			return
+		}
 	}
 }
 

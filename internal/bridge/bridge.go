@@ -1,4 +1,4 @@
-// Package bridge lets package mpiio see inside the values of package mpi, which sets its variables.
+// Package bridge lets the packages below mpi see inside the values of package mpi, which sets its variables.
 package bridge
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/typemap"
+	"github.com/mpigo/mpigo/runtime"
 )
 
 var (
@@ -13,6 +14,8 @@ var (
 	Comm func(c any) (*comm.Comm, context.Context)
 	// View takes an mpi.View.
 	View func(v any) Selection
+	// Simulate takes a func(*mpi.Comm) error and a []mpi.Option, and runs a simulated job as mpi.Run runs any other.
+	Simulate func(ctx context.Context, s runtime.Simulation, body, opts any) (runtime.Outcome, error)
 )
 
 // A Selection is an mpi.View without its type. Nothing may change its slices.

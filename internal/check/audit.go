@@ -37,6 +37,9 @@ type Claim struct {
 	writes  []typemap.Buffer
 }
 
+// Site returns the line of the call.
+func (c *Claim) Site() stacks.Site { return c.site }
+
 // A target is contiguous memory that a call writes.
 type target struct {
 	bytes []byte

@@ -2,6 +2,7 @@ package comm
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync/atomic"
 
@@ -39,7 +40,7 @@ type Comm struct {
 
 func (r *rank) newComm(g *actors.Group, l *Layout, number int) *Comm {
 	c := &Comm{Group: g, Rank: number, Size: g.Members.Size(), owner: r, layout: l}
-	c.topology = collectives.NewTopology(c.Rank, c.Size, l.leaders == nil, l.hierarchy, &r.process.Settings)
+	c.topology = collectives.NewTopology(c.Rank, c.Size, l.local, l.hierarchy, &r.process.Settings)
 	if r.comms.all != nil {
 		r.register(c)
 	}
@@ -58,6 +59,9 @@ func (c *Comm) Err(ctx context.Context) error {
 	if err := c.owner.Err(ctx); err != nil {
 		return err
 	}
+	if c.owner.isUnscheduled() {
+		return errUnscheduled
+	}
 	return c.Revocation()
 }
 
@@ -65,6 +69,9 @@ func (c *Comm) Err(ctx context.Context) error {
 func (c *Comm) Free() error {
 	c.owner.Lock()
 	defer c.owner.Unlock()
+	if c.owner.Killed() {
+		return actors.ErrEnded
+	}
 	if c.freed.Swap(true) {
 		return pml.ErrFreed
 	}
@@ -115,11 +122,20 @@ func (c *Comm) Stdout() io.Writer { return c.owner.stdout }
 // Hostname returns the name of the rank's host.
 func (c *Comm) Hostname() string {
 	p := c.owner.process
+	if s := p.Job.Simulation; s != nil {
+		return fmt.Sprint("host", s.Platform.Host(c.WorldRank()))
+	}
 	return p.Directory.Cards[p.Index].Host
 }
 
 // Route returns what add_procs chose for a rank of the communicator.
-func (c *Comm) Route(peer int) *pml.Route { return c.owner.process.Routes.To(c.Place(peer).Process) }
+func (c *Comm) Route(peer int) *pml.Route {
+	p := c.owner.process
+	if s := p.Job.Simulation; s != nil {
+		return s.Route(c.WorldRank(), c.Members.World(peer))
+	}
+	return p.Routes.To(c.Place(peer).Process)
+}
 
 // Place says where a rank of the communicator runs.
 func (c *Comm) Place(peer int) sbgp.Place { return c.layout.place(peer) }

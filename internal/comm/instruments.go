@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/check"
@@ -13,21 +14,22 @@ import (
 	"github.com/mpigo/mpigo/internal/typemap"
 )
 
-// instruments are what the parameters check, trace and stats attach to a rank.
+// instruments are what a simulation and the parameters check, trace and stats attach to a rank.
 // Without any of those it has none, and a call pays for one comparison.
 type instruments struct {
-	audit *check.Audit // or nil
-	log   *trace.Rank  // or nil
+	audit      *check.Audit       // or nil
+	log        *trace.Rank        // or nil
+	simulation *actors.Simulation // or nil
 }
 
 func (r *rank) runInstrumented(world *Comm, body func(*Comm) error) error {
-	in := new(instruments)
+	in := &instruments{simulation: r.process.Job.Simulation}
 	r.instruments = in
 	if recorder := r.process.Recorder; recorder != nil {
 		in.log = recorder.Begin(r.World())
 		defer in.log.End()
 	}
-	if r.process.Settings.Check {
+	if r.process.Check {
 		in.audit = new(check.Audit)
 	}
 	err := body(world)
@@ -48,7 +50,7 @@ func (r *rank) failCheck(err error) {
 // A Span is a call that is being timed, or nil. Without instruments, making and
 // ending one are comparisons that the compiler inlines.
 type Span struct {
-	log   *trace.Rank
+	rank  *rank
 	call  string
 	start trace.Time
 }
@@ -60,22 +62,36 @@ func (r *rank) span(call string) *Span {
 	if r.instruments == nil {
 		return nil
 	}
-	return r.instruments.span(call)
+	return r.beginSpan(call)
 }
 
-func (in *instruments) span(call string) *Span {
-	if in.log == nil {
+func (r *rank) beginSpan(call string) *Span {
+	in := r.instruments
+	if in.simulation != nil {
+		r.beginSimulatedCall()
+	}
+	switch {
+	case in.log == nil && r.MayBeKilled():
+		return &Span{rank: r}
+	case in.log == nil:
 		return nil
 	}
 	function, _, _ := strings.Cut(call, " ") // as in "Start of SendInit"
-	return &Span{in.log, function, in.log.Now()}
+	return &Span{r, function, in.log.Now()}
 }
 
-// End records the call.
+// End records the call. If a fault has killed the rank meanwhile, it does not return.
 func (s *Span) End() {
 	if s != nil {
-		s.log.Call(s.call, s.start)
+		s.end()
 	}
+}
+
+func (s *Span) end() {
+	if log := s.rank.instruments.log; log != nil {
+		log.Call(s.call, s.start)
+	}
+	s.rank.ExitIfKilled()
 }
 
 // An observation is what the instruments keep about an operation.

@@ -16,10 +16,13 @@ type Layout struct {
 	// subgroups runs sbgp once. For a local list that waits until a user asks, as no algorithm does.
 	subgroups func() *sbgp.Hierarchy
 
-	// These are nil if the list is local, which means that all are in this process.
+	// local says that all are in one process of the machine, which in a simulation is not the real one.
+	local     bool
+	hierarchy *collectives.Hierarchy // nil if so
+
+	// These are nil if all are in this process.
 	neighbours []int // the members in this process
 	leaders    []int // the lowest member in each process
-	hierarchy  *collectives.Hierarchy
 
 	derivations sync.Map // of the communicators that are being made, by a proposed id
 	funnels     sync.Map // of the calls of Funnel that are under way, by a funnelKey
@@ -34,6 +37,8 @@ func (p *Process) NewLayout(members ranks.Set) *Layout {
 	}
 	if len(l.leaders) <= 1 {
 		l.neighbours, l.leaders = nil, nil
+	}
+	if l.local = l.leaders == nil && !l.spansSimulatedHosts(); l.local {
 		return l
 	}
 	var subgroups [][]int
@@ -72,7 +77,20 @@ func (l *Layout) countNeighbours(members []int32) (count int) {
 	return count
 }
 
+func (l *Layout) spansSimulatedHosts() bool {
+	for rank := 1; l.process.Job.Simulation != nil && rank < l.members.Size(); rank++ {
+		if l.place(rank).Host != l.place(0).Host {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *Layout) place(rank int) sbgp.Place {
+	if s := l.process.Job.Simulation; s != nil {
+		host := s.Platform.Host(l.members.World(rank))
+		return sbgp.Place{Host: host, Process: host}
+	}
 	d, owner := l.process.Directory, l.processOf(rank)
 	return sbgp.Place{Host: d.Hosts[owner], Process: owner, Ports: d.Ports[owner]}
 }

@@ -73,6 +73,9 @@ func (op *operation) prepare(ctx context.Context, c *Comm, call string) {
 // Purpose implements pml.Owner.
 func (op *operation) Purpose() pml.Purpose {
 	p := pml.Purpose{Call: op.name(), Comm: op.comm.ID, Members: op.comm.Members, Context: op.ctx}
+	if o := op.observation; o != nil && o.claim != nil {
+		p.Site = o.claim.Site()
+	}
 	if op.Mode == pml.Task {
 		p.Collective = op.task.identity
 	}
@@ -111,7 +114,7 @@ func (r *rank) take(req Request, taker string) (status Status, err error) {
 		return status, err
 	}
 	op.comm, op.ctx, op.Buf, op.Map, op.done = nil, nil, nil, nil, nil
-	if r.freeCount < maxFree || r.Ended() {
+	if r.freeCount < maxFree || r.Ended() || r.simulation() != nil { // which must not depend on what a pool has kept
 		op.next, r.free, r.freeCount = r.free, op, r.freeCount+1
 	} else {
 		op.next = nil

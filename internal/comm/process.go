@@ -28,6 +28,7 @@ type Process struct {
 	Routes    pml.Routes
 	Sbgp      []sbgp.Component
 	Settings  collectives.Settings
+	Check     bool // the parameter
 
 	Agreements *agree.Machine   // only the job actor may call it
 	Misuses    *check.MisuseLog // nil without the parameter check

@@ -32,7 +32,7 @@ type rank struct {
 var nobody = &rank{Rank: new(actors.Rank), process: new(Process)}
 
 func (p *Process) newRank(actor *actors.Rank, stdout io.Writer) *rank {
-	r := &rank{Rank: actor, router: p.Job.Router, process: p, stdout: stdout}
+	r := &rank{Rank: actor, router: actor.Router, process: p, stdout: stdout}
 	if !p.Settings.Oversubscribed {
 		r.kept = makeCollective()
 	}
@@ -47,7 +47,7 @@ func (p *Process) RunBody(actor *actors.Rank, world *actors.Group, l *Layout, st
 		actor.SetClient(r)
 	}
 	c := r.newComm(world, l, actor.World())
-	if p.Recorder == nil && !p.Settings.Check {
+	if p.Recorder == nil && !p.Check && p.Job.Simulation == nil {
 		return body(c)
 	}
 	return r.runInstrumented(c, body)

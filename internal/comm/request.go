@@ -36,7 +36,7 @@ func (r *rank) request(op *operation) Request {
 
 func (req Request) cancelWithContext() {
 	if ctx := req.op.ctx; ctx.Done() != nil {
-		stop := context.AfterFunc(ctx, func() { req.Cancel(req.rank.Err(ctx)) })
+		stop := req.rank.AfterFunc(ctx, func() { req.Cancel(req.rank.Err(ctx)) })
 		req.op.Notify(func() { stop() })
 	}
 }
@@ -69,10 +69,15 @@ var errSpent = fmt.Errorf("%w: an earlier call has already returned its result",
 func (req Request) spent(taker string) error {
 	req.rank.Unlock()
 	defer req.rank.Lock()
-	if req.rank == nobody {
-		return check.BlameCaller(taker, errSpent)
+	return req.rank.blame(taker, errSpent)
+}
+
+// blame names a call on the rank's requests, and the user's line, in err.
+func (r *rank) blame(call string, err error) error {
+	if r == nobody {
+		return check.BlameCaller(call, err)
 	}
-	return req.rank.process.Misuses.Blame(fmt.Sprintf("%s on rank %d", taker, req.rank.World()), errSpent)
+	return r.process.Misuses.Blame(fmt.Sprintf("%s on rank %d", call, r.World()), err)
 }
 
 // Wait waits for the operation and takes its result.
@@ -80,6 +85,8 @@ func (req Request) Wait() (Status, error) {
 	r := req.rank
 	if r == nil {
 		return noRequest, nil
+	} else if r.isUnscheduled() {
+		return Status{}, r.unscheduled("Wait")
 	}
 	span := r.span("Wait")
 	r.flush()
@@ -110,6 +117,8 @@ func (req Request) Test() (Status, bool, error) {
 	r := req.rank
 	if r == nil {
 		return noRequest, true, nil
+	} else if r.isUnscheduled() {
+		return Status{}, true, r.unscheduled("Test")
 	}
 	defer r.span("Test").End()
 	r.flush()

@@ -23,7 +23,9 @@ func WaitAll[H Handle](reqs []H) (first error) {
 	for i := range reqs {
 		req := Request(reqs[i])
 		if req.rank != r && req.rank != nil {
-			if r == nil {
+			if r == nil && req.rank.isUnscheduled() {
+				return req.rank.unscheduled("WaitAll")
+			} else if r == nil {
 				span = req.rank.span("WaitAll")
 			} else {
 				r.Unlock()
@@ -102,6 +104,8 @@ func WaitAny[H Handle](reqs []H) (int, Status, error) {
 	r := firstRank(reqs)
 	if r == nil {
 		return Undefined, noRequest, nil
+	} else if r.isUnscheduled() {
+		return Undefined, Status{}, r.unscheduled("WaitAny")
 	}
 	defer r.span("WaitAny").End()
 	s := r.takeSet(len(reqs))
@@ -109,11 +113,11 @@ func WaitAny[H Handle](reqs []H) (int, Status, error) {
 	if i < 0 && r != nobody {
 		r.PollMemory() // a request that completes now need not be watched
 	}
-	if i < 0 && s.count > 0 && s.Refill() {
+	if i < 0 && s.count > 0 && !r.searches() && s.Refill() {
 		i = nextDone(s, reqs)
 	}
 	if i < 0 {
-		i = update(s, reqs, true)
+		i = update(s, reqs, !r.searches())
 	}
 	for ; i < 0; i = nextDone(s, reqs) {
 		s.awaitBatch()
@@ -129,11 +133,25 @@ func WaitAny[H Handle](reqs []H) (int, Status, error) {
 // It is called without a token.
 type Visitor func(index int, status Status, err error) bool
 
+// refusesCaller reports whether r is unscheduled. Then it gives visit the error for each of reqs, and leaves them as they are.
+func refusesCaller[H Handle](r *rank, call string, reqs []H, visit Visitor) bool {
+	if !r.isUnscheduled() {
+		return false
+	}
+	err := r.unscheduled(call)
+	for i := range reqs {
+		if Request(reqs[i]).rank != nil && !visit(i, Status{}, err) {
+			break
+		}
+	}
+	return true
+}
+
 // WaitEach takes the result of each of the reqs that are not zero as it completes, and sets it to
 // zero. It goes on to wait for a request that visit stores at the index which it was given.
 func WaitEach[H Handle](reqs []H, visit Visitor) {
 	r := firstRank(reqs)
-	if r == nil {
+	if r == nil || refusesCaller(r, "WaitEach", reqs, visit) {
 		return
 	}
 	span := r.span("WaitEach")
@@ -178,7 +196,7 @@ func WaitEach[H Handle](reqs []H, visit Visitor) {
 // zero. It polls once for all adjacent requests of a rank.
 func TestEach[H Handle](reqs []H, visit Visitor) {
 	r := firstRank(reqs) // whose token is held
-	if r == nil {
+	if r == nil || refusesCaller(r, "TestEach", reqs, visit) {
 		return
 	}
 	span := r.span("TestEach")

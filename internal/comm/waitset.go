@@ -46,6 +46,8 @@ func (s *waitSet) release() {
 	}
 	if s != nil {
 		s.resize(0)
+	}
+	if s != nil && r.simulation() == nil { // which must not depend on the late hints in what a pool has kept
 		r.process.waitSets.Put(s)
 	}
 	r.Unlock()
@@ -147,6 +149,9 @@ func (s *waitSet) awaitBatch() {
 	if !s.Refill() {
 		s.rank.WaitFor(&s.WaitSet)
 		s.Refill()
+	}
+	if s.rank.searches() {
+		s.Shuffle(s.rank.simulation().Choose)
 	}
 }
 

@@ -26,6 +26,10 @@ type Win struct {
 	group *actors.Group
 	// unflushed is 1 from after a Put to a direct part until a Flush. Whoever sees it set is ordered after that Put.
 	unflushed atomic.Uint32
+
+	// In a simulation: a digest of the last read, and how often that has been repeated.
+	lastRead uint64
+	repeats  int
 }
 
 // ErrWinFreed is the error of a call after Free.
@@ -38,6 +42,9 @@ func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
 		return nil, 0, false
 	}
 	p := &w.Window.Parts[rank]
+	if c := w.Comm; c.owner.simulation() != nil && c.Place(rank).Host == c.Place(c.Rank).Host {
+		p = w.Window.Memory(rank)
+	}
 	return p.Bytes, p.Len, p.IsDirect()
 }
 
@@ -135,6 +142,9 @@ func (w *Win) synchronize(ctx context.Context, name collectives.Name) error {
 func (w *Win) Free(ctx context.Context) error {
 	c, r := w.Comm, w.Comm.owner
 	defer c.Span("Free").End()
+	if r.isUnscheduled() {
+		return errUnscheduled
+	}
 	_ = w.flushAll(endless, "Free") // even a failed Free leaves nothing under way; synchronize meets the same error
 	err := c.Err(endless)
 	if err == nil {

@@ -37,6 +37,9 @@ func (w *Win) Access(ctx context.Context, a *Access) (Request, error) {
 	if r.instruments != nil && part != nil {
 		o, err = r.observe(a.Name, a.buffersIf(!a.Gets), a.buffersIf(a.Gets))
 	}
+	if r.instruments != nil && part != nil && a.Gets && !a.Nonblocking {
+		defer w.beginRead().end(a.Rank, a.Offset, a.Data.Bytes)
+	}
 	over := true
 	if err == nil && part != nil {
 		over, err = w.accessAtOnce(a, part)

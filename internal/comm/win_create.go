@@ -31,6 +31,9 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 		b := &windowBuilder{Leader: leader, window: c.owner.router.OneSided.NewWindow(child.ID, child.Members, element)}
 		b.window.Defer(c.AddDependent(child.Group))
 		b.build(offers, name == collectives.AllocWin)
+		if c.owner.simulation() != nil {
+			b.lengths = b.window.Lengths()
+		}
 		return b
 	})
 	if err != nil || made.refusal != nil {
@@ -41,6 +44,9 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 		return nil, made.refusal
 	}
 	r, window := c.owner, made.window
+	if s := r.simulation(); s != nil {
+		window = window.SeenFromAfar(made.lengths, func(target int) *osc.Link { return s.OneSided(r.World(), target) })
+	}
 	w := &Win{Comm: child, Window: window, member: window.Join(c.Rank), actor: r.Rank, group: child.Group}
 	if !window.IsServed() && r.instruments == nil {
 		w.plain = window.Parts
@@ -57,6 +63,7 @@ type windowBuilder struct {
 	window  *osc.Window
 	ranks   [][]int          // the members, by process
 	segment *hostmem.Segment // that it shares with other processes, or nil
+	lengths []osc.Part       // in a simulation
 	refusal error            // of some process, which all have learnt
 }
 

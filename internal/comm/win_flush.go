@@ -23,6 +23,7 @@ func (w *Win) Flush(ctx context.Context, rank int) error {
 	if err := w.checkTarget(ctx, rank); err != nil || rank == ProcNull {
 		return err
 	}
+	defer w.beginRead().end(rank, 0, nil)
 	if err := w.flush(ctx, "Flush", rank); err != nil {
 		return err
 	}
@@ -40,6 +41,7 @@ func (w *Win) FlushAll(ctx context.Context) error {
 	if err := w.err(ctx); err != nil {
 		return err
 	}
+	defer w.beginRead().end(0, 0, nil)
 	if err := w.flushAll(ctx, "FlushAll"); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (w *Win) Lock(ctx context.Context, mode *LockMode, rank int) error {
 func (w *Win) Unlock(mode *LockMode, rank int) error {
 	r := w.Comm.owner
 	defer r.span(mode.Unlock).End()
-	if err := w.checkRank(rank); err != nil || rank == ProcNull {
+	if err := w.checkRank(rank); err != nil || rank == ProcNull || r.isUnscheduled() {
 		return cmp.Or(err, w.err(endless))
 	}
 	r.Lock()

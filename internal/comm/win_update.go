@@ -58,6 +58,7 @@ func (w *Win) Fetch(ctx context.Context, call string, f *Fetch) error {
 		}
 		return err
 	}
+	defer w.beginRead().end(f.Rank, f.Offset, f.Old)
 	s := TakeScratch()
 	defer s.Release()
 	at, op, room := w.Window.Remote(f.Rank, f.Offset*size), f.Op, s.grow(3*size)

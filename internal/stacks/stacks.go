@@ -67,8 +67,8 @@ func Caller() (call string, site Site) {
 	return call, Site{}
 }
 
-// Outermost returns the function with which this goroutine was started.
-func Outermost() string {
+// StartedWith reports whether this goroutine was started with a function, by a go statement or by a simulation.
+func StartedWith(function string) bool {
 	var few [40]uintptr
 	pcs := few[:]
 	n := runtime.Callers(1, pcs)
@@ -76,7 +76,8 @@ func Outermost() string {
 		pcs = make([]uintptr, 8*n)
 		n = runtime.Callers(1, pcs)
 	}
-	return placeOf(pcs[n-2]).function // the last is runtime.goexit
+	// The last is runtime.goexit.
+	return placeOf(pcs[n-2]).function == function || n > 2 && placeOf(pcs[n-3]).function == function
 }
 
 // A place is what is known about a program counter.

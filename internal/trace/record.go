@@ -56,6 +56,7 @@ type Log struct {
 
 // A Recorder holds the logs of one process.
 type Recorder struct {
+	now       func() time.Time
 	epoch     time.Time
 	remaining atomic.Int64
 
@@ -64,15 +65,15 @@ type Recorder struct {
 	steps []Call // of the wire-up
 }
 
-// NewRecorder returns a recorder that keeps up to the given number of events, and all totals.
-func NewRecorder(events int) *Recorder {
-	r := &Recorder{epoch: time.Now()}
+// NewRecorder returns a recorder that keeps up to the given number of events, and all totals, by a clock.
+func NewRecorder(events int, now func() time.Time) *Recorder {
+	r := &Recorder{now: now, epoch: now()}
 	r.remaining.Store(int64(events))
 	return r
 }
 
 // Now returns the time. It never goes back, even if the host's clock is set.
-func (r *Recorder) Now() Time { return Time(r.epoch.UnixNano()) + Time(time.Since(r.epoch)) }
+func (r *Recorder) Now() Time { return Time(r.epoch.UnixNano()) + Time(r.now().Sub(r.epoch)) }
 
 // Step records a step of the wire-up that ends now. It began when the one before ended, or
 // with the recorder.

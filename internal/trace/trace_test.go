@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -59,7 +60,7 @@ func events(t *testing.T, parts ...Part) (all []event) {
 }
 
 func TestARecorderKeepsItsShareAndAllTotals(t *testing.T) {
-	r := NewRecorder(5)
+	r := NewRecorder(5, time.Now)
 	for rank := range 2 {
 		l := r.Begin(rank)
 		for range 4 {
@@ -107,7 +108,7 @@ tcp        7
 }
 
 func BenchmarkWriteChrome(b *testing.B) {
-	r := NewRecorder(MaxEvents)
+	r := NewRecorder(MaxEvents, time.Now)
 	l := r.Begin(0)
 	for i := range MaxEvents / 2 {
 		start := l.Now()

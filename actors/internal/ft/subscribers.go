@@ -72,5 +72,5 @@ func (s *subscribers) take(known *pml.Failures, everyone []int) []int {
 	if first {
 		return everyone
 	}
-	return slices.Collect(maps.Keys(chosen))
+	return slices.Sorted(maps.Keys(chosen))
 }

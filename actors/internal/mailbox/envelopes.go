@@ -93,6 +93,12 @@ func (m *Mailbox) Accept(e *pml.Envelope, data typemap.Buffer, send *pml.Request
 	}
 }
 
+// AcceptSlowly is Accept for an eager message that must go through Matcher.Arrive.
+func (m *Mailbox) AcceptSlowly(e *pml.Envelope, payload []byte) {
+	m.Drain()
+	m.arrive(e, typemap.Contiguous(payload), nil)
+}
+
 // AcceptBegun is Accept for Matcher.ArriveBegun.
 func (m *Mailbox) AcceptBegun(e *pml.Envelope, size int) *pml.Request {
 	if m.hasEarlier() {

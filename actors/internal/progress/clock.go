@@ -6,7 +6,12 @@ import (
 )
 
 // Now returns the time on the job's clock. It needs no token.
-func (*Scheduler) Now() time.Time { return time.Now() }
+func (s *Scheduler) Now() time.Time {
+	if simulated := s.policy.Simulation; simulated != nil {
+		return simulated.Now()
+	}
+	return time.Now()
+}
 
 // Sleep returns after d, or reports false if ctx ends first. Meanwhile the rank's
 // operations advance as if it were parked. The caller holds no token.
@@ -27,6 +32,9 @@ func (r *Rank) Sleep(ctx context.Context, d time.Duration) bool {
 
 // pause blocks the caller for d, or reports false if ctx ends first.
 func (s *Scheduler) pause(ctx context.Context, d time.Duration) bool {
+	if simulated := s.policy.Simulation; simulated != nil {
+		return simulated.Sleep(ctx, d)
+	}
 	timer, _ := s.timers.Get().(*time.Timer)
 	if timer == nil {
 		timer = time.NewTimer(d)

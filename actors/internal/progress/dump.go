@@ -60,7 +60,7 @@ type Dump struct {
 // where it can read its arguments and its stack. That costs calls nothing until they are asked.
 type dump struct {
 	one         sync.Mutex // at a time
-	pending     sync.WaitGroup
+	pending     *WaitGroup
 	body        string
 	cancellable func(context.Context) bool
 
@@ -73,9 +73,9 @@ type dump struct {
 // which may be nil, can end before the job.
 func (s *Scheduler) Dump(body string, cancellable func(context.Context) bool) Dump {
 	d := &s.dump
-	d.one.Lock()
+	s.lockAcrossWaits(&d.one)
 	defer d.one.Unlock()
-	d.body, d.cancellable = body, cancellable
+	d.pending, d.body, d.cancellable = s.NewWaitGroup(), body, cancellable
 	d.Dump = Dump{Parked: make([]Parked, 0, s.policy.Ranks), Members: make(map[pml.Context]ranks.Set)}
 	advancing := false
 	var awaited []stacks.Goroutine
@@ -83,7 +83,7 @@ func (s *Scheduler) Dump(body string, cancellable func(context.Context) bool) Du
 		r.box.Lock()
 		for _, slot := range r.slots.all[:r.slots.used] {
 			slot.asked = true
-			d.pending.Add(1)
+			d.pending.Add()
 			slot.wake()
 		}
 		for t := r.tasks.first; t != nil; t = t.next {
@@ -102,12 +102,23 @@ func (s *Scheduler) Dump(body string, cancellable func(context.Context) bool) Du
 	return result
 }
 
+// lockAcrossWaits locks a mutex whose holder may be parked.
+func (s *Scheduler) lockAcrossWaits(mu *sync.Mutex) {
+	if s.policy.Simulation == nil {
+		mu.Lock()
+		return
+	}
+	for !mu.TryLock() {
+		s.Yield()
+	}
+}
+
 // describeCall enters the caller, who waits for need of reqs.
 func (r *Rank) describeCall(ctx context.Context, reqs []*pml.Request, need int) {
 	if s, ok := reqs[0].Owner.(*WaitSet); ok {
 		reqs = s.pending()
 	}
-	p := Parked{Any: need < len(reqs), Cancellable: r.dump.cancellable(ctx), Body: stacks.Outermost() == r.dump.body}
+	p := Parked{Any: need < len(reqs), Cancellable: r.dump.cancellable(ctx), Body: stacks.StartedWith(r.dump.body)}
 	p.Call, p.Site = stacks.Caller()
 	r.describe(&p, reqs)
 }

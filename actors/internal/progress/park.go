@@ -9,31 +9,10 @@ import (
 
 // A slot is where one call of a rank parks. The rank's slots are how a dump finds its calls.
 type slot struct {
+	sleeper
 	observer pml.Observer
-	woken    chan struct{}
 	index    int  // in slots.all
 	asked    bool // by a dump, which the occupant must answer once
-}
-
-func (s *slot) wake() {
-	select {
-	case s.woken <- struct{}{}:
-	default:
-	}
-}
-
-// sleep reports false if ctx ends before the slot is woken.
-func (s *slot) sleep(ctx context.Context) bool {
-	if ctx == nil {
-		<-s.woken
-		return true
-	}
-	select {
-	case <-s.woken:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // slots are those of one rank, which seldom needs more than one.
@@ -42,9 +21,9 @@ type slots struct {
 	used int
 }
 
-func (ss *slots) take() *slot {
+func (ss *slots) take(scheduler *Scheduler) *slot {
 	if ss.used == len(ss.all) {
-		s := &slot{woken: make(chan struct{}, 1), index: ss.used}
+		s := &slot{sleeper: scheduler.newSleeper(), index: ss.used}
 		s.observer.Init(s.wake)
 		ss.all = append(ss.all, s)
 	}
@@ -63,7 +42,7 @@ func (ss *slots) put(s *slot) {
 // park sleeps until need of reqs are done or one has failed, but may return sooner. It reports
 // false if ctx has ended. Sleeping costs one wake-up, not one for each request.
 func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken bool) {
-	s := r.slots.take()
+	s := r.slots.take(r.Scheduler)
 	r.Monitor.Record(Waited)
 	r.ArmTasks()
 	r.watch()
@@ -99,4 +78,4 @@ func succeeded(req *pml.Request) bool { return req.Done() && req.Err == nil }
 func (r *Rank) IsParked() bool { return r.slots.used > 0 }
 
 // Parking is the function in which a parked goroutine is.
-var Parking = (*slot).sleep
+var Parking = (*sleeper).sleep

@@ -3,6 +3,8 @@ package progress
 import (
 	"runtime"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/simulation"
 )
 
 // A Placement says how the ranks of a process lie on threads and cores.
@@ -31,6 +33,8 @@ type Policy struct {
 	// OwnsThreads says that no other process of the job is in the real one, so GOMAXPROCS may be raised.
 	OwnsThreads bool
 	Servers     *Servers
+	// Simulation, unless it is nil, stands in for Go's scheduler and the clock. The ranks are then Oversubscribed, and never spin.
+	Simulation *simulation.Scheduler
 }
 
 // A Spin is a caller's advice to the policy.
@@ -67,7 +71,7 @@ type spinLimit struct{ rounds, polls int }
 // spinLimit returns that of a wait for a message of size bytes.
 func (r *Rank) spinLimit(advice Spin, size int) spinLimit {
 	switch {
-	case advice == SpinNever:
+	case advice == SpinNever || r.policy.Simulation != nil:
 		return spinLimit{}
 	case advice == SpinLong || r.policy.Placement != Oversubscribed || r.hasSpareThread():
 		return spinLimit{spinRounds, spinPolls}

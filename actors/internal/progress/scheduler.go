@@ -14,6 +14,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/simulation"
 )
 
 // A Scheduler is what the ranks of one process share in waiting.
@@ -75,11 +76,36 @@ func (r *Rank) SetLabels(ctx context.Context) {
 // Context returns what was given to SetLabels. It needs no token.
 func (r *Rank) Context() context.Context { return r.labels }
 
-// Go starts a goroutine for a rank.
-func (*Scheduler) Go(f func()) { go f() }
+// Go starts a goroutine for the process.
+func (s *Scheduler) Go(f func()) { s.start(simulation.NoRank, f) }
 
-// Yield lets other goroutines run. The caller holds no token.
-func (*Scheduler) Yield() { runtime.Gosched() }
+// Go starts a goroutine for the rank. It needs no token.
+func (r *Rank) Go(f func()) { r.start(r.box.Matcher.Rank(), f) }
+
+func (s *Scheduler) start(rank int, f func()) {
+	if simulated := s.policy.Simulation; simulated != nil {
+		simulated.Go(rank, f)
+	} else {
+		go f()
+	}
+}
+
+// AfterFunc is that of package context, for a goroutine of the rank. It needs no token.
+func (r *Rank) AfterFunc(ctx context.Context, f func()) (stop func() bool) {
+	if simulated := r.policy.Simulation; simulated != nil {
+		return simulated.AfterFunc(ctx, r.box.Matcher.Rank(), f)
+	}
+	return context.AfterFunc(ctx, f)
+}
+
+// Yield lets other goroutines run, after a poll that has found nothing. The caller holds no token.
+func (s *Scheduler) Yield() {
+	if simulated := s.policy.Simulation; simulated != nil {
+		simulated.Poll()
+	} else {
+		runtime.Gosched()
+	}
+}
 
 // Stop ends what the scheduler does by itself.
 func (s *Scheduler) Stop() { s.armTimer.stop() }

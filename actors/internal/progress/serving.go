@@ -77,6 +77,9 @@ const (
 // such a window without a frame, so that those of other processes get as many turns. It holds no token.
 func (s *Scheduler) Serve() {
 	v := s.policy.Servers
+	if s.policy.Simulation != nil {
+		return // frames are served as they arrive
+	}
 	now, due := time.Since(v.start), v.due.Load()
 	if int64(now) < due || !v.due.CompareAndSwap(due, int64(now+minInterval)) {
 		return

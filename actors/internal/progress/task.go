@@ -47,8 +47,8 @@ const maxUnarmed = 16 << 10
 type tasks struct {
 	first     *Task // of those that have not ended
 	suspended int32
-	listed    bool          // the rank is in the scheduler's armTimer
-	ended     chan struct{} // if not nil, closed when the last task has
+	listed    bool       // the rank is in the scheduler's armTimer
+	ended     *WaitGroup // if not nil, done when the last task has
 	ready     readyQueue
 }
 
@@ -123,7 +123,7 @@ func (t *Task) End() {
 	ts.remove(t)
 	t.background = false
 	if ts.first == nil && ts.ended != nil {
-		close(ts.ended)
+		ts.ended.Done()
 		ts.ended = nil
 	}
 }
@@ -219,11 +219,12 @@ func (r *Rank) AwaitTasks() {
 	if r.tasks.first == nil {
 		return
 	}
-	ended := make(chan struct{})
+	ended := r.NewWaitGroup()
+	ended.Add()
 	r.tasks.ended = ended
 	r.ArmTasks()
 	r.box.Unlock()
-	<-ended
+	ended.Wait()
 	r.box.Lock()
 }
 

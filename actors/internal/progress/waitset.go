@@ -83,6 +83,14 @@ func (s *WaitSet) Refill() bool {
 	return len(s.batch) > 0
 }
 
+// Shuffle follows a Refill. It puts the batch in an order, for which choose picks one of n.
+func (s *WaitSet) Shuffle(choose func(n int) int) {
+	for i := range s.batch {
+		j := choose(i + 1)
+		s.batch[i], s.batch[j] = s.batch[j], s.batch[i]
+	}
+}
+
 // arm starts the signal, unless an index is queued.
 func (s *WaitSet) arm() bool {
 	s.mu.Lock()

@@ -1,0 +1,108 @@
+package actors
+
+import (
+	"cmp"
+	"sync/atomic"
+	"time"
+
+	"github.com/mpigo/mpigo/actors/internal/mailbox"
+	"github.com/mpigo/mpigo/actors/osc"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/simulation"
+)
+
+// A Simulation is what a simulated job has beyond others. All its ranks are in one process, because what a
+// process keeps about its peers would otherwise grow with the square of the job. But no message goes
+// straight to a mailbox: each takes a link between two ranks, over the modelled transport.
+type Simulation struct {
+	*simulation.Scheduler
+	Matches
+
+	job         *Job
+	routes      pml.Routes         // to the peers that simulation.Hosts lists
+	eagerLimits [2]int             // likewise
+	noMailboxes []*mailbox.Mailbox // as long as the job
+	connections connections
+
+	messages atomic.Int64
+	bytes    [2]atomic.Int64 // by route
+	elapsed  atomic.Int64    // when a body has last ended
+}
+
+func newSimulation(j *Job, config *Config) *Simulation {
+	s := &Simulation{Scheduler: config.Simulation, job: j, noMailboxes: make([]*mailbox.Mailbox, config.Size)}
+	s.eagerLimits = [...]int{cmp.Or(config.EagerLimit, -1), cmp.Or(config.LinkEagerLimit, -1)}
+	// The modelled machine has one process on each host.
+	s.connections.credit = config.UnexpectedLimit / int64(s.Platform.Hosts(config.Size))
+	if s.Searches() && config.EagerLimit > 0 { // MPI lets any send be buffered
+		s.eagerLimits, s.connections.credit = [...]int{pml.MaxEager, pml.MaxEager}, config.UnexpectedLimit
+	}
+	s.connections.byKey = make(map[connectionKey]*connection)
+	j.Router.shared.Pool = pml.NewPool(config.UnexpectedLimit, config.EagerLimit, s.connections.farLink)
+	return s
+}
+
+// add takes a new rank.
+func (s *Simulation) add(r *Rank) {
+	source := r.World()
+	r.Router = &Router{OneSided: s.job.Router.OneSided, mailboxes: s.noMailboxes, simulation: s, rank: source}
+	r.Router.counter = func(dest, bytes int) {
+		s.messages.Add(1)
+		s.bytes[s.routeIndex(source, dest)].Add(int64(bytes))
+	}
+	r.box.Matcher.Simulation = s
+	r.unsure.Store(true) // so that every call asks whether it is scheduled
+}
+
+// addProcs chooses the routes.
+func (s *Simulation) addProcs() error {
+	for _, module := range s.Modules() {
+		s.routes.Modules = append(s.routes.Modules, &pml.Module{Module: module, Transport: simulation.Transport})
+	}
+	return s.routes.AddProcs(s.job.Context(), 0, []pml.Peer{{Host: simulation.Hosts[0]}, {Host: simulation.Hosts[1]}})
+}
+
+func (s *Simulation) routeIndex(source, dest int) int {
+	if s.Platform.Host(source) == s.Platform.Host(dest) {
+		return 0
+	}
+	return 1
+}
+
+// Route returns that between two ranks of the world.
+func (s *Simulation) Route(source, dest int) *pml.Route {
+	return s.routes.To(s.routeIndex(source, dest))
+}
+
+// OneSided returns the link from one rank of the world to the windows of another.
+func (s *Simulation) OneSided(origin, target int) *osc.Link {
+	return s.connection(origin, target, oneSided).openOneSided(s)
+}
+
+// Run is that of the job, whose supervisor deals with a standstill.
+func (s *Simulation) Run(steps WireUp, supervisor simulation.Supervisor) {
+	j := s.job
+	if parent := j.life.parent; parent.Done() != nil {
+		defer s.AfterFunc(parent, simulation.NoRank, func() { j.Fail(parent.Err()) })()
+	}
+	j.start(steps)
+	s.Scheduler.Run(j.life.parent, supervisor)
+}
+
+func (s *Simulation) bodyEnded() { s.elapsed.Store(int64(s.Elapsed())) }
+
+// Totals returns when the last body has ended, and how many messages have been sent.
+func (s *Simulation) Totals() (elapsed time.Duration, messages int64) {
+	return time.Duration(s.elapsed.Load()), s.messages.Load()
+}
+
+// BytesSent returns those of all messages, by the device of their route.
+func (s *Simulation) BytesSent() map[string]int64 {
+	bytes := make(map[string]int64)
+	for route := range s.bytes {
+		if sent := s.bytes[route].Load(); sent > 0 {
+			bytes[simulation.Transport+" "+s.routes.To(route).First[0].Device] = sent
+		}
+	}
+	return bytes
+}

@@ -1,0 +1,157 @@
+package actors
+
+import (
+	"sync"
+
+	"github.com/mpigo/mpigo/actors/osc"
+	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/simulation"
+	"github.com/mpigo/mpigo/transports"
+)
+
+// A connection is the two ends of the link by which one simulated rank sends to another. The source's is
+// near, and only answers come from the far one. Once it is idle, it may pass to another pair of ranks. So
+// memory grows with the messages under way, and not with the pairs that have ever met.
+type connection struct {
+	key       connectionKey
+	near, far linkEnd
+}
+
+type connectionKey struct {
+	source, dest int32
+	context      pml.Context // in a search, where one context's messages may overtake another's; or oneSided
+}
+
+// oneSided is no context of any communicator.
+var oneSided = pml.World.Collective().Creation()
+
+// A linkEnd is a link with its inbox, and the channel to the other end.
+type linkEnd struct {
+	inbox
+	channel simulation.Channel
+	rails   [1]pml.Rail
+}
+
+// connections holds all of a job.
+type connections struct {
+	credit int64 // of each
+
+	mu    sync.Mutex
+	byKey map[connectionKey]*connection
+	all   []*connection // by the number that their links have for a process
+	next  int           // to be looked at for reuse
+}
+
+// A job makes minConnections before it reuses any. Then it looks at reuseTries for each that it needs.
+const (
+	minConnections = 1024
+	reuseTries     = 2
+)
+
+// farLink returns the link that has received the eager messages of a connection.
+func (cs *connections) farLink(number int) *pml.Link {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.all[number].far.Link
+}
+
+// connection returns the one between two ranks of the world.
+func (s *Simulation) connection(source, dest int, context pml.Context) *connection {
+	key, cs := connectionKey{int32(source), int32(dest), context}, &s.connections
+	if !s.Searches() && context != oneSided {
+		key.context = pml.World
+	}
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c := cs.byKey[key]
+	if c != nil {
+		return c
+	}
+	if c = cs.takeIdle(); c == nil {
+		c = new(connection)
+		c.near.init(s, len(cs.all), &c.far, true)
+		c.far.init(s, len(cs.all), &c.near, false)
+		cs.all = append(cs.all, c)
+	}
+	c.key, cs.byKey[key] = key, c
+	c.near.connect(s, source, dest)
+	c.far.connect(s, dest, source)
+	return c
+}
+
+// takeIdle returns a connection that its ranks no longer need, or nil. Windows keep theirs.
+func (cs *connections) takeIdle() *connection {
+	for tries := 0; tries < reuseTries && len(cs.all) >= minConnections; tries++ {
+		cs.next = (cs.next + 1) % len(cs.all)
+		if c := cs.all[cs.next]; c.key.context != oneSided && c.near.isIdle() && c.far.isIdle() {
+			delete(cs.byKey, c.key)
+			return c
+		}
+	}
+	return nil
+}
+
+// openOneSided returns the origin's link.
+func (c *connection) openOneSided(s *Simulation) *osc.Link {
+	for _, end := range [...]*linkEnd{&c.near, &c.far} {
+		if end.oneSided == nil {
+			end.oneSided = s.job.Router.OneSided.NewLink(end.Link, s.connections.credit)
+		}
+	}
+	return c.near.oneSided
+}
+
+func (e *linkEnd) init(s *Simulation, number int, other *linkEnd, near bool) {
+	e.host = linkHost{s.job}
+	e.Link = pml.NewLink(number, simulatedHost{e.host}, s.connections.credit)
+	e.channel.Init(s.Scheduler, other, near)
+}
+
+func (e *linkEnd) connect(s *Simulation, own, peer int) {
+	e.channel.Connect(own, peer)
+	index := s.routeIndex(own, peer)
+	if route := s.routes.To(index); e.rails[0].Module != route.First[0].Module {
+		e.rails[0] = route.First[0]
+		e.rails[0].Endpoint = &e.channel
+		e.Connect(pml.Route{First: e.rails[:], All: e.rails[:], EagerLimit: route.EagerLimit}, s.eagerLimits[index], "a simulated rank")
+	}
+}
+
+func (e *linkEnd) isIdle() bool { return e.channel.IsIdle() && e.IsIdle() }
+
+// Send implements transports.Inbox. It keeps an eager message off the path that tells nobody of its match.
+func (e *linkEnd) Send(h transports.Header, payload []byte) error {
+	envelope := (*pml.Envelope)(&h)
+	if envelope.Kind() != pml.Eager {
+		return e.receive(h, payload)
+	}
+	box := e.host.Router.mailboxes[envelope.Dest()]
+	e.Adopt(envelope)
+	box.Lock()
+	box.AcceptSlowly(envelope, payload)
+	box.Unlock()
+	e.Arrived(len(payload))
+	return nil
+}
+
+// IsContested implements simulation.Inbox.
+func (e *linkEnd) IsContested(h transports.Header) bool {
+	envelope := (*pml.Envelope)(&h)
+	if envelope.Kind() > pml.RTS || envelope.Context().IsCollective() {
+		return false
+	}
+	box := e.host.Router.mailboxes[envelope.Dest()]
+	box.Lock()
+	defer box.Unlock()
+	return box.Matcher.IsContested(envelope)
+}
+
+// A simulatedHost is a linkHost whose links lead to no process.
+type simulatedHost struct{ linkHost }
+
+// Lose implements pml.Host. A modelled link breaks only over a frame that makes no sense.
+func (h simulatedHost) Lose(loss *fault.Lost) error {
+	h.Abort(loss.Err)
+	return fault.ErrAborted
+}

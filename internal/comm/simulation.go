@@ -1,0 +1,95 @@
+package comm
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/simulation"
+)
+
+// What a simulation adds to the calls of a rank. Such a rank always has instruments, so no other call pays for it.
+
+// simulation returns that of the rank's job, or nil.
+func (r *rank) simulation() *actors.Simulation {
+	if r.instruments == nil {
+		return nil
+	}
+	return r.instruments.simulation
+}
+
+// searches reports whether the rank is in a simulation whose seed makes all the choices that MPI leaves open.
+func (r *rank) searches() bool { return r.simulation() != nil && r.simulation().Searches() }
+
+var errUnscheduled = fmt.Errorf("%w: the simulation does not schedule this goroutine; start it with Comm.Go", fault.ErrComm)
+
+// isUnscheduled reports whether the caller is a goroutine that must not take part in the rank's simulation.
+func (r *rank) isUnscheduled() bool { return r.instruments != nil && r.isOutsideSimulation() }
+
+func (r *rank) isOutsideSimulation() bool {
+	return r.instruments.simulation != nil && !r.Ended() && !simulation.IsScheduled()
+}
+
+// unscheduled returns the error for such a caller.
+func (r *rank) unscheduled(call string) error { return r.blame(call, errUnscheduled) }
+
+// beginSimulatedCall lets a search run something else first.
+func (r *rank) beginSimulatedCall() {
+	if r.searches() && simulation.IsScheduled() {
+		r.simulation().Preempt()
+	}
+	r.ExitIfKilled()
+}
+
+// Synchronizes implements collectives.Messenger.
+func (k *collective) Synchronizes() bool {
+	r := k.comm.owner
+	return !r.searches() || r.simulation().Synchronizes(uint64(k.comm.ID), uint64(k.identity.Sequence))
+}
+
+// Revoke is that of the group, unless a fault has killed the rank.
+func (c *Comm) Revoke(cause error) {
+	if !c.owner.Killed() {
+		c.Group.Revoke(cause)
+	}
+}
+
+// A windowRead is a call on a window by which a program may be waiting for another rank. In a simulation, one
+// that takes no time must let that rank go on. It is nil in any other job.
+type windowRead struct {
+	*Win
+	began time.Duration
+}
+
+func (w *Win) beginRead() *windowRead {
+	if s := w.Comm.owner.simulation(); s != nil {
+		return &windowRead{w, s.Elapsed()}
+	}
+	return nil
+}
+
+// maxCompared is the bytes by which one read is told from another.
+const maxCompared = 64
+
+// end takes what has been read from a place. That is nil after a flush, whose caller reads the memory itself.
+func (r *windowRead) end(rank, offset int, data []byte) {
+	if r == nil {
+		return
+	}
+	s, repeats := r.Comm.owner.simulation(), 0
+	if s.Elapsed() != r.began || !simulation.IsScheduled() {
+		return
+	}
+	if data != nil {
+		read := simulation.Digest(0, uint64(rank), uint64(offset))
+		for _, b := range data[:min(len(data), maxCompared)] {
+			read = simulation.Digest(read, uint64(b))
+		}
+		if r.repeats++; read != r.lastRead {
+			r.lastRead, r.repeats = read, 0
+		}
+		repeats = r.repeats
+	}
+	s.PollMemory(repeats)
+}

@@ -1,0 +1,147 @@
+package simulation
+
+import (
+	"context"
+	"reflect"
+	"runtime"
+
+	"github.com/mpigo/mpigo/internal/stacks"
+)
+
+// NoRank is that of a goroutine which works for the whole job.
+const NoRank = -1
+
+// A goroutine is one that the scheduler has started, or the step that starts it.
+type goroutine struct {
+	thread
+	scheduler *Scheduler
+	rank      int
+	function  func()
+	polling   polling
+}
+
+// Go starts a goroutine for a rank.
+func (s *Scheduler) Go(rank int, f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.spawn(rank, f)
+}
+
+func (s *Scheduler) spawn(rank int, f func()) {
+	s.live++
+	s.polls.fruitless = 0
+	s.soon(&goroutine{scheduler: s, rank: rank, function: f})
+}
+
+func (g *goroutine) take(s *Scheduler) bool {
+	s.turn = g
+	go g.run()
+	return true
+}
+
+func (g *goroutine) run() {
+	defer g.end()
+	g.function()
+}
+
+func (g *goroutine) end() {
+	s := g.scheduler
+	s.mu.Lock()
+	s.live--
+	s.alert(g.rank)
+	s.pass()
+}
+
+// Frames are the functions by which a stack shows that its goroutine is a scheduler's, and that it does not have the turn.
+var Frames = stacks.Scheduled{Outermost: nameOf((*goroutine).run), Suspended: nameOf((*Waiter).suspend)}
+
+func nameOf[T any](method func(T)) string {
+	return runtime.FuncForPC(reflect.ValueOf(method).Pointer()).Name()
+}
+
+// IsScheduled reports whether Go has started the caller.
+func IsScheduled() bool { return stacks.StartedWith(Frames.Outermost) }
+
+// A Waiter is where one goroutine at a time parks. Like a channel with room for one value, it keeps a
+// wake-up that comes early.
+type Waiter struct {
+	scheduler *Scheduler
+	resumed   chan struct{}
+	goroutine *goroutine // that has parked last
+	parked    bool
+	woken     bool
+}
+
+// NewWaiter returns one.
+func (s *Scheduler) NewWaiter() *Waiter {
+	return &Waiter{scheduler: s, resumed: make(chan struct{}, 1)}
+}
+
+// Wake ends a Park, now or in advance.
+func (w *Waiter) Wake() {
+	s := w.scheduler
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if w.unpark() {
+		s.alert(w.goroutine.rank)
+	} else {
+		w.woken = true
+	}
+}
+
+// unpark reports whether a goroutine was parked.
+func (w *Waiter) unpark() bool {
+	if !w.parked {
+		return false
+	}
+	w.parked = false
+	w.scheduler.enable(w)
+	return true
+}
+
+// Park waits for Wake. It reports false if ctx, which may be nil, ends first.
+func (w *Waiter) Park(ctx context.Context) (woken bool) {
+	w.scheduler.mu.Lock()
+	if w.woken {
+		w.woken = false
+		w.scheduler.mu.Unlock()
+		return true
+	}
+	return w.park(ctx)
+}
+
+// park releases mu.
+func (w *Waiter) park(ctx context.Context) (woken bool) {
+	s := w.scheduler
+	w.parked, w.goroutine = true, s.turn
+	if ctx == nil {
+		w.suspend()
+		return true
+	}
+	watch := s.contexts.add(ctx, func() { w.unpark() })
+	w.suspend()
+	return s.stop(watch)
+}
+
+// suspend releases mu, and returns once w has been taken as a step.
+//
+//go:noinline
+func (w *Waiter) suspend() {
+	w.scheduler.pass()
+	<-w.resumed
+}
+
+func (w *Waiter) owner() *thread { return &w.goroutine.thread }
+
+func (w *Waiter) take(s *Scheduler) bool {
+	s.turn = w.goroutine
+	w.resumed <- struct{}{}
+	return true
+}
+
+// yielder returns a waiter for the caller, which is not parked.
+func (s *Scheduler) yielder() *Waiter {
+	w := s.NewWaiter()
+	w.goroutine = s.turn
+	return w
+}
