@@ -102,6 +102,9 @@ func (in Inspector) Suspect(report *string) {
 	}
 }
 
+// Blame is Suspect for a report that holds although the context has ended.
+func (in Inspector) Blame(report string) { in.life.suspicion.Store(&report) }
+
 // Waiting returns some of the messages that await a receive.
 func (in Inspector) Waiting() (waiting []pml.Unreceived) {
 	for _, r := range in.ranks {

@@ -24,6 +24,8 @@ type (
 	Spin = progress.Spin
 	// A Task is a non-blocking collective, as its rank schedules it.
 	Task = progress.Task
+	// A WaitGroup is one that a simulation can schedule.
+	WaitGroup = progress.WaitGroup
 	// A WaitSet tells which of many requests have completed.
 	WaitSet = progress.WaitSet
 )

@@ -111,6 +111,9 @@ func (w *Win[T]) Free() error {
 	if !h.exists() {
 		return nil
 	}
+	if err := h.end.comm.CheckCaller(); err != nil {
+		return h.wrap("Free", err)
+	}
 	win := h.end.win.Swap(nil)
 	if win == nil {
 		return h.wrap("Free", h.closed())

@@ -59,11 +59,17 @@ func (c *Comm) Err(ctx context.Context) error {
 	if err := c.owner.Err(ctx); err != nil {
 		return err
 	}
-	if c.owner.isUnscheduled() {
-		return errUnscheduled
+	if err := c.CheckCaller(); err != nil {
+		return err
 	}
 	return c.Revocation()
 }
+
+// NewWaitGroup returns one for the goroutines of the rank.
+func (c *Comm) NewWaitGroup() *WaitGroup { return c.owner.NewWaitGroup() }
+
+// A WaitGroup is one that a simulation can schedule.
+type WaitGroup = actors.WaitGroup
 
 // Free gives up this end of the communicator, once its non-blocking collectives have ended.
 func (c *Comm) Free() error {

@@ -44,7 +44,7 @@ func (req Request) cancelWithContext() {
 // Refuse returns a request whose result is err. The communicator may be nil.
 func (c *Comm) Refuse(ctx context.Context, call string, err error) Request {
 	r := nobody
-	if c != nil {
+	if c != nil && !c.owner.isUnscheduled() {
 		r = c.owner
 	}
 	r.Lock()

@@ -31,7 +31,15 @@ func (r *rank) isOutsideSimulation() bool {
 	return r.instruments.simulation != nil && !r.Ended() && !simulation.IsScheduled()
 }
 
-// unscheduled returns the error for such a caller.
+// CheckCaller refuses such a caller.
+func (c *Comm) CheckCaller() error {
+	if c.owner.isUnscheduled() {
+		return errUnscheduled
+	}
+	return nil
+}
+
+// unscheduled returns the error for such a caller of a call on requests.
 func (r *rank) unscheduled(call string) error { return r.blame(call, errUnscheduled) }
 
 // beginSimulatedCall lets a search run something else first.

@@ -142,9 +142,6 @@ func (w *Win) synchronize(ctx context.Context, name collectives.Name) error {
 func (w *Win) Free(ctx context.Context) error {
 	c, r := w.Comm, w.Comm.owner
 	defer c.Span("Free").End()
-	if r.isUnscheduled() {
-		return errUnscheduled
-	}
 	_ = w.flushAll(endless, "Free") // even a failed Free leaves nothing under way; synchronize meets the same error
 	err := c.Err(endless)
 	if err == nil {

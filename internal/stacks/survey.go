@@ -99,7 +99,7 @@ func hasFrame(stack []*frame, functions ...string) bool {
 // isEngineOnly reports whether a goroutine runs none of the user's code.
 func (s *Scope) isEngineOnly(stack []*frame) bool {
 	for _, f := range slices.Backward(stack) {
-		if !hasPrefix(f.function, "sync.", "context.", "golang.org/x/sync/") {
+		if !hasPrefix(f.function, "sync.", "context.", "golang.org/x/sync/", module+"internal/simulation.") {
 			return isEngine(f.function) && f.function != s.Body && f.function != s.Task && !hasFrame(stack, s.Go)
 		}
 	}

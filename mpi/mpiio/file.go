@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -23,7 +24,7 @@ type File struct {
 
 	mu     sync.Mutex
 	closed bool
-	calls  sync.WaitGroup // that Close waits for
+	calls  *comm.WaitGroup // that Close waits for
 }
 
 // An opening is how the Files of a process refer to their handle. Once none does, none can be closed, and
@@ -88,7 +89,7 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 		_ = own.Free()
 		return nil, c.wrap(call.String(), err)
 	}
-	return &File{caller: caller{own, c.ctx}, opening: shared}, nil
+	return &File{caller: caller{own, c.ctx}, opening: shared, calls: own.NewWaitGroup()}, nil
 }
 
 // begin starts a call, or says why f takes none. If it returns nil, end must follow.
@@ -101,7 +102,7 @@ func (f *File) begin(call string) error {
 	if f.closed {
 		return f.wrap(call, fmt.Errorf("%w: %s: %w", mpi.ErrArg, f.handle.name, fs.ErrClosed))
 	}
-	f.calls.Add(1)
+	f.calls.Add()
 	return nil
 }
 

@@ -82,12 +82,12 @@ func TestMessagesOfOneSenderKeepTheirOrder(t *testing.T) {
 				const messages = 6
 				var reqs []mpi.Request
 				for tag := 0; tag < messages && c.Rank() > 2; tag++ {
-					reqs = append(reqs, mpi.Isend(c, make([]byte, tag%2*200_000), 0, tag))
+					reqs = append(reqs, mpi.Isend(c, make([]byte, tag%2*5000), 0, tag))
 				}
 				if c.Rank() > 0 {
 					return mpi.WaitAll(reqs...)
 				}
-				next, buf := make([]int, c.Size()), make([]byte, 200_000)
+				next, buf := make([]int, c.Size()), make([]byte, 5000)
 				for range 3 * messages {
 					status, err := mpi.Recv(c, buf, mpi.AnySource, mpi.AnyTag)
 					if err != nil || status.Tag != next[status.Source] {
@@ -98,7 +98,7 @@ func TestMessagesOfOneSenderKeepTheirOrder(t *testing.T) {
 				note(fmt.Sprint(next))
 				return nil
 			}
-		}))
+		}, mpi.WithParam("eager_limit", "4KiB")))
 	})
 }
 

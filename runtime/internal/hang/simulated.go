@@ -118,7 +118,8 @@ func (s *Simulated) Stalled(rank int, duration time.Duration) bool {
 	}
 	switch stuck := duration - s.idle; {
 	case failed && duration >= maxAborted && (isStuck(turn) || duration >= maxSilent):
-		s.job.Suspect(new("stall: " + text))
+		s.job.Blame("stall: " + text)
+		s.logger.Warn("the job has failed, and ends without waiting for a rank: " + text)
 	case stuck >= maxAsleep || stuck >= maxBlocked && turn.Blocked && !turn.Busy && scope.ConfirmTurn(simulation.Frames, isStuck):
 	case duration >= maxSilent && !s.warned[text]:
 		s.warned[text] = true
