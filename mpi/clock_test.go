@@ -96,6 +96,22 @@ func TestOperationsAdvanceDuringSleep(t *testing.T) {
 	})
 }
 
+// Under check the collective has two steps, and rank 0 is asleep when its second is due.
+func TestCollectiveAdvancesWithoutDelayDuringSleep(t *testing.T) {
+	bubble(t, func(t *testing.T) {
+		alone(2, checkOn).pass(t, func(t testing.TB, c *mpi.Comm) {
+			start := c.Now()
+			require.NoError(t, c.Sleep(time.Duration(c.Rank())))
+			sum := mpi.Iallreduce(c, int32s(1), int32s(1), mpi.Sum)
+			if c.Rank() == 0 {
+				require.NoError(t, c.Sleep(time.Second))
+			}
+			wait(t, sum)
+			require.Equal(t, either(c.Rank() == 0, time.Nanosecond, time.Second), c.Now().Sub(start))
+		})
+	})
+}
+
 func TestReportShowsASleepingRank(t *testing.T) {
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		err := j.run(t.Context(), t, func(c *mpi.Comm) (err error) {

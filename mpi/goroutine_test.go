@@ -144,11 +144,11 @@ func TestWaitForASleepingGoroutineRaisesNoAlarm(t *testing.T) {
 		"deep":         func(*mpi.Comm) error { return atDepth(200, nap) },
 		"other labels": func(c *mpi.Comm) error { pprof.SetGoroutineLabels(c.Context()); return nap() },
 		"no labels":    func(*mpi.Comm) error { pprof.SetGoroutineLabels(context.Background()); return nap() },
-		"WaitGroup": func(*mpi.Comm) error {
+		"WaitGroup": func(*mpi.Comm) (err error) {
 			var tasks sync.WaitGroup
-			tasks.Go(func() { _ = nap() })
+			tasks.Go(func() { err = nap() })
 			tasks.Wait()
-			return nil
+			return err
 		},
 		"after many that wait for it": func(c *mpi.Comm) error {
 			var reqs []mpi.Request
