@@ -48,7 +48,10 @@ func Join(ctx context.Context, config Config, invalid error, body func(world *co
 		}
 		config.onFailure = func(cause error) { time.AfterFunc(patience, func() { reportAndExit(cause) }) }
 	}
+	launcher, simulates := b.(oob.Simulator)
 	switch err = cmp.Or(invalid, err); {
+	case err == nil && simulates:
+		err = simulateFor(ctx, launcher, config, body)
 	case err == nil:
 		err = Run(ctx, []bootstrap.Bootstrap{b}, config, body)
 	case b != nil:

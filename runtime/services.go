@@ -58,7 +58,7 @@ func (p *process) joinLauncher() error {
 		return nil
 	}
 	launcher.OnReport(p.describe)
-	if !p.Recovery {
+	if !p.Recovery || p.simulated != nil {
 		return nil
 	}
 	p.Job.Failures.OutliveProcesses(p.Directory.Owners, launcher.Suspect)

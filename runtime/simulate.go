@@ -60,8 +60,13 @@ func Simulate(ctx context.Context, s Simulation, config Config, body func(world 
 	if err != nil {
 		return Outcome{}, err
 	}
-	config.simulated = &simulated{Simulation: s, scheduler: simulation.New(s.Platform, s.Ranks, s.Seed)}
-	err = Run(ctx, processes, config, body)
+	return s.simulate(ctx, processes, config, body)
+}
+
+// simulate is Simulate for a valid simulation, whose one process has the given bootstrap.
+func (s *Simulation) simulate(ctx context.Context, processes []bootstrap.Bootstrap, config Config, body func(world *comm.Comm) error) (Outcome, error) {
+	config.simulated = &simulated{Simulation: *s, scheduler: simulation.New(s.Platform, s.Ranks, s.Seed)}
+	err := Run(ctx, processes, config, body)
 	return config.simulated.outcome, err
 }
 

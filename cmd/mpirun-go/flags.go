@@ -22,6 +22,12 @@ type flag struct {
 	set    func(o *options, values []string) error
 }
 
+// A givenFlag is one on the command line.
+type givenFlag struct {
+	*flag
+	typed string // which of its names
+}
+
 var flags = []flag{
 	{[]string{"-n", "-np"}, "RANKS", func(o *options, v []string) (err error) {
 		o.program().Ranks, err = parseRanks(v[0])
@@ -43,6 +49,8 @@ var flags = []flag{
 	}},
 	{[]string{"--check"}, "", turnOn("check")},
 	{[]string{"--stats"}, "", turnOn("stats")},
+	{[]string{"--simulate"}, "PLATFORM", setPlatform},
+	{[]string{"--seed"}, "NUMBER", setSeed},
 	{[]string{"--stdin"}, "RANK|none", setStdin},
 	{[]string{"--timeout"}, "DURATION", setTimeout},
 	{[]string{"--bind-to"}, "none|core", setBinding},
@@ -169,7 +177,7 @@ func (o *options) parseFlags(args []string) ([]string, error) {
 		if err := f.set(o, args[:count]); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		args = args[count:]
+		o.given, args = append(o.given, givenFlag{f, name}), args[count:]
 	}
 	return args, nil
 }

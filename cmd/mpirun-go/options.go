@@ -21,6 +21,8 @@ type options struct {
 	mca       []params.Setting
 	global    []string // NAME=VALUE, for every program
 	hostLists []string
+	seed      *uint64 // or nil
+	given     []givenFlag
 }
 
 // program returns the program whose flags are being read.
@@ -89,7 +91,7 @@ func (o *options) complete(inherited int) (err error) {
 			p.Env = withSetting(p.Env, s)
 		}
 	}
-	return nil
+	return o.completeSimulation()
 }
 
 // withSetting returns env with s as the only setting of its parameter. Another

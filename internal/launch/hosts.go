@@ -39,6 +39,8 @@ func (j *Job) chooseHosts() (*cluster, error) {
 	allocation, err := hosts.Allocation(os.Getenv)
 	switch {
 	case all != nil:
+	case j.Simulation != nil:
+		all = []hosts.Host{{Name: name}}
 	case err != nil:
 		return nil, &Error{StatusUsage, err}
 	case allocation != nil:

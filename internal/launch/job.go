@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/launch/hosts"
+	"github.com/mpigo/mpigo/internal/oob"
 	"github.com/mpigo/mpigo/internal/params"
 )
 
@@ -32,6 +33,8 @@ type Job struct {
 	Tags            Tags
 	BindToCores     bool
 	DisplayMap      bool
+	// Simulation, if not nil, is what one process on this host does with all ranks of the only program.
+	Simulation *oob.Simulation
 
 	Hosts   []hosts.Host // nil for Slurm's allocation, or else this host
 	Mapping hosts.Mapping

@@ -72,7 +72,7 @@ func (j *Job) ranksPerProcess(program finding) int {
 	switch {
 	case j.RanksPerProcess > 0:
 		return j.RanksPerProcess
-	case program.UsesLibrary:
+	case program.UsesLibrary || j.Simulation != nil:
 		return bootstrap.MaxRanks
 	}
 	return 1

@@ -44,6 +44,9 @@ func (s *supervisor) received(p *process, report oob.Report) {
 	if text, is := report.(oob.Description); is {
 		s.takeDump(string(text))
 	}
+	if prediction, is := report.(oob.Prediction); is && s.job.Simulation != nil {
+		s.prediction = &prediction
+	}
 	if s.ended || p.markedFailed {
 		return
 	}
@@ -122,6 +125,8 @@ func (s *supervisor) judge(p *process) {
 		return
 	}
 	switch f := p.exitFailure(); {
+	case s.job.Simulation != nil && !p.published && !p.connected:
+		s.fail(p.unsimulated())
 	case f != nil && !p.connected:
 		s.fail(f)
 	case f != nil && p.exit.Status == 0:

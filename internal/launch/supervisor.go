@@ -31,10 +31,11 @@ type supervisor struct {
 
 	starting            int // hosts
 	anyJoined           bool
-	published, finished int      // how many processes have
-	absent              *process // the first to exit with 0 without joining
-	ended               bool     // the processes have been told how the job ends
-	outliving           int      // how many have asked to go on without others
+	published, finished int             // how many processes have
+	absent              *process        // the first to exit with 0 without joining
+	ended               bool            // the processes have been told how the job ends
+	outliving           int             // how many have asked to go on without others
+	prediction          *oob.Prediction // of a simulated job, once that has succeeded
 
 	asked      *process         // what the ranks are doing
 	unanswered <-chan time.Time // nil unless it has yet to say
@@ -70,6 +71,7 @@ func (s *supervisor) startAll() {
 			Welcome: oob.Welcome{
 				Job: id, Host: h.Name, Processes: len(s.processes), Size: s.size,
 				OneMachine: len(first.processes) == len(s.processes), EnoughCores: h.enoughCores, DisplayMap: s.job.DisplayMap,
+				Simulation: s.job.Simulation,
 			},
 			Stdin: s.job.Stdin, Tagged: tagged, Direct: len(s.processes) == 1 && h.member == routed.Root && !tagged,
 		}
@@ -132,8 +134,11 @@ func (s *supervisor) anyAlive() bool { return slices.ContainsFunc(s.processes, (
 func (s *supervisor) drain() <-chan struct{} {
 	succeeded, drained := s.verdict == nil, make(chan struct{})
 	s.orderAll(drainOrder{succeeded})
+	s.messages.Go(s.relays.Wait)
+	if s.prediction != nil {
+		s.say(s.describePrediction(s.prediction))
+	}
 	s.messages.Go(func() {
-		s.relays.Wait()
 		if !succeeded {
 			s.printer.err.endLine()
 		}

@@ -21,6 +21,7 @@
 //	process   dump, with what the job's ranks are doing
 //
 // If the welcome asks for them, the process also sends heartbeats until the end.
+// If it asks for a simulation, a prediction follows the end of a job that has succeeded.
 //
 // The connection then stays open, so that each end sees the other one die.
 //
@@ -43,6 +44,7 @@ const (
 	// changes its meaning.
 	version          = 1
 	versionScattered = 2 // a process's ranks need not be consecutive
+	versionSimulated = 3 // the process simulates its ranks
 	// A header is the kind as one byte, then the number and the body's length as 32 bits each.
 	headerSize = 9
 	// maxBody is the limit on a frame's body. The largest card fits.
@@ -62,16 +64,17 @@ var ErrProtocol = errors.New("bad frame on the control connection")
 type kind uint8
 
 const (
-	kindWelcome   kind = iota + 1 // number: the version; body: a Welcome
-	kindCard                      // number: from a process, 1 if it answers dump requests; body: a card
-	kindOutput                    // number: the rank; body: its text
-	kindFinished                  // no body
-	kindFailed                    // body: a cause
-	kindEnd                       // number: 1 if the cause is the receiver's own; body: a cause, or none
-	kindOutlive                   // no body
-	kindLost                      // number: the process; body: how
-	kindDump                      // body: from a process, a text
-	kindHeartbeat                 // number: the timeout in milliseconds, or 0 in the last; body: the process id
+	kindWelcome    kind = iota + 1 // number: the version; body: a Welcome
+	kindCard                       // number: from a process, 1 if it answers dump requests; body: a card
+	kindOutput                     // number: the rank; body: its text
+	kindFinished                   // no body
+	kindFailed                     // body: a cause
+	kindEnd                        // number: 1 if the cause is the receiver's own; body: a cause, or none
+	kindOutlive                    // no body
+	kindLost                       // number: the process; body: how
+	kindDump                       // body: from a process, a text
+	kindHeartbeat                  // number: the timeout in milliseconds, or 0 in the last; body: the process id
+	kindPrediction                 // body: a Prediction
 )
 
 type frame struct {

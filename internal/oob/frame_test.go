@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"testing"
 
@@ -53,10 +54,20 @@ func TestAWelcomeHasTheLowestVersionThatFits(t *testing.T) {
 	}
 }
 
+// A program that does not know simulation must refuse the welcome, and not run its ranks for real.
+func TestAWelcomeToASimulationHasAVersionOfItsOwn(t *testing.T) {
+	sent := Welcome{Processes: 1, Size: 2, Ranks: bootstrap.SetOf(0, 1), Simulation: &Simulation{Seed: math.MaxUint64}}
+	f := sent.frame()
+	require.Greater(t, f.number, uint32(versionScattered))
+	got, err := parseWelcome(f)
+	require.NoError(t, err)
+	require.Equal(t, sent, got)
+}
+
 func TestBadWelcomes(t *testing.T) {
 	good := Welcome{Processes: 2, Size: 4, Ranks: bootstrap.RankSet{{First: 2, Count: 2, Step: 1}}}
 	f := good.frame()
-	f.number = versionScattered + 1
+	f.number = versionSimulated + 1
 	_, err := parseWelcome(f)
 	require.ErrorContains(t, err, "one version of mpigo")
 

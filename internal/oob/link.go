@@ -29,7 +29,7 @@ func newLink(conn net.Conn) *Link {
 	return &Link{conn: conn, raw: raw, reader: bufio.NewReader(raw)}
 }
 
-// A Report is what a process tells its launcher: one of the types below, or a Watch.
+// A Report is what a process tells its launcher: one of the types below, a Watch or a Prediction.
 type Report interface{ report() }
 
 type (
@@ -82,6 +82,7 @@ func (Outlive) report()     {}
 func (Suspicion) report()   {}
 func (Description) report() {}
 func (Watch) report()       {}
+func (Prediction) report()  {}
 
 // Receive waits for the process's next report.
 func (l *Link) Receive() (Report, error) {
@@ -126,6 +127,8 @@ func parseReport(f frame) (Report, error) {
 		return Description(f.body), nil
 	case kindHeartbeat:
 		return parseHeartbeat(f)
+	case kindPrediction:
+		return parsePrediction(f)
 	}
 	return nil, f.unexpected()
 }

@@ -49,7 +49,7 @@ const joinAttempts = 3
 
 // Join connects a process to its launcher, to which it may be silent for timeout.
 // The connection lasts as long as the process. If it breaks, orphaned is called
-// and then the job is aborted.
+// and then the job is aborted. The result may be a Simulator.
 func Join(ctx context.Context, t Ticket, timeout time.Duration, orphaned func(error)) (bootstrap.Bootstrap, error) {
 	m, err := connect(ctx, t)
 	for attempts := 1; attempts < joinAttempts && hungUp(err); attempts++ {
@@ -66,6 +66,9 @@ func Join(ctx context.Context, t Ticket, timeout time.Duration, orphaned func(er
 		orphaned(err)
 		m.end(err, false)
 	}()
+	if m.welcome.Simulation != nil {
+		return simulator{m}, nil
+	}
 	return m, nil
 }
 

@@ -21,6 +21,7 @@ type Welcome struct {
 	// SendHeartbeats asks for those. A launcher that does not know them never asks,
 	// and a program that does not know them is not watched by them.
 	SendHeartbeats bool
+	Simulation     *Simulation `json:",omitempty"` // nil for an ordinary job
 }
 
 // A welcomeBody has consecutive ranks as First and Count, and others as Ranks.
@@ -34,15 +35,18 @@ func (w Welcome) frame() frame {
 	if len(w.Ranks) == 1 && w.Ranks[0].Step == 1 {
 		f.number, body.First, body.Count, body.Ranks = version, w.Ranks[0].First, w.Ranks[0].Count, nil
 	}
+	if w.Simulation != nil {
+		f.number, body = versionSimulated, welcomeBody{Welcome: w}
+	}
 	f.body, _ = json.Marshal(body) // it cannot fail for these types
 	return f
 }
 
 // parseWelcome returns a Welcome whose counts are within the limits of a job.
 func parseWelcome(f frame) (w Welcome, err error) {
-	if f.number != version && f.number != versionScattered {
+	if f.number < version || f.number > versionSimulated {
 		return w, fmt.Errorf("it speaks control version %d and this program %d; build both with one version of mpigo",
-			f.number, versionScattered)
+			f.number, versionSimulated)
 	}
 	var body welcomeBody
 	if err := json.Unmarshal(f.body, &body); err != nil {

@@ -23,7 +23,7 @@ var behaviours = map[string]func(*mpi.Comm) error{
 	"hello": hello, "fail": fail, "say": say, "long": long, "flood": flood, "wait": wait,
 	"cleanup": cleanUp, "child": child, "traffic": traffic, "stream": stream, "lag": lag, "cycle": cycle, "forget": forget,
 	"hoard": hoard, "hoard-and-leave": hoardAndLeave, "hoard-and-receive": hoardAndReceive, "compute": compute, "all-pairs": allPairs,
-	"all-at-once": allAtOnce,
+	"all-at-once": allAtOnce, "timed": timed, "arrivals": arrivals, "barriers": barriers,
 }
 
 func main() {
@@ -44,6 +44,8 @@ func main() {
 		outstay()
 	case "sigpipe":
 		sigpipe()
+	case "older":
+		refuseWelcome()
 	case "cause":
 		describeCause()
 	default:
