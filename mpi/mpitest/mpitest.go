@@ -1,12 +1,9 @@
-// Package mpitest runs a job inside a test.
+// Package mpitest runs a job inside a test: once with [Run], or in many of the orders that MPI allows with [Explore].
 package mpitest
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -28,12 +25,23 @@ func Run(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), opts
 		t.Fatalf("mpitest.Run: the body is nil")
 		return
 	}
+	opts = withDefaults(opts, func(text string) { t.Logf("mpi: %s", text) })
+	runJob(t, body, func(body func(*mpi.Comm) error) error { return mpi.Run(context.Background(), ranks, body, opts...) })
+}
+
+// withDefaults returns the options of a job under test. log gets its hang reports and warnings.
+func withDefaults(opts []mpi.Option, log func(text string)) []mpi.Option {
+	return append([]mpi.Option{mpi.WithParam("check", "on"), mpi.WithLogger(slog.New(logs.Plain(log)))}, opts...)
+}
+
+// runJob has run call body on every rank, and ends t if a rank or the job's failure calls for that.
+func runJob(t testing.TB, body func(testing.TB, *mpi.Comm), run func(body func(*mpi.Comm) error) error) {
+	t.Helper()
 	var end atomic.Int32
-	logger := slog.New(logs.Plain(func(text string) { t.Logf("mpi: %s", text) }))
-	err := mpi.Run(context.Background(), ranks, func(world *mpi.Comm) error {
+	err := run(func(world *mpi.Comm) error {
 		body(&rankTB{TB: t, world: world, end: &end}, world)
 		return nil
-	}, append([]mpi.Option{mpi.WithParam("check", "on"), mpi.WithLogger(logger)}, opts...)...)
+	})
 	switch {
 	case end.Load() == failed:
 		t.FailNow()
@@ -42,88 +50,4 @@ func Run(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), opts
 	case err != nil:
 		t.Fatalf("%v", err)
 	}
-}
-
-// How a rank has ended the job.
-const (
-	failed = iota + 1
-	skipped
-)
-
-type rankTB struct {
-	testing.TB
-	world *mpi.Comm
-	end   *atomic.Int32
-}
-
-// released reports whether the job has failed for a reason that is on record.
-func (r *rankTB) released() bool { return r.world.Context().Err() != nil }
-
-func (r *rankTB) exit(how int32) {
-	if !r.released() {
-		r.end.CompareAndSwap(0, how)
-		_ = r.world.Abort(1)
-	}
-	runtime.Goexit()
-}
-
-func line(args []any) string { return strings.TrimSuffix(fmt.Sprintln(args...), "\n") }
-
-func (r *rankTB) Logf(format string, args ...any) {
-	r.Helper()
-	r.TB.Logf("rank %d: %s", r.world.Rank(), fmt.Sprintf(format, args...))
-}
-
-func (r *rankTB) Errorf(format string, args ...any) {
-	r.Helper()
-	if !r.released() {
-		r.TB.Errorf("rank %d: %s", r.world.Rank(), fmt.Sprintf(format, args...))
-	}
-}
-
-func (r *rankTB) Log(args ...any) {
-	r.Helper()
-	r.Logf("%s", line(args))
-}
-
-func (r *rankTB) Error(args ...any) {
-	r.Helper()
-	r.Errorf("%s", line(args))
-}
-
-func (r *rankTB) Fail() {
-	r.Helper()
-	r.Errorf("failed")
-}
-
-func (r *rankTB) FailNow() {
-	r.Helper()
-	if !r.Failed() {
-		r.Fail()
-	}
-	r.exit(failed)
-}
-
-func (r *rankTB) Fatalf(format string, args ...any) {
-	r.Helper()
-	r.Errorf(format, args...)
-	r.exit(failed)
-}
-
-func (r *rankTB) Fatal(args ...any) {
-	r.Helper()
-	r.Fatalf("%s", line(args))
-}
-
-func (r *rankTB) SkipNow() { r.exit(skipped) }
-
-func (r *rankTB) Skipf(format string, args ...any) {
-	r.Helper()
-	r.Logf(format, args...)
-	r.SkipNow()
-}
-
-func (r *rankTB) Skip(args ...any) {
-	r.Helper()
-	r.Skipf("%s", line(args))
 }

@@ -60,11 +60,17 @@ func (r *recorder) outcome() string {
 	return "passed"
 }
 
-func record(t *testing.T, ranks int, body func(testing.TB, *mpi.Comm), opts ...mpi.Option) *recorder {
+type body = func(t testing.TB, world *mpi.Comm)
+
+func record(t *testing.T, ranks int, b body, opts ...mpi.Option) *recorder {
+	return recordTest(t, func(t testing.TB) { mpitest.Run(t, ranks, b, opts...) })
+}
+
+func recordTest(t *testing.T, test func(t testing.TB)) *recorder {
 	r, done := &recorder{TB: t}, make(chan struct{})
 	go func() {
 		defer close(done)
-		mpitest.Run(r, ranks, body, opts...)
+		test(r)
 		r.returned = true
 	}()
 	select {
@@ -136,3 +142,22 @@ func TestJobThatCannotRunOrAbortsStopsTheTest(t *testing.T) {
 		require.Contains(t, r.log.String(), word)
 	}
 }
+
+func TestARanksCleanupCanFailTheTest(t *testing.T) {
+	for outcome, act := range map[string]func(testing.TB, ...any){"failed": testing.TB.Error, "stopped": testing.TB.Fatal} {
+		r := recordTest(t, func(t testing.TB) {
+			keeper := &cleanupKeeper{TB: t}
+			mpitest.Run(keeper, 1, func(t testing.TB, _ *mpi.Comm) { t.Cleanup(func() { act(t, "left over") }) })
+			keeper.cleanup()
+		})
+		require.Equal(t, outcome, r.outcome())
+		require.Equal(t, "rank 0: left over\n", r.log.String())
+	}
+}
+
+type cleanupKeeper struct {
+	testing.TB
+	cleanup func()
+}
+
+func (k *cleanupKeeper) Cleanup(f func()) { k.cleanup = f }

@@ -1,0 +1,138 @@
+package mpitest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/mpigo/mpigo/internal/bridge"
+	"github.com/mpigo/mpigo/internal/logs"
+	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/runtime"
+)
+
+const (
+	runsVariable = "MPIGO_EXPLORE_RUNS"
+	seedVariable = "MPIGO_EXPLORE_SEED"
+	defaultRuns  = 300
+)
+
+// slowRun is how long a run lasts before its seed goes to standard error. If it never ends,
+// go test's timeout drops the test's log.
+var slowRun = 10 * time.Second
+
+// Explore is [Run] in search of a race. It runs body as a simulated job under each of the seeds 1 to 300, which
+// choose among all that MPI leaves open: the sender that a wildcard matches, whether a send is buffered, whether a
+// collective synchronizes, and the order of completions. Package mpisim says what a simulated rank may do.
+//
+// It stops at the first run that fails, and reports the seed, that run's log, its wildcard matches with their
+// lines, and the shell command that repeats it. If none fails, it logs what the last has logged.
+//
+// Each run is like a test of its own. Failed tells of that run alone, and its end cancels Context, calls the
+// functions given to Cleanup, and undoes TempDir, Setenv and Chdir. What the ranks write to [mpi.Comm.Stdout] goes
+// to its log. Variables outside body are not reset, and a seed repeats a run only if body does not depend on
+// them, on real time or on the order of a map.
+//
+// Two environment variables change the seeds:
+//
+//	MPIGO_EXPLORE_RUNS=N  the seeds 1 to N
+//	MPIGO_EXPLORE_SEED=S  only the seed S, whatever the other says
+//
+// Explore takes the options of [mpi.Run], but for [mpi.WithLayout].
+func Explore(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), opts ...mpi.Option) {
+	t.Helper()
+	first, last, err := seeds()
+	switch {
+	case err != nil:
+		t.Fatalf("mpitest.Explore: %v", err)
+		return
+	case body == nil:
+		t.Fatalf("mpitest.Explore: the body is nil")
+		return
+	}
+	e := exploration{t: t, ranks: ranks, body: body, opts: opts}
+	for seed := first; ; seed++ {
+		run, outcome := e.try(seed)
+		switch log := run.text(); {
+		case run.Failed():
+			t.Errorf("seed %d fails:\n%s%s%s", seed, log, wildcards(outcome), howToRepeat(t, seed))
+		case !run.Skipped() && seed != last:
+			continue
+		case log != "":
+			t.Logf("seed %d has logged:\n%s", seed, log)
+		}
+		run.stopParent()
+		return
+	}
+}
+
+// seeds returns the range that the environment asks for. An empty variable counts as unset.
+func seeds() (first, last uint64, err error) {
+	first, last = 1, defaultRuns
+	if text := os.Getenv(runsVariable); text != "" {
+		if last, err = strconv.ParseUint(text, 10, 64); err != nil || last == 0 {
+			return 0, 0, fmt.Errorf("%s is %q, not a whole number from 1 to 2^64-1", runsVariable, text)
+		}
+	}
+	if text := os.Getenv(seedVariable); text != "" {
+		if first, err = strconv.ParseUint(text, 10, 64); err != nil {
+			return 0, 0, fmt.Errorf("%s is %q, not a whole number from 0 to 2^64-1", seedVariable, text)
+		}
+		last = first
+	}
+	return first, last, nil
+}
+
+// An exploration is one call of Explore.
+type exploration struct {
+	t     testing.TB
+	ranks int
+	body  func(testing.TB, *mpi.Comm)
+	opts  []mpi.Option
+
+	warned sync.Map // has each hang report and warning that is in the log of t
+}
+
+// try runs the job under one seed.
+func (e *exploration) try(seed uint64) (run *runTB, outcome runtime.Outcome) {
+	run = newRunTB(e.t)
+	slow := time.AfterFunc(slowRun, func() {
+		logs.Stderr.Warn(fmt.Sprintf("%s has spent %v on seed %d:\n%s%s", e.t.Name(), slowRun, seed, run.text(), howToRepeat(e.t, seed)))
+	})
+	defer slow.Stop()
+
+	// A warning does not fail its run, so it cannot wait in that run's log.
+	opts := withDefaults(append([]mpi.Option{mpi.WithStdout(run.Output())}, e.opts...), func(text string) {
+		if _, repeated := e.warned.LoadOrStore(text, true); !repeated {
+			run.unlessOver(func() { e.t.Logf("mpi: seed %d: %s", seed, text) })
+		}
+	})
+	run.run(func() {
+		runJob(run, e.body, func(body func(*mpi.Comm) error) (err error) {
+			outcome, err = bridge.Simulate(context.Background(), runtime.Simulation{Ranks: e.ranks, Seed: seed}, body, opts)
+			return err
+		})
+	})
+	return run, outcome
+}
+
+// wildcards returns the lines that list a run's wildcard matches.
+func wildcards(o runtime.Outcome) string {
+	if len(o.Wildcards) == 0 {
+		return "no wildcard has matched\n"
+	}
+	var b strings.Builder
+	b.WriteString("wildcard matches, in order:\n")
+	if o.EarlierWildcards > 0 {
+		fmt.Fprintf(&b, "    (%d earlier ones are left out)\n", o.EarlierWildcards)
+	}
+	for _, match := range o.Wildcards {
+		fmt.Fprintf(&b, "    %v\n", match)
+	}
+	return b.String()
+}
