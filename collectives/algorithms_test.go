@@ -38,6 +38,20 @@ func TestEveryAlgorithmGivesTheSerialAnswer(t *testing.T) {
 	})
 }
 
+// In these the root decides who sends to whom, also where it is one of a pair.
+func TestHalvingFromEveryRoot(t *testing.T) {
+	for pattern, algorithm := range map[Name]string{Bcast: "scatter_doubling", Reduce: "rabenseifner"} {
+		for _, size := range []int{6, 8, 13} {
+			n := flat.network(size, force(t, pattern, algorithm))
+			for root := range size {
+				for _, d := range bothForms {
+					solve(t, n, d, problem{pattern, 11 * word, root, operatorsFor(pattern)[0], root%2 == size%2})
+				}
+			}
+		}
+	}
+}
+
 // A barrier has no result, so this is the test of its algorithms.
 func TestNoRankLeavesBeforeTheLastHasEntered(t *testing.T) {
 	forEachAlgorithm(t, func(t *testing.T, pattern Name, settings Settings) {
@@ -123,6 +137,8 @@ func TestTrafficIsAsTheCostsSay(t *testing.T) {
 		{Barrier, "dissemination", p * lg, 0},
 		{Barrier, "tree", 2 * (p - 1), 0},
 		{Bcast, "binomial", p - 1, (p - 1) * n},
+		{Bcast, "scatter_doubling", p * lg, (p - 1) * n},
+		{Reduce, "rabenseifner", p*lg + p - 1, (p-1)*n + lg*n/2},
 		{Reduce, "tree", p - 1, (p - 1) * n},
 		{Allreduce, "recursive_doubling", p * lg, p * lg * n},
 		{Allreduce, "rabenseifner", p * 2 * lg, 2 * n * (p - 1)},

@@ -13,20 +13,24 @@ func allreduceRabenseifner(c *Call, send, recv []byte) {
 	o := newOrder(c.size)
 	leaf, operand := o.pairUp(c, send, recv)
 	if leaf >= 0 {
-		halve(c, operand, recv, c.takeScratch(len(send)/2+c.op.Size), 1)
+		halve(c, operand, recv, c.takeScratch(len(send)/2+c.op.Size), 1, everyLeaf)
 	}
 	o.unpair(c, recv)
 }
 
-// halve sets result to the reduction of a segment over the leaves whose
-// distance from the caller's is a multiple of distance.
-func halve(c *Call, operand, result, inbox []byte, distance int) {
+const everyLeaf = -1
+
+// halve reduces a segment over the leaves whose distance from the caller's is a multiple of
+// distance. The whole segment ends in the result of the one whose higher bits are those of the
+// leaf collector, or of them all if that is everyLeaf.
+func halve(c *Call, operand, result, inbox []byte, distance, collector int) {
 	o := newOrder(c.size)
 	if distance == o.leaves {
 		c.copy(result, operand)
 		return
 	}
-	peer, lower := o.rank(o.leaf(c.rank)^distance), o.leaf(c.rank)&distance == 0
+	leaf := o.leaf(c.rank)
+	peer, lower := o.rank(leaf^distance), leaf&distance == 0
 	middle := len(result) / max(c.op.Size, 1) / 2 * c.op.Size
 	kept, given, mine, theirs := operand[:middle], operand[middle:], result[:middle], result[middle:]
 	if !lower {
@@ -42,9 +46,13 @@ func halve(c *Call, operand, result, inbox []byte, distance int) {
 	}
 	c.wait()
 
-	halve(c, mine, mine, inbox, 2*distance)
+	halve(c, mine, mine, inbox, 2*distance, collector)
 
-	c.recv(peer, theirs)
-	c.sendDuplex(peer, mine)
+	if collector == everyLeaf || leaf^collector < distance {
+		c.recv(peer, theirs)
+	}
+	if collector == everyLeaf || leaf^distance^collector < distance {
+		c.sendDuplex(peer, mine)
+	}
 	c.wait()
 }

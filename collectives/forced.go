@@ -12,7 +12,14 @@ import (
 var Tunable = [...]Name{Barrier, Bcast, Reduce, Allreduce, ReduceScatter, Gather, Scatter, Allgather, Alltoall}
 
 // Algorithms returns the names of the algorithms for one of Tunable.
-func Algorithms(collective Name) []string { return slices.Clone(algorithms[collective]) }
+func Algorithms(collective Name) (names []string) {
+	for _, name := range algorithms[collective] {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // Parameter returns the name of the parameter that forces one of Tunable.
 func Parameter(collective Name) string {
@@ -28,9 +35,9 @@ type Forced [len(Tunable)]uint8
 
 // Set forces an algorithm, or with "auto" none.
 func (f *Forced) Set(collective Name, algorithm string) error {
-	choices := append([]string{"auto"}, algorithms[collective]...)
-	row := slices.Index(choices, algorithm)
-	if row < 0 {
+	row := slices.Index(algorithms[collective], algorithm) + 1
+	if row == 0 && algorithm != "auto" {
+		choices := append([]string{"auto"}, Algorithms(collective)...)
 		return fmt.Errorf("not one of %s; did you mean %q?", strings.Join(choices, ", "), suggest.Nearest(algorithm, choices))
 	}
 	f[collective] = uint8(row)

@@ -23,6 +23,10 @@ var (
 	oneProcess = layout{name: "local and oversubscribed", local: true, oversubscribed: true}
 	paired     = layout{name: "pairs of pairs", levels: 2, bin: func(_, position int) int { return position / 2 }}
 	dealt      = layout{name: "dealt to 3", oversubscribed: true, levels: 1, bin: func(_, position int) int { return position % 3 }}
+	byEights   = layout{name: "8 on each host", levels: 1, bin: func(_, position int) int { return position / 8 }}
+	byTwelves  = layout{name: "12 on each host", levels: 1, bin: func(_, position int) int { return position / 12 }}
+	bySevens   = layout{name: "7 on each host", levels: 1, bin: func(_, position int) int { return position / 7 }}
+	dealtTo8   = layout{name: "dealt to 8", levels: 1, bin: func(_, position int) int { return position % 8 }}
 	layouts    = []layout{flat, oneProcess, paired, dealt}
 )
 

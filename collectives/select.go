@@ -12,6 +12,7 @@ type when struct {
 	is, isNot          traits
 	minRanks           int
 	minBytes, maxBytes int // of each rank's contribution
+	minChunk           int // of that divided by the ranks
 	maxTotal           int // of all ranks'
 	orTotal            int // up to which maxBytes does not count
 	orPair             int // likewise, of each of two ranks
@@ -19,12 +20,12 @@ type when struct {
 
 // holds reports whether w holds for size ranks with so many bytes each.
 func (w *when) holds(facts traits, size, bytes int) bool {
-	return facts&(w.is|w.isNot) == w.is && size >= w.minRanks && bytes >= w.minBytes && bytes*size <= w.maxTotal &&
+	return facts&(w.is|w.isNot) == w.is && size >= w.minRanks && bytes >= max(w.minBytes, w.minChunk*size) && bytes*size <= w.maxTotal &&
 		(bytes <= w.maxBytes || bytes*size <= w.orTotal || size == 2 && bytes <= w.orPair)
 }
 
 // A table holds the algorithms of one collective. The first row that applies
-// wins, and one applies everywhere.
+// wins, and one applies everywhere. An algorithm may have several, with the same needs.
 type table[F any] struct {
 	collective Name
 	runs       []F

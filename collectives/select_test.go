@@ -32,6 +32,8 @@ func chosenFor(collective Name, c *Call, bytes int) string {
 		return chosen(&scatters, c, bytes, 0)
 	case Allgather:
 		return chosen(&allgathers, c, bytes, evenBlocks)
+	case Allgatherv:
+		return chosen(&allgathers, c, bytes, 0)
 	default:
 		return chosen(&alltoalls, c, bytes, 0)
 	}
@@ -59,6 +61,14 @@ func TestTheTableChooses(t *testing.T) {
 		{Bcast, oneProcess, 8, 16 * kib, 0, "tree", "binomial"},
 		{Bcast, flat, 8, 512*kib - 1, 0, "binomial", "scatter_allgather"},
 		{Bcast, flat, 7, 512*kib - 1, 0, "binomial", "binomial"},
+		{Bcast, flat, 8, 32*kib - 1, 0, "binomial", "binomial"},
+		{Bcast, flat, 9, 32*kib - 1, 0, "binomial", "scatter_doubling"},
+		{Bcast, flat, 9, 512*kib - 1, 0, "scatter_doubling", "scatter_allgather"},
+		{Bcast, flat, 100, 100*32*kib - 1, 0, "scatter_doubling", "scatter_allgather"},
+		{Bcast, oneProcess, 100, mib, 0, "binomial", "binomial"},
+		{Reduce, flat, 8, mib, Ordered, "tree", "tree"},
+		{Reduce, flat, 9, 128*kib - 1, Ordered, "tree", "rabenseifner"},
+		{Reduce, oneProcess, 100, mib, Ordered, "tree", "tree"},
 		{Reduce, dealt, 8, 8 * kib, Ordered, "hierarchical", "tree"},
 		{Reduce, dealt, 8, 8 * kib, Unordered, "hierarchical", "hierarchical"},
 		{Allreduce, oneProcess, 3, 8 * kib, Ordered, "combining", "tree"},
@@ -69,6 +79,13 @@ func TestTheTableChooses(t *testing.T) {
 		{Allreduce, flat, 3, mib - 1, Unordered, "rabenseifner", "ring"},
 		{Allreduce, flat, 3, mib - 1, Commutative, "rabenseifner", "rabenseifner"},
 		{Allreduce, flat, 4, mib - 1, Unordered, "rabenseifner", "rabenseifner"},
+		{Allreduce, flat, 100, 100*32*kib - 1, Unordered, "rabenseifner", "ring"},
+		{Allreduce, byTwelves, 500, 4*kib - 1, Ordered, "recursive_doubling", "rabenseifner"},
+		{Allreduce, byTwelves, 500, 4 * kib, Unordered, "hierarchical", "hierarchical"},
+		{Allreduce, bySevens, 500, 8 * kib, Ordered, "recursive_doubling", "rabenseifner"},
+		{ReduceScatter, byEights, 56, kib, 0, "tree", "pairwise"},
+		{ReduceScatter, byEights, 64, mib, 0, "tree", "tree"},
+		{ReduceScatter, dealtTo8, 64, kib, 0, "tree", "pairwise"},
 		{ReduceScatter, flat, 3, kib, 0, "tree", "pairwise"},
 		{Gather, flat, 8, kib, 0, "tree", "linear"},
 		{Gather, oneProcess, 8, kib, 0, "linear", "linear"},
@@ -76,6 +93,9 @@ func TestTheTableChooses(t *testing.T) {
 		{Allgather, oneProcess, 4, 4 * kib, 0, "combining", "tree"},
 		{Allgather, flat, 4, 128 * kib, 0, "recursive_doubling", "ring"},
 		{Allgather, flat, 5, 16 * kib, 0, "bruck", "ring"},
+		{Allgather, flat, 64, 16 * kib, 0, "recursive_doubling", "ring"},
+		{Allgather, flat, 100, 8 * kib, 0, "bruck", "ring"},
+		{Allgatherv, byEights, 1000, 128, 0, "bruck", "ring"},
 		{Alltoall, oneProcess, 3, 512, 0, "combining", "scattered"},
 		{Alltoall, flat, 8, 256, 0, "bruck", "scattered"},
 		{Alltoall, flat, 8, 32*kib - 1, 0, "scattered", "pairwise"},
@@ -116,6 +136,7 @@ func TestASubgroupChoosesForItself(t *testing.T) {
 func TestForcingByName(t *testing.T) {
 	var f Forced
 	require.ErrorContains(t, f.Set(Allreduce, "rign"), `did you mean "ring"?`)
+	require.ErrorContains(t, f.Set(ReduceScatter, ""), "not one of auto, tree, pairwise;", "tree has two rows")
 	require.NoError(t, f.Set(Allreduce, "ring"))
 	require.NoError(t, f.Set(Allreduce, "auto"))
 	require.Zero(t, f)

@@ -17,6 +17,15 @@ var (
 	alltoalls      = table[func(c *Call, send, recv []byte)]{collective: Alltoall}
 )
 
+// The rows that ask for many ranks, or for sharedLinks, come from the predictions of
+// benchmarks/predict. They leave alone the jobs that were tuned by measurement: small, local
+// and oversubscribed ones.
+const many = 9
+
+// minChunk is about what a link carries in the time of one message's latency. A ring
+// takes a step for each rank, and is bound by latency if its chunks are shorter.
+const minChunk = 32 * kib
+
 // The selection table. It is filled here because its algorithms select others.
 func init() {
 	barriers.
@@ -27,20 +36,24 @@ func init() {
 	bcasts.
 		row("hierarchical", bcastHierarchical, when{needs: layered}).
 		row("tree", bcastTree, when{is: oversubscribed, maxBytes: 16 * kib}).
-		row("scatter_allgather", bcastScatterAllgather, when{isNot: local | oversubscribed, minRanks: 8, minBytes: 512 * kib}).
+		row("scatter_allgather", bcastScatterAllgather, when{isNot: local | oversubscribed, minRanks: 8, minBytes: 512 * kib, minChunk: minChunk}).
+		row("scatter_doubling", bcastScatterDoubling, when{isNot: local | oversubscribed, minRanks: many, minBytes: 32 * kib}).
 		row("binomial", bcastBinomial, when{})
 	reduces.
 		row("hierarchical", reduceHierarchical, when{needs: layered, is: compact}).
+		row("rabenseifner", reduceRabenseifner, when{isNot: local | oversubscribed, minRanks: many, minBytes: 128 * kib}).
 		row("tree", reduceTree, when{})
 	allreduces.
 		row("hierarchical", allreduceHierarchical, when{needs: layered, is: compact}).
 		row("combining", allreduceCombining, when{needs: local | blocking, is: oversubscribed, minRanks: 3, maxBytes: 8 * kib}).
 		row("tree", allreduceTree, when{is: oversubscribed, minRanks: 3, maxBytes: 64 * kib}).
+		row("rabenseifner", allreduceRabenseifner, when{is: sharedLinks, isNot: oversubscribed, minRanks: 64, minBytes: 4 * kib}).
 		row("recursive_doubling", allreduceDoubling, when{maxBytes: 8 * kib, orTotal: 64 * kib, orPair: 512 * kib}).
-		row("ring", allreduceRing, when{needs: commutes, is: anyOrder, isNot: powerOfTwo | oversubscribed, minBytes: mib}).
+		row("ring", allreduceRing, when{needs: commutes, is: anyOrder, isNot: powerOfTwo | oversubscribed, minBytes: mib, minChunk: minChunk}).
 		row("rabenseifner", allreduceRabenseifner, when{})
 	reduceScatters.
 		row("tree", reduceScatterTree, when{minRanks: 3, maxBytes: kib}).
+		row("tree", reduceScatterTree, when{is: sharedLinks, isNot: oversubscribed, minRanks: 64}).
 		row("pairwise", reduceScatterPairwise, when{})
 	gathers.
 		row("tree", gatherTree, when{isNot: local, minRanks: 8, maxBytes: kib}).
@@ -54,6 +67,9 @@ func init() {
 		row("tree", allgatherTree, when{is: oversubscribed, minRanks: 3}).
 		row("recursive_doubling", allgatherDoubling, when{is: powerOfTwo, minRanks: 4, maxTotal: 512 * kib}).
 		row("bruck", allgatherBruck, when{minRanks: 4, maxTotal: 80 * kib}).
+		row("recursive_doubling", allgatherDoubling, when{is: powerOfTwo, isNot: local | layered | oversubscribed, minRanks: many, maxBytes: 16 * kib}).
+		row("bruck", allgatherBruck, when{isNot: local | layered | oversubscribed, minRanks: many, maxBytes: maxPacked}).
+		row("bruck", allgatherBruck, when{isNot: local | oversubscribed, minRanks: many, maxBytes: 128}).
 		row("ring", allgatherRing, when{})
 	alltoalls.
 		row("combining", alltoallCombining, when{needs: local | blocking, is: oversubscribed, minRanks: 3, maxBytes: 512}).

@@ -26,6 +26,9 @@ func NewTopology(rank, size int, isLocal bool, hierarchy *Hierarchy, settings *S
 		c.traits |= local
 	} else if hierarchy != nil {
 		c.traits |= layered
+		if hierarchy.sorted == nil && size >= minSharing*len(hierarchy.top.ranks) {
+			c.traits |= sharedLinks
+		}
 	}
 	for collective := range c.firstRow {
 		c.firstRow[collective] = firstRow(Name(collective), size, c.traits)

@@ -9,6 +9,9 @@ const (
 	// With more ranks than cores the cost is the number of times that a rank
 	// parks, and in a wide tree each parks once.
 	oversubscribed
+	// The members of the top subgroup stand for runs of consecutive ranks, of at least
+	// minSharing on average. In a flat algorithm the ranks of a run compete for one link.
+	sharedLinks
 	powerOfTwo // the number of ranks is a power of two
 	blocking   // the call blocks, so its algorithm need not fit a schedule
 	evenBlocks // all ranks have blocks of one length
@@ -18,7 +21,9 @@ const (
 )
 
 // ofTopology are the traits that hold for all calls on a communicator, or for none.
-const ofTopology = local | layered | oversubscribed | powerOfTwo
+const ofTopology = local | layered | oversubscribed | sharedLinks | powerOfTwo
+
+const minSharing = 8
 
 // groupTraits returns the traits of any size ranks of a job.
 func groupTraits(size int, settings *Settings) (facts traits) {
