@@ -18,7 +18,7 @@ func (l *lane) cancel() error {
 	p, ranks, rank := l.payload(1), l.comm.Size(), l.comm.Rank()
 	left, right := (rank+ranks-1)%ranks, (rank+1)%ranks
 	buf := make([]uint32, p.length)
-	ctx, stop := context.WithTimeout(context.Background(), time.Duration(l.own.IntN(200))*time.Microsecond)
+	ctx, stop := l.withTimeout(time.Duration(l.own.IntN(200)) * time.Microsecond)
 	defer stop()
 	send := mpi.Issend(l.comm.WithContext(ctx), p.of(rank).data(), right, raceTag)
 	receive := mpi.Irecv(l.comm, buf, left, raceTag)
@@ -42,4 +42,20 @@ func (l *lane) cancel() error {
 		return fmt.Errorf("%w: the receive of a withdrawn send gave %v", errWrong, err) //nolint:errorlint // it may be nil
 	}
 	return l.comm.Barrier()
+}
+
+// withTimeout returns a context that ends after d on the job's clock.
+func (l *lane) withTimeout(d time.Duration) (_ context.Context, stop func()) {
+	if l.transcript == nil {
+		return context.WithTimeout(context.Background(), d)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	timer := l.comm.Go(func() error {
+		defer cancel()
+		return l.comm.WithContext(ctx).Sleep(d)
+	})
+	return ctx, func() {
+		cancel()
+		_, _ = timer.Wait() // it has slept, or been cancelled
+	}
 }

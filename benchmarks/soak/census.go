@@ -12,10 +12,14 @@ type census struct {
 	descriptors, goroutines int
 }
 
+// emptyPools collects the garbage twice, which is how long a sync.Pool lasts.
+func emptyPools() {
+	runtime.GC()
+	runtime.GC()
+}
+
 func takeCensus() census {
-	for range 2 { // a sync.Pool lasts for two collections
-		runtime.GC()
-	}
+	emptyPools()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	open, _ := os.ReadDir("/dev/fd") // where there is none, descriptors go uncounted

@@ -91,13 +91,13 @@ func (l *lane) receiveTogether(patterns []message, room int, out []message, chec
 
 // receiveInTurn blocks in each receive, and leaves the sends to another goroutine.
 func (l *lane) receiveInTurn(patterns []message, room int, out []message, check checker) error {
-	sender, sent := &lane{comm: l.comm}, make(chan error, 1)
+	sender := &lane{program: l.program, comm: l.comm}
 	sender.reseed(l.own.Uint64())
-	go func() { sent <- sender.send(out, false) }()
+	sent := l.comm.Go(func() error { return sender.send(out, false) })
 	buf := make([]uint32, room)
 	for _, p := range patterns {
 		if l.own.IntN(4) == 0 {
-			probed, err := l.comm.Probe(p.source, p.tag)
+			probed, err := l.probe(p.source, p.tag)
 			if err != nil {
 				return err
 			}
@@ -109,7 +109,19 @@ func (l *lane) receiveInTurn(patterns []message, room int, out []message, check 
 			return err
 		}
 	}
-	return <-sent
+	_, err := l.wait(sent)
+	return err
+}
+
+// probe may poll before it blocks.
+func (l *lane) probe(source, tag int) (mpi.Status, error) {
+	for polls := range pick(l.own, 0, maxPolls) {
+		if status, found, err := l.comm.Iprobe(source, tag); found || err != nil {
+			l.note(polls)
+			return status, err
+		}
+	}
+	return l.comm.Probe(source, tag)
 }
 
 // send blocks, if it may, only in its last message: a receiver may take them in any order.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,7 +15,9 @@ import (
 func (l *lane) files() (err error) {
 	var dir string
 	if l.comm.Rank() == 0 {
-		if dir, err = os.MkdirTemp("", "soak"); err != nil {
+		// The length of a name from os.MkdirTemp varies, and with it the bytes that a simulation counts.
+		dir = filepath.Join(os.TempDir(), "soak"+rand.Text())
+		if err := os.Mkdir(dir, 0o700); err != nil {
 			return err
 		}
 		defer os.RemoveAll(dir) //nolint:errcheck // it is gone already, unless the step has failed

@@ -39,7 +39,7 @@ var choices = [][2]string{
 func drawJob(seed uint64) job {
 	random := rand.New(rand.NewPCG(seed, 0))
 	j := job{
-		program: program(seed), ranks: pick(random, 1, 2, 2, 2, 3, 4, 5, 8, 13, 18),
+		program: program{seed: seed}, ranks: pick(random, 1, 2, 2, 2, 3, 4, 5, 8, 13, 18),
 		hosts: pick(random, 1, 1, 2, 3), processes: pick(random, 1, 1, 2, 3), cancellable: random.IntN(2) == 0,
 	}
 	for _, c := range choices {
@@ -57,15 +57,21 @@ func (j job) String() string {
 }
 
 func (j job) run() error {
-	opts := []mpi.Option{mpi.WithLayout(j.hosts, j.processes)}
+	ctx, cancel := j.context()
+	defer cancel()
+	return mpi.Run(ctx, j.ranks, j.program.run, append(j.options(), mpi.WithLayout(j.hosts, j.processes))...)
+}
+
+func (j job) options() (opts []mpi.Option) {
 	for _, p := range j.params {
 		opts = append(opts, mpi.WithParam(p[0], p[1]))
 	}
-	ctx := context.Background()
+	return opts
+}
+
+func (j job) context() (context.Context, context.CancelFunc) {
 	if j.cancellable {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		defer cancel()
+		return context.WithCancel(context.Background())
 	}
-	return mpi.Run(ctx, j.ranks, j.program.run, opts...)
+	return context.Background(), func() {}
 }

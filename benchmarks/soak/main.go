@@ -4,11 +4,12 @@
 //
 //	go run ./benchmarks/soak -for 20m
 //	go run ./benchmarks/soak -seed 4711 -jobs 1
+//	go run ./benchmarks/soak -simulated -compare -jobs 1000 -for 1h
 //	mpirun-go -n 5 --ranks-per-process 1 ./benchmarks/soak -launched -for 1m
 //
-// Job i has the seed plus i. A seed fixes the program, but not how its goroutines
-// interleave. The exit status is 1 after a failure, which names its seed, and 2 for
-// a bad command line.
+// Job i has the seed plus i. A seed fixes the program, and how its goroutines
+// interleave only if the job is simulated. The exit status is 1 after a failure,
+// which names its seed, and 2 for a bad command line.
 package main
 
 import (
@@ -28,6 +29,8 @@ type settings struct {
 	jobs     int
 	duration time.Duration
 	launched bool
+
+	simulated, compare bool
 }
 
 func main() {
@@ -54,11 +57,20 @@ func parse(args []string, stderr io.Writer) (s settings, err error) {
 	flags.IntVar(&s.jobs, "jobs", 0, "stop after so many jobs; 0 for no limit")
 	flags.DurationVar(&s.duration, "for", time.Minute, "start no job after so long")
 	flags.BoolVar(&s.launched, "launched", false, "run the programs on the launcher's ranks and parameters, in one job")
+	flags.BoolVar(&s.simulated, "simulated", false, "run the programs on simulated platforms")
+	flags.BoolVar(&s.compare, "compare", false, "with -simulated, run each twice at GOMAXPROCS 1 and twice at 8, and want equal results")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
-	if flags.NArg() > 0 || s.jobs < 0 || s.duration <= 0 {
+	switch {
+	case flags.NArg() > 0 || s.jobs < 0 || s.duration <= 0:
 		err = errors.New("give a duration above 0, no negative number of jobs, and no arguments")
+	case s.simulated && s.launched:
+		err = errors.New("give either -simulated or -launched")
+	case s.compare && !s.simulated:
+		err = errors.New("-compare needs -simulated, as only such a job repeats itself")
+	}
+	if err != nil {
 		_, _ = fmt.Fprintln(stderr, "soak:", err)
 		flags.Usage()
 	}
@@ -75,11 +87,24 @@ const (
 	patience      = 5 * time.Minute
 )
 
+// A runner is a job of either kind.
+type runner interface {
+	fmt.Stringer
+	run() error
+}
+
+func (s settings) draw(seed uint64) runner {
+	if s.simulated {
+		return simulatedJob{drawJob(seed), drawPlatform(seed), s.compare}
+	}
+	return drawJob(seed)
+}
+
 func (s settings) soak(out io.Writer) error {
 	var first census
 	start, reported, done := time.Now(), time.Now(), 0
 	for ; s.goesOn(done, start); done++ {
-		j := drawJob(s.seed + uint64(done))
+		j := s.draw(s.seed + uint64(done))
 		stop := watch(j)
 		err := j.run()
 		stop()
@@ -114,7 +139,7 @@ func (s settings) soakWorld(world *mpi.Comm) error {
 		if err != nil || !more {
 			return err
 		}
-		p := program(s.seed + uint64(done))
+		p := program{seed: s.seed + uint64(done)}
 		stop := watch(p)
 		err = p.run(world)
 		stop()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -16,6 +17,14 @@ func TestShortSoak(t *testing.T) {
 	require.NoError(t, settings{seed: 1, jobs: 3 * jobsPerCensus, duration: time.Hour}.soak(&out))
 	require.Contains(t, out.String(), "passed 30 jobs")
 }
+
+func compareSimulations(t *testing.T, first uint64, jobs int) {
+	var out strings.Builder
+	require.NoError(t, settings{seed: first, jobs: jobs, duration: time.Hour, simulated: true, compare: true}.soak(&out))
+	require.Contains(t, out.String(), fmt.Sprintf("passed %d jobs", jobs))
+}
+
+func TestSimulationsRepeatThemselves(t *testing.T) { compareSimulations(t, 1, 10) }
 
 func TestSoakOfOneWorld(t *testing.T) {
 	var out strings.Builder
@@ -52,7 +61,7 @@ func TestCensusFindsLeakedGoroutines(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	for _, line := range []string{"-for 0s", "-jobs -1", "-seed x", "extra"} {
+	for _, line := range []string{"-for 0s", "-jobs -1", "-seed x", "extra", "-compare", "-simulated -launched"} {
 		_, err := parse(strings.Fields(line), io.Discard)
 		require.Error(t, err, line)
 	}

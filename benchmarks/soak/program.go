@@ -6,14 +6,18 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
 
-// A program is its seed. Every rank runs the same lanes, each on a goroutine.
-type program uint64
+// A program follows from its seed. Every rank runs the same lanes, each on a goroutine.
+type program struct {
+	seed       uint64
+	transcript *transcript // nil unless the job is simulated
+}
 
-func (p program) String() string { return fmt.Sprint("seed ", uint64(p)) }
+func (p program) String() string { return fmt.Sprint("seed ", p.seed) }
 
 const (
 	maxLanes     = 3
@@ -23,6 +27,7 @@ const (
 
 // A lane is one goroutine's sequence of steps, on a communicator of its own.
 type lane struct {
+	program
 	comm   *mpi.Comm
 	world  *mpi.Comm // shared by all lanes, which keep to their number as the tag
 	number int
@@ -32,21 +37,20 @@ type lane struct {
 }
 
 func (p program) run(world *mpi.Comm) error {
-	random := rand.New(rand.NewPCG(uint64(p), 1))
-	lanes := 1 + random.IntN(maxLanes)
-	outcomes := make(chan error, lanes)
+	random := rand.New(rand.NewPCG(p.seed, 1))
+	lanes := make([]mpi.Request, 1+random.IntN(maxLanes))
 	for number := range lanes {
 		comm, err := ringOf(world)
 		if err != nil {
 			return err
 		}
-		l := &lane{comm: comm, world: world, number: number}
+		l := &lane{program: p, comm: comm, world: world, number: number}
 		l.reseed(random.Uint64())
-		go func() { outcomes <- l.run(stepsPerLane) }()
+		lanes[number] = world.Go(func() error { return l.run(stepsPerLane) })
 	}
-	for range lanes {
-		if err := <-outcomes; err != nil {
-			return err // which releases the other lanes
+	for _, result := range mpi.WaitEach(lanes) {
+		if result.Err != nil {
+			return result.Err // which releases the other lanes
 		}
 	}
 	return nil
@@ -63,7 +67,7 @@ func (l *lane) reseed(seed uint64) {
 func (l *lane) run(steps int) error {
 	for i := range steps {
 		name, step := "exchange", l.exchange
-		switch kind := l.common.IntN(14); {
+		switch kind := l.common.IntN(15); {
 		case kind < 3:
 			name, step = "collectives", l.collectives
 		case kind == 3:
@@ -84,10 +88,13 @@ func (l *lane) run(steps int) error {
 			name, step = "windows", l.windows
 		case kind == 11:
 			name, step = "files", l.files
+		case kind == 12:
+			name, step = "sleep", l.sleep
 		}
 		if err := step(); err != nil {
 			return fmt.Errorf("lane %d, step %d, %s: %w", l.number, i, name, err)
 		}
+		l.note(i)
 	}
 	return l.comm.Free()
 }
@@ -104,7 +111,7 @@ func (l *lane) derive() error {
 	if err != nil {
 		return err
 	}
-	inner := &lane{comm: comm, number: l.number, depth: l.depth + 1}
+	inner := &lane{program: l.program, comm: comm, number: l.number, depth: l.depth + 1}
 	inner.reseed(seed + uint64(color))
 	return inner.run(3)
 }
@@ -149,6 +156,18 @@ func (l *lane) ring() error {
 		err = fmt.Errorf("%w: a letter from %q", errWrong, back.From)
 	}
 	return cmp.Or(err, mpi.WaitAll(sent), p.of(left).check(buf), p.of(rank).check(back.Body))
+}
+
+// sleep lets the ranks drift apart.
+func (l *lane) sleep() error {
+	start, d := l.comm.Now(), time.Duration(l.own.IntN(100))*time.Microsecond
+	if err := l.comm.Sleep(d); err != nil {
+		return err
+	}
+	if slept := l.comm.Now().Sub(start); slept < d {
+		return fmt.Errorf("%w: a sleep of %v has taken %v", errWrong, d, slept)
+	}
+	return nil
 }
 
 // thresholds are lengths, in elements, at which a message takes another path.
