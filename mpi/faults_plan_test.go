@@ -21,15 +21,19 @@ type faultPlan struct {
 	rounds     [][]faultCall
 	dissenters []int // by round, the rank of the world that says no, if there is one
 	victims    []victim
+	simulation *faultSimulation // nil unless the job is simulated
 }
 
-// A faultCall is one of faultSteps, with a number that gives its root and data.
-type faultCall struct{ step, salt int }
+// A faultCall is a step, with a number that gives its root and data.
+type faultCall struct {
+	faultStep
+	salt int
+}
 
 // A victim fails at one of its calls.
 type victim struct {
 	rank  int
-	how   string // one of rankFailures, or "kill"
+	how   string // one of rankFailures, "kill", or "Fault", which comes at a time and not at a call
 	kind  string // of the calls that count: "step", "Agree" or "Shrink"
 	after int    // how many of them it survives
 	// With a delay it fails so long after it has begun the call, and otherwise before.
@@ -49,7 +53,7 @@ func newFaultPlan(seed uint64, launched bool) *faultPlan {
 	for range rounds {
 		var round []faultCall
 		for len(round) < calls {
-			if step := random.IntN(len(faultSteps)); p.revokes || !faultSteps[step].needsRevoke {
+			if step := faultSteps[random.IntN(len(faultSteps))]; p.revokes || !step.needsRevoke {
 				round = append(round, faultCall{step, random.IntN(1000)})
 			}
 		}
@@ -91,6 +95,8 @@ func (p *faultPlan) survivors() (ranks []int) {
 	return ranks
 }
 
+func (p *faultPlan) recovers() bool { return p.simulation == nil || p.simulation.recovers }
+
 // mayRevoke reports whether ErrRevoked is a right outcome. A goroutine that outlives
 // its rank inside a blocking collective revokes.
 func (p *faultPlan) mayRevoke() bool {
@@ -101,10 +107,12 @@ func (p *faultPlan) String() string {
 	where := layouts[p.layout].name
 	if p.perProcess > 0 {
 		where = fmt.Sprintf("%s, %d in a process", p.transport, p.perProcess)
+	} else if p.simulation != nil {
+		where = fmt.Sprintf("%+v", *p.simulation)
 	}
 	var calls []string
 	for _, call := range slices.Concat(p.rounds...) {
-		calls = append(calls, faultSteps[call.step].name)
+		calls = append(calls, call.name)
 	}
 	return fmt.Sprintf("-fault-seed %d: %d ranks on %s, length %d, check %v, revokes %v, calls %v, victims %+v",
 		p.seed, p.ranks, where, p.length, p.check, p.revokes, calls, p.victims)

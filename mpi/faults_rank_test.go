@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -31,7 +32,7 @@ func (p *faultPlan) play(strays *sync.WaitGroup) func(world *mpi.Comm) error {
 			me.fate = &p.victims[i]
 		}
 		err := me.run()
-		if err == nil || errors.Is(err, errBoom) {
+		if err == nil || errors.Is(err, errBoom) || !p.recovers() && errors.Is(err, mpi.ErrAborted) {
 			return err
 		}
 		// As a mere failure of the rank, the survivors would get over it.
@@ -68,13 +69,12 @@ func (me *player) run() (err error) {
 func (me *player) round(c *mpi.Comm, round int) (*mpi.Comm, error) {
 	ok := true
 	for _, call := range me.rounds[round] {
-		step := faultSteps[call.step]
-		_, err := attempt(me, "step", func() (any, error) { return nil, step.run(stage{c, me.length, call.salt}) })
+		_, err := attempt(me, "step", func() (any, error) { return nil, me.step(c, call) })
 		if err == nil {
 			continue
 		}
 		if !me.isExcusable(c, err) {
-			return nil, fmt.Errorf("%s in round %d: %w", step.name, round, err)
+			return nil, fmt.Errorf("%s in round %d: %w", call.name, round, err)
 		}
 		ok = false
 		if me.revokes {
@@ -108,6 +108,17 @@ func (me *player) round(c *mpi.Comm, round int) (*mpi.Comm, error) {
 	return rest, err
 }
 
+func (me *player) step(c *mpi.Comm, call faultCall) error {
+	s := stage{Comm: c, n: me.length, salt: call.salt}
+	if me.simulation != nil {
+		s.dir = me.simulation.dir
+		if err := c.Sleep(me.simulation.computes(call.salt, c.Rank())); err != nil {
+			return err
+		}
+	}
+	return call.run(s)
+}
+
 func (me *player) isExcusable(c *mpi.Comm, err error) bool {
 	if errors.Is(err, mpi.ErrRevoked) {
 		return me.mayRevoke()
@@ -129,6 +140,8 @@ func attempt[T any](me *player, kind string, call func() (T, error)) (none T, _ 
 	case v.delay > 0 && v.how == "kill":
 		time.AfterFunc(v.delay, func() { _ = me.die() })
 		return call()
+	case v.delay > 0 && me.simulation != nil:
+		me.simulation.outlast(me.world.Go(func() error { return errorOf(call()) }), me.world, v.delay)
 	case v.delay > 0:
 		me.strays.Go(func() { _, _ = call() })
 		time.Sleep(v.delay)
@@ -137,8 +150,11 @@ func attempt[T any](me *player, kind string, call func() (T, error)) (none T, _ 
 }
 
 func (me *player) die() error {
-	if me.fate.how == "kill" {
+	switch me.fate.how {
+	case "kill":
 		killOwnProcess()
+	case "Fault":
+		return cmp.Or(me.world.Sleep(time.Hour), errors.New("the rank has outlived its fault"))
 	}
 	return failures[me.fate.how].fail(me.world)
 }

@@ -11,6 +11,7 @@ import (
 type stage struct {
 	*mpi.Comm
 	n, salt int
+	dir     string // for files
 }
 
 func (s stage) root() int { return s.salt % s.Size() }
@@ -51,11 +52,13 @@ func allreduceStep(s stage) error {
 	return judged(mpi.Allreduce(s.Comm, s.own(1), in, mpi.Sum), in, s.total)
 }
 
-var faultSteps = []struct {
+type faultStep struct {
 	name        string
 	needsRevoke bool // a rank may wait in it for one that lives and has left the round
 	run         func(s stage) error
-}{
+}
+
+var faultSteps = []faultStep{
 	{"Barrier", false, func(s stage) error { return s.Barrier() }},
 	{"Allreduce", false, allreduceStep},
 	{"Bcast", false, func(s stage) error {
@@ -114,7 +117,7 @@ var faultSteps = []struct {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(allreduceStep(stage{twin, s.n, s.salt}), twin.Free())
+		return cmp.Or(allreduceStep(stage{twin, s.n, s.salt, s.dir}), twin.Free())
 	}},
 	{"Split", false, func(s stage) error {
 		half, err := s.Split(s.Rank()%2, 0)

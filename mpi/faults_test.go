@@ -33,7 +33,11 @@ func init() {
 }
 
 func (p *faultPlan) options() []mpi.Option {
-	return []mpi.Option{mpi.WithRecovery(), mpi.WithParam("check", either(p.check, "off", "on"))}
+	opts := []mpi.Option{mpi.WithParam("check", either(p.check, "off", "on"))}
+	if p.recovers() {
+		opts = append(opts, mpi.WithRecovery())
+	}
+	return opts
 }
 
 // requireOneHistory wants a line from each survivor, and all the same.
