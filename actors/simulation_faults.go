@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/simulation"
 )
 
 // A Fault kills a rank of a simulated job at a virtual time, unless its body has ended by then.
@@ -59,8 +61,20 @@ func (r *Rank) Killed() bool { return r.fault != nil && r.fault.killed.Load() }
 // ExitIfKilled ends the calling goroutine, which holds no token, if so.
 func (r *Rank) ExitIfKilled() {
 	if r.Killed() {
-		runtime.Goexit()
+		r.exit()
 	}
+}
+
+// exit first waits for the transfers from and to the rank's buffers, which its deferred functions may reuse.
+func (r *Rank) exit() {
+	if simulation.IsScheduled() {
+		r.flushWindows()
+		r.Lock()
+		loans := r.withdrawAll()
+		r.Unlock()
+		loans.Wait()
+	}
+	runtime.Goexit()
 }
 
 // delayNotice waits until the notice of a rank's failure has arrived, behind all that the rank has sent.
