@@ -27,6 +27,9 @@ func (b *body) run() {
 	b.SetLabels(pprof.WithLabels(b.fault.contextOr(b.job.life.ctx), pprof.Labels(stacks.RankLabel, strconv.Itoa(b.World()))))
 	returned := false
 	defer func() {
+		if s := b.job.Simulation; s != nil {
+			s.bodyEnded()
+		}
 		if b.Killed() {
 			_ = recover() // nothing that it does since counts
 			b.fail(b.fault.cause)
@@ -103,9 +106,6 @@ func (b *body) fail(err error) {
 // copy to or from its buffers. Only then has the rank ended.
 func (b *body) end() {
 	b.flushWindows()
-	if s := b.job.Simulation; s != nil {
-		s.bodyEnded()
-	}
 	b.Lock()
 	loans := b.withdrawAll()
 	b.Windows = nil
