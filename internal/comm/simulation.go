@@ -63,6 +63,9 @@ func (c *Comm) Revoke(cause error) {
 	}
 }
 
+// ExitIfKilled ends the calling goroutine if a fault has killed the rank.
+func (c *Comm) ExitIfKilled() { c.owner.ExitIfKilled() }
+
 // A windowRead is a call on a window by which a program may be waiting for another rank. In a simulation, one
 // that takes no time must let that rank go on. It is nil in any other job.
 type windowRead struct {

@@ -111,6 +111,7 @@ func (f *File) markClosed() bool {
 	if f == nil || f.opening == nil {
 		return false
 	}
+	f.comm.ExitIfKilled() // or it would close the descriptor that the other ranks share
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	first := !f.closed
