@@ -37,6 +37,12 @@ func (a *attendance) add(members int) {
 	a.absent -= members
 }
 
+func (a *attendance) isComplete() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.absent == 0
+}
+
 // Funnel makes a blocking collective whose work is done by one rank of each process, its leader.
 // Once the members of a process have all arrived, the leader calls lead with their arguments, in
 // the order of their ranks. Each of them then gets the result.
@@ -65,8 +71,10 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 	// Empty messages tell the leader that all have arrived, and then the others that it is done.
 	k.call.Among(l.neighbours, func() { k.call.Gather(nil, nil, 0) })
 	if index == 0 {
+		leader := &Leader{k, &f.attendance}
+		leader.awaitNotice()
 		// Use finds out whether a member has left again since.
-		if leader := (&Leader{k, &f.attendance}); leader.Use(func() {}) == nil {
+		if leader.Use(func() {}) == nil {
 			f.result = lead(leader, f.arguments)
 		}
 	}

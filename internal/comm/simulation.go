@@ -66,6 +66,14 @@ func (c *Comm) Revoke(cause error) {
 // ExitIfKilled ends the calling goroutine if a fault has killed the rank.
 func (c *Comm) ExitIfKilled() { c.owner.ExitIfKilled() }
 
+// awaitNotice waits until the leader knows why a member has left. One that a fault kills does so before its failure is known.
+func (l *Leader) awaitNotice() {
+	r := l.k.comm.owner
+	for r.simulation() != nil && !l.members.isComplete() && l.Err() == nil {
+		r.Yield()
+	}
+}
+
 // A windowRead is a call on a window by which a program may be waiting for another rank. In a simulation, one
 // that takes no time must let that rank go on. It is nil in any other job.
 type windowRead struct {

@@ -310,6 +310,21 @@ func TestAKilledRankDoesNotPublishAFile(t *testing.T) {
 	require.Empty(t, left)
 }
 
+func TestARankThatIsKilledWithinAFileCallRevokesNothing(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "file")
+	survive(t, killing(mpisim.Platform{Latency: ms}, 2, 100*ms), func(c *mpi.Comm) error {
+		start := c.Now()
+		f, err := mpiio.Create(c, name)
+		if err != nil {
+			return err
+		}
+		if c.Rank() == 0 { // it joins between the fault and its notice
+			err = c.Sleep(100*ms + µs - c.Now().Sub(start))
+		}
+		return cmp.Or(err, wantFailure(f.Sync()))
+	})
+}
+
 func TestAFaultAfterTheBodyHasReturnedDoesNothing(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p mpisim.Platform) {
 		f := roles(func(c *mpi.Comm) error { return cmp.Or(recv(c, 1, 0), c.Sleep(2*ms)) }, func(c *mpi.Comm) error { return send(c, 0, 0) })
