@@ -1,6 +1,7 @@
 package mpiio
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -161,7 +162,7 @@ func (f *File) Close() error {
 	f.calls.Wait()
 	err := do(f.caller, collectives.FileClose, request{}, func(l *leader) error { return l.close(f.handle) })
 	if err != nil {
-		f.handle.release() // the leader may never come
+		f.handle.giveUp(cmp.Or(f.comm.Revocation(), err)) // the leader may never come
 	}
 	_ = f.comm.Free()
 	runtime.KeepAlive(f.opening)
@@ -178,7 +179,8 @@ func (f *File) Discard() {
 	if failed := f.handle.failed.Load(); failed != nil {
 		why += ", after a write has failed: " + (*failed).Error()
 	}
-	f.handle.release()
-	f.comm.Revoke(errorf(mpi.ErrRevoked, "%s", why))
+	cause := errorf(mpi.ErrRevoked, "%s", why)
+	f.handle.giveUp(cause)
+	f.comm.Revoke(cause)
 	_ = f.comm.Free()
 }

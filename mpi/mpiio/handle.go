@@ -29,9 +29,10 @@ type handle struct {
 	calls    chan struct{} // has an element for each that is under way
 	dirty    atomic.Bool   // it has been written since the last sync
 	failed   atomic.Pointer[error]
-	unsynced error  // why a sync has failed; only the leader uses it
-	detach   func() // ends the revocation along with the user's communicator
-	forget   func() // cancels the release at the end of the job
+	givenUp  atomic.Pointer[error] // why one of the ranks has released it before the others
+	unsynced error                 // why a sync has failed; only the leader uses it
+	detach   func()                // ends the revocation along with the user's communicator
+	forget   func()                // cancels the release at the end of the job
 }
 
 const accessModes = os.O_RDONLY | os.O_WRONLY | os.O_RDWR
@@ -58,6 +59,20 @@ func (h *handle) release() {
 		h.detach()
 		h.discard()
 	}
+}
+
+// giveUp is release while other ranks may still use the file. Their calls then return cause.
+func (h *handle) giveUp(cause error) {
+	h.givenUp.CompareAndSwap(nil, &cause)
+	h.release()
+}
+
+// explain returns the error of an operation on the descriptor as the user is to get it.
+func (h *handle) explain(err error) error {
+	if cause := h.givenUp.Load(); cause != nil && err != nil {
+		return *cause
+	}
+	return draft.Relabel(err, h.name)
 }
 
 // discard removes a draft in any process, because process 0 may have died.
@@ -102,7 +117,7 @@ func (h *handle) WriteAt(data []byte, offset int64) (int, error) {
 	if h.isDraft && n >= minWriteback {
 		startWriteback(h.file, offset, int64(n))
 	}
-	return n, draft.Relabel(err, h.name)
+	return n, h.explain(err)
 }
 
 // ReadAt implements io.ReaderAt, but for giving io.ErrUnexpectedEOF at the end of the file.
@@ -112,13 +127,13 @@ func (h *handle) ReadAt(data []byte, offset int64) (int, error) {
 		size, _ := h.size()
 		return n, errorf(io.ErrUnexpectedEOF, "%s has only %d bytes, and the read reaches byte %d or further", h.name, size, offset+int64(len(data)))
 	}
-	return n, draft.Relabel(err, h.name)
+	return n, h.explain(err)
 }
 
 func (h *handle) size() (int64, error) {
 	info, err := h.file.Stat()
 	if err != nil {
-		return 0, draft.Relabel(err, h.name)
+		return 0, h.explain(err)
 	}
 	return info.Size(), nil
 }

@@ -293,3 +293,23 @@ func TestManyRanksCostOneDescriptorAndAConstantEach(t *testing.T) {
 }
 
 var manySide = flag.Int("side", 64, "the square root of the number of ranks in the test of many")
+
+func TestAnIndependentCallSaysWhyAnotherRankHasGivenTheFileUp(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, mpi.Run(t.Context(), 3, func(c *mpi.Comm) error {
+		f, err := mpiio.Create(c, name)
+		if err = cmp.Or(err, c.Barrier()); err != nil || c.Rank() == 2 {
+			return cmp.Or(err, errPlanned)
+		}
+		if c.Rank() == 0 {
+			assert.ErrorIs(t, f.Close(), mpi.ErrProcFailed)
+		}
+		if _, err = c.Shrink(); c.Rank() == 1 {
+			_, sizeErr := f.Size()
+			assert.ErrorIs(t, sizeErr, mpi.ErrProcFailed)
+			assert.ErrorIs(t, mpiio.ReadAt(f, []int{0}, 0), mpi.ErrProcFailed)
+			assert.ErrorIs(t, mpiio.WriteAt(f, []int{0}, 0), mpi.ErrProcFailed)
+		}
+		return err
+	}, mpi.WithRecovery()))
+}
