@@ -48,11 +48,11 @@ func halve(c *Call, operand, result, inbox []byte, distance, collector int) {
 
 	halve(c, mine, mine, inbox, 2*distance, collector)
 
-	if collector == everyLeaf || leaf^collector < distance {
-		c.recv(peer, theirs)
-	}
 	if collector == everyLeaf || leaf^distance^collector < distance {
 		c.sendDuplex(peer, mine)
+	}
+	if collector == everyLeaf || leaf^collector < distance {
+		c.recv(peer, theirs)
 	}
 	c.wait()
 }

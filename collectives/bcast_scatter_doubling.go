@@ -43,11 +43,11 @@ func bcastHalves(c *Call, segment []byte, root, leaf, distance int) {
 
 	bcastHalves(c, mine, root, leaf, 2*distance)
 
-	if !hasAll {
-		c.recv(peer, theirs)
-	}
 	if !peerHasAll {
 		c.sendDuplex(peer, mine)
+	}
+	if !hasAll {
+		c.recv(peer, theirs)
 	}
 	c.wait()
 }

@@ -149,10 +149,13 @@ func pair(op *operation, candidates, queue *[]*operation) {
 	*candidates = slices.Delete(*candidates, i, i+1)
 }
 
-func (e *endpoint) Send(to int, data typemap.Buffer, _ bool) error {
+func (e *endpoint) Send(to int, data typemap.Buffer, duplex bool) error {
 	buf, err := data.Bytes, e.enter(nil)
 	if err != nil {
 		return err
+	}
+	if duplex && len(e.operations) == 1 && !e.operations[0].isSend && e.operations[0].source == to {
+		panic("an exchange between two ranks starts its receive before its send")
 	}
 	n, op := e.network, &operation{source: e.self, isSend: true, buf: buf, snapshot: bytes.Clone(buf)}
 	n.messages, n.bytes, e.operations = n.messages+1, n.bytes+len(buf), append(e.operations, op)

@@ -8,7 +8,9 @@ import (
 // send starts a send, which the next wait finishes.
 func (c *Call) send(to int, buf []byte) { c.startSend(to, typemap.Contiguous(buf), false) }
 
-// sendDuplex is send for a rank that is about to receive as much.
+// sendDuplex is send for a rank that is about to receive as much. Between two ranks it goes
+// before the receive. Over TCP, a peer that gets a CTS before the RTS puts its own CTS behind
+// its data, and the two directions then take turns.
 func (c *Call) sendDuplex(to int, buf []byte) { c.startSend(to, typemap.Contiguous(buf), true) }
 
 func (c *Call) startSend(to int, buf typemap.Buffer, duplex bool) {
