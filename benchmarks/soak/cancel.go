@@ -38,8 +38,10 @@ func (l *lane) cancel() error {
 	switch _, err := l.wait(receive); {
 	case matched[0]:
 		return cmp.Or(err, p.of(left).check(buf), l.comm.Barrier())
+	case err == nil:
+		return fmt.Errorf("%w: a withdrawn send has been received", errWrong)
 	case !errors.Is(err, context.Canceled):
-		return fmt.Errorf("%w: the receive of a withdrawn send gave %v", errWrong, err) //nolint:errorlint // it may be nil
+		return fmt.Errorf("the receive of a withdrawn send: %w", err)
 	}
 	return l.comm.Barrier()
 }

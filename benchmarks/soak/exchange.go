@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,15 +17,24 @@ type message struct {
 // An inbox holds the messages that a rank has yet to receive, in each sender's order.
 type inbox []message
 
-// take checks what a receive has got against the earliest message that it could match.
+var errOvertaken = fmt.Errorf("%w: a message has overtaken another", errWrong)
+
+// take checks what a receive has got against the earliest message that it could match. The error is
+// errOvertaken if it is a later one, whole.
 func (in *inbox) take(anyTag bool, status mpi.Status, buf []uint32) error {
-	i := slices.IndexFunc(*in, func(m message) bool { return m.source == status.Source && (anyTag || m.tag == status.Tag) })
-	if i < 0 || (*in)[i].tag != status.Tag {
-		return fmt.Errorf("%w: %+v is not next", errWrong, status)
+	matches := func(m message) bool { return m.source == status.Source && (anyTag || m.tag == status.Tag) }
+	next := slices.IndexFunc(*in, matches)
+	got := slices.IndexFunc(*in, func(m message) bool { return matches(m) && m.tag == status.Tag && m.check(buf[:status.Count]) == nil })
+	switch {
+	case next < 0:
+		return fmt.Errorf("%w: %+v is not expected", errWrong, status)
+	case got < 0:
+		return cmp.Or((*in)[next].check(buf[:status.Count]), fmt.Errorf("%w: %+v has another tag than was sent", errWrong, status))
 	}
-	m := (*in)[i]
-	*in = slices.Delete(*in, i, i+1)
-	return m.check(buf[:status.Count])
+	if *in = slices.Delete(*in, got, got+1); got != next {
+		return fmt.Errorf("%w: %+v", errOvertaken, status)
+	}
+	return nil
 }
 
 // exchange sends messages between random pairs. Each rank chooses for itself how it
@@ -59,8 +69,17 @@ func (l *lane) exchange() error {
 	if l.own.IntN(2) == 0 {
 		receive = l.receiveTogether
 	}
-	left := inbox(in)
-	if err := receive(patterns, room, out, func(s mpi.Status, buf []uint32) error { return left.take(anyTag, s, buf) }); err != nil {
+	// A failure cancels a rank's unfinished sends but not its later ones. A receive then fails for
+	// each that is missing, so the order is judged once all have succeeded.
+	left, overtaken := inbox(in), error(nil)
+	err := receive(patterns, room, out, func(s mpi.Status, buf []uint32) error {
+		err := left.take(anyTag, s, buf)
+		if errors.Is(err, errOvertaken) {
+			overtaken, err = cmp.Or(overtaken, err), nil
+		}
+		return err
+	})
+	if err := cmp.Or(err, overtaken); err != nil {
 		return err
 	}
 	return l.comm.Barrier() // or a wildcard could take a message of the next step

@@ -30,7 +30,7 @@ type settings struct {
 	duration time.Duration
 	launched bool
 
-	simulated, compare bool
+	simulated, compare, faults bool
 }
 
 func main() {
@@ -59,6 +59,7 @@ func parse(args []string, stderr io.Writer) (s settings, err error) {
 	flags.BoolVar(&s.launched, "launched", false, "run the programs on the launcher's ranks and parameters, in one job")
 	flags.BoolVar(&s.simulated, "simulated", false, "run the programs on simulated platforms")
 	flags.BoolVar(&s.compare, "compare", false, "with -simulated, run each twice at GOMAXPROCS 1 and twice at 8, and want equal results")
+	flags.BoolVar(&s.faults, "faults", false, "with -simulated, kill ranks, and want no wrong data and no deadlock before the job has failed")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
@@ -67,8 +68,8 @@ func parse(args []string, stderr io.Writer) (s settings, err error) {
 		err = errors.New("give a duration above 0, no negative number of jobs, and no arguments")
 	case s.simulated && s.launched:
 		err = errors.New("give either -simulated or -launched")
-	case s.compare && !s.simulated:
-		err = errors.New("-compare needs -simulated, as only such a job repeats itself")
+	case (s.compare || s.faults) && !s.simulated:
+		err = errors.New("-compare and -faults need -simulated")
 	}
 	if err != nil {
 		_, _ = fmt.Fprintln(stderr, "soak:", err)
@@ -95,7 +96,7 @@ type runner interface {
 
 func (s settings) draw(seed uint64) runner {
 	if s.simulated {
-		return simulatedJob{drawJob(seed), drawPlatform(seed), s.compare}
+		return simulatedJob{job: drawJob(seed), platform: drawPlatform(seed), compare: s.compare, kills: s.faults}
 	}
 	return drawJob(seed)
 }

@@ -26,6 +26,10 @@ func compareSimulations(t *testing.T, first uint64, jobs int) {
 
 func TestSimulationsRepeatThemselves(t *testing.T) { compareSimulations(t, 1, 10) }
 
+func TestSimulationsWithFaults(t *testing.T) {
+	require.NoError(t, settings{seed: 11, jobs: 10, duration: time.Hour, simulated: true, faults: true}.soak(io.Discard))
+}
+
 func TestSoakOfOneWorld(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, mpi.Run(t.Context(), 3, settings{jobs: 2, duration: time.Hour}.soakWorld, mpi.WithStdout(&out)))
@@ -39,7 +43,7 @@ func TestWrongAndOvertakingMessagesAreFound(t *testing.T) {
 	}
 	require.NoError(t, take(true, 1, 4, first.data()))
 	require.NoError(t, take(false, 2, 4, second.data()))
-	require.ErrorIs(t, take(true, 2, 4, second.data()), errWrong)
+	require.ErrorIs(t, take(true, 2, 4, second.data()), errOvertaken)
 	require.ErrorIs(t, take(true, 1, 4, second.data()), errWrong)
 	require.ErrorIs(t, take(true, 1, 3, first.data()), errWrong)
 }
@@ -61,7 +65,7 @@ func TestCensusFindsLeakedGoroutines(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	for _, line := range []string{"-for 0s", "-jobs -1", "-seed x", "extra", "-compare", "-simulated -launched"} {
+	for _, line := range []string{"-for 0s", "-jobs -1", "-seed x", "extra", "-compare", "-faults", "-simulated -launched"} {
 		_, err := parse(strings.Fields(line), io.Discard)
 		require.Error(t, err, line)
 	}

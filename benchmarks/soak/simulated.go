@@ -1,19 +1,28 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpisim"
 )
 
 // A simulatedJob has a platform in place of a layout.
 type simulatedJob struct {
 	job
-	platform mpisim.Platform
-	compare  bool
+	platform       mpisim.Platform
+	compare, kills bool
+
+	faults   []mpisim.Fault
+	recovers bool
 }
 
 // drawPlatform returns the zero one for two seeds in five.
@@ -45,6 +54,11 @@ type outcome struct {
 }
 
 func (j simulatedJob) run() error {
+	if j.kills {
+		if err := j.drawFaults(); err != nil {
+			return err
+		}
+	}
 	if !j.compare {
 		_, err := j.simulate(false)
 		return err
@@ -70,8 +84,41 @@ func (j simulatedJob) simulate(collects bool) (outcome, error) {
 	ctx, cancel := j.context()
 	defer cancel()
 	j.transcript = &transcript{collects: collects}
-	result, err := mpisim.Run(ctx, mpisim.Config{Ranks: j.ranks, Seed: j.seed, Platform: j.platform}, j.program.run, j.options()...)
-	return outcome{result, j.transcript.digest}, err
+	config, opts := mpisim.Config{Ranks: j.ranks, Seed: j.seed, Platform: j.platform, Faults: j.faults}, j.options()
+	if j.recovers {
+		opts = append(opts, mpi.WithRecovery(), mpi.WithLogger(slog.New(slog.DiscardHandler)))
+	}
+	var wrong error // which a failure must not hide
+	result, err := mpisim.Run(ctx, config, func(world *mpi.Comm) error {
+		err := j.program.run(world)
+		if errors.Is(err, errWrong) {
+			wrong = cmp.Or(wrong, err)
+		}
+		return err
+	}, opts...)
+	if j.isFault(err) {
+		err = nil
+	}
+	return outcome{result, j.transcript.digest}, cmp.Or(wrong, err)
+}
+
+// drawFaults kills one or two ranks within the time that the job takes without. The programs repair
+// nothing, so under recovery each rank that meets a failure fails in turn.
+func (j *simulatedJob) drawFaults() error {
+	unharmed, err := j.simulate(false)
+	random := rand.New(rand.NewPCG(j.seed, 3))
+	j.recovers = random.IntN(4) > 0
+	for range 1 + random.IntN(2) {
+		j.faults = append(j.faults, mpisim.Fault{Rank: random.IntN(j.ranks), At: time.Duration(random.Int64N(int64(unharmed.Elapsed) + 1))})
+	}
+	return err
+}
+
+// isFault reports whether one of the faults is the cause of a job's error.
+func (j simulatedJob) isFault(err error) bool {
+	failure, _ := errors.AsType[*mpi.RankError](err)
+	return failure != nil && !errors.Is(err, mpi.ErrDeadlock) && strings.Contains(err.Error(), "simulated fault") &&
+		slices.ContainsFunc(j.faults, func(f mpisim.Fault) bool { return f.Rank == failure.Rank })
 }
 
 // A transcript is a digest of what a simulated program has seen beside its matches: in which order and when its steps
