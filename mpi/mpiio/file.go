@@ -30,7 +30,10 @@ type File struct {
 
 // An opening is how the Files of a process refer to their handle. Once none does, none can be closed, and
 // the collector releases the handle.
-type opening struct{ handle *handle }
+type opening struct {
+	handle  *handle
+	cleanup runtime.Cleanup // stopped once that is released, as it would keep the job's memory
+}
 
 // Create returns an empty file for writing and reading, which replaces name at [File.Close]. Until
 // then it is a hidden file in the same directory, and name is untouched. So whenever the job dies,
@@ -78,8 +81,8 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 			return nil, err
 		}
 		opened.detach = c.comm.AddDependent(own.Group)
-		shared := &opening{opened}
-		runtime.AddCleanup(shared, (*handle).release, opened)
+		shared := &opening{handle: opened}
+		shared.cleanup = runtime.AddCleanup(shared, (*handle).release, opened)
 		return shared, nil
 	})
 	if err != nil {
@@ -165,6 +168,7 @@ func (f *File) Close() error {
 		f.handle.giveUp(cmp.Or(f.comm.Revocation(), err)) // the leader may never come
 	}
 	_ = f.comm.Free()
+	f.cleanup.Stop()
 	runtime.KeepAlive(f.opening)
 	return err
 }
@@ -181,6 +185,7 @@ func (f *File) Discard() {
 	}
 	cause := errorf(mpi.ErrRevoked, "%s", why)
 	f.handle.giveUp(cause)
+	f.cleanup.Stop()
 	f.comm.Revoke(cause)
 	_ = f.comm.Free()
 }

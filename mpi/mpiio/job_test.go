@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"sync"
@@ -312,4 +313,31 @@ func TestAnIndependentCallSaysWhyAnotherRankHasGivenTheFileUp(t *testing.T) {
 		}
 		return err
 	}, mpi.WithRecovery()))
+}
+
+// A cleanup refers to the job, and so keeps all its memory until it has run.
+func TestAClosedFileLeavesNoCleanup(t *testing.T) {
+	const files = 100
+	queued := func() uint64 {
+		runtime.GC()
+		runtime.GC()
+		sample := []metrics.Sample{{Name: "/gc/cleanups/queued:cleanups"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	before := queued()
+	require.NoError(t, mpi.Run(t.Context(), 2, func(c *mpi.Comm) error {
+		for i := range files {
+			f, err := mpiio.Open(c, os.DevNull)
+			if err = cmp.Or(err, c.Barrier()); err == nil && i%2 == 0 {
+				err = f.Close()
+			}
+			f.Discard()
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	require.Less(t, queued()-before, uint64(files/4))
 }
