@@ -8,4 +8,4 @@ func TestLargeFaultRunsWithFailedRanks(t *testing.T) { failRanks(t, 1001, 600) }
 
 func TestLargeFaultRunsWithKilledProcesses(t *testing.T) { killProcesses(t, 1001, 240) }
 
-func TestLargeSimulatedFaults(t *testing.T) { simulateFaults(t, 1001, 10_000) }
+func TestLargeFaultRunsInSimulation(t *testing.T) { simulateFaults(t, 1001, 10_000) }

@@ -166,4 +166,4 @@ func simulateFaults(t *testing.T, first uint64, runs int) {
 	})
 }
 
-func TestSimulatedFaults(t *testing.T) { simulateFaults(t, 1, 300) }
+func TestFaultRunsInSimulation(t *testing.T) { simulateFaults(t, 1, 300) }

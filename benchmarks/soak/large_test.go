@@ -4,4 +4,5 @@ package main
 
 import "testing"
 
-func TestLargeSimulationsRepeatThemselves(t *testing.T) { compareSimulations(t, 1, 1000) }
+// These take about a minute. The flags -simulated -compare run any number.
+func TestLargeSimulationsRepeatThemselves(t *testing.T) { compareSimulations(t, 11, 80) }
