@@ -156,6 +156,9 @@ func (k *collective) explain(req *pml.Request) error {
 		}
 		return k.description.Mismatch(k.comm.Rank, req.Got.Source(), req.Got.Signature())
 	}
+	if cause := k.comm.Revocation(); cause != nil && errors.Is(err, fault.ErrComm) {
+		return cause // the peer has revoked before it freed its end
+	}
 	return asRevoked(err)
 }
 
