@@ -48,6 +48,14 @@ func (w *Win) Part(rank int) (memory []byte, length int, direct bool) {
 	return p.Bytes, p.Len, p.IsDirect()
 }
 
+// addressable returns some bytes of a member's part, or nil if the caller cannot address it.
+func (w *Win) addressable(rank, offset, size int) []byte {
+	if memory, _, direct := w.Part(rank); direct {
+		return memory[offset:][:size]
+	}
+	return nil
+}
+
 // CheckPlain reports whether a member's part is direct, and a call on it needs no more checks and no instruments.
 func (w *Win) CheckPlain(ctx context.Context, rank int) bool {
 	return uint(rank) < uint(len(w.plain)) && w.actor.Err(ctx) == nil && !w.group.IsRevoked() && w.Comm.Failure(rank) == nil

@@ -88,10 +88,12 @@ func (a *AccessCall) start(at osc.Remote, buf []byte, req *pml.Request) {
 func (w *Win) accessAtOnce(a *Access, part *osc.Part) (over bool, err error) {
 	offset := a.Offset * w.Window.ElementSize
 	switch {
+	case a.Data.Map != nil && typemap.Overlap(a.Data, typemap.Contiguous(w.addressable(a.Rank, offset, a.Data.Size()))):
+		return true, fmt.Errorf("%w: the view shares memory with the elements of the window that the call uses", fault.ErrBuffer)
 	case part.IsDirect():
-		err = a.copy(typemap.Contiguous(part.Bytes[offset:][:a.Data.Size()]))
+		a.copy(typemap.Contiguous(part.Bytes[offset:][:a.Data.Size()]))
 		w.MarkUnflushed()
-		return true, err
+		return true, nil
 	case a.Data.Map != nil:
 		return true, w.accessPacked(a, offset)
 	case a.Gets:
@@ -102,20 +104,16 @@ func (w *Win) accessAtOnce(a *Access, part *osc.Part) (over bool, err error) {
 }
 
 // copy makes an access to memory that the caller can address.
-func (a *Access) copy(window typemap.Buffer) error {
+func (a *Access) copy(window typemap.Buffer) {
 	dst, src, size := window, a.Data, len(window.Bytes)
 	if a.Gets {
 		dst, src = src, dst
 	}
-	switch {
-	case a.Data.Map == nil:
+	if a.Data.Map == nil {
 		memory.Move(dst.Bytes, src.Bytes)
-	case typemap.Overlap(dst, src):
-		return fmt.Errorf("%w: the view shares memory with the elements of the window that the call uses", fault.ErrBuffer)
-	default:
+	} else {
 		typemap.Copy(dst, src, 0, size)
 	}
-	return nil
 }
 
 // maxPacked is the size of the pieces in which a view travels: large beside a round trip, and small beside a core's cache.

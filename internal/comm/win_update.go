@@ -89,10 +89,10 @@ func (w *Win) Accumulate(ctx context.Context, src []byte, count, rank, offset in
 	switch {
 	case err != nil:
 		return err
+	case memory.Overlap(src, w.addressable(rank, offset, len(src))):
+		return fmt.Errorf("%w: src shares memory with the elements of the window that the call updates", fault.ErrBuffer)
 	case !part.IsDirect():
 		return w.accumulateRemote(src, rank, offset, op)
-	case memory.Overlap(src, part.Bytes[offset:][:len(src)]):
-		return fmt.Errorf("%w: src shares memory with the elements of the window that the call updates", fault.ErrBuffer)
 	}
 	return w.Window.Accumulate(part, offset, op, src)
 }
