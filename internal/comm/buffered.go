@@ -6,5 +6,9 @@ import "github.com/mpigo/mpigo/actors/pml"
 func (c *Comm) sendBuffered(s *Send) error {
 	var e pml.Envelope
 	e.Set(c.ID, s.Signature, c.Rank, s.Tag)
-	return c.owner.SendBuffered(&e, s.Bytes, s.Count, c.Members.World(s.Dest))
+	err := c.owner.SendBuffered(&e, s.Bytes, s.Count, c.Members.World(s.Dest))
+	if err != nil {
+		c.owner.yieldToSimulation()
+	}
+	return err
 }

@@ -101,6 +101,7 @@ func (c *Comm) Report(ctx context.Context) (string, error) {
 	if err := c.owner.Err(ctx); err != nil {
 		return "", err
 	}
+	c.owner.yieldToSimulation()
 	text, err := c.owner.process.Describe(ctx)
 	if err != nil {
 		err = c.owner.Err(ctx)

@@ -50,6 +50,13 @@ func (r *rank) beginSimulatedCall() {
 	r.ExitIfKilled()
 }
 
+// yieldToSimulation lets others run and time pass in a call that never waits, but which a program may repeat until its result changes.
+func (r *rank) yieldToSimulation() {
+	if r.simulation() != nil && simulation.IsScheduled() {
+		r.Yield()
+	}
+}
+
 // Synchronizes implements collectives.Messenger.
 func (k *collective) Synchronizes() bool {
 	r := k.comm.owner
