@@ -6,7 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,7 +31,8 @@ var slowRun = 10 * time.Second
 // collective synchronizes, and the order of completions. Package mpisim says what a simulated rank may do.
 //
 // It stops at the first run that fails, and reports the seed, that run's log, its wildcard matches with their
-// lines, and the shell command that repeats it. If none fails, it logs what the last has logged.
+// lines, and the shell command that repeats it. If none fails, it shows one run's log: the first
+// that has a warning, or else the last.
 //
 // Each run is like a test of its own. Failed tells of that run alone, and its end cancels Context, calls the
 // functions given to Cleanup, and undoes TempDir, Setenv and Chdir. What the ranks write to [mpi.Comm.Stdout] goes
@@ -46,7 +47,7 @@ var slowRun = 10 * time.Second
 // Explore takes the options of [mpi.Run], but for [mpi.WithLayout].
 func Explore(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), opts ...mpi.Option) {
 	t.Helper()
-	first, last, err := seeds()
+	first, count, err := seeds()
 	switch {
 	case err != nil:
 		t.Fatalf("mpitest.Explore: %v", err)
@@ -55,27 +56,33 @@ func Explore(t testing.TB, ranks int, body func(t testing.TB, world *mpi.Comm), 
 		t.Fatalf("mpitest.Explore: the body is nil")
 		return
 	}
-	e := exploration{t: t, ranks: ranks, body: body, opts: opts}
-	for seed := first; ; seed++ {
-		run, outcome := e.try(seed)
-		switch log := run.text(); {
-		case run.Failed():
-			t.Errorf("seed %d fails:\n%s%s%s", seed, log, wildcards(outcome), howToRepeat(t, seed))
-		case !run.Skipped() && seed != last:
-			continue
-		case log != "":
-			t.Logf("seed %d has logged:\n%s", seed, log)
+	var shown trial // whose log is shown if none fails
+	for i := range count {
+		seed := first + i
+		latest := try(t, runtime.Simulation{Ranks: ranks, Seed: seed}, body, opts)
+		if latest.Failed() {
+			t.Errorf("seed %d fails:\n%s%s%s", seed, latest.text(), wildcards(latest.outcome), howToRepeat(t, seed))
+			latest.stopParent()
+			return
 		}
-		run.stopParent()
-		return
+		if latest.Skipped() || !shown.warned {
+			shown = latest
+		}
+		if latest.Skipped() {
+			break
+		}
 	}
+	if log := shown.text(); log != "" {
+		t.Logf("seed %d has logged:\n%s", shown.seed, log)
+	}
+	shown.stopParent()
 }
 
 // seeds returns the range that the environment asks for. An empty variable counts as unset.
-func seeds() (first, last uint64, err error) {
-	first, last = 1, defaultRuns
+func seeds() (first, count uint64, err error) {
+	first, count = 1, defaultRuns
 	if text := os.Getenv(runsVariable); text != "" {
-		if last, err = strconv.ParseUint(text, 10, 64); err != nil || last == 0 {
+		if count, err = strconv.ParseUint(text, 10, 64); err != nil || count == 0 {
 			return 0, 0, fmt.Errorf("%s is %q, not a whole number from 1 to 2^64-1", runsVariable, text)
 		}
 	}
@@ -83,42 +90,40 @@ func seeds() (first, last uint64, err error) {
 		if first, err = strconv.ParseUint(text, 10, 64); err != nil {
 			return 0, 0, fmt.Errorf("%s is %q, not a whole number from 0 to 2^64-1", seedVariable, text)
 		}
-		last = first
+		count = 1
 	}
-	return first, last, nil
+	return first, count, nil
 }
 
-// An exploration is one call of Explore.
-type exploration struct {
-	t     testing.TB
-	ranks int
-	body  func(testing.TB, *mpi.Comm)
-	opts  []mpi.Option
-
-	warned sync.Map // has each hang report and warning that is in the log of t
+// A trial is a run that is over.
+type trial struct {
+	*runTB
+	seed    uint64
+	outcome runtime.Outcome
+	warned  bool // its log has a hang report or a warning
 }
 
 // try runs the job under one seed.
-func (e *exploration) try(seed uint64) (run *runTB, outcome runtime.Outcome) {
-	run = newRunTB(e.t)
+func try(t testing.TB, s runtime.Simulation, body func(testing.TB, *mpi.Comm), opts []mpi.Option) trial {
+	run := newRunTB(t)
 	slow := time.AfterFunc(slowRun, func() {
-		logs.Stderr.Warn(fmt.Sprintf("%s has spent %v on seed %d:\n%s%s", e.t.Name(), slowRun, seed, run.text(), howToRepeat(e.t, seed)))
+		logs.Stderr.Warn(fmt.Sprintf("%s has spent %v on seed %d:\n%s%s", t.Name(), slowRun, s.Seed, run.text(), howToRepeat(t, s.Seed)))
 	})
 	defer slow.Stop()
 
-	// A warning does not fail its run, so it cannot wait in that run's log.
-	opts := withDefaults(append([]mpi.Option{mpi.WithStdout(run.Output())}, e.opts...), func(text string) {
-		if _, repeated := e.warned.LoadOrStore(text, true); !repeated {
-			run.unlessOver(func() { e.t.Logf("mpi: seed %d: %s", seed, text) })
-		}
+	var warned atomic.Bool
+	opts = withDefaults(append([]mpi.Option{mpi.WithStdout(run.Output())}, opts...), func(text string) {
+		warned.Store(true)
+		_, _ = fmt.Fprintln(run.Output(), "mpi:", text)
 	})
+	var outcome runtime.Outcome
 	run.run(func() {
-		runJob(run, e.body, func(body func(*mpi.Comm) error) (err error) {
-			outcome, err = bridge.Simulate(context.Background(), runtime.Simulation{Ranks: e.ranks, Seed: seed}, body, opts)
+		runJob(run, body, func(body func(*mpi.Comm) error) (err error) {
+			outcome, err = bridge.Simulate(context.Background(), s, body, opts)
 			return err
 		})
 	})
-	return run, outcome
+	return trial{run, s.Seed, outcome, warned.Load()}
 }
 
 // wildcards returns the lines that list a run's wildcard matches.

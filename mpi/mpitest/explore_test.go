@@ -237,11 +237,16 @@ func TestEachRunLeavesNothingToTheNext(t *testing.T) {
 	require.Equal(t, strings.Repeat("<nil>,context canceled,first,", 3), strings.Join(events, ",")+",")
 }
 
-func TestAWarningIsLoggedOnce(t *testing.T) {
+func TestOnlyTheFirstRunWithAWarningIsShown(t *testing.T) {
 	useSeeds(t, "5", "")
-	r := explore(t, 1, func(_ testing.TB, world *mpi.Comm) { _ = mpi.SendValue(world, 1, 5, 0) })
+	runs := 0
+	r := explore(t, 1, func(_ testing.TB, world *mpi.Comm) {
+		if runs++; runs > 1 {
+			_ = mpi.SendValue(world, 1, runs, 0)
+		}
+	})
 	require.Equal(t, "passed", r.outcome())
-	require.Regexp(t, `^mpi: seed 1: check: SendValue on rank 0, at \S+/explore_test.go:\d+: invalid rank.*\n$`, r.log.String())
+	require.Regexp(t, `^seed 2 has logged:\nmpi: check: SendValue on rank 0, at \S+/explore_test.go:\d+: invalid rank.*\n+$`, r.log.String())
 }
 
 func TestAGoroutineThatOutlivesItsRunIsNotHeard(t *testing.T) {
@@ -258,7 +263,7 @@ func TestAGoroutineThatOutlivesItsRunIsNotHeard(t *testing.T) {
 		go func() {
 			defer close(done)
 			t.Log("late")
-			t.Fatal("late")
+			require.Fail(t, "late")
 		}()
 		<-done
 	}
