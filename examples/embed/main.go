@@ -65,7 +65,7 @@ func sweep(ctx context.Context, out io.Writer, radii []float64) error {
 	return nil
 }
 
-// integrate runs one job, in which each rank takes a share of the interval.
+// integrate runs one job.
 func integrate(ctx context.Context, r float64) (float64, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -74,21 +74,26 @@ func integrate(ctx context.Context, r float64) (float64, error) {
 	// needs no lock.
 	var area float64
 	err := mpi.Run(ctx, ranks, func(world *mpi.Comm) error {
-		first, end := steps*world.Rank()/world.Size(), steps*(world.Rank()+1)/world.Size()
-		var sum float64
-		for i := first; i < end; i++ {
-			x := (float64(i) + 0.5) / steps
-			if x > r {
-				// This also releases the ranks that wait in the reduction.
-				return fmt.Errorf("x = %.7f is %w", x, errDomain)
-			}
-			sum += math.Sqrt(r*r - x*x)
-		}
-		total, err := mpi.AllreduceValue(world, sum/steps, mpi.Sum)
+		total, err := quadrature(world, r)
 		if world.Rank() == 0 {
 			area = total
 		}
 		return err
 	})
 	return area, err
+}
+
+// quadrature returns the area on every rank. Each takes a share of the interval.
+func quadrature(world *mpi.Comm, r float64) (float64, error) {
+	first, end := steps*world.Rank()/world.Size(), steps*(world.Rank()+1)/world.Size()
+	var sum float64
+	for i := first; i < end; i++ {
+		x := (float64(i) + 0.5) / steps
+		if x > r {
+			// This also releases the ranks that wait in the reduction.
+			return 0, fmt.Errorf("x = %.7f is %w", x, errDomain)
+		}
+		sum += math.Sqrt(r*r - x*x)
+	}
+	return mpi.AllreduceValue(world, sum/steps, mpi.Sum)
 }

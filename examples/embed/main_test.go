@@ -11,12 +11,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
 func TestQuarterCircle(t *testing.T) {
 	area, err := integrate(t.Context(), 1)
 	require.NoError(t, err)
 	require.InDelta(t, math.Pi/4, area, tolerance)
+}
+
+func TestInEveryOrder(t *testing.T) {
+	mpitest.Explore(t, ranks, func(t testing.TB, world *mpi.Comm) {
+		area, err := quadrature(world, 1)
+		require.NoError(t, err)
+		require.InDelta(t, math.Pi/4, area, tolerance)
+	})
 }
 
 func TestFailureNamesTheRank(t *testing.T) {

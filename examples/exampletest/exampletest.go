@@ -3,9 +3,11 @@ package exampletest
 
 import (
 	"fmt"
+	"io"
 	"testing"
 
 	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
 // OnEveryLayout runs test in one process, over shared memory, over TCP and on a
@@ -21,4 +23,14 @@ func OnEveryLayout(t *testing.T, test func(t *testing.T, ranks int, layout mpi.O
 			t.Run(fmt.Sprintf("%s/%d", name, ranks), func(t *testing.T) { test(t, ranks, layout) })
 		}
 	}
+}
+
+// Explore requires that body succeeds in every order that mpitest.Explore tries. It drops the output.
+func Explore(t *testing.T, ranks int, body func(world *mpi.Comm) error, opts ...mpi.Option) {
+	t.Helper()
+	mpitest.Explore(t, ranks, func(t testing.TB, world *mpi.Comm) {
+		if err := body(world); err != nil {
+			t.Fatal(err)
+		}
+	}, append(opts, mpi.WithStdout(io.Discard))...)
 }

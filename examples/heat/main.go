@@ -25,7 +25,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -61,14 +60,14 @@ func run(world *mpi.Comm, cfg config) error {
 	if err != nil {
 		return err
 	}
-	start := time.Now()
+	start := world.Now()
 	bar := startProgress(world, os.Stderr)
 	iterations, err := solve(s, cfg.maxIter, bar.update)
 	bar.stop()
 	if err != nil {
 		return err
 	}
-	elapsed := time.Since(start)
+	elapsed := world.Now().Sub(start)
 
 	f, err := s.gather()
 	if err != nil || world.Rank() != 0 {

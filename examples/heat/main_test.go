@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/examples/exampletest"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 )
@@ -166,4 +167,8 @@ func TestStatusLineNeverWraps(t *testing.T) {
 	for columns := 1; columns <= 80; columns++ {
 		require.Less(t, len(statusLine(1, defaultMaxIter, 1e-13, columns)), columns)
 	}
+}
+
+func TestInEveryOrder(t *testing.T) {
+	exampletest.Explore(t, 3, func(world *mpi.Comm) error { return run(world, config{size: minSize, maxIter: defaultMaxIter}) })
 }

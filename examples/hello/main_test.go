@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/examples/exampletest"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -23,3 +24,5 @@ func TestEveryRankGreetsOnce(t *testing.T) {
 		"Hello from rank 2 of 3 on " + host + "\n",
 	}, slices.Sorted(strings.Lines(out.String())))
 }
+
+func TestInEveryOrder(t *testing.T) { exampletest.Explore(t, 3, hello) }

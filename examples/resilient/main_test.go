@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
 func output(t *testing.T, ranks int, cfg config, opts ...mpi.Option) (string, error) {
@@ -95,4 +96,9 @@ func TestCommandLine(t *testing.T) {
 		_, err := parseFlags(strings.Fields(args))
 		require.ErrorContains(t, err, want, args)
 	}
+}
+
+func TestInEveryOrder(t *testing.T) {
+	cfg := config{size: 2, lose: []int{0, 2}, how: "panic"}
+	mpitest.Explore(t, 4, func(t testing.TB, world *mpi.Comm) { require.NoError(t, run(world, cfg)) }, mpi.WithRecovery())
 }

@@ -21,7 +21,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -44,12 +43,12 @@ func run(world *mpi.Comm, cfg config) error {
 	keys := draw(world, cfg.keys)
 	input := summarize(keys)
 
-	start := time.Now()
+	start := world.Now()
 	keys, err := sampleSort(world, keys)
 	if err != nil {
 		return err
 	}
-	elapsed := time.Since(start)
+	elapsed := world.Now().Sub(start)
 
 	if err := check(world, input, summarize(keys)); err != nil {
 		return err

@@ -86,3 +86,7 @@ func TestBadCommandLine(t *testing.T) {
 		require.ErrorContains(t, err, want, args)
 	}
 }
+
+func TestInEveryOrder(t *testing.T) {
+	exampletest.Explore(t, 4, func(world *mpi.Comm) error { return run(world, config{keys: 200}) })
+}

@@ -20,7 +20,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -40,12 +39,12 @@ func main() {
 
 // run is the body of every rank. Only rank 0 prints.
 func run(world *mpi.Comm, cfg config) error {
-	start := time.Now()
+	start := world.Now()
 	mine, err := steal(world, cfg)
 	if err != nil {
 		return err
 	}
-	elapsed := time.Since(start)
+	elapsed := world.Now().Sub(start)
 
 	byRank, err := mpi.GatherValue(world, mine, 0)
 	if err != nil || world.Rank() != 0 {

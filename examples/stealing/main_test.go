@@ -44,3 +44,7 @@ func TestBadCommandLine(t *testing.T) {
 		require.ErrorContains(t, err, want, args)
 	}
 }
+
+func TestInEveryOrder(t *testing.T) {
+	exampletest.Explore(t, 4, func(world *mpi.Comm) error { return run(world, config{tasks: 12, steps: 10}) })
+}

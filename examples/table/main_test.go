@@ -60,3 +60,7 @@ func TestBadCommandLine(t *testing.T) {
 		require.ErrorContains(t, err, want, args)
 	}
 }
+
+func TestInEveryOrder(t *testing.T) {
+	exampletest.Explore(t, 3, func(world *mpi.Comm) error { return run(world, config{entries: 50}) })
+}

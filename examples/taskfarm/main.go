@@ -4,7 +4,7 @@
 //	go run ./cmd/mpirun-go -n 4 ./examples/taskfarm
 //
 // Rank 0 is the manager (manager.go), and the others are workers (worker.go).
-// Their messages are Go structs. The manager waits in a select for a result or a
+// Their messages are Go structs. The manager waits in WaitAny for a result or a
 // deadline, and gives an overdue task to another worker.
 //
 // The flags are:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -80,8 +81,7 @@ func TestLateResultCounts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// Rank 1 answers after its deadline, but before rank 2 has redone its task.
 		m := farmed(t, 3, 1, time.Minute, func(c *mpi.Comm) error {
-			<-time.After(time.Duration(c.Rank()) * 90 * time.Second)
-			return prompt(c)
+			return errors.Join(c.Sleep(time.Duration(c.Rank())*90*time.Second), prompt(c))
 		})
 		require.Equal(t, 1, m.timeouts)
 		require.Equal(t, 1, m.results[0].Rank)
@@ -107,4 +107,8 @@ func TestBadCommandLine(t *testing.T) {
 		_, err := parseFlags(strings.Fields(args))
 		require.ErrorContains(t, err, want, args)
 	}
+}
+
+func TestInEveryOrder(t *testing.T) {
+	exampletest.Explore(t, 4, func(world *mpi.Comm) error { return run(world, config{tasks: 5, timeout: time.Millisecond, stall: true}) })
 }

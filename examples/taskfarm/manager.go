@@ -52,20 +52,35 @@ func (m *manager) farm(tasks []task) error {
 		if err := m.assign(); err != nil {
 			return err
 		}
-		var patience time.Duration
-		if len(m.running) > 0 {
-			patience = time.Until(m.running[0].deadline)
-		}
-		select {
-		case <-m.receive.Done():
-			if err := m.collect(); err != nil {
-				return err
-			}
-		case <-time.After(patience):
-			m.stopWaiting()
+		if err := m.await(); err != nil {
+			return err
 		}
 	}
 	return m.dismiss()
+}
+
+// await deals with the next result or the first deadline, whichever comes first.
+func (m *manager) await() error {
+	var patience time.Duration
+	if len(m.running) > 0 {
+		patience = m.running[0].deadline.Sub(m.comm.Now())
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	timer := m.comm.Go(func() error { return m.comm.WithContext(ctx).Sleep(patience) })
+
+	first, status, err := mpi.WaitAny([]mpi.Request{m.receive, timer})
+	switch {
+	case err != nil:
+		return err
+	case first == 1:
+		m.stopWaiting()
+	default:
+		stop()
+		_, _ = timer.Wait() // it was stopped, or has just run out
+		m.collect(status.Source)
+	}
+	return nil
 }
 
 func (m *manager) listen() {
@@ -78,7 +93,7 @@ func (m *manager) assign() error {
 		if err := mpi.SendValue(m.comm, t, m.idle[0], tagTask); err != nil {
 			return err
 		}
-		m.idle, m.running = m.idle[1:], append(m.running, assignment{t, time.Now().Add(m.timeout)})
+		m.idle, m.running = m.idle[1:], append(m.running, assignment{t, m.comm.Now().Add(m.timeout)})
 	}
 	return nil
 }
@@ -93,22 +108,17 @@ func (m *manager) next() (t task) {
 	return t
 }
 
-// collect waits for one result.
-func (m *manager) collect() error {
-	status, err := m.receive.Wait()
-	if err != nil {
-		return err
-	}
+// collect takes the result that has come from a worker.
+func (m *manager) collect(worker int) {
 	r := m.incoming
 	m.listen()
 
 	if _, ok := m.results[r.ID]; !ok {
 		m.results[r.ID] = r
 	}
-	m.idle = append(m.idle, status.Source)
+	m.idle = append(m.idle, worker)
 	m.running = slices.DeleteFunc(m.running, func(a assignment) bool { return a.task.ID == r.ID })
 	m.retries = slices.DeleteFunc(m.retries, func(t task) bool { return t.ID == r.ID })
-	return nil
 }
 
 // stopWaiting takes back the most overdue task. If no task is running, there is no
@@ -132,9 +142,11 @@ func (m *manager) dismiss() error {
 		stops = append(stops, mpi.IsendValue(m.comm, task{}, worker, tagStop))
 	}
 	for len(m.idle) < len(stops) {
-		if err := m.collect(); err != nil {
+		status, err := m.receive.Wait()
+		if err != nil {
 			return err
 		}
+		m.collect(status.Source)
 	}
 	m.receive.Cancel()
 	if _, err := m.receive.Wait(); err != nil && !errors.Is(err, context.Canceled) {

@@ -20,7 +20,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -40,12 +39,12 @@ func main() {
 
 // run is the body of every rank. Only rank 0 prints.
 func run(world *mpi.Comm, cfg config) error {
-	start := time.Now()
+	start := world.Now()
 	net, err := train(cfg, world.Rank(), world.Size(), sumOver(world))
 	if err != nil {
 		return err
 	}
-	elapsed := time.Since(start)
+	elapsed := world.Now().Sub(start)
 
 	if err := checkReplicas(world, net); err != nil || world.Rank() != 0 {
 		return err

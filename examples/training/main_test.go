@@ -122,3 +122,7 @@ func TestBadCommandLine(t *testing.T) {
 		require.ErrorContains(t, err, want, args)
 	}
 }
+
+func TestInEveryOrder(t *testing.T) {
+	exampletest.Explore(t, 3, func(world *mpi.Comm) error { return run(world, config{steps: 2, width: 2}) })
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/examples/exampletest"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 	"github.com/mpigo/mpigo/transports/transporttest"
@@ -77,3 +78,6 @@ func TestWindowsCrossTheTransport(t *testing.T) {
 		require.NoError(t, w.Free())
 	}, mpi.WithLayout(1, 2), mpi.WithTransport(unixTransport{}), mpi.WithParam("transports", "unix"))
 }
+
+// A simulated job has a transport of its own, so this tests only the ring.
+func TestInEveryOrder(t *testing.T) { exampletest.Explore(t, 3, ring) }

@@ -34,3 +34,16 @@ func TestAnyRanksGiveTheKnownPeak(t *testing.T) {
 func TestMoreRanksThanCells(t *testing.T) {
 	require.ErrorContains(t, mpi.Run(t.Context(), cells+1, simulate), "1001 ranks are too many")
 }
+
+// Three steps stand for the thousands of simulate. In each, a rank takes over its left neighbour's ink.
+func TestInEveryOrder(t *testing.T) {
+	mpitest.Explore(t, 3, func(t testing.TB, world *mpi.Comm) {
+		ink := []float64{-1, float64(world.Rank()), -1}
+		for range world.Size() {
+			require.NoError(t, exchange(world, ink))
+			ink[1] = ink[0]
+		}
+		require.Equal(t, float64(world.Rank()), ink[1])
+		require.NoError(t, report(world, ink[1:2]))
+	})
+}
