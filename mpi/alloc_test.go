@@ -14,6 +14,7 @@ import (
 
 // The race detector makes sync.Pool drop items, so this cannot hold under it.
 func TestReusedBuffersAllocateNothing(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	steps := map[string]func(c *mpi.Comm, out, in []int32, n int) error{
 		"Send and Recv": func(c *mpi.Comm, out, in []int32, n int) error {
 			left, right := neighbours(c)
@@ -77,6 +78,7 @@ func TestReusedBuffersAllocateNothing(t *testing.T) {
 }
 
 func TestReusedViewsAllocateNothing(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		c := ringOf(t, world)
 		left, right := neighbours(c)
@@ -93,6 +95,7 @@ func TestReusedViewsAllocateNothing(t *testing.T) {
 }
 
 func TestOperationsOnAWindowAllocateNothing(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	eachWindow(t, []int{2}, 30_000, func(t testing.TB, c *mpi.Comm, w *mpi.Win[float32]) {
 		peer := 1 - c.Rank()
 		for _, n := range []int{2, 10_000} {
@@ -108,6 +111,7 @@ func TestOperationsOnAWindowAllocateNothing(t *testing.T) {
 }
 
 func TestViewsNeedNoTemporaryAsLargeAsTheMessage(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	const n = 8 << 20
 	arrays := [][]int32{make([]int32, 2*n), make([]int32, 2*n)}
 	everywhere(t, []int{2}, func(t testing.TB, c *mpi.Comm) {

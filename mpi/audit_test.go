@@ -65,6 +65,7 @@ var closeCalls = map[string]func(c *mpi.Comm, buf []int32, from, to int) error{
 }
 
 func TestCheckPassesCloseCalls(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	for name, call := range closeCalls {
 		t.Run(name, func(t *testing.T) {
 			everywhere(t, []int{4}, func(t testing.TB, c *mpi.Comm) {

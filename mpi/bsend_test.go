@@ -89,6 +89,7 @@ func TestBsendIsDeliveredAfterItsBodyHasReturned(t *testing.T) {
 }
 
 func TestBsendPastItsLimitIsAnErrorAndSendsNothing(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		bsend(t, c, 1, long, 1, 0)
 		requireError(t, mpi.Bsend(c, pattern(2, long), 1, 0), mpi.ErrBuffer, "Bsend on rank 0", "280004 bytes", "bsend_limit is 307200", "bsend_test.go")
@@ -148,6 +149,7 @@ func TestBsendChecksItsArgumentsAndItsReceiveTheMessage(t *testing.T) {
 }
 
 func TestBsendThatIsNeverReceivedEndsLikeAnyMessage(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	lose := func(c *mpi.Comm, dest int) error {
 		if c.Rank() > 0 {
 			return nil

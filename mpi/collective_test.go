@@ -134,6 +134,7 @@ func TestCollectivesOnDeepTrees(t *testing.T) {
 }
 
 func TestCollectivesLeavePointToPointAlone(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		left, right := neighbours(world)
 		buf := make([]int32, short)

@@ -64,6 +64,7 @@ func TestDerivedCommunicatorsOutliveTheirParents(t *testing.T) {
 }
 
 func TestCommunicatorsKeepTheirMessagesApart(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		comms := []*mpi.Comm{world, dup(t, world), split(t, world, 0, 0), dup(t, world)}
 		_, right := neighbours(world)
@@ -79,6 +80,7 @@ func TestCommunicatorsKeepTheirMessagesApart(t *testing.T) {
 // Each round sends at once on a new communicator, which the receiver may not have
 // yet, and leaves a message behind on it that no later one may see.
 func TestEarlyMessagesArriveAndStaleOnesDoNot(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		left, right := neighbours(world)
 		for round := range 60 {
@@ -117,9 +119,10 @@ func TestFreeIsLocalAndLetsStartedOperationsFinish(t *testing.T) {
 }
 
 func TestDupsOfDifferentCommunicatorsRunAtOnce(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		parents := []*mpi.Comm{dup(t, world), dup(t, world), split(t, world, 0, -world.Rank()), split(t, world, world.Rank()%2, 0)}
-		together(len(parents), func(i int) {
+		togetherOn(t, world, len(parents), func(i int) {
 			for round := range 10 {
 				c := dup(t, parents[i])
 				left, right := neighbours(c)
@@ -132,6 +135,7 @@ func TestDupsOfDifferentCommunicatorsRunAtOnce(t *testing.T) {
 }
 
 func TestFreedCommunicatorsHoldNoMemory(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	const rounds = 400
 	everywhere(t, []int{3}, func(t testing.TB, world *mpi.Comm) {
 		_, right := neighbours(world)

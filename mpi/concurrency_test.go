@@ -24,12 +24,24 @@ func together(n int, work func(i int)) {
 	all.Wait()
 }
 
+// togetherOn is together with Comm.Go, which a simulation needs.
+func togetherOn(t testing.TB, c *mpi.Comm, n int, work func(i int)) {
+	all := make([]mpi.Request, n)
+	for i := range all {
+		all[i] = c.Go(func() error {
+			work(i)
+			return nil
+		})
+	}
+	require.NoError(t, mpi.WaitAll(all...))
+}
+
 func TestGoroutinesOfARankSendAndReceiveAtOnce(t *testing.T) {
 	const streams, messages = 4, 60
 	length := func(i int) int { return []int{1, 20, 1024, 3000, 1, 20_000}[i%6] }
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		left, right := neighbours(world)
-		together(2*streams, func(g int) {
+		togetherOn(t, world, 2*streams, func(g int) {
 			tag, buf := g/2, make([]int32, 20_000)
 			for i := range messages {
 				if message := buf[:length(i)]; g%2 == 0 {
@@ -46,14 +58,14 @@ func TestGoroutinesOfARankSendAndReceiveAtOnce(t *testing.T) {
 func TestCompetingReceivesGetEachMessageOnce(t *testing.T) {
 	const workers, each = 5, 100
 	pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
-		together(workers, func(w int) {
+		togetherOn(t, c, workers, func(w int) {
 			for i := range each {
 				require.NoError(t, mpi.Send(c, []int{w*each + i}, 1, w))
 			}
 		})
 	}, func(t testing.TB, c *mpi.Comm, _ func()) {
 		got := make([]int, workers*each)
-		together(workers, func(w int) {
+		togetherOn(t, c, workers, func(w int) {
 			for i := range each {
 				require.NoError(t, errorOf(mpi.Recv(c, got[w*each+i:][:1], mpi.AnySource, mpi.AnyTag)))
 			}
@@ -70,7 +82,7 @@ func TestCollectivesOnDifferentCommunicatorsRunAtOnce(t *testing.T) {
 		for range names {
 			comms = append(comms, dup(t, world))
 		}
-		together(len(names), func(i int) { checkCollective(t, comms[i], names[i], []int{1, 5000, 0, 37, 1}) })
+		togetherOn(t, world, len(names), func(i int) { checkCollective(t, comms[i], names[i], []int{1, 5000, 0, 37, 1}) })
 	})
 }
 
@@ -97,6 +109,7 @@ func TestGoroutinesThatShareARankKeepTheirOwnRequests(t *testing.T) {
 }
 
 func TestOneOfSeveralWaitersGetsTheResult(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	const rounds = 40
 	ways := slices.Collect(maps.Values(completions))
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
@@ -124,6 +137,7 @@ func TestOneOfSeveralWaitersGetsTheResult(t *testing.T) {
 }
 
 func TestCancelReleasesAnotherGoroutinesWait(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		left, right := neighbours(world)
 		for name, complete := range completions {

@@ -47,6 +47,7 @@ var blockers = map[string]func(c *mpi.Comm, peer int) error{
 }
 
 func TestEndOfAContextWithdrawsACallAndLeavesTheCommunicatorUsable(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		for name, block := range blockers {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
@@ -132,6 +133,7 @@ func TestWithContextIsTheSameCommunicator(t *testing.T) {
 }
 
 func TestCancellingACollectiveRevokesItsCommunicator(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		for _, name := range slices.Sorted(maps.Keys(collectiveCalls)) {
 			for _, n := range []int{1, 5000} {

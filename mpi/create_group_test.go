@@ -52,6 +52,7 @@ func TestCreateGroupNeedsOnlyItsMembers(t *testing.T) {
 }
 
 func TestConcurrentCreateGroupsDoNotMix(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	lists := [][]int{{0, 1, 2, 3}, {0, 1, 2, 3}, {3, 2, 1, 0}, {1, 0}, {2, 0, 3}, {3, 1}}
 	everywhere(t, []int{4}, func(t testing.TB, world *mpi.Comm) {
 		var calls sync.WaitGroup
@@ -75,6 +76,7 @@ func TestConcurrentCreateGroupsDoNotMix(t *testing.T) {
 }
 
 func TestCreateGroupLeavesMessagesAlone(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	const tag = 7
 	everywhere(t, []int{3}, func(t testing.TB, world *mpi.Comm) {
 		left, right := neighbours(world)
@@ -120,6 +122,7 @@ func TestCreateGroupFindsDifferentGroups(t *testing.T) {
 }
 
 func TestCreateGroupHonoursItsContext(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, []int{3}, func(t testing.TB, world *mpi.Comm) {
 		parent := dup(t, world)
 		require.NoError(t, world.Barrier())
@@ -177,6 +180,7 @@ func TestCreateGroupsWhileRanksFail(t *testing.T) {
 }
 
 func TestSelfHoldsOnlyTheCaller(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, []int{3}, func(t testing.TB, world *mpi.Comm) {
 		twin := dup(t, world)
 		require.NoError(t, twin.Free())

@@ -85,6 +85,7 @@ func TestFailureBeforeAnyMessageIsTheOneReported(t *testing.T) {
 }
 
 func TestFailureReleasesEveryKindOfCall(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		var waiting sync.WaitGroup
 		waiting.Add(len(blockers) + len(collectiveCalls))
@@ -118,6 +119,7 @@ func TestFailureReleasesEveryKindOfCall(t *testing.T) {
 }
 
 func TestAbortEndsTheJobWhateverTheBodyReturns(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		for code, returned := range map[int]error{0: nil, -3: errBoom, 300: mpi.ErrAborted} {
 			err := j.run(t.Context(), t, func(world *mpi.Comm) error {

@@ -46,6 +46,7 @@ var takers = map[string]func(r mpi.Request) error{
 }
 
 func TestGoGivesTheErrorOfItsFunction(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, c *mpi.Comm) {
 		for _, want := range []error{nil, errBoom, mpi.ErrAborted, mpi.ErrType, mpi.ErrTruncate} {
 			for name, take := range takers {

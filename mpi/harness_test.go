@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/mpi/mpisim"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
@@ -24,6 +25,8 @@ type layout struct {
 	// shape gives the hosts and the processes on each. Nil leaves WithLayout out.
 	shape func(ranks int) (hosts, processes int)
 	extra []mpi.Option
+	// simulation is nil in a real job.
+	simulation *mpisim.Config
 }
 
 // maxProcesses keeps the connections of a job with many ranks few.
@@ -71,7 +74,7 @@ func crowd() int { return runtime.GOMAXPROCS(0) + 3 }
 
 func fewAndMany() []int { return []int{2, crowd()} }
 
-// eachJob runs test for each number of ranks on each layout.
+// eachJob runs test for each number of ranks on each layout. That includes the simulated ones, but see leaveOut.
 func eachJob(t *testing.T, sizes []int, test func(t *testing.T, j job), opts ...mpi.Option) {
 	t.Helper()
 	for _, ranks := range sizes {
@@ -80,6 +83,7 @@ func eachJob(t *testing.T, sizes []int, test func(t *testing.T, j job), opts ...
 				t.Run(fmt.Sprintf("%s-%d", l.name, ranks), func(t *testing.T) { test(t, job{l, ranks, opts}) })
 			}
 		}
+		eachSimulatedJob(t, ranks, test, opts)
 	}
 }
 
@@ -101,6 +105,10 @@ func (j job) pass(t *testing.T, b body) {
 		j.passLaunched(t, b)
 		return
 	}
+	if j.simulation != nil {
+		j.passSimulated(t, b)
+		return
+	}
 	defer watchdog(t)()
 	mpitest.Run(t, j.ranks, b, append([]mpi.Option{mpi.WithParam("check", "off")}, j.options()...)...)
 }
@@ -108,6 +116,9 @@ func (j job) pass(t *testing.T, b body) {
 // run returns the outcome of a job.
 func (j job) run(ctx context.Context, t *testing.T, b func(world *mpi.Comm) error) error {
 	defer watchdog(t)()
+	if j.simulation != nil {
+		return j.simulate(ctx, b)
+	}
 	return mpi.Run(ctx, j.ranks, b, j.options()...)
 }
 
@@ -145,6 +156,10 @@ func (j job) pair(t *testing.T, zero, one side) {
 		code, in, out := zero, meeting, chan struct{}(nil)
 		if c.Rank() == 1 {
 			code, in, out = one, nil, meeting
+		}
+		if j.simulation != nil {
+			code(t, c, meetByBarrier(t, c))
+			return
 		}
 		if *relay != "" {
 			code(t, c, meetByRelay(t))

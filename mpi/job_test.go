@@ -73,6 +73,7 @@ func TestRunPassesOnTheValuesOfItsContext(t *testing.T) {
 }
 
 func TestJobsRunSideBySideAndFailAlone(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		var started, jobs sync.WaitGroup
 		failed := make(chan struct{})
@@ -105,6 +106,7 @@ func TestARankRunsAJobOfItsOwn(t *testing.T) {
 }
 
 func TestRequestsOutstandingAtReturnAreCancelled(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		reqs, comms := make([][]mpi.Request, j.ranks), make([]*mpi.Comm, j.ranks)
 		j.pass(t, func(_ testing.TB, world *mpi.Comm) {

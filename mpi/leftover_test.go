@@ -18,6 +18,7 @@ func bcastAlone(c *mpi.Comm) error {
 }
 
 func TestALeftoverIsFoundHoweverLateItIsSent(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		err := j.run(t.Context(), t, func(c *mpi.Comm) error {
 			if c.Rank() == 0 {
@@ -30,6 +31,7 @@ func TestALeftoverIsFoundHoweverLateItIsSent(t *testing.T) {
 }
 
 func TestALeftoverIsExcusedByALaterRevocation(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	for name, free := range map[string]bool{"kept": false, "freed": true} {
 		t.Run(name, func(t *testing.T) {
 			everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
@@ -47,6 +49,7 @@ func TestALeftoverIsExcusedByALaterRevocation(t *testing.T) {
 }
 
 func TestAFailureExcusesOnlyTheLeftoversOfItsCommunicators(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	eachJob(t, []int{4}, func(t *testing.T, j job) {
 		run := func(onSurvivors bool) error {
 			return j.run(t.Context(), t, func(c *mpi.Comm) error {

@@ -70,6 +70,7 @@ var disagreements = map[string]disagreement{
 }
 
 func TestEveryRankLearnsOfAMismatch(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	for name, d := range disagreements {
 		for _, check := range either(d.needsCheck, []string{"on", "off"}, []string{"on"}) {
 			t.Run(name+"/check="+check, func(t *testing.T) {

@@ -205,6 +205,7 @@ func TestNeighborsThatDisagreeOnALengthFail(t *testing.T) {
 }
 
 func TestNeighborCallsWaitOnlyForNeighbors(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, []int{3}, func(t testing.TB, world *mpi.Comm) {
 		peers := [][]int{{1}, {0}, nil}[world.Rank()]
 		c := graph(t, world, peers, peers)

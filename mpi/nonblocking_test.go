@@ -22,6 +22,7 @@ import (
 
 // Each rank waits in an order of its own, and blocking calls come in between.
 func TestManyCollectivesInFlight(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	for _, check := range []string{"off", "on"} {
 		everywhere(t, []int{2, 3, 13}, func(t testing.TB, c *mpi.Comm) {
 			var reqs []mpi.Request
@@ -58,6 +59,7 @@ func TestManyCollectivesInFlight(t *testing.T) {
 
 // Only the last rank calls the library, and it needs several steps of every other.
 func TestCollectivesAdvanceWhileTheCallerComputes(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	for _, n := range []int{2, long} {
 		eachJob(t, []int{2, 3, crowd()}, func(t *testing.T, j job) {
 			var finished atomic.Bool
@@ -78,6 +80,7 @@ func TestCollectivesAdvanceWhileTheCallerComputes(t *testing.T) {
 }
 
 func TestACollectiveMovesBetweenLockedThreads(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, c *mpi.Comm) {
 		for round := range 4 {
 			sum := pattern(round, short)
@@ -177,6 +180,7 @@ func TestTheListOfPartsIsFreeOnceACollectiveHasStarted(t *testing.T) {
 }
 
 func TestCancellingARequestRevokesOnlyAnUnfinishedCollective(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		c := dup(t, world)
 		finished := c.Ibarrier()

@@ -91,6 +91,7 @@ func TestBytesArriveAtAnyAlignment(t *testing.T) {
 }
 
 func TestTagsSelectMessages(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	tags := []int{0, 1, 1 << 16, 1 << 30, math.MaxInt32}
 	pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
 		for i, tag := range tags {
@@ -221,6 +222,7 @@ func TestSendrecvShiftsARing(t *testing.T) {
 }
 
 func TestARankSendsToItself(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, []int{1, 2, crowd()}, func(t testing.TB, world *mpi.Comm) {
 		me := world.Rank()
 		send(t, world, 1, short, me, 0)

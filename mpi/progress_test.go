@@ -88,6 +88,7 @@ func TestBurstArrivesWhileTheSenderComputes(t *testing.T) {
 }
 
 func TestSmallSendsDoNotWaitForTheReceiver(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	const messages, fourKiB = 300, 1024
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		for i := range messages {
@@ -103,6 +104,7 @@ func TestSmallSendsDoNotWaitForTheReceiver(t *testing.T) {
 }
 
 func TestAutomaticEagerLimitIsHigherBetweenProcesses(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		limit := map[string]int{
 			"process": 4 << 10, "verbs": 8 << 10, "shm": 128 << 10, "shm-copy": 128 << 10, "mixed": 128 << 10,
@@ -149,6 +151,7 @@ func TestShortBurstArrivesWhileTheSenderComputes(t *testing.T) {
 }
 
 func TestSendsThatWaitForTheirReceive(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	for name, test := range map[string]struct {
 		start  func(c *mpi.Comm, buf []int32, dest, tag int) mpi.Request
 		length int
@@ -180,6 +183,7 @@ func TestSendsThatWaitForTheirReceive(t *testing.T) {
 }
 
 func TestAcceptedSendOutlivesItsSender(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	const messages = 200
 	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
 		var senders sync.WaitGroup
@@ -224,6 +228,7 @@ func TestFloodPastTheUnexpectedLimitArrivesInOrder(t *testing.T) {
 // The receiver sleeps until the sender has had to wait, which the sender learns
 // from a send that is still pending after a round trip.
 func TestSleepingReceiverHoldsNoMoreThanTheUnexpectedLimit(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	const limit, size = 256 << 10, 1 << 10
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		buf := make([]int32, size/4)
@@ -272,6 +277,7 @@ func TestManySendersAtOnceStayWithinTheUnexpectedLimit(t *testing.T) {
 }
 
 func TestEnvelopesFlowPastTheUnexpectedLimit(t *testing.T) {
+	leaveOut(t, takesLong)
 	const messages = 100_000
 	data, got, reqs := pattern(1, messages), make([]int32, messages), make([]mpi.Request, messages)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {

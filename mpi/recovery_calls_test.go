@@ -49,6 +49,7 @@ func requireEveryCallEnds(t testing.TB, world *mpi.Comm, class error, stop func(
 }
 
 func TestFailureEndsEveryCallThatNeedsTheRank(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, []int{2, 3}, func(t testing.TB, world *mpi.Comm) {
 		requireEveryCallEnds(t, world, mpi.ErrProcFailed, func([]*mpi.Comm) { perishIf(true) })
 		exercise(t, shrink(t, world))
@@ -56,6 +57,7 @@ func TestFailureEndsEveryCallThatNeedsTheRank(t *testing.T) {
 }
 
 func TestRevokeEndsEveryCall(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	everywhere(t, []int{3}, func(t testing.TB, world *mpi.Comm) {
 		requireEveryCallEnds(t, world, mpi.ErrRevoked, func(comms []*mpi.Comm) {
 			for _, c := range comms {
@@ -108,6 +110,7 @@ func TestAnySourceFailsUntilFailuresAreAcknowledged(t *testing.T) {
 }
 
 func TestMessagesOutliveTheirSenderButUnfinishedSendsDoNot(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	const messages = 200
 	recovering(t, 3, func(t testing.TB, world *mpi.Comm) {
 		if world.Rank() == 2 {
@@ -131,6 +134,7 @@ func TestMessagesOutliveTheirSenderButUnfinishedSendsDoNot(t *testing.T) {
 
 // The root finishes two broadcasts and fails before any other rank has begun them.
 func TestCollectivesThatTheFailedRankFinishedSucceed(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, []int{2, 5}, func(t testing.TB, world *mpi.Comm) {
 		freed, root := dup(t, world), world.Rank() == 0
 		if !root {
@@ -176,6 +180,7 @@ func TestCollectivesThatAFailedRankLeavesOpenDoNotRevoke(t *testing.T) {
 
 // A deferred Free comes before the failure is known.
 func TestFreeOnTheWayToAFailureDoesNotRevoke(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, []int{2}, func(t testing.TB, world *mpi.Comm) {
 		c := dup(t, world)
 		if world.Rank() == 1 {

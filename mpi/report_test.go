@@ -15,6 +15,7 @@ import (
 )
 
 func TestReportSaysWhatEveryRankIsDoing(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	const want = `what the ranks are doing:
   rank 1: Recv from rank 0 with tag 3 on the world, at A
   rank 0: in Report, at C

@@ -216,6 +216,7 @@ func TestWaitEachLetsItsBodyUseTheOtherRequests(t *testing.T) {
 }
 
 func TestWaitEachWaitsForARequestStoredAtItsIndex(t *testing.T) {
+	leaveOut(t, takesLong)
 	everywhere(t, fewAndMany(), func(t testing.TB, c *mpi.Comm) {
 		const rounds = 30
 		if c.Rank() > 0 {
@@ -248,6 +249,7 @@ func TestWaitEachWaitsForARequestStoredAtItsIndex(t *testing.T) {
 }
 
 func TestTestEachNeverWaits(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		require.Empty(t, maps.Collect(mpi.TestEach(nil)))
 		require.Empty(t, maps.Collect(mpi.WaitEach(make([]mpi.Request, 2))))
@@ -270,6 +272,7 @@ func TestTestEachNeverWaits(t *testing.T) {
 }
 
 func TestLoopsTakeRequestsOfSeveralRanks(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	eachLoop(t, func(t *testing.T, each loop) {
 		eachJob(t, []int{3}, func(t *testing.T, j job) {
 			handed, finished := make(chan []mpi.Request), make(chan struct{})
@@ -302,6 +305,7 @@ func TestLoopsTakeRequestsOfSeveralRanks(t *testing.T) {
 }
 
 func TestLoopsOnManyGoroutinesGiveEachResultOnce(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	const n, goroutines = 200, 4
 	eachLoop(t, func(t *testing.T, each loop) {
 		pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {

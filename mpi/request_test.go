@@ -66,6 +66,7 @@ var completions = map[string]func(r mpi.Request) (mpi.Status, error){
 }
 
 func TestEveryWayToCompleteMakesProgress(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	for name, complete := range completions {
 		t.Run(name, func(t *testing.T) {
 			pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
@@ -190,6 +191,7 @@ func TestCancelKeepsTheResultOfAMatch(t *testing.T) {
 }
 
 func TestBothSidesAgreeOnACancelThatRacesAMatch(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	const rounds, n = 200, waits
 	both := func(t testing.TB, c *mpi.Comm, meet func()) {
 		buf := make([]int32, n)

@@ -83,6 +83,7 @@ func traced(t *testing.T, j job) (job, string) {
 }
 
 func TestATraceHasARowForEachRankASliceForEachCallAndAnArrowForEachMessage(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	eachJob(t, []int{4}, func(t *testing.T, j job) {
 		j, path := traced(t, j)
 		j.pass(t, func(t testing.TB, world *mpi.Comm) {

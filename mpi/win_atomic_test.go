@@ -15,6 +15,7 @@ import (
 // On the mixed layout, ranks reach an element of rank 0 from its process, by shm and by TCP at once.
 
 func TestEveryTicketIsDrawnOnce(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	const goroutines, draws = 2, 100
 	eachWindow(t, []int{8}, 1, func(t testing.TB, c *mpi.Comm, w *mpi.Win[int]) {
 		own := make([]int, goroutines*draws)

@@ -79,6 +79,7 @@ func TestAWaitForTheLockOfARankEndsWhenThatFails(t *testing.T) {
 }
 
 func TestAFailedFreeKeepsThePartUntilAllHaveLeft(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	eachJob(t, []int{3}, func(t *testing.T, j job) {
 		j.sharingMemory().pass(t, func(t testing.TB, c *mpi.Comm) {
 			buf := make([]int32, long)

@@ -27,6 +27,7 @@ func awaitLocker(t testing.TB, c *mpi.Comm, rank int, call string) {
 }
 
 func TestLocksKeepOutWritersAndReaders(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	const goroutines, rounds = 2, 15
 	eachWindow(t, []int{6}, 2, func(t testing.TB, c *mpi.Comm, w *mpi.Win[int]) {
 		var g errgroup.Group
@@ -65,6 +66,7 @@ func TestReadersShareALock(t *testing.T) {
 
 // Rank 0 reads while the others queue in their order. Rank 2 must not join it ahead of rank 1.
 func TestLocksAreGrantedInTheOrderOfTheirClaims(t *testing.T) {
+	leaveOut(t, reliesOnTheEngine)
 	calls := []string{"RLock", "Lock", "RLock", "Lock", "Lock", "RLock"}
 	eachWindow(t, []int{len(calls)}, 1, func(t testing.TB, c *mpi.Comm, w *mpi.Win[int]) {
 		lock, unlock := w.RLock, w.RUnlock
@@ -86,6 +88,7 @@ func TestLocksAreGrantedInTheOrderOfTheirClaims(t *testing.T) {
 
 // Rank 1 gives up behind a reader, which lets in the reader behind it.
 func TestACancelledLockLeavesTheQueue(t *testing.T) {
+	leaveOut(t, usesPlainGo)
 	eachWindow(t, []int{3}, 1, func(t testing.TB, c *mpi.Comm, w *mpi.Win[int]) {
 		switch c.Rank() {
 		case 0:

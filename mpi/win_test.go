@@ -143,6 +143,7 @@ func TestWritesGoOnWithoutCredit(t *testing.T) {
 }
 
 func TestPartsHaveTheirOwnLengths(t *testing.T) {
+	leaveOut(t, testsARealJob)
 	everywhere(t, []int{5}, func(t testing.TB, c *mpi.Comm) {
 		for _, kind := range winKinds {
 			w := window[int32](t, c, kind, 3*c.Rank())

@@ -1,15 +1,18 @@
 package mpiio_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpiio"
+	"github.com/mpigo/mpigo/mpi/mpisim"
 	"github.com/mpigo/mpigo/mpi/mpitest"
 )
 
@@ -31,12 +34,35 @@ func eachLayout(t *testing.T, test func(t *testing.T, l layout, name string)) {
 	}
 }
 
-// everywhere runs body on each of four ranks, on each layout.
+// everywhere runs body on each of four ranks, on each layout, under a few seeds and on a simulated cluster.
 func everywhere(t *testing.T, body func(t testing.TB, c *mpi.Comm, name string)) {
 	t.Helper()
 	eachLayout(t, func(t *testing.T, l layout, name string) {
 		mpitest.Run(t, 4, func(t testing.TB, c *mpi.Comm) { body(t, c, name) }, l.option())
 	})
+	t.Run("searched", func(t *testing.T) {
+		t.Setenv("MPIGO_EXPLORE_RUNS", cmp.Or(os.Getenv("MPIGO_EXPLORE_RUNS"), "4"))
+		mpitest.Explore(t, 4, func(t testing.TB, c *mpi.Comm) { body(t, c, sharedName(t, c)) })
+	})
+	t.Run("timed", func(t *testing.T) {
+		name := filepath.Join(t.TempDir(), "file")
+		platform := mpisim.Platform{RanksPerHost: 2, Latency: time.Microsecond, Bandwidth: 1e9, Jitter: time.Microsecond}
+		_, err := mpisim.Run(t.Context(), mpisim.Config{Ranks: 4, Platform: platform}, func(c *mpi.Comm) error {
+			body(t, c, name)
+			return nil
+		}, mpi.WithParam("check", "on"))
+		require.NoError(t, err)
+	})
+}
+
+// sharedName returns on every rank the name of a file in an empty directory of this run.
+func sharedName(t testing.TB, c *mpi.Comm) (name string) {
+	if c.Rank() == 0 {
+		name = filepath.Join(t.TempDir(), "file")
+	}
+	name, err := mpi.BcastValue(c, name, 0)
+	require.NoError(t, err)
+	return name
 }
 
 // onRoot runs f on rank 0, while the others wait.

@@ -13,7 +13,6 @@ import (
 	"runtime/metrics"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -58,14 +57,11 @@ func TestFileTrafficIsApartFromTheUsers(t *testing.T) {
 		column, global, start := mpi.ViewOf(make([]int, 50), 50, 1), []int{50, 4}, []int{0, c.Rank()}
 		require.NoError(t, mpiio.Save(c, name, column, global, start))
 		f := create(t, c, name)
-		var background sync.WaitGroup
-		var err error
-		background.Go(func() { err = errors.Join(mpiio.WriteArray(f, column, 0, global, start), f.Close()) })
+		background := c.Go(func() error { return errors.Join(mpiio.WriteArray(f, column, 0, global, start), f.Close()) })
 		for range 20 {
 			require.NoError(t, c.Barrier())
 		}
-		background.Wait()
-		require.NoError(t, err)
+		require.NoError(t, mpi.WaitAll(background))
 		require.NoError(t, mpi.Send(c, []int{7}, c.Rank(), 0))
 		require.NoError(t, mpi.WaitAll(wildcard))
 		require.Equal(t, []int{7}, got)
@@ -75,13 +71,15 @@ func TestFileTrafficIsApartFromTheUsers(t *testing.T) {
 func TestCloseWaitsForTheRanksOtherGoroutines(t *testing.T) {
 	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		f, errs := create(t, c, name), make([]error, 30)
-		var writers sync.WaitGroup
-		for i := range errs {
-			writers.Go(func() { errs[i] = mpiio.WriteAt(f, []byte{1}, int64(4*i+c.Rank())) })
+		writers := make([]mpi.Request, len(errs))
+		for i := range writers {
+			writers[i] = c.Go(func() error { return mpiio.WriteAt(f, []byte{1}, int64(4*i+c.Rank())) })
 		}
 		runtime.Gosched()
 		require.NoError(t, f.Close())
-		writers.Wait()
+		for i, result := range mpi.WaitEach(writers) {
+			errs[i] = result.Err
+		}
 		data, err := os.ReadFile(name)
 		require.NoError(t, err)
 		data = append(data, make([]byte, 4*len(errs))...)
