@@ -110,5 +110,7 @@ func TestBadCommandLine(t *testing.T) {
 }
 
 func TestInEveryOrder(t *testing.T) {
-	exampletest.Explore(t, 4, func(world *mpi.Comm) error { return run(world, config{tasks: 5, timeout: time.Millisecond, stall: true}) })
+	exampletest.Explore(t, 4, func(world *mpi.Comm) error {
+		return run(world, config{tasks: 5, timeout: time.Millisecond, stall: true})
+	})
 }
