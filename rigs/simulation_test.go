@@ -34,7 +34,7 @@ type predictedJob struct {
 // BenchmarkPrediction runs programs on a cluster with shaped links, and then
 // under mpirun-go --simulate. The platform's bandwidth is that of the shaping,
 // and its latency that of an 8-byte ping-pong. Its "ratio" is the predicted
-// time over the real one, and should be within 0.15 of 1.
+// time over the median of the real rounds, and should be within 0.15 of 1.
 func BenchmarkPrediction(b *testing.B) {
 	bin := b.TempDir()
 	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, "../cmd/mpirun-go", "./testdata/predict").CombinedOutput()
@@ -63,6 +63,7 @@ func BenchmarkPrediction(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(latency.Seconds()*1e6, "latency-µs")
 			b.ReportMetric(actual.Seconds()*1e3, "real-ms")
+			b.ReportMetric(slices.Max(times).Seconds()*1e3, "slowest-ms")
 			b.ReportMetric(predicted.Seconds()*1e3, "predicted-ms")
 			b.ReportMetric(float64(predicted)/float64(actual), "ratio")
 		})
