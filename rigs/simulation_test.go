@@ -39,6 +39,7 @@ func BenchmarkPrediction(b *testing.B) {
 	bin := b.TempDir()
 	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, "../cmd/mpirun-go", "./testdata/predict").CombinedOutput()
 	require.NoError(b, err, "%s", out)
+	b.Setenv("GOMAXPROCS", "1") // the hosts share this machine's cores
 	latency := median(predictedJob{workload: "ping-pong", hosts: 2, bytes: 8}.runShaped(b, bin, 21)) / 2
 	platform := fmt.Sprintf("latency=%dns,bandwidth=%.0fB/s", latency, shapedBandwidth)
 
