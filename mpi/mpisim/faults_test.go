@@ -254,6 +254,20 @@ func TestWhatAKilledRankHasSentStillArrives(t *testing.T) {
 	})
 }
 
+func TestAKilledRanksUnfinishedSendIsCancelledButNotTheNext(t *testing.T) {
+	survive(t, killing(cluster, 2, ms), roles(
+		func(c *mpi.Comm) error {
+			got := []int{0}
+			err := cmp.Or(c.Sleep(2*ms), errorOf(mpi.Recv(c, got, 1, 0)), wantFailure(recv(c, 1, 0)))
+			assert.Equal(t, []int{2}, got)
+			return err
+		},
+		func(c *mpi.Comm) error {
+			mpi.Issend(c, []int{1}, 0, 0)
+			return cmp.Or(mpi.Send(c, []int{2}, 0, 0), doomed(c))
+		}))
+}
+
 func TestAKilledRankLosesItsLockAndTheNextHolderIsWarned(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p mpisim.Platform) {
 		survive(t, killing(p, 3, 2*ms), func(c *mpi.Comm) error {
