@@ -97,6 +97,11 @@ func (me *player) round(c *mpi.Comm, round int) (*mpi.Comm, error) {
 	case me.dissenters[round] >= me.ranks && c.Failed() == nil && !me.mayRevoke():
 		return nil, fmt.Errorf("round %d is not agreed, though nothing is amiss", round)
 	}
+	if me.simulation != nil { // or all would enter and leave Shrink at one instant, where no fault can meet them
+		if err := c.Sleep(3 * me.simulation.computes(round, c.Rank())); err != nil {
+			return nil, err
+		}
+	}
 	rest, err := attempt(me, "Shrink", c.Shrink)
 	if err != nil {
 		return nil, err
