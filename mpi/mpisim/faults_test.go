@@ -1,3 +1,4 @@
+//nolint:errcheck // the deferred calls of a killed rank do not return
 package mpisim_test
 
 import (
