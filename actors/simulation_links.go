@@ -2,6 +2,7 @@ package actors
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -29,18 +30,20 @@ var oneSided = pml.World.Collective().Creation()
 // A linkEnd is a link with its inbox, and the channel to the other end.
 type linkEnd struct {
 	inbox
-	channel simulation.Channel
-	rails   [1]pml.Rail
+	connection *connection
+	channel    simulation.Channel
+	rails      [1]pml.Rail
 }
 
 // connections holds all of a job.
 type connections struct {
 	credit int64 // of each
 
-	mu    sync.Mutex
-	byKey map[connectionKey]*connection
-	all   []*connection // by the number that their links have for a process
-	next  int           // to be looked at for reuse
+	mu     sync.Mutex
+	byKey  map[connectionKey]*connection
+	all    []*connection              // by the number that their links have for a process
+	latest atomic.Pointer[connection] // to have delivered a message, which may have left it idle and in the cache
+	next   int                        // to be looked at for reuse
 }
 
 // A job makes minConnections before it reuses any. Then it looks at reuseTries for each that it needs.
@@ -70,8 +73,8 @@ func (s *Simulation) connection(source, dest int, context pml.Context) *connecti
 	}
 	if c = cs.takeIdle(); c == nil {
 		c = new(connection)
-		c.near.init(s, len(cs.all), &c.far, true)
-		c.far.init(s, len(cs.all), &c.near, false)
+		c.near.init(s, c, len(cs.all), &c.far)
+		c.far.init(s, c, len(cs.all), &c.near)
 		cs.all = append(cs.all, c)
 	}
 	c.key, cs.byKey[key] = key, c
@@ -82,14 +85,23 @@ func (s *Simulation) connection(source, dest int, context pml.Context) *connecti
 
 // takeIdle returns a connection that its ranks no longer need, or nil. Windows keep theirs.
 func (cs *connections) takeIdle() *connection {
-	for tries := 0; tries < reuseTries && len(cs.all) >= minConnections; tries++ {
-		cs.next = (cs.next + 1) % len(cs.all)
-		if c := cs.all[cs.next]; c.key.context != oneSided && c.near.isIdle() && c.far.isIdle() {
-			delete(cs.byKey, c.key)
-			return c
-		}
+	if len(cs.all) < minConnections {
+		return nil
 	}
-	return nil
+	c := cs.latest.Swap(nil)
+	for tries := 0; c == nil || !c.isIdle(); tries++ {
+		if tries == reuseTries {
+			return nil
+		}
+		cs.next = (cs.next + 1) % len(cs.all)
+		c = cs.all[cs.next]
+	}
+	delete(cs.byKey, c.key)
+	return c
+}
+
+func (c *connection) isIdle() bool {
+	return c.key.context != oneSided && c.near.isIdle() && c.far.isIdle()
 }
 
 // openOneSided returns the origin's link.
@@ -102,10 +114,10 @@ func (c *connection) openOneSided(s *Simulation) *osc.Link {
 	return c.near.oneSided
 }
 
-func (e *linkEnd) init(s *Simulation, number int, other *linkEnd, near bool) {
-	e.host = linkHost{s.job}
+func (e *linkEnd) init(s *Simulation, c *connection, number int, other *linkEnd) {
+	e.host, e.connection = linkHost{s.job}, c
 	e.Link = pml.NewLink(number, simulatedHost{e.host}, s.connections.credit)
-	e.channel.Init(s.Scheduler, other, near)
+	e.channel.Init(s.Scheduler, other, e == &c.near)
 }
 
 func (e *linkEnd) connect(s *Simulation, own, peer int) {
@@ -132,6 +144,7 @@ func (e *linkEnd) Send(h transports.Header, payload []byte) error {
 	box.AcceptSlowly(envelope, payload)
 	box.Unlock()
 	e.Arrived(len(payload))
+	e.host.Simulation.connections.latest.Store(e.connection)
 	return nil
 }
 

@@ -13,12 +13,14 @@ var Epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // A clock is the virtual time, and what is to happen later.
 type clock struct {
-	now      time.Duration
-	timeline heap // by time, and then by a random number
-	faults   heap // likewise, but these go first at their instant
-	flows    *platform.Network[*lane]
-	flowing  int
-	idle     int // the timers on the timeline that are a poll's, or have been stopped
+	now       time.Duration
+	timeline  heap // by time, and then as the seed has it
+	faults    heap // likewise, but these go first at their instant
+	flows     *platform.Network[*lane]
+	blockSize int // in ranks
+	blockMask uint64
+	flowing   int
+	idle      int // the timers on the timeline that are a poll's, or have been stopped
 }
 
 // after returns the time when d has passed. The clock stops at its limit, after 292 years.
@@ -41,10 +43,17 @@ func (c *clock) pop() step {
 	return st
 }
 
-// at puts a step on the timeline.
-func (s *Scheduler) at(t time.Duration, st step) {
-	s.clock.timeline.push(entry{int64(t), s.random.Uint64(), st})
+// at puts a step for a rank on the timeline.
+//
+// The seed orders the steps of one instant, but keeps those of a block of neighbouring hosts together.
+// The memory of their ranks is adjacent, and a large job spends most of its time in cache misses.
+func (s *Scheduler) at(t time.Duration, rank int, st step) {
+	block := uint64(max(rank, 0)/s.clock.blockSize) ^ s.clock.blockMask
+	s.clock.timeline.push(entry{int64(t), block<<32 | uint64(s.random.Uint32()), st})
 }
+
+// minBlock is the fewest ranks of such a block.
+const minBlock = 32
 
 // advance moves the clock to when something happens next, or reports that nothing does.
 func (s *Scheduler) advance() bool {
@@ -124,7 +133,7 @@ func (t *timer) take(s *Scheduler) bool {
 func (s *Scheduler) Sleep(ctx context.Context, d time.Duration) bool {
 	s.mu.Lock()
 	t := &timer{waiter: s.yielder()}
-	s.at(s.clock.after(d), t)
+	s.at(s.clock.after(d), s.turn.rank, t)
 	t.waiter.parked = true
 	if ctx == nil {
 		t.waiter.suspend()

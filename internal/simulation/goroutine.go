@@ -30,7 +30,7 @@ func (s *Scheduler) Go(rank int, f func()) {
 func (s *Scheduler) spawn(rank int, f func()) {
 	s.live++
 	s.polls.fruitless = 0
-	s.soon(&goroutine{scheduler: s, rank: rank, function: f})
+	s.soon(rank, &goroutine{scheduler: s, rank: rank, function: f})
 }
 
 func (g *goroutine) take(s *Scheduler) bool {

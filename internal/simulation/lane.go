@@ -46,7 +46,7 @@ func (c *Channel) afterOverhead(s *Scheduler, rank int) time.Duration {
 func (l *lane) transmit(s *Scheduler) {
 	for c := l.channel; l.unsent != nil; l.transmitted(s) {
 		if l.unsent.ready > s.clock.now {
-			s.at(l.unsent.ready, (*departure)(l))
+			s.at(l.unsent.ready, c.source, (*departure)(l))
 			return
 		}
 		if s.clock.flows.Start(s.clock.now, c.source, c.dest, len(l.unsent.payload), l) {
@@ -72,7 +72,7 @@ func (l *lane) transmitted(s *Scheduler) {
 		next = (*reception)(l)
 	}
 	l.lastArrival = max(s.clock.after(latency), l.lastArrival)
-	s.at(l.lastArrival, next)
+	s.at(l.lastArrival, c.dest, next)
 }
 
 // A departure is the step at which a sender's overhead is over.
@@ -87,7 +87,7 @@ func (d *departure) take(s *Scheduler) bool {
 type reception lane
 
 func (r *reception) take(s *Scheduler) bool {
-	s.at(r.channel.afterOverhead(s, r.channel.dest), (*lane)(r))
+	s.at(r.channel.afterOverhead(s, r.channel.dest), r.channel.dest, (*lane)(r))
 	return false
 }
 
@@ -122,7 +122,7 @@ func (l *lane) holdBack(s *Scheduler) bool {
 	contested := l.channel.inbox.IsContested(f.header)
 	s.endEvent()
 	if contested {
-		s.at(until, l)
+		s.at(until, l.channel.dest, l)
 	}
 	return contested
 }

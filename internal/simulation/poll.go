@@ -99,7 +99,7 @@ func (s *Scheduler) sleepUntilAlerted(w *Waiter, d time.Duration) {
 	}
 	w.parked, s.polls.waiting[w.goroutine.rank] = true, append(waiting, w)
 	s.clock.idle++
-	s.at(s.clock.after(d), &timer{waiter: w, idle: true})
+	s.at(s.clock.after(d), w.goroutine.rank, &timer{waiter: w, idle: true})
 }
 
 // alert ends the polls of a rank to which something has happened.

@@ -36,6 +36,8 @@ func New(p platform.Platform, ranks int, seed uint64) *Scheduler {
 		s.search = newSearch(s.random)
 	}
 	s.clock.flows = platform.NewNetwork[*lane](p, ranks)
+	perHost := max(p.RanksPerHost, 1)
+	s.clock.blockSize, s.clock.blockMask = max(minBlock/perHost, 1)*perHost, uint64(s.random.Uint32())
 	s.network.ports = make([]port, ranks-NoRank)
 	s.turn = &goroutine{scheduler: s, rank: NoRank}
 	return s
@@ -84,11 +86,11 @@ func (s *Scheduler) enable(st step) {
 }
 
 // soon is enable for a step whose order among others of this instant is the seed's to choose.
-func (s *Scheduler) soon(st step) {
+func (s *Scheduler) soon(rank int, st step) {
 	if s.search != nil {
 		s.enable(st)
 	} else {
-		s.at(s.clock.now, st)
+		s.at(s.clock.now, rank, st)
 		s.signalIfIdle()
 	}
 }
