@@ -65,6 +65,9 @@ func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter
 	r.Lock()
 	decided := r.Wait(until, []*pml.Request{&v.Request}, actors.All, actors.SpinNever)
 	r.Unlock()
+	if s := r.simulation(); s != nil && decided && !c.layout.local {
+		s.Sleep(until, 2*s.Platform.Latency) // for a ballot and the decision, which one process does not send
+	}
 	switch {
 	case !decided:
 		v.Notify(func() { c.revokeUnjoined(v.shrunk.group) })

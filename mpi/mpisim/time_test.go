@@ -239,6 +239,14 @@ func TestTheJobSeesTheModelledMachine(t *testing.T) {
 	assert.Equal(t, 2*p.Latency, result.Elapsed, "only the four leaders cross the network")
 }
 
+func TestAnAgreementTakesARoundTrip(t *testing.T) {
+	result := run(t, mpisim.Config{Ranks: 3, Platform: cluster}, func(c *mpi.Comm) error {
+		_, err := c.Agree(true)
+		return err
+	})
+	assert.Equal(t, 2*cluster.Latency, result.Elapsed)
+}
+
 func TestStatsAndTraceShowVirtualTime(t *testing.T) {
 	var stats bytes.Buffer
 	file := filepath.Join(t.TempDir(), "trace.json")
