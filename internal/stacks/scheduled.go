@@ -24,7 +24,7 @@ func (s *Scope) Turn(frames Scheduled) Turn {
 	t := Turn{Activity: Activity{State: running}}
 	for _, r := range goroutines(profiles.begun.Load()) {
 		switch state, blocked := stateOf(r.stack); {
-		case hasFrame(r.stack, frames.Suspended, module+"internal/stacks.takeProfile"):
+		case hasFrame(r.stack, frames.Suspended, module+"internal/stacks.takeProfile") || awaitsSignals(r.stack):
 		case r.label(JobLabel) != s.Label:
 			t.Busy = t.Busy || state == running
 		case hasFrame(r.stack, frames.Outermost):

@@ -51,7 +51,7 @@ func (s *Scope) classify(records []record) *Survey {
 			if !hasFrame(r.stack, s.Body) {
 				s.attribute(survey, r)
 			}
-		case s.isEngineOnly(r.stack) || hasFrame(r.stack, "os/signal.loop", "os/signal.NotifyContext.func1"):
+		case s.isEngineOnly(r.stack) || awaitsSignals(r.stack):
 		case inScope:
 			s.count(&survey.Counts, r)
 			s.attribute(survey, r)
@@ -94,6 +94,10 @@ func (s *Scope) repeat(surveys int, holds func(*Survey) bool) bool {
 
 func hasFrame(stack []*frame, functions ...string) bool {
 	return slices.ContainsFunc(stack, func(f *frame) bool { return slices.Contains(functions, f.function) })
+}
+
+func awaitsSignals(stack []*frame) bool {
+	return hasFrame(stack, "os/signal.loop", "os/signal.NotifyContext.func1")
 }
 
 // isEngineOnly reports whether a goroutine runs none of the user's code.
