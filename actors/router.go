@@ -25,7 +25,7 @@ type Router struct {
 	network    *progress.Network
 	eagerLimit int
 	linkLimit  int
-	counter    func(dest, bytes int) // or nil
+	counter    func(rt *Router, dest, bytes int) // or nil
 	shared     mailbox.Shared
 
 	// In a simulation, each rank has a router of its own, which knows no mailbox. It has only these and counter.
@@ -39,7 +39,7 @@ func newRouter(j *Job, config *Config) *Router {
 		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), own: ownInbox{j},
 	}
 	if traffic := config.Traffic; traffic != nil {
-		rt.counter = func(dest, bytes int) { traffic[rt.owners[dest]].Add(int64(bytes)) }
+		rt.counter = func(rt *Router, dest, bytes int) { traffic[rt.owners[dest]].Add(int64(bytes)) }
 	}
 	// Every process, this one included, gets an equal share of the memory for unexpected messages.
 	share := config.UnexpectedLimit / int64(config.Processes)
@@ -132,7 +132,7 @@ func (rt *Router) CountCopy(peer, bytes int) { rt.count(peer, bytes) }
 
 func (rt *Router) count(dest, bytes int) {
 	if rt.counter != nil {
-		rt.counter(dest, bytes)
+		rt.counter(rt, dest, bytes)
 	}
 }
 

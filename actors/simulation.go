@@ -24,6 +24,7 @@ type Simulation struct {
 	noMailboxes []*mailbox.Mailbox // as long as the job
 	connections connections
 
+	counter  func(rt *Router, dest, bytes int) // count, without allocating
 	messages atomic.Int64
 	bytes    [2]atomic.Int64 // by route
 	elapsed  atomic.Int64    // when a body has last ended
@@ -37,6 +38,7 @@ func newSimulation(j *Job, config *Config) *Simulation {
 	if s.Searches() && config.EagerLimit > 0 { // MPI lets any send be buffered
 		s.eagerLimits, s.connections.credit = [...]int{pml.MaxEager, pml.MaxEager}, config.UnexpectedLimit
 	}
+	s.counter = s.count
 	s.connections.byKey = make(map[connectionKey]*connection)
 	j.Router.shared.Pool = pml.NewPool(config.UnexpectedLimit, config.EagerLimit, s.connections.farLink)
 	return s
@@ -44,14 +46,15 @@ func newSimulation(j *Job, config *Config) *Simulation {
 
 // add takes a new rank.
 func (s *Simulation) add(r *Rank) {
-	source := r.World()
-	r.Router = &Router{OneSided: s.job.Router.OneSided, mailboxes: s.noMailboxes, simulation: s, rank: source}
-	r.Router.counter = func(dest, bytes int) {
-		s.messages.Add(1)
-		s.bytes[s.routeIndex(source, dest)].Add(int64(bytes))
-	}
+	r.Router = &Router{OneSided: s.job.Router.OneSided, mailboxes: s.noMailboxes, simulation: s, rank: r.World()}
+	r.Router.counter = s.counter
 	r.box.Matcher.Simulation = s
 	r.unsure.Store(true) // so that every call asks whether it is scheduled
+}
+
+func (s *Simulation) count(rt *Router, dest, bytes int) {
+	s.messages.Add(1)
+	s.bytes[s.routeIndex(rt.rank, dest)].Add(int64(bytes))
 }
 
 // addProcs chooses the routes.

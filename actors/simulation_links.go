@@ -29,10 +29,12 @@ var oneSided = pml.World.Collective().Creation()
 
 // A linkEnd is a link with its inbox, and the channel to the other end.
 type linkEnd struct {
-	inbox
-	connection *connection
 	channel    simulation.Channel
-	rails      [1]pml.Rail
+	route      int // the index of the one that rails has
+	connection *connection
+	inbox
+	link  pml.Link
+	rails [1]pml.Rail
 }
 
 // connections holds all of a job.
@@ -101,7 +103,7 @@ func (cs *connections) takeIdle() *connection {
 }
 
 func (c *connection) isIdle() bool {
-	return c.key.context != oneSided && c.near.isIdle() && c.far.isIdle()
+	return c.key.context != oneSided && pml.IsIdle(&c.near.link, &c.far.link) && c.far.channel.IsIdle()
 }
 
 // openOneSided returns the origin's link.
@@ -116,21 +118,20 @@ func (c *connection) openOneSided(s *Simulation) *osc.Link {
 
 func (e *linkEnd) init(s *Simulation, c *connection, number int, other *linkEnd) {
 	e.host, e.connection = linkHost{s.job}, c
-	e.Link = pml.NewLink(number, simulatedHost{e.host}, s.connections.credit)
+	e.Link, e.route = &e.link, -1
+	e.link.Init(number, simulatedHost{e.host}, s.connections.credit)
 	e.channel.Init(s.Scheduler, other, e == &c.near)
 }
 
 func (e *linkEnd) connect(s *Simulation, own, peer int) {
 	e.channel.Connect(own, peer)
-	index := s.routeIndex(own, peer)
-	if route := s.routes.To(index); e.rails[0].Module != route.First[0].Module {
-		e.rails[0] = route.First[0]
+	if index := s.routeIndex(own, peer); index != e.route {
+		route := s.routes.To(index)
+		e.route, e.rails[0] = index, route.First[0]
 		e.rails[0].Endpoint = &e.channel
 		e.Connect(pml.Route{First: e.rails[:], All: e.rails[:], EagerLimit: route.EagerLimit}, s.eagerLimits[index], "a simulated rank")
 	}
 }
-
-func (e *linkEnd) isIdle() bool { return e.channel.IsIdle() && e.IsIdle() }
 
 // Send implements transports.Inbox. It keeps an eager message off the path that tells nobody of its match.
 func (e *linkEnd) Send(h transports.Header, payload []byte) error {

@@ -84,11 +84,17 @@ type Link struct {
 // NewLink returns the link to a process, which may have window bytes of eager
 // messages waiting here, as this one may there.
 func NewLink(process int, host Host, window int64) *Link {
-	return &Link{
-		process: process, host: host, name: fmt.Sprint("process ", process), credits: credits{window: window},
-		unanswered: make(map[uint64]*outgoing), unmatched: make(map[uint64]*incoming), cleared: make(map[uint64]*incoming),
-		control: assembly{arriving: make(map[uint64]partial)},
-	}
+	l := new(Link)
+	l.Init(process, host, window)
+	l.name = fmt.Sprint("process ", process)
+	return l
+}
+
+// Init is NewLink for one that has no name until Connect.
+func (l *Link) Init(process int, host Host, window int64) {
+	l.process, l.host, l.credits.window = process, host, window
+	l.unanswered, l.unmatched, l.cleared = make(map[uint64]*outgoing), make(map[uint64]*incoming), make(map[uint64]*incoming)
+	l.control.arriving = make(map[uint64]partial)
 }
 
 // Connect gives the link its route. A peer that finishes its wire-up first may
@@ -250,11 +256,12 @@ func (l *Link) lose(reason error) error {
 	return loss
 }
 
-// IsIdle reports whether no rendezvous is under way at this end, and no eager message of the peer's is being kept.
-func (l *Link) IsIdle() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.sending.Load() == 0 && l.credits.held.Load() == 0 && len(l.unmatched)+len(l.cleared) == 0
+// IsIdle reports whether nothing is under way between the two ends of a link in one process, but for
+// credits, and neither keeps an eager message.
+func IsIdle(a, b *Link) bool {
+	aBegun, aEnded := a.Balance()
+	bBegun, bEnded := b.Balance()
+	return aBegun+bBegun == aEnded+bEnded && a.sending.Load()+b.sending.Load() == 0 && a.credits.held.Load()+b.credits.held.Load() == 0
 }
 
 func (k Kind) isCounted() bool { return k != credit && k != control }

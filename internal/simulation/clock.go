@@ -120,7 +120,7 @@ func (t *timer) owner() *thread { return t.waiter.owner() }
 
 func (t *timer) take(s *Scheduler) bool {
 	if !t.idle {
-		s.alert(t.waiter.goroutine.rank)
+		s.alert(t.waiter.rank)
 	}
 	if !t.waiter.parked {
 		return false

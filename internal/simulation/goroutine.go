@@ -68,6 +68,7 @@ type Waiter struct {
 	scheduler *Scheduler
 	resumed   chan struct{}
 	goroutine *goroutine // that has parked last
+	rank      int        // that one's
 	parked    bool
 	woken     bool
 }
@@ -83,7 +84,7 @@ func (w *Waiter) Wake() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if w.unpark() {
-		s.alert(w.goroutine.rank)
+		s.alert(w.rank)
 	} else {
 		w.woken = true
 	}
@@ -113,7 +114,9 @@ func (w *Waiter) Park(ctx context.Context) (woken bool) {
 // park releases mu.
 func (w *Waiter) park(ctx context.Context) (woken bool) {
 	s := w.scheduler
-	w.parked, w.goroutine = true, s.turn
+	if w.parked = true; w.goroutine != s.turn {
+		w.goroutine, w.rank = s.turn, s.turn.rank
+	}
 	if ctx == nil {
 		w.suspend()
 		return true
@@ -142,6 +145,6 @@ func (w *Waiter) take(s *Scheduler) bool {
 // yielder returns a waiter for the caller, which is not parked.
 func (s *Scheduler) yielder() *Waiter {
 	w := s.NewWaiter()
-	w.goroutine = s.turn
+	w.goroutine, w.rank = s.turn, s.turn.rank
 	return w
 }

@@ -43,6 +43,7 @@ func (s *Scheduler) Drain(rank int) {
 // A frame is one on its way, or a stream.
 type frame struct {
 	header  transports.Header
+	short   [32]byte      // holds a payload that fits
 	payload []byte        // a copy, unless it is a stream
 	ready   time.Duration // when it may leave
 	next    *frame
@@ -59,15 +60,16 @@ func (n *network) newFrame(h transports.Header, payload []byte) *frame {
 	f := n.unused
 	if f == nil {
 		f = new(frame)
+		f.payload = f.short[:]
 	}
 	n.unused = f.next
-	*f = frame{header: h, payload: append(f.payload[:0], payload...)}
+	f.header, f.payload, f.next, f.counted = h, append(f.payload[:0], payload...), nil, false
 	return f
 }
 
 func (n *network) free(f *frame) {
 	if cap(f.payload) > maxKept {
-		f.payload = nil
+		f.payload = f.short[:]
 	}
 	f.next, n.unused = n.unused, f
 }

@@ -93,13 +93,13 @@ func (s *Scheduler) sleepUntilAlerted(w *Waiter, d time.Duration) {
 	if s.polls.waiting == nil {
 		s.polls.waiting = make(map[int][]*Waiter)
 	}
-	waiting := s.polls.waiting[w.goroutine.rank]
+	waiting := s.polls.waiting[w.rank]
 	for len(waiting) > 0 && !waiting[0].parked {
 		waiting = waiting[1:]
 	}
-	w.parked, s.polls.waiting[w.goroutine.rank] = true, append(waiting, w)
+	w.parked, s.polls.waiting[w.rank] = true, append(waiting, w)
 	s.clock.idle++
-	s.at(s.clock.after(d), w.goroutine.rank, &timer{waiter: w, idle: true})
+	s.at(s.clock.after(d), w.rank, &timer{waiter: w, idle: true})
 }
 
 // alert ends the polls of a rank to which something has happened.
