@@ -23,12 +23,13 @@ func WaitAll[H Handle](reqs []H) (first error) {
 	for i := range reqs {
 		req := Request(reqs[i])
 		if req.rank != r && req.rank != nil {
-			if r == nil && req.rank.isUnscheduled() {
-				return req.rank.unscheduled("WaitAll")
-			} else if r == nil {
-				span = req.rank.span("WaitAll")
-			} else {
+			switch {
+			case r != nil:
 				r.Unlock()
+			case req.rank.isUnscheduled():
+				return req.rank.unscheduled("WaitAll")
+			default:
+				span = req.rank.span("WaitAll")
 			}
 			r, gathered = req.rank, false
 			r.flush()
