@@ -8,6 +8,7 @@ import (
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/simulation"
 )
 
@@ -39,7 +40,7 @@ func newSimulation(j *Job, config *Config) *Simulation {
 		s.eagerLimits, s.connections.credit = [...]int{pml.MaxEager, pml.MaxEager}, config.UnexpectedLimit
 	}
 	s.counter = s.count
-	s.connections.byKey = make(map[connectionKey]*connection)
+	s.connections.sources, s.connections.others = make([]source, config.Size), make(map[connectionKey]*connection)
 	j.Router.shared.Pool = pml.NewPool(config.UnexpectedLimit, config.EagerLimit, s.connections.farLink)
 	return s
 }
@@ -49,6 +50,7 @@ func (s *Simulation) add(r *Rank) {
 	r.Router = &Router{OneSided: s.job.Router.OneSided, mailboxes: s.noMailboxes, simulation: s, rank: r.World()}
 	r.Router.counter = s.counter
 	r.box.Matcher.Simulation = s
+	s.Uses(r.World(), memory.RegionOf(r), memory.RegionOf(r.Router))
 	r.unsure.Store(true) // so that every call asks whether it is scheduled
 }
 

@@ -1,12 +1,10 @@
 package actors
 
 import (
-	"sync"
-	"sync/atomic"
-
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/simulation"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -37,30 +35,6 @@ type linkEnd struct {
 	rails [1]pml.Rail
 }
 
-// connections holds all of a job.
-type connections struct {
-	credit int64 // of each
-
-	mu     sync.Mutex
-	byKey  map[connectionKey]*connection
-	all    []*connection              // by the number that their links have for a process
-	latest atomic.Pointer[connection] // to have delivered a message, which may have left it idle and in the cache
-	next   int                        // to be looked at for reuse
-}
-
-// A job makes minConnections before it reuses any. Then it looks at reuseTries for each that it needs.
-const (
-	minConnections = 1024
-	reuseTries     = 2
-)
-
-// farLink returns the link that has received the eager messages of a connection.
-func (cs *connections) farLink(number int) *pml.Link {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	return cs.all[number].far.Link
-}
-
 // connection returns the one between two ranks of the world.
 func (s *Simulation) connection(source, dest int, context pml.Context) *connection {
 	key, cs := connectionKey{int32(source), int32(dest), context}, &s.connections
@@ -69,7 +43,7 @@ func (s *Simulation) connection(source, dest int, context pml.Context) *connecti
 	}
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	c := cs.byKey[key]
+	c := cs.find(key)
 	if c != nil {
 		return c
 	}
@@ -79,26 +53,10 @@ func (s *Simulation) connection(source, dest int, context pml.Context) *connecti
 		c.far.init(s, c, len(cs.all), &c.near)
 		cs.all = append(cs.all, c)
 	}
-	c.key, cs.byKey[key] = key, c
+	c.key = key
+	cs.enter(c)
 	c.near.connect(s, source, dest)
 	c.far.connect(s, dest, source)
-	return c
-}
-
-// takeIdle returns a connection that its ranks no longer need, or nil. Windows keep theirs.
-func (cs *connections) takeIdle() *connection {
-	if len(cs.all) < minConnections {
-		return nil
-	}
-	c := cs.latest.Swap(nil)
-	for tries := 0; c == nil || !c.isIdle(); tries++ {
-		if tries == reuseTries {
-			return nil
-		}
-		cs.next = (cs.next + 1) % len(cs.all)
-		c = cs.all[cs.next]
-	}
-	delete(cs.byKey, c.key)
 	return c
 }
 
@@ -120,7 +78,7 @@ func (e *linkEnd) init(s *Simulation, c *connection, number int, other *linkEnd)
 	e.host, e.connection = linkHost{s.job}, c
 	e.Link, e.route = &e.link, -1
 	e.link.Init(number, simulatedHost{e.host}, s.connections.credit)
-	e.channel.Init(s.Scheduler, other, e == &c.near)
+	e.channel.Init(s.Scheduler, other, e == &c.near, memory.RegionOf(c))
 }
 
 func (e *linkEnd) connect(s *Simulation, own, peer int) {

@@ -32,6 +32,9 @@ func (r *rank) runInstrumented(world *Comm, body func(*Comm) error) error {
 	if r.process.Check {
 		in.audit = new(check.Audit)
 	}
+	if in.simulation != nil {
+		r.enterFootprint(world)
+	}
 	err := body(world)
 	if in.audit != nil && err == nil && world.Context().Err() == nil {
 		r.failCheck(in.audit.Unfinished())

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/actors"
+	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/simulation"
 )
 
@@ -21,6 +23,13 @@ func (r *rank) simulation() *actors.Simulation {
 
 // searches reports whether the rank is in a simulation whose seed makes all the choices that MPI leaves open.
 func (r *rank) searches() bool { return r.simulation() != nil && r.simulation().Searches() }
+
+// enterFootprint tells the simulation what a step of a short collective on the world uses. Its ranks each have a core, and so keep one.
+func (r *rank) enterFootprint(world *Comm) {
+	k := r.kept
+	k.requests = append(k.requests, &pml.Request{Owner: k})
+	r.simulation().Uses(r.World(), memory.RegionOf(r), memory.RegionOf(world), memory.RegionOf(k), memory.RegionOfSlice(k.requests), memory.RegionOf(k.requests[0]))
+}
 
 var errUnscheduled = fmt.Errorf("%w: the simulation does not schedule this goroutine; start it with Comm.Go", fault.ErrComm)
 

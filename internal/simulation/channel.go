@@ -1,8 +1,7 @@
 package simulation
 
 import (
-	"time"
-
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -15,25 +14,23 @@ type Inbox interface {
 
 // A Channel is the transports.Endpoint from one rank to another. Its frames and its streams take a lane each.
 type Channel struct {
-	scheduler       *Scheduler
-	inbox           Inbox
-	source, dest    int
-	originates      bool // its frames are the source's own, and not answers
-	remote          bool // it leads to another host
-	latency         time.Duration
-	frames, streams lane
+	scheduler  *Scheduler
+	inbox      Inbox
+	originates bool // its frames are the source's own, and not answers
+	frames     lane
+	streams    *lane // nil until it has had one
 }
 
-// Init readies c.
-func (c *Channel) Init(s *Scheduler, inbox Inbox, originates bool) {
+// Init readies c. The footprint is the memory that the arrival of a frame uses, besides that of its rank.
+func (c *Channel) Init(s *Scheduler, inbox Inbox, originates bool, footprint memory.Region) {
 	c.scheduler, c.inbox, c.originates = s, inbox, originates
-	c.frames.channel, c.streams.channel = c, c
+	c.frames.channel, c.frames.footprint = c, footprint
 }
 
 // Connect gives c, which has nothing under way, its ranks.
 func (c *Channel) Connect(source, dest int) {
 	p := &c.scheduler.Platform
-	c.source, c.dest, c.remote, c.latency = source, dest, p.Host(source) != p.Host(dest), p.LatencyBetween(source, dest)
+	c.frames.path = path{source, dest, p.Host(source) != p.Host(dest), p.LatencyBetween(source, dest)}
 	c.frames.thread = thread{}
 }
 
@@ -49,8 +46,8 @@ func (c *Channel) Send(h transports.Header, payload []byte) error {
 	s := c.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := s.network.newFrame(h, payload)
-	if p := s.network.port(c.source); c.originates && p.drained == nil {
+	f := c.frames.newFrame(&s.network, h, payload)
+	if p := s.network.port(c.frames.source); c.originates && p.drained == nil {
 		f.counted = true
 		p.inFlight++
 	}
@@ -65,6 +62,10 @@ func (c *Channel) Stream(h transports.Header, payload []byte, done func(error)) 
 	defer s.mu.Unlock()
 	f := &frame{header: h, payload: payload, done: done}
 	if s.search == nil {
+		if c.streams == nil {
+			c.streams = &lane{channel: c}
+		}
+		c.streams.path = c.frames.path
 		c.streams.append(s, f)
 		return
 	}
@@ -90,14 +91,14 @@ func (c *Channel) place(f *frame) error {
 
 func (c *Channel) release(f *frame, err error) {
 	f.done(err)
-	c.scheduler.alertLocking(c.source)
+	c.scheduler.alertLocking(c.frames.source)
 }
 
 func (c *Channel) placed(f *frame) {
 	if f.placed > 0 {
 		c.inbox.Placed(f.header, f.placed, nil)
 	}
-	c.scheduler.alertLocking(c.dest)
+	c.scheduler.alertLocking(c.frames.dest)
 }
 
 func (s *Scheduler) alertLocking(rank int) {
@@ -118,11 +119,11 @@ func (c *Channel) deliver(s *Scheduler, f *frame) {
 		c.inbox.Lost(err)
 	}
 	s.endEvent()
-	if s.polls.fruitless = 0; c.source != c.dest {
-		s.alert(c.dest)
+	if s.polls.fruitless = 0; c.frames.source != c.frames.dest {
+		s.alert(c.frames.dest)
 	}
 	if f.counted {
-		s.network.port(c.source).arrived()
+		s.network.port(c.frames.source).arrived()
 	}
-	s.network.free(f)
+	c.frames.free(&s.network, f)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/platform"
 )
 
@@ -19,6 +20,7 @@ type clock struct {
 	flows     *platform.Network[*lane]
 	blockSize int // in ranks
 	blockMask uint64
+	ended     []*lane // room for those whose flows end at one instant
 	flowing   int
 	idle      int // the timers on the timeline that are a poll's, or have been stopped
 }
@@ -49,7 +51,7 @@ func (c *clock) pop() step {
 // The memory of their ranks is adjacent, and a large job spends most of its time in cache misses.
 func (s *Scheduler) at(t time.Duration, rank int, st step) {
 	block := uint64(max(rank, 0)/s.clock.blockSize) ^ s.clock.blockMask
-	s.clock.timeline.push(entry{int64(t), block<<32 | uint64(s.random.Uint32()), st})
+	s.clock.timeline.push(entry{int64(t), block<<32 | uint64(s.random.Uint32()), st, rank})
 }
 
 // minBlock is the fewest ranks of such a block.
@@ -69,8 +71,15 @@ func (s *Scheduler) advance() bool {
 		return false
 	}
 	c.now = next
+	c.ended = c.ended[:0]
 	for l, ended := c.flows.Pop(next); ended; l, ended = c.flows.Pop(next) {
-		c.flowing--
+		c.ended = append(c.ended, l)
+	}
+	c.flowing -= len(c.ended)
+	for i, l := range c.ended {
+		if i+lanesAhead < len(c.ended) {
+			memory.Prefetch(memory.RegionOf(c.ended[i+lanesAhead]))
+		}
 		l.transmitted(s)
 		l.transmit(s)
 	}
@@ -106,7 +115,7 @@ func (s *Scheduler) Now() time.Time {
 func (s *Scheduler) Inject(at time.Duration, f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clock.faults.push(entry{int64(at), s.random.Uint64(), &event{call: f}})
+	s.clock.faults.push(entry{int64(at), s.random.Uint64(), &event{call: f}, NoRank})
 }
 
 // A timer is the step that ends a Sleep or a Poll. It is stopped once its waiter is not parked.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"runtime"
 
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/stacks"
 )
 
@@ -78,6 +79,11 @@ func (s *Scheduler) NewWaiter() *Waiter {
 	return &Waiter{scheduler: s, resumed: make(chan struct{}, 1)}
 }
 
+// Footprint returns the memory that parking and waking use.
+func (w *Waiter) Footprint() []memory.Region {
+	return []memory.Region{memory.RegionOf(w), memory.RegionOfChannel(w.resumed)}
+}
+
 // Wake ends a Park, now or in advance.
 func (w *Waiter) Wake() {
 	s := w.scheduler
@@ -130,6 +136,9 @@ func (w *Waiter) park(ctx context.Context) (woken bool) {
 //
 //go:noinline
 func (w *Waiter) suspend() {
+	if f := w.scheduler.footprint(w.rank); f != nil {
+		f.regions[0] = memory.Stack(stackBelow, stackAbove)
+	}
 	w.scheduler.pass()
 	<-w.resumed
 }

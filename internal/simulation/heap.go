@@ -5,6 +5,7 @@ type entry struct {
 	major int64
 	minor uint64
 	step  step
+	rank  int // that it is for, on the timeline
 }
 
 func (e *entry) precedes(f *entry) bool {

@@ -19,7 +19,7 @@ func TestAHeapGivesItsFirstEntry(t *testing.T) {
 			sorted = sorted[1:]
 			continue
 		}
-		e := entry{random.Int64N(20), random.Uint64(), new(event)}
+		e := entry{random.Int64N(20), random.Uint64(), new(event), 0}
 		h.push(e)
 		at, _ := slices.BinarySearchFunc(sorted, e, func(a, b entry) int {
 			return cmp.Or(cmp.Compare(a.major, b.major), cmp.Compare(a.minor, b.minor))

@@ -1,6 +1,10 @@
 package simulation
 
-import "time"
+import (
+	"time"
+
+	"github.com/mpigo/mpigo/internal/memory"
+)
 
 // A lane carries frames in their order.
 //
@@ -9,10 +13,21 @@ import "time"
 // In a search, a lane is a thread whose steps are the arrivals.
 type lane struct {
 	thread
+	path
 	channel     *Channel
+	footprint   memory.Region
 	first, last *frame        // that have not arrived
 	unsent      *frame        // the first of those whose bytes have not all left, or nil
 	lastArrival time.Duration // that is on the timeline
+	own         frame         // most lanes carry one at a time
+	ownInUse    bool
+}
+
+// A path leads from one rank to another.
+type path struct {
+	source, dest int
+	remote       bool // it leaves the host
+	latency      time.Duration
 }
 
 func (l *lane) append(s *Scheduler, f *frame) {
@@ -21,7 +36,7 @@ func (l *lane) append(s *Scheduler, f *frame) {
 	} else {
 		l.last.next = f
 	}
-	l.last, f.ready = f, l.channel.afterOverhead(s, l.channel.source)
+	l.last, f.ready = f, l.afterOverhead(s, l.source)
 	switch {
 	case s.search != nil && l.first == f:
 		s.enable(l)
@@ -32,9 +47,9 @@ func (l *lane) append(s *Scheduler, f *frame) {
 	}
 }
 
-// afterOverhead returns when a rank has dealt with one more frame of c.
-func (c *Channel) afterOverhead(s *Scheduler, rank int) time.Duration {
-	if !c.remote || s.Platform.Overhead == 0 {
+// afterOverhead returns when a rank has dealt with one more frame.
+func (l *lane) afterOverhead(s *Scheduler, rank int) time.Duration {
+	if !l.remote || s.Platform.Overhead == 0 {
 		return s.clock.now
 	}
 	p := s.network.port(rank)
@@ -44,12 +59,12 @@ func (c *Channel) afterOverhead(s *Scheduler, rank int) time.Duration {
 
 // transmit sends frames, up to one that takes time.
 func (l *lane) transmit(s *Scheduler) {
-	for c := l.channel; l.unsent != nil; l.transmitted(s) {
+	for ; l.unsent != nil; l.transmitted(s) {
 		if l.unsent.ready > s.clock.now {
-			s.at(l.unsent.ready, c.source, (*departure)(l))
+			s.at(l.unsent.ready, l.source, (*departure)(l))
 			return
 		}
-		if s.clock.flows.Start(s.clock.now, c.source, c.dest, len(l.unsent.payload), l) {
+		if s.clock.flows.Start(s.clock.now, l.source, l.dest, len(l.unsent.payload), l) {
 			s.clock.flowing++
 			return
 		}
@@ -60,19 +75,19 @@ func (l *lane) transmit(s *Scheduler) {
 func (l *lane) transmitted(s *Scheduler) {
 	c, f := l.channel, l.unsent
 	l.unsent = f.next
-	latency := c.latency
-	if c.remote && s.Platform.Jitter > 0 {
+	latency := l.latency
+	if l.remote && s.Platform.Jitter > 0 {
 		latency += time.Duration(s.random.Int64N(int64(s.Platform.Jitter) + 1))
 	}
 	if f.done != nil {
 		s.enable(&event{call: func() { c.release(f, c.place(f)) }})
 	}
 	var next step = l
-	if c.remote && s.Platform.Overhead > 0 {
+	if l.remote && s.Platform.Overhead > 0 {
 		next = (*reception)(l)
 	}
 	l.lastArrival = max(s.clock.after(latency), l.lastArrival)
-	s.at(l.lastArrival, c.dest, next)
+	s.at(l.lastArrival, l.dest, next)
 }
 
 // A departure is the step at which a sender's overhead is over.
@@ -87,7 +102,7 @@ func (d *departure) take(s *Scheduler) bool {
 type reception lane
 
 func (r *reception) take(s *Scheduler) bool {
-	s.at(r.channel.afterOverhead(s, r.channel.dest), r.channel.dest, (*lane)(r))
+	s.at((*lane)(r).afterOverhead(s, r.dest), r.dest, (*lane)(r))
 	return false
 }
 
@@ -122,7 +137,7 @@ func (l *lane) holdBack(s *Scheduler) bool {
 	contested := l.channel.inbox.IsContested(f.header)
 	s.endEvent()
 	if contested {
-		s.at(until, l.channel.dest, l)
+		s.at(until, l.dest, l)
 	}
 	return contested
 }

@@ -56,20 +56,30 @@ type frame struct {
 // maxKept is the longest payload whose memory a frame keeps for its next use.
 const maxKept = 4 << 10
 
-func (n *network) newFrame(h transports.Header, payload []byte) *frame {
-	f := n.unused
-	if f == nil {
+// newFrame returns one with a copy of payload.
+func (l *lane) newFrame(n *network, h transports.Header, payload []byte) (f *frame) {
+	switch {
+	case !l.ownInUse:
+		f, l.ownInUse = &l.own, true
+	case n.unused != nil:
+		f, n.unused = n.unused, n.unused.next
+	default:
 		f = new(frame)
+	}
+	if len(payload) <= len(f.short) {
 		f.payload = f.short[:]
 	}
-	n.unused = f.next
 	f.header, f.payload, f.next, f.counted = h, append(f.payload[:0], payload...), nil, false
 	return f
 }
 
-func (n *network) free(f *frame) {
+func (l *lane) free(n *network, f *frame) {
 	if cap(f.payload) > maxKept {
-		f.payload = f.short[:]
+		f.payload = nil
 	}
-	f.next, n.unused = n.unused, f
+	if f == &l.own {
+		l.ownInUse = false
+	} else {
+		f.next, n.unused = n.unused, f
+	}
 }

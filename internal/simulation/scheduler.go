@@ -16,17 +16,18 @@ type Scheduler struct {
 	changed chan struct{} // tells Run that the turn has ended, or that a step is enabled while nobody has it
 	events  sync.Mutex    // held during an event; only a run that has gone on without a goroutine needs that
 
-	mu       sync.Mutex // guards the rest, and all steps
-	random   *rand.Rand
-	woken    []step // if there is no search: these go before all that is on the timeline
-	clock    clock
-	network  network
-	contexts contexts
-	polls    polls
-	turn     *goroutine // the one that has it or has had it last
-	running  bool       // somebody has the turn
-	live     int        // goroutines that have not ended
-	steps    uint64
+	mu         sync.Mutex // guards the rest, and all steps
+	random     *rand.Rand
+	woken      []step // if there is no search: these go before all that is on the timeline
+	clock      clock
+	network    network
+	contexts   contexts
+	polls      polls
+	footprints []footprint // by rank, or nil
+	turn       *goroutine  // the one that has it or has had it last
+	running    bool        // somebody has the turn
+	live       int         // goroutines that have not ended
+	steps      uint64
 }
 
 // New returns a run of so many ranks on a valid platform.
@@ -34,6 +35,8 @@ func New(p platform.Platform, ranks int, seed uint64) *Scheduler {
 	s := &Scheduler{Platform: p, seed: seed, changed: make(chan struct{}, 1), random: rand.New(rand.NewPCG(mix(seed), mix(^seed)))}
 	if !p.TakesTime() {
 		s.search = newSearch(s.random)
+	} else if ranks >= minPrefetched {
+		s.footprints = make([]footprint, ranks)
 	}
 	s.clock.flows = platform.NewNetwork[*lane](p, ranks)
 	perHost := max(p.RanksPerHost, 1)
@@ -146,7 +149,9 @@ func (s *Scheduler) nextNow() step {
 		s.woken = s.woken[:last]
 		return st
 	case c.isDue(c.timeline):
-		return c.pop()
+		st := c.pop()
+		s.prefetch()
+		return st
 	}
 	return nil
 }

@@ -64,14 +64,14 @@ func (s *search) entryFor(t *thread, st step) entry {
 	if t.priority == 0 || s.redraws {
 		t.priority = drawn + s.random.Uint64N(band)
 	}
-	return entry{s.taken >> roundBits, t.priority, st}
+	return entry{s.taken >> roundBits, t.priority, st, NoRank}
 }
 
 func (s *search) enable(st step) { s.enabled.push(s.entryFor(st.owner(), st)) }
 
 // enableLast lets a step be taken after all that are enabled in this round.
 func (s *search) enableLast(st step) {
-	s.enabled.push(entry{s.taken >> roundBits, yielded + uint64(s.taken), st})
+	s.enabled.push(entry{s.taken >> roundBits, yielded + uint64(s.taken), st, NoRank})
 }
 
 func (s *search) next() step {

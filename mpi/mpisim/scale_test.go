@@ -38,7 +38,7 @@ func TestManyRanks(t *testing.T) {
 }
 
 func BenchmarkAllreduces(b *testing.B) {
-	for _, ranks := range []int{4, 64, 512, 4096} {
+	for _, ranks := range []int{4, 64, 4096} {
 		for _, name := range []string{"zero", "cluster"} {
 			b.Run(fmt.Sprint(name, "/", ranks), func(b *testing.B) {
 				for seed := uint64(0); b.Loop(); seed++ {

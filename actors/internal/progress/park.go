@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/memory"
 )
 
 // A slot is where one call of a rank parks. The rank's slots are how a dump finds its calls.
@@ -21,11 +22,14 @@ type slots struct {
 	used int
 }
 
-func (ss *slots) take(scheduler *Scheduler) *slot {
+func (ss *slots) take(scheduler *Scheduler, rank int) *slot {
 	if ss.used == len(ss.all) {
 		s := &slot{sleeper: scheduler.newSleeper(), index: ss.used}
 		s.observer.Init(s.wake)
 		ss.all = append(ss.all, s)
+		if s.simulated != nil {
+			scheduler.policy.Simulation.Uses(rank, append(s.simulated.Footprint(), memory.RegionOf(s))...)
+		}
 	}
 	ss.used++
 	return ss.all[ss.used-1]
@@ -42,7 +46,7 @@ func (ss *slots) put(s *slot) {
 // park sleeps until need of reqs are done or one has failed, but may return sooner. It reports
 // false if ctx has ended. Sleeping costs one wake-up, not one for each request.
 func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken bool) {
-	s := r.slots.take(r.Scheduler)
+	s := r.slots.take(r.Scheduler, r.box.Matcher.Rank())
 	r.Monitor.Record(Waited)
 	r.ArmTasks()
 	r.watch()
