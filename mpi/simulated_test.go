@@ -54,7 +54,7 @@ type reason []string
 var (
 	// It calls from goroutines that go has started, or waits outside the library, as for Request.Done.
 	usesPlainGo = reason{"searched", "timed"}
-	// It checks the memory that calls take, the times in a trace, or the ways of a real transport.
+	// It checks the memory that calls take, or the ways of a real transport.
 	testsARealJob = reason{"searched", "timed"}
 	// It would add seconds to the suite.
 	takesLong = reason{"searched", "timed"}

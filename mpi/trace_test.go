@@ -35,19 +35,14 @@ type timeline struct {
 }
 
 // readTrace checks what Perfetto needs: slices of a row that do not overlap, and
-// arrows that run forward from one slice to another.
+// arrows that run forward from one slice to another. Each end of an arrow follows its slice.
 func readTrace(t *testing.T, path string) timeline {
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	var file struct{ TraceEvents []traceEvent }
 	require.NoError(t, json.Unmarshal(data, &file))
-	l, rows, starts := timeline{slices: make(map[string][]traceEvent), wireUp: make(map[int][]string)}, make(map[[2]int]string), make(map[int]traceEvent)
-	enclosing := func(e traceEvent) string {
-		row := rows[[2]int{e.Pid, e.Tid}]
-		i := slices.IndexFunc(l.slices[row], func(s traceEvent) bool { return s.Ts <= e.Ts && e.Ts <= s.Ts+s.Dur+1e-6 })
-		require.GreaterOrEqual(t, i, 0, "%+v is in no slice", e)
-		return row + " " + l.slices[row][i].Name
-	}
+	l, rows := timeline{slices: make(map[string][]traceEvent), wireUp: make(map[int][]string)}, make(map[[2]int]string)
+	starts, finishes := make(map[int]traceEvent), make(map[int]traceEvent) // named after their rows and slices
 	for _, e := range file.TraceEvents {
 		switch row := rows[[2]int{e.Pid, e.Tid}]; {
 		case e.Cat == "wire-up":
@@ -59,12 +54,17 @@ func readTrace(t *testing.T, path string) timeline {
 				require.LessOrEqual(t, earlier.Ts+earlier.Dur, e.Ts+1e-6)
 			}
 			l.slices[row] = append(l.slices[row], e)
-		case e.Ph == "s":
-			starts[e.ID] = e
-		case e.Ph == "f":
-			require.LessOrEqual(t, starts[e.ID].Ts, e.Ts)
-			l.arrows = append(l.arrows, enclosing(starts[e.ID])+" -> "+enclosing(e))
+		case e.Cat == "message":
+			s := l.slices[row][len(l.slices[row])-1]
+			require.True(t, s.Ts <= e.Ts && e.Ts <= s.Ts+s.Dur+1e-6, "%+v is not in %+v", e, s)
+			e.Name = row + " " + s.Name
+			either(e.Ph == "s", finishes, starts)[e.ID] = e
 		}
+	}
+	require.Len(t, starts, len(finishes))
+	for id, to := range finishes {
+		require.LessOrEqual(t, starts[id].Ts, to.Ts)
+		l.arrows = append(l.arrows, starts[id].Name+" -> "+to.Name)
 	}
 	return l
 }
@@ -83,7 +83,6 @@ func traced(t *testing.T, j job) (job, string) {
 }
 
 func TestATraceHasARowForEachRankASliceForEachCallAndAnArrowForEachMessage(t *testing.T) {
-	leaveOut(t, testsARealJob)
 	eachJob(t, []int{4}, func(t *testing.T, j job) {
 		j, path := traced(t, j)
 		j.pass(t, func(t testing.TB, world *mpi.Comm) {
@@ -92,8 +91,13 @@ func TestATraceHasARowForEachRankASliceForEachCallAndAnArrowForEachMessage(t *te
 			buf := make([]int32, long)
 			require.NoError(t, mpi.WaitAll(mpi.Irecv(c, buf, mpi.AnySource, mpi.AnyTag), mpi.Isend(c, pattern(0, long), right, 5)))
 			require.NoError(t, c.Barrier())
-			send(t, c, 0, short, left, 6)
+			if world.Rank() != 0 {
+				send(t, c, 0, short, left, 6)
+			}
 			require.NoError(t, errorOfBoth(mpi.RecvValue[[]int32](c, right, 6)))
+			if world.Rank() == 0 { // a search need not buffer a send
+				send(t, c, 0, short, left, 6)
+			}
 			require.NoError(t, errorOf(mpi.Sendrecv(c, buf, mpi.ProcNull, 0, buf, mpi.ProcNull, 0)))
 			wait(t, mpi.Iallreduce(c, buf, buf, mpi.Sum))
 			require.NoError(t, errorOf(mpi.AllgatherValue(c, "text")))
@@ -106,9 +110,9 @@ func TestATraceHasARowForEachRankASliceForEachCallAndAnArrowForEachMessage(t *te
 		require.Len(t, l.slices, 4)
 		var arrows []string
 		for rank := range 4 {
-			row := fmt.Sprint("rank ", rank)
-			require.Equal(t, strings.Fields("Split Irecv Isend WaitAll Barrier Send RecvValue Sendrecv Iallreduce Wait AllgatherValue"), l.calls(row))
-			sent := l.slices[row][5].Args
+			row, ring := fmt.Sprint("rank ", rank), either(rank == 0, "Send RecvValue", "RecvValue Send")
+			require.Equal(t, strings.Fields("Split Irecv Isend WaitAll Barrier "+ring+" Sendrecv Iallreduce Wait AllgatherValue"), l.calls(row))
+			sent := l.slices[row][either(rank == 0, 5, 6)].Args
 			require.Equal(t, []int{rank, (rank + 1) % 4, 6, 4 * short}, []int{sent.From, sent.To, sent.Tag, sent.Bytes})
 			arrows = append(arrows, fmt.Sprintf("%s Isend -> rank %d WaitAll", row, (rank+3)%4), fmt.Sprintf("%s Send -> rank %d RecvValue", row, (rank+1)%4))
 		}

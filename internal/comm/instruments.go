@@ -55,7 +55,7 @@ func (r *rank) failCheck(err error) {
 type Span struct {
 	rank  *rank
 	call  string
-	start trace.Time
+	start trace.Moment
 }
 
 // Span begins one. The calls of this package on messages and slices do that themselves.
@@ -80,7 +80,7 @@ func (r *rank) beginSpan(call string) *Span {
 		return nil
 	}
 	function, _, _ := strings.Cut(call, " ") // as in "Start of SendInit"
-	return &Span{r, function, in.log.Now()}
+	return &Span{r, function, in.log.Moment()}
 }
 
 // End records the call. If a fault has killed the rank meanwhile, it does not return.
@@ -166,9 +166,9 @@ func (c *Comm) traceMessage(dest, tag, bytes int, sent bool) *trace.Message {
 	if log == nil {
 		return nil
 	}
-	now := log.Now()
+	now := log.Moment()
 	return &trace.Message{
-		Comm: c.ID, Source: c.WorldRank(), Dest: c.Members.World(dest), Tag: tag, Bytes: bytes, Sent: sent, Started: now, At: now,
+		Comm: c.ID, Source: c.WorldRank(), Dest: c.Members.World(dest), Tag: tag, Bytes: bytes, Sent: sent, Started: now.Order, At: now,
 	}
 }
 
@@ -239,7 +239,7 @@ func (op *operation) settle(err error) error {
 	defer o.span.End()
 	if m, log := o.message, r.instruments.log; m != nil && err == nil {
 		if !m.Sent {
-			m.Source, m.Tag, m.Bytes, m.At = op.comm.Members.World(op.Got.Source()), op.Got.Tag(), op.Size, log.Now()
+			m.Source, m.Tag, m.Bytes, m.At = op.comm.Members.World(op.Got.Source()), op.Got.Tag(), op.Size, log.Moment()
 		}
 		log.Message(*m)
 	}

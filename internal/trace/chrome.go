@@ -2,26 +2,15 @@ package trace
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
-	"slices"
-	"sort"
 	"strconv"
-
-	"github.com/mpigo/mpigo/actors/pml"
 )
 
 // A place is a row of the trace.
 type place struct{ process, thread int }
-
-// An end is where an arrow starts or stops.
-type end struct {
-	*Message
-	place
-}
 
 // A chromeWriter writes one trace file. out keeps the first write error.
 type chromeWriter struct {
@@ -29,7 +18,6 @@ type chromeWriter struct {
 	separator string
 	origin    Time
 	threads   int // the last thread id in use; a rank's extra rows take the following ones
-	ends      []end
 }
 
 // WriteChrome writes a row for each rank, a slice for each call and an arrow for
@@ -37,9 +25,10 @@ type chromeWriter struct {
 // each process has one for its wire-up.
 func WriteChrome(w io.Writer, parts []Part) error {
 	c := &chromeWriter{out: bufio.NewWriterSize(w, 1<<16), separator: "\n", origin: math.MaxInt64}
+	t := newTimeline(parts)
 	for _, part := range parts {
 		if len(part.WireUp) > 0 {
-			c.origin = min(c.origin, part.WireUp[0].Start)
+			c.origin = min(c.origin, part.WireUp[0].Start.Time)
 		}
 		for _, log := range part.Logs {
 			c.origin, c.threads = min(c.origin, log.Start), max(c.threads, log.Rank+1)
@@ -52,10 +41,9 @@ func WriteChrome(w io.Writer, parts []Part) error {
 		c.title("process_name", place{pid, 0}, part.Name)
 		c.wireUp(pid, part.WireUp)
 		for i := range part.Logs {
-			c.rank(pid, &part.Logs[i])
+			c.rank(pid, &part.Logs[i], t.rows[part.Logs[i].Rank])
 		}
 	}
-	c.arrows()
 	_, _ = c.out.WriteString("\n]}\n")
 	return c.out.Flush()
 }
@@ -83,20 +71,6 @@ func (c *chromeWriter) title(kind string, at place, name string) {
 	c.emit("M", kind, at, c.origin, fmt.Appendf(nil, `,"args":{"name":%s}`, quoted))
 }
 
-// rows distributes calls over rows so that none in a row overlap. It returns at least one row.
-func rows(calls []Call) [][]Call {
-	slices.SortFunc(calls, func(a, b Call) int { return cmp.Compare(a.Start, b.Start) })
-	rows := make([][]Call, 1)
-	for _, call := range calls {
-		i := slices.IndexFunc(rows, func(row []Call) bool { return row == nil || row[len(row)-1].End <= call.Start })
-		if i < 0 {
-			i, rows = len(rows), append(rows, nil)
-		}
-		rows[i] = append(rows[i], call)
-	}
-	return rows
-}
-
 func (c *chromeWriter) wireUp(pid int, steps []Call) {
 	if len(steps) == 0 {
 		return
@@ -106,13 +80,12 @@ func (c *chromeWriter) wireUp(pid int, steps []Call) {
 	c.title("thread_name", at, "wire-up")
 	c.emit("M", "thread_sort_index", at, c.origin, []byte(`,"args":{"sort_index":-1}`))
 	for _, step := range steps {
-		c.emit("X", step.Name, at, step.Start, appendMicroseconds([]byte(`,"cat":"wire-up","dur":`), step.End-step.Start))
+		c.emit("X", step.Name, at, step.Start.Time, appendMicroseconds([]byte(`,"cat":"wire-up","dur":`), step.End.Time-step.Start.Time))
 	}
 }
 
-func (c *chromeWriter) rank(pid int, log *Log) {
-	placed := make([]bool, len(log.Messages))
-	for i, row := range rows(log.Calls) {
+func (c *chromeWriter) rank(pid int, log *Log, rows [][]slice) {
+	for i, row := range rows {
 		at, name := place{pid, log.Rank + 1}, fmt.Sprint("rank ", log.Rank)
 		if i > 0 {
 			c.threads++
@@ -120,62 +93,38 @@ func (c *chromeWriter) rank(pid int, log *Log) {
 		}
 		c.title("thread_name", at, name)
 		c.emit("M", "thread_sort_index", at, c.origin, fmt.Appendf(nil, `,"args":{"sort_index":%d}`, log.Rank))
-		first := make([]*Message, len(row)) // of each call
-		for k := range log.Messages {
-			m := &log.Messages[k]
-			call := sort.Search(len(row), func(i int) bool { return row[i].End >= m.At })
-			if !placed[k] && call < len(row) && row[call].Start <= m.At {
-				placed[k], first[call], c.ends = true, cmp.Or(first[call], m), append(c.ends, end{m, at})
-			}
-		}
-		c.calls(at, row, first)
+		c.row(at, row)
 	}
 	if log.Dropped > 0 {
 		c.emit("i", fmt.Sprintf("%d later events were dropped", log.Dropped), place{pid, log.Rank + 1}, log.End, nil)
 	}
 }
 
-func (c *chromeWriter) calls(at place, row []Call, first []*Message) {
+// row writes each end of an arrow right after its slice, since their time alone may fit several slices.
+func (c *chromeWriter) row(at place, row []slice) {
 	var rest []byte
 	number := func(key string, n int) { rest = strconv.AppendInt(append(rest, key...), int64(n), 10) }
-	for i, call := range row {
-		rest = appendMicroseconds(append(rest[:0], `,"cat":"call","dur":`...), call.End-call.Start)
-		if m := first[i]; m != nil {
+	for _, s := range row {
+		rest = appendMicroseconds(append(rest[:0], `,"cat":"call","dur":`...), s.End.Time-s.Start.Time)
+		if len(s.ends) > 0 {
+			m := s.ends[0]
 			number(`,"args":{"from":`, m.Source)
 			number(`,"to":`, m.Dest)
 			number(`,"tag":`, m.Tag)
 			number(`,"bytes":`, m.Bytes)
 			rest = append(append(append(rest, `,"communicator":"`...), m.Comm.String()...), `"}`...)
 		}
-		c.emit("X", call.Name, at, call.Start, rest)
-	}
-}
-
-// arrows pairs each send with its receive. Messages with the same communicator, source,
-// destination and tag arrive in the order in which they were sent.
-func (c *chromeWriter) arrows() {
-	type stream struct {
-		comm              pml.Context
-		source, dest, tag int
-	}
-	streamOf := func(e end) stream { return stream{e.Comm, e.Source, e.Dest, e.Tag} }
-	slices.SortFunc(c.ends, func(a, b end) int { return cmp.Compare(a.Started, b.Started) })
-	sends := make(map[stream][]end)
-	for _, e := range c.ends {
-		if e.Sent {
-			sends[streamOf(e)] = append(sends[streamOf(e)], e)
+		c.emit("X", s.Name, at, s.Start.Time, rest)
+		for _, e := range s.ends {
+			rest = rest[:0]
+			number(`,"cat":"message","id":`, e.arrow)
+			switch {
+			case e.arrow == 0:
+			case e.Sent:
+				c.emit("s", "message", at, e.At.Time, rest)
+			default:
+				c.emit("f", "message", at, e.At.Time, append(rest, `,"bp":"e"`...))
+			}
 		}
-	}
-	var rest []byte
-	for id, to := range c.ends {
-		queue := sends[streamOf(to)]
-		if to.Sent || len(queue) == 0 {
-			continue
-		}
-		from := queue[0]
-		sends[streamOf(to)] = queue[1:]
-		rest = strconv.AppendInt(append(rest[:0], `,"cat":"message","id":`...), int64(id+1), 10)
-		c.emit("s", "message", from.place, from.At, rest)
-		c.emit("f", "message", to.place, to.At, append(rest, `,"bp":"e"`...))
 	}
 }

@@ -52,13 +52,13 @@ func (c clock) alignPart(p *Part) {
 		l.Start, l.End = c.align(l.Start), c.align(l.End)
 		c.alignCalls(l.Calls)
 		for i, m := range l.Messages {
-			l.Messages[i].At = c.align(m.At)
+			l.Messages[i].At.Time = c.align(m.At.Time)
 		}
 	}
 }
 
 func (c clock) alignCalls(calls []Call) {
 	for i, call := range calls {
-		calls[i].Start, calls[i].End = c.align(call.Start), c.align(call.End)
+		calls[i].Start.Time, calls[i].End.Time = c.align(call.Start.Time), c.align(call.End.Time)
 	}
 }

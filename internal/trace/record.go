@@ -22,10 +22,16 @@ const MaxEvents = 1_000_000
 // A Time is in nanoseconds since 1970, by the clock of some host.
 type Time int64
 
+// A Moment is a point in the life of a rank. Many have the same time in a simulated job, but no two the same order.
+type Moment struct {
+	Time  Time
+	Order int
+}
+
 // A Call is one call of the library by the user's code.
 type Call struct {
 	Name       string
-	Start, End Time
+	Start, End Moment
 }
 
 // A Message is one end of a point-to-point message.
@@ -34,8 +40,8 @@ type Message struct {
 	Source, Dest, Tag int // ranks of the world
 	Bytes             int
 	Sent              bool
-	Started           Time // orders the message among those that it cannot overtake
-	At                Time // within the call that sent it, or that took its result
+	Started           int    // the order of that moment, which places the message among those that it cannot overtake
+	At                Moment // within the call that sent it, or that took its result
 }
 
 // A Total sums up the calls of one name.
@@ -80,11 +86,11 @@ func (r *Recorder) Now() Time { return Time(r.epoch.UnixNano()) + Time(r.now().S
 func (r *Recorder) Step(name string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	start := Time(r.epoch.UnixNano())
+	start := Moment{Time: Time(r.epoch.UnixNano())}
 	if len(r.steps) > 0 {
 		start = r.steps[len(r.steps)-1].End
 	}
-	r.steps = append(r.steps, Call{name, start, r.Now()})
+	r.steps = append(r.steps, Call{name, start, Moment{Time: r.Now()}})
 }
 
 func (r *Recorder) wireUp() []Call {
@@ -98,8 +104,9 @@ func (r *Recorder) reserveEvent() bool { return r.remaining.Load() > 0 && r.rema
 // A Rank is a log that is being written. Any goroutine may call its methods.
 type Rank struct {
 	*Recorder
-	mu  sync.Mutex
-	log Log
+	mu      sync.Mutex
+	log     Log
+	moments int
 }
 
 // Begin returns the log of a rank whose body starts now.
@@ -118,13 +125,26 @@ func (l *Rank) End() {
 	l.log.End = l.Now()
 }
 
-// Call records a call that ends now.
-func (l *Rank) Call(name string, start Time) {
-	end := l.Now()
+// Moment returns the present one.
+func (l *Rank) Moment() Moment {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.moment()
+}
+
+// moment is called with mu, so that time and order never disagree.
+func (l *Rank) moment() Moment {
+	l.moments++
+	return Moment{l.Now(), l.moments}
+}
+
+// Call records a call that ends now.
+func (l *Rank) Call(name string, start Moment) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	end := l.moment()
 	total := l.log.Totals[name]
-	l.log.Totals[name] = Total{total.Count + 1, total.Time + time.Duration(end-start)}
+	l.log.Totals[name] = Total{total.Count + 1, total.Time + time.Duration(end.Time-start.Time)}
 	if l.reserveEvent() {
 		l.log.Calls = append(l.log.Calls, Call{name, start, end})
 	} else {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +48,8 @@ func TestClocksAreAlignedInSpiteOfOffsetAndDrift(t *testing.T) {
 
 type event struct {
 	Name     string
-	Category string  `json:"cat"`
+	Category string `json:"cat"`
+	ID       int
 	Thread   int     `json:"tid"`
 	Time     float64 `json:"ts"`
 }
@@ -64,7 +67,7 @@ func TestARecorderKeepsItsShareAndAllTotals(t *testing.T) {
 	for rank := range 2 {
 		l := r.Begin(rank)
 		for range 4 {
-			l.Call("Send", l.Now())
+			l.Call("Send", l.Moment())
 		}
 	}
 	logs := r.logs()
@@ -75,19 +78,41 @@ func TestARecorderKeepsItsShareAndAllTotals(t *testing.T) {
 
 // The second receive is waited for first, from a goroutine whose call overlaps.
 func TestArrowsFollowTheOrderOfMatchingAndRowsDoNotOverlap(t *testing.T) {
-	sender := Log{Rank: 0, Calls: []Call{{"Send", 1000, 2000}, {"Send", 3000, 4000}}, Messages: []Message{
-		{Dest: 1, Sent: true, Started: 1000, At: 1000}, {Dest: 1, Sent: true, Started: 3000, At: 3000},
+	at := func(t Time) Moment { return Moment{t, int(t)} }
+	sender := Log{Rank: 0, Calls: []Call{{"Send", at(900), at(2000)}, {"Send", at(2900), at(4000)}}, Messages: []Message{
+		{Dest: 1, Sent: true, Started: 1000, At: at(1000)}, {Dest: 1, Sent: true, Started: 3000, At: at(3000)},
 	}}
-	receiver := Log{Rank: 1, Calls: []Call{{"Wait", 5000, 7000}, {"Wait", 6000, 9000}}, Messages: []Message{
-		{Dest: 1, Started: 200, At: 5500}, {Dest: 1, Started: 100, At: 8000},
+	receiver := Log{Rank: 1, Calls: []Call{{"Wait", at(5000), at(7000)}, {"Wait", at(6000), at(9000)}}, Messages: []Message{
+		{Dest: 1, Started: 200, At: at(6500)}, {Dest: 1, Started: 100, At: at(8000)},
 	}}
-	var arrows [][2]float64
+	arrows := make(map[int][][2]float64)
 	for _, e := range events(t, Part{Name: `"quoted"`, Logs: []Log{sender, receiver}}) {
 		if e.Category == "message" {
-			arrows = append(arrows, [2]float64{e.Time, float64(e.Thread)})
+			arrows[e.ID] = append(arrows[e.ID], [2]float64{e.Time, float64(e.Thread)})
 		}
 	}
-	require.Equal(t, [][2]float64{{1, 1}, {8, 3}, {3, 1}, {5.5, 2}}, arrows)
+	require.ElementsMatch(t, [][][2]float64{{{1, 1}, {8, 3}}, {{3, 1}, {6.5, 2}}}, slices.Collect(maps.Values(arrows)))
+}
+
+// One goroutine sends to another that is in Recv, and the clock stands still.
+func TestAMessageFindsItsCallWithoutTime(t *testing.T) {
+	r := NewRecorder(MaxEvents, func() time.Time { return time.Unix(1, 0) })
+	l := r.Begin(0)
+	l.Call("Barrier", l.Moment())
+	recv, send := l.Moment(), l.Moment()
+	l.Message(Message{Sent: true, At: l.Moment()})
+	l.Call("Send", send)
+	sleep := l.Moment()
+	l.Message(Message{At: l.Moment()})
+	l.Call("Recv", recv)
+	l.Call("Sleep", sleep)
+	var names []string
+	for _, e := range events(t, Part{Logs: r.logs()}) {
+		if e.Category != "" {
+			names = append(names, e.Name)
+		}
+	}
+	require.Equal(t, []string{"Barrier", "Recv", "message", "Send", "message", "Sleep"}, names)
 }
 
 func TestStats(t *testing.T) {
@@ -111,8 +136,8 @@ func BenchmarkWriteChrome(b *testing.B) {
 	r := NewRecorder(MaxEvents, time.Now)
 	l := r.Begin(0)
 	for i := range MaxEvents / 2 {
-		start := l.Now()
-		l.Message(Message{Sent: i%2 == 0, Started: start, At: start})
+		start := l.Moment()
+		l.Message(Message{Sent: i%2 == 0, Started: start.Order, At: start})
 		l.Call("Send", start)
 	}
 	for b.Loop() {
