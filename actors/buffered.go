@@ -19,9 +19,25 @@ const bufferedOverhead = 512
 // to their ranks, so a rank ends without waiting for them.
 type sendBuffers struct {
 	limit   int64
-	used    atomic.Int64
+	used    []atomic.Int64 // one count, or in a simulation one for the process of each host
 	pending sync.WaitGroup
 	pools   [bits.UintSize]sync.Pool // by the bit length of the size
+}
+
+func (b *sendBuffers) init(config *Config) {
+	processes := 1
+	if s := config.Simulation; s != nil {
+		processes = s.Platform.Hosts(config.Size)
+	}
+	b.limit, b.used = config.BsendLimit, make([]atomic.Int64, processes)
+}
+
+// buffered returns the count that the sends of a rank of the world add to.
+func (j *Job) buffered(rank int) *atomic.Int64 {
+	if s := j.Simulation; s != nil {
+		return &j.buffers.used[s.Platform.Host(rank)]
+	}
+	return &j.buffers.used[0]
 }
 
 // A bufferedSend is a rendezvous from a copy of the user's buffer.
@@ -39,7 +55,7 @@ func (r *Rank) SendBuffered(e *pml.Envelope, buf []byte, count, dest int) error 
 	r.Lock()
 	err := ErrEnded
 	if !r.Ended() { // so the job has yet to call awaitBuffered
-		err = buffers.reserve(len(buf))
+		err = buffers.reserve(r.job.buffered(r.World()), len(buf))
 	}
 	r.Unlock()
 	if err != nil {
@@ -57,15 +73,15 @@ func (r *Rank) SendBuffered(e *pml.Envelope, buf []byte, count, dest int) error 
 	return nil
 }
 
-// reserve enters a send of size bytes, or says why there is no room for it.
-func (b *sendBuffers) reserve(size int) error {
+// reserve enters a send of size bytes in count, or says why there is no room for it.
+func (b *sendBuffers) reserve(count *atomic.Int64, size int) error {
 	for need := int64(size) + bufferedOverhead; ; {
-		used := b.used.Load()
+		used := count.Load()
 		if need > b.limit-used {
 			return fault.Classify(fmt.Sprintf("no room to buffer a message of %d bytes: the parameter bsend_limit is %d bytes, "+
 				"of which this process's messages that await their receive hold %d; raise it, or use Isend", size, b.limit, used), fault.ErrBuffer)
 		}
-		if b.used.CompareAndSwap(used, used+need) {
+		if count.CompareAndSwap(used, used+need) {
 			b.pending.Add(1)
 			return nil
 		}
@@ -93,19 +109,19 @@ func (s *bufferedSend) release() {
 	if !s.Done() {
 		return // its copy has begun, and asks for help
 	}
-	j, size := s.job, len(s.Buf)
+	j, size, count := s.job, len(s.Buf), s.job.buffered(s.source)
 	if errors.Is(s.Err, fault.ErrComm) && !errors.Is(s.Err, fault.ErrRevoked) { // the receiver has returned, or freed the communicator
 		j.Router.shared.Dropped.AddBuffered(s.source, &s.Envelope)
 	}
 	j.buffers.pool(size).Put(s)
-	j.buffers.used.Add(-int64(size) - bufferedOverhead)
+	count.Add(-int64(size) - bufferedOverhead)
 	j.buffers.pending.Done()
 }
 
 // awaitBuffered follows the end of the process's ranks. Each send ends at the latest with its
 // receiver, or with the job.
 func (j *Job) awaitBuffered() {
-	if j.buffers.used.Load() > 0 {
+	if j.Simulation == nil && j.buffers.used[0].Load() > 0 {
 		j.scheduler.Network.Watch()
 		defer j.scheduler.Network.Unwatch()
 	}

@@ -80,7 +80,7 @@ func NewJob(ctx context.Context, config Config) *Job {
 	l.parent, l.stopped = ctx, make(chan struct{})
 	l.ctx, l.cancel = context.WithCancel(pprof.WithLabels(ctx, pprof.Labels(stacks.JobLabel, label)))
 
-	j.buffers.limit = config.BsendLimit
+	j.buffers.init(&config)
 	j.Router = newRouter(j, &config)
 	j.Control = control.NewRouter(config.Process, j.Router.links, j.Do, j.abort)
 	j.scheduler = progress.NewScheduler(config.policy(), j.Router.mailboxes)
