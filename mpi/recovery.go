@@ -13,6 +13,7 @@ func (c *Comm) Failed() []int {
 	if !c.exists() {
 		return nil
 	}
+	c.comm.PollFailures()
 	return c.comm.Failed()
 }
 
@@ -22,6 +23,7 @@ func (c *Comm) AckFailed() []int {
 	if !c.exists() {
 		return nil
 	}
+	c.comm.PollFailures()
 	return c.comm.AckFailed()
 }
 
@@ -30,6 +32,9 @@ func (c *Comm) AckFailed() []int {
 func (c *Comm) Failure(rank int) error {
 	if uint(rank) >= uint(c.Size()) {
 		return nil
+	}
+	if c.comm.Failure(rank) == nil {
+		c.comm.PollFailures()
 	}
 	if f := c.comm.Failure(rank); f != nil {
 		return public(&fault.Rank{Rank: f.Rank, Err: f.Cause})

@@ -6,7 +6,10 @@ import (
 )
 
 // Now returns the time on the job's clock.
-func (c *Comm) Now() time.Time { return c.owner.Now() }
+func (c *Comm) Now() time.Time {
+	c.owner.pollClock()
+	return c.owner.Now()
+}
 
 // Sleep returns after d on that clock, or says what has ended it sooner.
 func (c *Comm) Sleep(ctx context.Context, d time.Duration) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -20,6 +21,7 @@ type instruments struct {
 	audit      *check.Audit       // or nil
 	log        *trace.Rank        // or nil
 	simulation *actors.Simulation // or nil
+	clockReads atomic.Int64       // in a simulation, since the last call of another kind
 }
 
 func (r *rank) runInstrumented(world *Comm, body func(*Comm) error) error {

@@ -53,6 +53,9 @@ func (r *rank) unscheduled(call string) error { return r.blame(call, errUnschedu
 
 // beginSimulatedCall lets a search run something else first.
 func (r *rank) beginSimulatedCall() {
+	if reads := &r.instruments.clockReads; reads.Load() != 0 {
+		reads.Store(0)
+	}
 	if r.searches() && simulation.IsScheduled() {
 		r.simulation().Preempt()
 	}
@@ -63,6 +66,26 @@ func (r *rank) beginSimulatedCall() {
 func (r *rank) yieldToSimulation() {
 	if r.simulation() != nil && simulation.IsScheduled() {
 		r.Yield()
+	}
+}
+
+// PollFailures precedes a program's question about failures, which it may repeat until the answer changes. Once the job
+// has failed, such a loop keeps its turn, so that the job names it and ends without it.
+func (c *Comm) PollFailures() {
+	if r := c.owner; r.simulation() != nil && c.Context().Err() == nil {
+		r.yieldToSimulation()
+		r.ExitIfKilled()
+	}
+}
+
+// maxClockReads is how often in a row a rank reads the virtual clock before it is taken to be waiting for time to pass.
+const maxClockReads = 10_000
+
+// pollClock precedes a read of the clock.
+func (r *rank) pollClock() {
+	if r.simulation() != nil && r.instruments.clockReads.Add(1) > maxClockReads {
+		r.yieldToSimulation()
+		r.ExitIfKilled()
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpisim"
@@ -46,5 +49,55 @@ func TestALoopOnARefusedBsendLetsOthersRun(t *testing.T) {
 			}
 			return err
 		}, mpi.WithParam("bsend_limit", "16KiB"), mpi.WithParam("eager_limit", "0"))
+	})
+}
+
+// Rank 3 is killed in a loop of its own.
+func TestALoopOnFailuresLetsThemHappen(t *testing.T) {
+	for name, allFailed := range map[string]func(*mpi.Comm) bool{
+		"Failed":    func(c *mpi.Comm) bool { return len(c.Failed()) == 3 },
+		"AckFailed": func(c *mpi.Comm) bool { return len(c.AckFailed()) == 3 },
+		"Failure":   func(c *mpi.Comm) bool { return c.Failure(1) != nil && c.Failure(2) != nil && c.Failure(3) != nil },
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEachPlatform(t, func(t *testing.T, p mpisim.Platform) {
+				var results []error
+				watch := func(c *mpi.Comm) error {
+					err := retry(func() bool { return allFailed(c) })
+					results = append(results, err)
+					c.AckFailed()
+					return nil
+				}
+				sleep := func(c *mpi.Comm) error { return c.Sleep(time.Hour) }
+				faults := []mpisim.Fault{{Rank: 1, At: ms}, {Rank: 2, At: time.Second}, {Rank: 3, At: 2 * ms}}
+				run(t, mpisim.Config{Ranks: 4, Platform: p, Faults: faults}, roles(watch, sleep, sleep, watch), mpi.WithRecovery())
+				require.Equal(t, []error{nil}, results)
+			})
+		})
+	}
+}
+
+func TestALoopOnNowLetsTimePass(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, p mpisim.Platform) {
+		result := run(t, mpisim.Config{Ranks: 2, Platform: p}, func(c *mpi.Comm) error {
+			start := c.Now()
+			return retry(func() bool { return c.Now().Sub(start) >= time.Second })
+		})
+		require.InEpsilon(t, time.Second, result.Elapsed, 0.02)
+	})
+}
+
+func TestReadingTheClockBetweenCallsTakesNoTime(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, p mpisim.Platform) {
+		result := run(t, mpisim.Config{Ranks: 1, Platform: p}, func(c *mpi.Comm) (err error) {
+			for range 3 {
+				for range 10_000 {
+					c.Now()
+				}
+				err = errors.Join(err, c.Barrier())
+			}
+			return err
+		})
+		require.Zero(t, result.Elapsed)
 	})
 }
