@@ -4,12 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/mpi"
+	"github.com/mpigo/mpigo/mpi/mpisim"
 )
 
 // A disagreement is a collective that one rank, the odd one, makes differently.
@@ -121,6 +123,33 @@ func TestMismatchNeverGivesWrongData(t *testing.T) {
 					}
 				}
 			})
+		})
+	}
+}
+
+// A search lets some collectives go without their barrier, so a rank may leave one unaware, or wait in it for ever.
+func TestEverySeedOfASearchFailsWithAMismatch(t *testing.T) {
+	for name, d := range disagreements {
+		t.Run(name, func(t *testing.T) {
+			for seed := range uint64(120) {
+				ranks, odd, goesOn := 2+int(seed%4), int(seed/4%2), seed/8%2 == 0
+				_, err := mpisim.Run(t.Context(), mpisim.Config{Ranks: ranks, Seed: seed}, func(c *mpi.Comm) error {
+					if err := d.call(c, c.Rank() == odd*(ranks-1)); err != nil || !goesOn {
+						return err
+					}
+					return c.Barrier()
+				}, mpi.WithParam("check", "on"))
+				require.ErrorIs(t, err, mpi.ErrMismatch, "seed %d", seed)
+				switch text := err.Error(); {
+				case strings.Contains(text, "never received"):
+					require.Contains(t, text, "called Bcast as collective 1 on the world")
+				case name == "call" && strings.HasPrefix(text, "deadlock"):
+					require.Regexp(t, `Barrier, collective 1 on the world, at \S+/calls_test.go:\d+`, text)
+					require.Regexp(t, `Allreduce, collective 1 on the world, at \S+/calls_test.go:\d+`, text)
+				default:
+					require.Regexp(t, `_test.go:\d+`, text)
+				}
+			}
 		})
 	}
 }

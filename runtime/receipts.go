@@ -22,7 +22,9 @@ import (
 // when its own ranks have ended.
 type receipts struct {
 	job   actors.Inspector
-	check bool // look for messages between two ranks, and not for those of collectives
+	check bool // look for messages between two ranks too
+	// searches says that the seed of a simulation may let a collective go without the barrier of check.
+	searches bool
 
 	requests *control.Channel[bool]
 	answers  *control.Queue[[]pml.Unreceived]
@@ -32,7 +34,7 @@ type receipts struct {
 
 func newReceipts(job actors.Inspector, check bool) *receipts {
 	r := &receipts{
-		job: job, check: check,
+		job: job, check: check, searches: job.Simulation != nil && job.Simulation.Searches(),
 		answers: control.NewQueue[[]pml.Unreceived](job.Control, control.Receipt),
 		replies: control.NewQueue[[]pml.Context](job.Control, control.LeftoverReply),
 	}
@@ -44,13 +46,13 @@ func newReceipts(job actors.Inspector, check bool) *receipts {
 
 // own returns what the process has dropped, once its ranks have received all that has come so far.
 //
-// It leaves out the messages of collectives that synchronize, as all do under check. The sender
-// of one is still in that call, on a goroutine that has outlived its rank, and is about to revoke.
+// It leaves out the messages of collectives that synchronize, as all do under check, except in a search.
+// The sender of one is still in that call, on a goroutine that has outlived its rank, and is about to revoke.
 func (r *receipts) own() []pml.Unreceived {
 	r.job.Drain()
 	return slices.DeleteFunc(r.job.Dropped().Some(), func(u pml.Unreceived) bool {
 		if u.Comm.IsCollective() {
-			return r.check || collectives.Name(u.Signature).Synchronizes()
+			return r.check && !r.searches || collectives.Name(u.Signature).Synchronizes()
 		}
 		return !r.check
 	})
@@ -74,12 +76,17 @@ func (r *receipts) settle() error {
 		dropped = append(dropped, theirs...)
 		return true
 	})
-	switch {
-	case len(silent) > 0 || len(dropped) == 0:
+	if len(silent) > 0 {
 		return nil
-	case !r.check:
-		return r.judgeLeftovers(dropped)
-	case r.job.Failures.Known() != nil: // messages get lost when ranks do
+	}
+	leftovers := slices.DeleteFunc(slices.Clone(dropped), func(u pml.Unreceived) bool { return !u.Comm.IsCollective() })
+	messages := slices.DeleteFunc(dropped, func(u pml.Unreceived) bool { return u.Comm.IsCollective() })
+	return cmp.Or(r.judgeLeftovers(leftovers), r.judgeMessages(messages))
+}
+
+// judgeMessages returns an error for the first of the dropped messages between two ranks.
+func (r *receipts) judgeMessages(dropped []pml.Unreceived) error {
+	if len(dropped) == 0 || r.job.Failures.Known() != nil { // messages get lost when ranks do
 		return nil
 	}
 	text := fmt.Sprint("check: a message was never received: ", dropped[0])
@@ -91,6 +98,9 @@ func (r *receipts) settle() error {
 
 // judgeLeftovers returns an error for the first of the leftovers that no process can account for.
 func (r *receipts) judgeLeftovers(leftovers []pml.Unreceived) error {
+	if len(leftovers) == 0 {
+		return nil
+	}
 	var comms []pml.Context
 	for _, u := range leftovers {
 		comms = append(comms, u.Comm)
@@ -110,7 +120,11 @@ func (r *receipts) judgeLeftovers(leftovers []pml.Unreceived) error {
 	u := slices.MinFunc(leftovers, func(a, b pml.Unreceived) int {
 		return cmp.Or(cmp.Compare(a.Comm, b.Comm), cmp.Compare(a.Tag, b.Tag), cmp.Compare(a.Dest, b.Dest))
 	})
+	finder := "the parameter check"
+	if r.searches {
+		finder = "a seed under which the collective synchronizes"
+	}
 	return fmt.Errorf("%w: %s called %v as collective %d on %v, and rank %d never received its message; "+
-		"that rank has left the call out, or made it with another root or other arguments; the parameter check finds the line",
-		fault.ErrMismatch, u.Sender(), collectives.Name(u.Signature), u.Tag, u.Comm, u.Dest)
+		"that rank has left the call out, or made it with another root or other arguments; %s finds the line",
+		fault.ErrMismatch, u.Sender(), collectives.Name(u.Signature), u.Tag, u.Comm, u.Dest, finder)
 }
