@@ -1,17 +1,45 @@
 package main
 
-import "time"
+import (
+	"time"
+
+	"github.com/mpigo/mpigo/mpi"
+)
 
 // base is also where the start-up test counts from.
 var base = time.Now()
 
-// now reads one clock, as MPI_Wtime does. time.Now reads two.
-func now() time.Duration { return time.Since(base) }
+// A clock is that of a job. The zero value is the real one.
+//
+// It uses Comm.Now only in a simulation. In a real job that reads two clocks, as time.Now does, where MPI_Wtime and
+// time.Since read one. The difference would show in the tests that time each iteration alone.
+type clock struct {
+	simulated *mpi.Comm // or nil
+	origin    time.Time // of its virtual time
+}
+
+func clockOf(world *mpi.Comm) clock {
+	if t := world.Now(); t.Before(base) { // virtual time begins in 2000, and real time never goes back
+		return clock{world, t}
+	}
+	return clock{}
+}
+
+func (c *clock) now() time.Duration {
+	if c.simulated != nil {
+		return c.simulated.Now().Sub(c.origin)
+	}
+	return time.Since(base)
+}
 
 // spin keeps the core busy outside the library for at least d, and returns for how long.
-func spin(d time.Duration) (spent time.Duration) {
-	for start := now(); spent < d; {
-		spent = now() - start
+func (c *clock) spin(d time.Duration) (spent time.Duration) {
+	if c.simulated != nil {
+		_ = c.simulated.Sleep(d) // if the job has failed, the next call says so
+		return d
+	}
+	for start := c.now(); spent < d; {
+		spent = c.now() - start
 	}
 	return spent
 }

@@ -44,7 +44,7 @@ func iallreduce(j *job, size int) *workload {
 	w.iterate = func() error {
 		request := mpi.Iallreduce(j.world, send, recv, mpi.Sum)
 		if w.compute > 0 {
-			w.computed = spin(w.compute)
+			w.computed = w.spin(w.compute)
 		}
 		_, err := request.Wait()
 		return err

@@ -19,6 +19,7 @@ const (
 // A job is one rank's state through all sizes of a test.
 type job struct {
 	*options
+	clock
 	world       *mpi.Comm // carries the timed messages
 	team        *mpi.Comm // the ranks that are not idle, which are the first of the world
 	rank, ranks int       // in the team
@@ -29,7 +30,8 @@ type job struct {
 
 // run is the body of every rank. Only rank 0 prints.
 func (o *options) run(world *mpi.Comm) error {
-	startUp := now()
+	c := clockOf(world)
+	startUp := c.now()
 	if err := o.checkRanks(world.Size()); err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (o *options) run(world *mpi.Comm) error {
 }
 
 func (o *options) newJob(world, team *mpi.Comm) *job {
-	j := &job{options: o, world: world, team: team, rank: team.Rank(), ranks: team.Size(), out: world.Stdout()}
+	j := &job{options: o, clock: clockOf(world), world: world, team: team, rank: team.Rank(), ranks: team.Size(), out: world.Stdout()}
 	if bytes := o.footprint(j.ranks, slices.Max(o.sizes)); o.session != nil {
 		o.session.join(j, bytes)
 	} else {
@@ -112,7 +114,9 @@ func (j *job) measureSize(size int) (result, error) {
 // workload reuses the buffers of the one before.
 func (j *job) workload(size int) *workload {
 	j.arena.used = 0
-	return j.test.workload(j, size)
+	w := j.test.workload(j, size)
+	w.clock = j.clock
+	return w
 }
 
 // post starts the receives of -posted. They name the peer, so a library that

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"math"
 	"time"
 
@@ -9,6 +11,8 @@ import (
 
 // minIterations is the fewest that -t chooses.
 const minIterations = 3
+
+var errNoTime = errors.New("it takes no time on the simulated platform; give that a latency and a bandwidth, or memory_latency and memory_bandwidth")
 
 // A result is the outcome at one size. Its times are for one operation, in µs.
 type result struct {
@@ -60,6 +64,9 @@ func (j *job) measure(w *workload, size int) (result, error) {
 	}
 	r, err := j.summarize(size, c.iterations, micros(t.total)/float64(c.iterations)/float64(w.operations))
 	if j.test.kind == bandwidthKind {
+		if r.Avg == 0 && j.simulated != nil {
+			return r, cmp.Or(err, errNoTime)
+		}
 		r.Rate = &Rate{Megabytes: float64(size) / r.Avg, Messages: 1e6 / r.Avg}
 	}
 	return r, err
@@ -78,6 +85,9 @@ func (j *job) measureOverlap(w *workload, size int, c counts, pure time.Duration
 	}
 	sums := []float64{micros(t.computing) / float64(c.iterations), micros(pure)}
 	err = mpi.Allreduce(j.team, sums, sums, mpi.Sum)
+	if sums[1] == 0 && j.simulated != nil {
+		return r, cmp.Or(err, errNoTime)
+	}
 	r.Overlap = newOverlap(r.Avg, sums[0]/float64(j.ranks), sums[1]/float64(j.ranks))
 	return r, err
 }
@@ -106,13 +116,16 @@ func (j *job) counts(w *workload, size int) (c counts, err error) {
 func (j *job) trial(w *workload) (int, error) {
 	fastest := math.Inf(1)
 	for batch := 0; ; batch++ {
-		n, start := 1<<max(batch-1, 0), now()
+		n, start := 1<<max(batch-1, 0), j.now()
 		if _, err := j.repeat(w, n); err != nil {
 			return 0, err
 		}
-		slowest, err := mpi.AllreduceValue(j.team, now()-start, mpi.Max)
+		slowest, err := mpi.AllreduceValue(j.team, j.now()-start, mpi.Max)
 		if err != nil {
 			return 0, err
+		}
+		if slowest == 0 && j.simulated != nil { // no number would fill it
+			return minIterations, nil
 		}
 		fastest = min(fastest, float64(max(slowest, 1))/float64(n))
 		if fit := min(float64(j.duration)/fastest, maxIterations); batch > 0 && float64(8*n) >= fit {
@@ -154,13 +167,13 @@ func (j *job) repeatTogether(w *workload, n int) (time.Duration, error) {
 
 // loop reads the clock only around all n iterations, since a read takes longer than some of them.
 func (w *workload) loop(n int) (time.Duration, error) {
-	start := now()
+	start := w.now()
 	for range n {
 		if err := w.iterate(); err != nil {
 			return 0, err
 		}
 	}
-	return now() - start, nil
+	return w.now() - start, nil
 }
 
 // repeatApart times each iteration alone. The barrier keeps one from running

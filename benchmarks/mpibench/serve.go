@@ -67,14 +67,15 @@ func settle(world *mpi.Comm) error {
 	if world.Size() != 2 {
 		return nil
 	}
-	spin(waking)
+	c := clockOf(world)
+	c.spin(waking)
 	for range maxSteps {
-		start := now()
-		spin(step)
+		start := c.now()
+		c.spin(step)
 		if err := world.Barrier(); err != nil {
 			return err
 		}
-		if slowest, err := mpi.AllreduceValue(world, now()-start, mpi.Max); err != nil || slowest < step*3/2 {
+		if slowest, err := mpi.AllreduceValue(world, c.now()-start, mpi.Max); err != nil || slowest < step*3/2 {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ var errWrongData = errors.New("wrong data arrived")
 
 // A workload is one rank's part in a test at one size.
 type workload struct {
+	clock
 	iterate         func() error
 	operations      int // in one iteration
 	sends, receives []block

@@ -4,7 +4,8 @@
 //
 // The ranks start, split in two, exchange with their neighbours and allreduce,
 // checking each result. It prints the time from start to end, and the memory
-// that Go took from the system, which it never lowers, for each rank.
+// that Go took from the system, which it never lowers, for each rank. Both are
+// the real process's, in a simulation too, where mpirun-go adds the predicted time.
 package main
 
 import (
