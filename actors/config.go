@@ -26,6 +26,7 @@ type Config struct {
 	// Simulation, unless it is nil, runs the job, all of whose ranks are in this process.
 	Simulation *simulation.Scheduler
 	Faults     []Fault // of a simulation
+	Check      bool    // the parameter, under which a simulation holds more messages back
 }
 
 // Servers is what those share to serve each other's windows.

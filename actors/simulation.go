@@ -20,6 +20,7 @@ type Simulation struct {
 	Matches
 
 	job         *Job
+	check       bool
 	routes      pml.Routes         // to the peers that simulation.Hosts lists
 	eagerLimits [2]int             // likewise
 	noMailboxes []*mailbox.Mailbox // as long as the job
@@ -32,7 +33,7 @@ type Simulation struct {
 }
 
 func newSimulation(j *Job, config *Config) *Simulation {
-	s := &Simulation{Scheduler: config.Simulation, job: j, noMailboxes: make([]*mailbox.Mailbox, config.Size)}
+	s := &Simulation{Scheduler: config.Simulation, job: j, check: config.Check, noMailboxes: make([]*mailbox.Mailbox, config.Size)}
 	s.eagerLimits = [...]int{cmp.Or(config.EagerLimit, -1), cmp.Or(config.LinkEagerLimit, -1)}
 	// The modelled machine has one process on each host.
 	s.connections.credit = config.UnexpectedLimit / int64(s.Platform.Hosts(config.Size))

@@ -107,11 +107,13 @@ func (e *linkEnd) Send(h transports.Header, payload []byte) error {
 	return nil
 }
 
-// IsContested implements simulation.Inbox.
-func (e *linkEnd) IsContested(h transports.Header) bool {
+// MayBeLate implements simulation.Inbox. Without the parameter check, a program that has no wildcard takes the same time under all seeds.
+func (e *linkEnd) MayBeLate(h transports.Header) bool {
 	envelope := (*pml.Envelope)(&h)
 	if envelope.Kind() > pml.RTS || envelope.Context().IsCollective() {
 		return false
+	} else if e.host.Simulation.check {
+		return true
 	}
 	box := e.host.Router.mailboxes[envelope.Dest()]
 	box.Lock()

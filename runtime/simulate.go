@@ -80,7 +80,7 @@ type simulated struct {
 
 // configure has the job run on the scheduler, and choose its algorithms as a core for each rank would.
 func (s *simulated) configure(p *process, config *actors.Config) {
-	config.Simulation, config.Faults, config.Traffic = s.scheduler, s.Faults, nil
+	config.Simulation, config.Faults, config.Check, config.Traffic = s.scheduler, s.Faults, p.Check, nil
 	p.Settings.Cores = cmp.Or(s.Platform.RanksPerHost, 1)
 	p.Settings.Check = p.Check || s.scheduler.Searches()
 }

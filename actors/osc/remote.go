@@ -40,13 +40,15 @@ func (r Remote) MaxWrite() int { return sentLimit(r.origin.wire) }
 // TryPut sends a copy of src if that is short and there is the credit for it, and reports whether it has.
 func (r Remote) TryPut(src []byte) (sent bool, err error) {
 	switch {
+	case r.window.origin != nil && r.window.origin.unordered && len(src) <= r.MaxWrite():
+		return r.putUnordered(src)
 	case r.addresses() == nil && len(src) <= r.MaxWrite():
 		f := r.frame(putFrame, Op{}, 0)
 		return r.origin.write(&f, src, true)
 	case len(src) > transports.MinEagerLimit:
 		return false, nil
 	}
-	t, err := r.origin.beginDetached(src)
+	t, err := r.origin.beginDetached(src, 0)
 	if t != nil {
 		r.rdma(t, t.payload, extension.RDMAEndpoint.Write)
 	}
@@ -60,9 +62,13 @@ func (r Remote) Put(src []byte, req *pml.Request) {
 		return
 	}
 	t := r.origin.begin(req, nil, len(src))
-	if t == nil {
-		return
+	if t != nil {
+		r.stream(t, src)
 	}
+}
+
+// stream sends the data of a put.
+func (r Remote) stream(t *transfer, src []byte) {
 	f := r.frame(putFrame, Op{}, t.serial)
 	race.Release()
 	for s := range r.origin.wire.Route.Stripes(len(src)) {

@@ -7,9 +7,10 @@ import "github.com/mpigo/mpigo/actors/pml"
 
 // A simulatedOrigin is what such a window has beyond others.
 type simulatedOrigin struct {
-	served  *Window
-	connect func(world int) *Link
-	links   map[int]*Link // by rank in the window
+	served    *Window
+	connect   func(world int) *Link
+	unordered bool          // a put is in no order with other operations, as over RDMA
+	links     map[int]*Link // by rank in the window
 }
 
 // NewLink returns one over wire that is not the link to a process.
@@ -30,10 +31,10 @@ func (w *Window) Lengths() []Part {
 
 // SeenFromAfar returns w with the result of Lengths for its parts. Connect returns the link to a rank of the
 // world. The rank's goroutines must take turns.
-func (w *Window) SeenFromAfar(lengths []Part, connect func(world int) *Link) *Window {
+func (w *Window) SeenFromAfar(lengths []Part, unordered bool, connect func(world int) *Link) *Window {
 	return &Window{
 		ID: w.ID, Members: w.Members, ElementSize: w.ElementSize, Parts: lengths, engine: w.engine,
-		origin: &simulatedOrigin{w, connect, make(map[int]*Link)},
+		origin: &simulatedOrigin{w, connect, unordered, make(map[int]*Link)},
 	}
 }
 
@@ -56,4 +57,13 @@ func (w *Window) simulatedLink(rank int) *Link {
 		w.origin.links[rank], w.Peers = l, append(w.Peers, rank)
 	}
 	return l
+}
+
+// putUnordered is TryPut by a stream.
+func (r Remote) putUnordered(src []byte) (sent bool, err error) {
+	t, err := r.origin.beginDetached(src, len(src))
+	if t != nil {
+		r.stream(t, t.payload)
+	}
+	return t != nil, err
 }

@@ -35,13 +35,13 @@ func (o *origin) begin(req *pml.Request, dst []byte, missing int) *transfer {
 }
 
 // beginDetached is begin for a put that has no request, if there is the credit for it.
-func (o *origin) beginDetached(src []byte) (*transfer, error) {
+func (o *origin) beginDetached(src []byte, missing int) (*transfer, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.lost != nil || o.isCongested(len(src)) {
 		return nil, o.lost
 	}
-	t := o.enter(nil, nil, 0)
+	t := o.enter(nil, nil, missing)
 	t.payload = append(t.payload[:0], src...)
 	t.takeCredit(len(src))
 	return t, nil

@@ -8,8 +8,8 @@ import (
 // An Inbox is where a channel leads.
 type Inbox interface {
 	transports.Inbox
-	// IsContested reports whether a receive that takes any sender is waiting for the frame.
-	IsContested(h transports.Header) bool
+	// MayBeLate reports whether a search may hold a frame back while the clock moves.
+	MayBeLate(h transports.Header) bool
 }
 
 // A Channel is the transports.Endpoint from one rank to another. Its frames and its streams take a lane each.

@@ -14,15 +14,16 @@ var Epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // A clock is the virtual time, and what is to happen later.
 type clock struct {
-	now       time.Duration
-	timeline  heap // by time, and then as the seed has it
-	faults    heap // likewise, but these go first at their instant
-	flows     *platform.Network[*lane]
-	blockSize int // in ranks
-	blockMask uint64
-	ended     []*lane // room for those whose flows end at one instant
-	flowing   int
-	idle      int // the timers on the timeline that are a poll's, or have been stopped
+	now            time.Duration
+	timeline       heap // by time, and then as the seed has it
+	faults         heap // likewise, but these go first at their instant
+	flows          *platform.Network[*lane]
+	blockSize      int // in ranks
+	blockMask      uint64
+	ended          []*lane // room for those whose flows end at one instant
+	busy, patience int     // the steps since the clock has last moved for want of any, and how many it allows
+	flowing        int
+	idle           int // the timers on the timeline that are a poll's, or have been stopped
 }
 
 // after returns the time when d has passed. The clock stops at its limit, after 292 years.
@@ -70,6 +71,34 @@ func (s *Scheduler) advance() bool {
 	if !found {
 		return false
 	}
+	c.busy = 0
+	s.moveClock(next)
+	return true
+}
+
+// An instant has at most patientSteps, and patientStepsPerRank for each rank, if something is to happen later.
+const (
+	patientSteps        = 1 << 15
+	patientStepsPerRank = 256
+)
+
+// hurry counts a step. Ranks whose messages take no time could keep each other busy for ever, while they
+// wait for something that comes later. So after too many steps the clock moves, each time twice as far.
+func (s *Scheduler) hurry() {
+	c := &s.clock
+	if c.busy++; c.busy%c.patience != 0 {
+		return
+	}
+	if !c.expects() {
+		c.busy = 0
+		return
+	}
+	s.moveClock(c.after(pollTime << min(s.quickDoublings()+c.busy/c.patience, maxDoublings)))
+}
+
+// moveClock sets it, and ends the flows that are over by then.
+func (s *Scheduler) moveClock(next time.Duration) {
+	c := &s.clock
 	c.now = next
 	c.ended = c.ended[:0]
 	for l, ended := c.flows.Pop(next); ended; l, ended = c.flows.Pop(next) {
@@ -83,7 +112,6 @@ func (s *Scheduler) advance() bool {
 		l.transmitted(s)
 		l.transmit(s)
 	}
-	return true
 }
 
 // dropStopped keeps the clock from moving for a timer that has been stopped.
@@ -129,6 +157,7 @@ func (t *timer) owner() *thread { return t.waiter.owner() }
 
 func (t *timer) take(s *Scheduler) bool {
 	if !t.idle {
+		s.clock.busy = 0
 		s.alert(t.waiter.rank)
 	}
 	if !t.waiter.parked {

@@ -120,7 +120,7 @@ func (l *lane) take(s *Scheduler) bool {
 	return false
 }
 
-// MaxLateness is how long a search may hold back a message that a receive from any sender is waiting for.
+// MaxLateness is how long a search may hold back a message that its inbox allows to be late.
 const MaxLateness = time.Second
 
 // holdBack may put the first frame off until a sleeping goroutine has woken, which might send a rival.
@@ -134,10 +134,10 @@ func (l *lane) holdBack(s *Scheduler) bool {
 		return false
 	}
 	s.beginEvent()
-	contested := l.channel.inbox.IsContested(f.header)
+	late := l.channel.inbox.MayBeLate(f.header)
 	s.endEvent()
-	if contested {
+	if late {
 		s.at(until, l.dest, l)
 	}
-	return contested
+	return late
 }

@@ -4,15 +4,32 @@ import "time"
 
 // A poll is a call that has returned at once, in what may be a loop that waits. So it must let others run and time pass.
 //
-// It takes pollTime. A goroutine that repeats it in vain while something is to happen later, or while it watches the clock,
-// takes twice as long after every pollsPerDoubling. So a long wait costs few polls, and ends at most 2% late. It ends on
-// time if a frame or another goroutine of the rank ends it. In a search, time passes only for a goroutine that has made many.
+// It takes pollTime. But a long wait would then take too many, and no poll shows whether its loop waits or works. So a
+// goroutine that goes on repeating it in vain, while something is to happen later or while it watches the clock,
+// begins to take longer: twice as long for each further sixteenth of its patience. The wait still ends on time if a
+// frame or another goroutine of the rank ends it.
+//
+// A search predicts no time, and is repeated for many seeds. There the first polls take none, and the next soon take a tenth of a millisecond.
 const (
-	pollTime         = 50 * time.Nanosecond
-	pollsPerDoubling = 64
-	maxDoublings     = 40
-	manyPolls        = 4096 // is to polls of any kind what pollsPerDoubling is to repeats
+	pollTime     = 50 * time.Nanosecond
+	maxDoublings = 40
+	maxClockPoll = time.Millisecond // if nothing is to happen later, which would end the loop
+
+	patientPolls    = 100_000 // that the ranks share
+	minPatientPolls = 1024
+
+	pollsPerQuickDoubling = 64
+	maxQuickDoublings     = 11
+	manyPolls             = 4096 // take time in a search even if they are no repeats
 )
+
+// quickDoublings returns how many a run makes before its patience is at an end.
+func (s *Scheduler) quickDoublings() int {
+	if s.search == nil {
+		return 0
+	}
+	return maxQuickDoublings
+}
 
 // A run is deadlocked once it has made MaxPolls with nothing else happening, manyPolls of them on one goroutine.
 const MaxPolls = 1_000_000
@@ -20,6 +37,7 @@ const MaxPolls = 1_000_000
 // polls is what a scheduler knows about them.
 type polls struct {
 	waiting   map[int][]*Waiter // by rank: those that are taking time
+	patience  int               // how many repeats a goroutine makes before they take longer
 	fruitless int               // since anything else has happened
 	deadlock  func()
 }
@@ -77,13 +95,17 @@ func (s *Scheduler) enterPoll(p *polling, repeats int) time.Duration {
 	if p.ended != s.clock.now {
 		p.all = 0
 	}
-	waits := s.clock.expects() || p.readClock
+	expects, watchesClock := s.clock.expects(), p.readClock
 	p.all, p.readClock = p.all+1, false
-	switch doublings := min(repeats, p.all) / pollsPerDoubling; {
-	case s.search != nil && (!waits || doublings == 0 && p.all < manyPolls):
+	repeats = min(repeats, p.all)
+	doublings := min(repeats/pollsPerQuickDoubling, s.quickDoublings()) + max(repeats-s.polls.patience, 0)/(s.polls.patience/16)
+	switch d := pollTime << min(doublings, maxDoublings); {
+	case s.search != nil && (!expects && !watchesClock || doublings == 0 && p.all < manyPolls):
 		return 0
-	case waits:
-		return pollTime << min(doublings, maxDoublings)
+	case expects:
+		return d
+	case watchesClock:
+		return min(d, maxClockPoll)
 	}
 	p.all = 0
 	return pollTime

@@ -41,6 +41,8 @@ func New(p platform.Platform, ranks int, seed uint64) *Scheduler {
 	s.clock.flows = platform.NewNetwork[*lane](p, ranks)
 	perHost := max(p.RanksPerHost, 1)
 	s.clock.blockSize, s.clock.blockMask = max(minBlock/perHost, 1)*perHost, uint64(s.random.Uint32())
+	s.contexts.byDone = make(map[<-chan struct{}]*watched)
+	s.polls.patience, s.clock.patience = max(patientPolls/ranks, minPatientPolls), patientSteps+ranks*patientStepsPerRank
 	s.network.ports = make([]port, ranks-NoRank)
 	s.turn = &goroutine{scheduler: s, rank: NoRank}
 	return s
@@ -110,7 +112,7 @@ func (s *Scheduler) signalIfIdle() {
 // pass gives up the turn, and releases mu.
 func (s *Scheduler) pass() {
 	defer s.mu.Unlock()
-	s.running = true
+	s.running, s.contexts.stale = true, true
 	for st := s.next(); st != nil; st = s.next() {
 		s.steps++
 		if st.take(s) {
@@ -123,12 +125,14 @@ func (s *Scheduler) pass() {
 
 // next returns the step to take, or nil if there is none at any time.
 func (s *Scheduler) next() step {
-	s.lookAtContexts(1)
+	c := &s.contexts
+	c.lookAtNext()
+	s.hurry()
 	for {
 		if st := s.nextNow(); st != nil {
 			return st
 		}
-		if !s.lookAtContexts(contextsPerInstant) && !s.advance() && !s.lookAtContexts(len(s.contexts.watches)) {
+		if noticed := c.stale && c.lookAtAll(); !noticed && !s.advance() && !c.lookAtAll() {
 			return nil
 		}
 	}

@@ -101,7 +101,7 @@ func (s *Scheduler) Preempt() {
 	if enabled := s.search.enabled; len(enabled) == 0 || e.precedes(&enabled[0]) {
 		s.steps++
 		s.search.count(&s.turn.thread)
-		s.lookAtContexts(1)
+		s.contexts.lookAtNext()
 		s.mu.Unlock()
 		return
 	}

@@ -14,6 +14,7 @@ type Turn struct {
 	Activity
 	// Helped says that a goroutine which some rank has started by itself is not blocked, and Busy that one from outside the job runs.
 	Helped, Busy bool
+	Polling      bool // it waits for a pipe or a socket
 }
 
 // Asleep reports whether the goroutine is in time.Sleep.
@@ -29,6 +30,7 @@ func (s *Scope) Turn(frames Scheduled) Turn {
 			t.Busy = t.Busy || state == running
 		case hasFrame(r.stack, frames.Outermost):
 			t.Activity = activityOf(r.stack)
+			t.Polling = hasFrame(r.stack, "internal/poll.runtime_pollWait")
 			t.Blocked = t.Blocked && !hasFrame(r.stack, s.Launch) // or it waits for a job of its own
 		default:
 			t.Helped = t.Helped || !blocked

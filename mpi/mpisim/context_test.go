@@ -36,6 +36,20 @@ func TestARankCancelsAContextAtAVirtualTime(t *testing.T) {
 	}
 }
 
+func TestManyContextsAreAllCancelledOnTime(t *testing.T) {
+	run(t, mpisim.Config{Ranks: 500, Platform: cluster}, func(c *mpi.Comm) error {
+		ctx, cancel := context.WithCancel(context.Background())
+		start, limit := c.Now(), time.Duration(c.Rank()*37%500)*ms
+		timeout := c.Go(func() error {
+			defer cancel()
+			return c.Sleep(limit)
+		})
+		assert.ErrorIs(t, recv(c.WithContext(ctx), mpi.AnySource, 0), context.Canceled)
+		assert.Equal(t, limit, c.Now().Sub(start))
+		return wait(timeout)
+	})
+}
+
 func TestADeadlineInRealTimeIsAwaited(t *testing.T) {
 	inBubble(t, func(t *testing.T) {
 		start := time.Now()

@@ -51,6 +51,7 @@ func TestDeadlockIsReportedAtOnce(t *testing.T) {
 			require.ErrorIs(t, err, mpi.ErrDeadlock)
 			assert.ErrorContains(t, err, "rank 0 waits for rank 1, which waits for rank 2, which waits for rank 0: a cycle")
 			assert.ErrorContains(t, err, line)
+			assert.ErrorContains(t, err, "was going to cancel a context")
 			assert.Equal(t, ms, result.Elapsed)
 			assert.Equal(t, 3, running)
 			assert.Zero(t, time.Since(start))

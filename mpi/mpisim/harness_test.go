@@ -48,8 +48,15 @@ func run(t *testing.T, config mpisim.Config, f body, opts ...mpi.Option) mpisim.
 	return result
 }
 
-// roles returns the body in which each rank has a function of its own.
-func roles(fs ...body) body { return func(c *mpi.Comm) error { return fs[c.Rank()](c) } }
+// roles returns the body in which each of the first ranks has a function of its own.
+func roles(fs ...body) body {
+	return func(c *mpi.Comm) error {
+		if c.Rank() >= len(fs) {
+			return nil
+		}
+		return fs[c.Rank()](c)
+	}
+}
 
 func idle(*mpi.Comm) error { return nil }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // maxTries is far more than a loop needs that lets the others run.
-const maxTries = 100_000
+const maxTries = 1_000_000
 
 func retry(try func() (done bool)) error {
 	for range maxTries {

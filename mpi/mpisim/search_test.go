@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -65,6 +66,18 @@ func TestSleepDoesNotHideARace(t *testing.T) {
 		return roles(noteSources(note, 2), func(c *mpi.Comm) error { return send(c, 0, 0) },
 			func(c *mpi.Comm) error { return errors.Join(c.Sleep(100*ms), send(c, 0, 0)) })
 	}))
+}
+
+func TestUnderCheckAnyMessageMayBeLate(t *testing.T) {
+	assert.Equal(t, []string{"12", "21"}, outcomes(t, zero, 3, func(note func(string)) body {
+		return roles(func(c *mpi.Comm) (err error) {
+			for _, result := range mpi.WaitEach([]mpi.Request{mpi.Irecv[byte](c, nil, 1, 0), mpi.Irecv[byte](c, nil, 2, 0)}) {
+				note(fmt.Sprint(result.Source))
+				err = errors.Join(err, result.Err)
+			}
+			return err
+		}, func(c *mpi.Comm) error { return send(c, 0, 0) }, func(c *mpi.Comm) error { return errors.Join(c.Sleep(ms), send(c, 0, 0)) })
+	}, mpi.WithParam("check", "on")))
 }
 
 func TestASynchronousSendOrdersItsEffects(t *testing.T) {
@@ -209,6 +222,21 @@ func TestOnlyAFlushCompletesAPut(t *testing.T) {
 	assert.Equal(t, []string{"1"}, outcomes(t, zero, 2, job(true)))
 }
 
+func TestAPutMayComeAfterALaterUpdate(t *testing.T) {
+	assert.Equal(t, []string{"0", "7"}, outcomes(t, zero, 2, func(note func(string)) body {
+		return func(c *mpi.Comm) error {
+			w, err := mpi.AllocWin[int](c, 1)
+			if c.Rank() == 0 {
+				putErr := w.Put([]int{7}, 1, 0)
+				old, swapErr := w.Swap(1, 1, 0)
+				note(fmt.Sprint(old))
+				err = errors.Join(err, putErr, swapErr)
+			}
+			return errors.Join(err, w.Free())
+		}
+	}))
+}
+
 func TestTheGoroutinesOfARankInterleave(t *testing.T) {
 	assert.Len(t, outcomes(t, zero, 2, func(note func(string)) body {
 		return roles(func(c *mpi.Comm) error {
@@ -230,24 +258,29 @@ func TestTheGoroutinesOfARankInterleave(t *testing.T) {
 
 func TestNoRankIsKeptWaitingForEver(t *testing.T) {
 	for seed := range uint64(30) {
-		const stop = 1
-		run(t, mpisim.Config{Ranks: 3, Seed: seed}, roles(func(c *mpi.Comm) error {
-			for {
-				status, err := mpi.Recv[byte](c, nil, mpi.AnySource, 0)
-				if err != nil || status.Source == 2 {
-					return errors.Join(err, recv(c, 1, 0), send(c, 1, stop))
-				}
-				if err := send(c, 1, 0); err != nil {
-					return err
-				}
-			}
-		}, func(c *mpi.Comm) error {
-			for {
-				err := send(c, 0, 0)
-				if status, recvErr := mpi.Recv[byte](c, nil, 0, mpi.AnyTag); err != nil || recvErr != nil || status.Tag == stop {
-					return errors.Join(err, recvErr)
-				}
-			}
-		}, func(c *mpi.Comm) error { return send(c, 0, 0) }))
+		run(t, mpisim.Config{Ranks: 3, Seed: seed}, serverUntilStopped(0))
 	}
+}
+
+// serverUntilStopped returns the body in which rank 0 answers rank 1, until rank 2 has slept and sent.
+func serverUntilStopped(sleep time.Duration) body {
+	const stop = 1
+	return roles(func(c *mpi.Comm) error {
+		for {
+			status, err := mpi.Recv[byte](c, nil, mpi.AnySource, 0)
+			if err != nil || status.Source == 2 {
+				return errors.Join(err, recv(c, 1, 0), send(c, 1, stop))
+			}
+			if err := send(c, 1, 0); err != nil {
+				return err
+			}
+		}
+	}, func(c *mpi.Comm) error {
+		for {
+			err := send(c, 0, 0)
+			if status, recvErr := mpi.Recv[byte](c, nil, 0, mpi.AnyTag); err != nil || recvErr != nil || status.Tag == stop {
+				return errors.Join(err, recvErr)
+			}
+		}
+	}, func(c *mpi.Comm) error { return errors.Join(c.Sleep(sleep), send(c, 0, 0)) })
 }

@@ -151,23 +151,43 @@ func TestLoopsThatPollMakeProgress(t *testing.T) {
 		"a goroutine": func(c *mpi.Comm) error { return poll(c.Go(func() error { return recv(c, 1, 0) })) },
 	} {
 		for _, p := range []mpisim.Platform{{}, cluster} {
-			for seed := range uint64(10) {
-				result := run(t, mpisim.Config{Ranks: 2, Seed: seed, Platform: p}, roles(poller, late))
+			for seed := range uint64(3) {
+				result := run(t, mpisim.Config{Ranks: 100, Seed: seed, Platform: p}, roles(poller, late))
 				require.Equal(t, time.Minute+p.Latency, result.Elapsed, name)
 			}
 		}
 	}
 }
 
+func TestALoopThatPollsBetweenItsWorkTakesNoLonger(t *testing.T) {
+	result := run(t, mpisim.Config{Ranks: 2, Platform: cluster, Faults: []mpisim.Fault{{Rank: 0, At: time.Hour}}}, func(c *mpi.Comm) (err error) {
+		for i := 0; i < 10_000 && err == nil; i++ {
+			c.Now()
+			_, _, err = c.Iprobe(mpi.AnySource, 0)
+		}
+		return err
+	})
+	assert.Equal(t, 10_000*50*time.Nanosecond, result.Elapsed)
+}
+
+func TestMessagesThatTakeNoTimeDoNotStopTheClock(t *testing.T) {
+	for _, p := range []mpisim.Platform{{}, {RanksPerHost: 2, Latency: µs}} {
+		run(t, mpisim.Config{Ranks: 3, Platform: p}, serverUntilStopped(10*µs))
+	}
+}
+
 func TestALoopThatWatchesTheClockEnds(t *testing.T) {
 	onEachPlatform(t, func(t *testing.T, p mpisim.Platform) {
-		result := run(t, mpisim.Config{Ranks: 2, Platform: p}, func(c *mpi.Comm) (err error) {
-			for deadline := c.Now().Add(time.Hour); err == nil && c.Now().Before(deadline); {
+		result := run(t, mpisim.Config{Ranks: 100, Platform: p}, func(c *mpi.Comm) (err error) {
+			if c.Rank() > 1 {
+				return nil
+			}
+			for deadline := c.Now().Add(time.Second); err == nil && c.Now().Before(deadline); {
 				_, _, err = c.Iprobe(mpi.AnySource, 0)
 			}
 			return err
 		})
-		assert.InEpsilon(t, time.Hour, result.Elapsed, 0.02)
+		assert.InDelta(t, time.Second, result.Elapsed, float64(ms))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/mpigo/mpigo/actors"
@@ -60,7 +61,10 @@ func (s *Simulated) Describe(ctx context.Context) (string, error) {
 	}
 }
 
-const unbuffered = "MPI lets any Send wait for its receive, and in a simulation the seed decides; Isend, Sendrecv and Bsend avoid that."
+const (
+	unbuffered  = "MPI lets any Send wait for its receive, and in a simulation the seed decides; Isend, Sendrecv and Bsend avoid that."
+	cancellable = "If a timer or a plain goroutine was going to cancel a context, do that in a goroutine of Comm.Go, after Comm.Sleep."
+)
 
 // Deadlocked implements simulation.Supervisor.
 func (s *Simulated) Deadlocked(polling bool) {
@@ -75,6 +79,9 @@ func (s *Simulated) Deadlocked(polling bool) {
 		text += r.rootCause() + r.details() + "\n" + unbuffered
 	default:
 		text = r.explain(text + r.rootCause())
+	}
+	if slices.ContainsFunc(r.Parked, func(p actors.Parked) bool { return p.Cancellable }) {
+		text += "\n" + cancellable
 	}
 	s.job.Abort(fault.Classify(text, classes...))
 }
@@ -91,6 +98,7 @@ func (s *Simulated) AwaitsDeadline(deadline time.Time) {
 const (
 	maxBlocked = 1500 * time.Millisecond // if nothing in the program runs that could release it
 	maxAsleep  = 10 * time.Second        // in time.Sleep, or blocked while something outside the job runs
+	maxPolling = 30 * time.Second        // waiting for a pipe or a socket
 	maxSilent  = 10 * time.Second        // in any other way, before a warning
 	maxAborted = time.Second             // in any way, once the job has failed
 )
@@ -112,7 +120,9 @@ func (s *Simulated) Stalled(rank int, duration time.Duration) bool {
 	scope := s.examiner.scope
 	turn := scope.Turn(simulation.Frames)
 	text := fmt.Sprintf("rank %d is %s, at %v", rank, turn.State, turn.Site)
-	isStuck := func(t stacks.Turn) bool { return (t.Blocked || t.Asleep()) && !t.Helped && t.Site == turn.Site }
+	isStuck := func(t stacks.Turn) bool {
+		return (t.Blocked || t.Asleep() || t.Polling) && !t.Helped && t.Site == turn.Site
+	}
 	if !isStuck(turn) {
 		s.idle = duration
 	}
@@ -120,7 +130,7 @@ func (s *Simulated) Stalled(rank int, duration time.Duration) bool {
 	case failed && duration >= maxAborted && (isStuck(turn) || duration >= maxSilent):
 		s.job.Blame("stall: " + text)
 		s.logger.Warn("the job has failed, and ends without waiting for a rank: " + text)
-	case stuck >= maxAsleep || stuck >= maxBlocked && turn.Blocked && !turn.Busy && scope.ConfirmTurn(simulation.Frames, isStuck):
+	case stuck >= maxPolling || stuck >= maxAsleep && !turn.Polling || stuck >= maxBlocked && turn.Blocked && !turn.Busy && scope.ConfirmTurn(simulation.Frames, isStuck):
 	case duration >= maxSilent && !s.warned[text]:
 		s.warned[text] = true
 		s.logger.Warn(fmt.Sprintf("the simulation has waited for %v: %s\n%s", maxSilent, text, outsideAdvice))
