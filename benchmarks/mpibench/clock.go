@@ -19,8 +19,8 @@ type clock struct {
 }
 
 func clockOf(world *mpi.Comm) clock {
-	if t := world.Now(); t.Before(base) { // virtual time begins in 2000, and real time never goes back
-		return clock{world, t}
+	if world.Route(0)[0].Transport == "simulated" {
+		return clock{world, world.Now()}
 	}
 	return clock{}
 }

@@ -1,9 +1,6 @@
 package simulation
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // contexts holds those whose end is awaited. Package context tells of an end only on a goroutine of its
 // own, at no fixed step. So the scheduler looks: at one before each step, and at all before the clock moves.
@@ -92,7 +89,7 @@ func (c *contexts) lookAtAll() (found bool) {
 func (c *contexts) expiring(job context.Context) (first context.Context) {
 	limit, _ := job.Deadline()
 	for _, w := range c.all {
-		if deadline, has := w.ctx.Deadline(); has && (limit == time.Time{} || deadline.Before(limit)) {
+		if deadline, has := w.ctx.Deadline(); has && (limit.IsZero() || deadline.Before(limit)) {
 			first, limit = w.ctx, deadline
 		}
 	}

@@ -31,7 +31,7 @@ func (s *Scheduler) quickDoublings() int {
 	return maxQuickDoublings
 }
 
-// A run is deadlocked once it has made MaxPolls with nothing else happening, manyPolls of them on one goroutine.
+// MaxPolls is how many make a deadlock if nothing else happens, and manyPolls of them are on one goroutine.
 const MaxPolls = 1_000_000
 
 // polls is what a scheduler knows about them.

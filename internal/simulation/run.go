@@ -22,21 +22,22 @@ const (
 	shortInterval = 50 * time.Millisecond
 )
 
-// Run takes steps until there is none. It reports whether all goroutines have ended. The context is the job's.
-func (s *Scheduler) Run(ctx context.Context, supervisor Supervisor) (ended bool) {
+// Run takes steps until there is none. The context is the job's.
+func (s *Scheduler) Run(ctx context.Context, supervisor Supervisor) {
 	s.polls.deadlock = func() { supervisor.Deadlocked(true) }
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for deadlocked := false; ; {
 		if !s.takeSteps(ticker, supervisor) {
-			return s.finishWithout(ticker)
+			s.finishWithout(ticker)
+			return
 		}
 		s.mu.Lock()
 		live, expiring := s.live, s.contexts.expiring(ctx)
 		s.mu.Unlock()
 		switch {
 		case live == 0 || deadlocked:
-			return live == 0
+			return
 		case expiring != nil:
 			s.await(ctx, expiring, ticker, supervisor)
 		default:
@@ -103,7 +104,7 @@ func (s *Scheduler) await(job, expiring context.Context, ticker *time.Ticker, su
 
 // finishWithout lets the goroutines of a job that has been ended return, although one keeps the turn. That one may wake, and
 // others may stall too. So each stall starts twice as many turns as the last, and from here on goroutines may run at once.
-func (s *Scheduler) finishWithout(ticker *time.Ticker) (ended bool) {
+func (s *Scheduler) finishWithout(ticker *time.Ticker) {
 	ticker.Reset(shortInterval)
 	for turns := 1; ; turns *= 2 {
 		before := s.status()
@@ -116,7 +117,7 @@ func (s *Scheduler) finishWithout(ticker *time.Ticker) (ended bool) {
 			last, now = now, s.status()
 		}
 		if now.live == 0 || now.steps == before.steps && !now.running {
-			return now.live == 0
+			return
 		}
 	}
 }

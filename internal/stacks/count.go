@@ -32,6 +32,6 @@ func (s *Scope) Quiescent() (parked int, quiescent bool) {
 		return survey.Active == 0
 	}
 	first := s.Survey()
-	quiescent = holds(first) && (first.Joining == 0 || s.repeat(confirmations, holds))
+	quiescent = holds(first) && (first.Joining == 0 || repeat(confirmations, s.Survey, holds))
 	return parked, quiescent
 }

@@ -1,10 +1,5 @@
 package stacks
 
-import (
-	"runtime"
-	"time"
-)
-
 // Scheduled names the functions by which a stack shows that a simulation has started its
 // goroutine, and that the goroutine is waiting for its turn.
 type Scheduled struct{ Outermost, Suspended string }
@@ -41,11 +36,5 @@ func (s *Scope) Turn(frames Scheduled) Turn {
 
 // ConfirmTurn is Confirm for Turn.
 func (s *Scope) ConfirmTurn(frames Scheduled, holds func(Turn) bool) bool {
-	for range min(1+maxConfirmed/runtime.NumGoroutine(), confirmations) {
-		time.Sleep(time.Millisecond) // lets a woken goroutine run
-		if !holds(s.Turn(frames)) {
-			return false
-		}
-	}
-	return true
+	return repeat(affordable(), func() Turn { return s.Turn(frames) }, holds)
 }

@@ -79,13 +79,16 @@ const maxConfirmed = 50_000
 // Confirm reports whether holds is true of several more surveys. A large process takes fewer, but
 // at least one.
 func (s *Scope) Confirm(holds func(*Survey) bool) bool {
-	return s.repeat(min(1+maxConfirmed/runtime.NumGoroutine(), confirmations), holds)
+	return repeat(affordable(), s.Survey, holds)
 }
 
-func (s *Scope) repeat(surveys int, holds func(*Survey) bool) bool {
-	for range surveys {
+// affordable returns how many profiles a confirmation takes.
+func affordable() int { return min(1+maxConfirmed/runtime.NumGoroutine(), confirmations) }
+
+func repeat[T any](profiles int, look func() T, holds func(T) bool) bool {
+	for range profiles {
 		time.Sleep(time.Millisecond) // lets a woken goroutine run
-		if !holds(s.Survey()) {
+		if !holds(look()) {
 			return false
 		}
 	}
