@@ -45,7 +45,11 @@ func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 
 // Steps makes a blocking collective that consists of whatever algorithms steps runs.
 func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func(*collectives.Call)) error {
-	k, returned := c.newCollective(ctx, d, c.nextTag(), false), false
+	return c.steps(ctx, d, false, steps)
+}
+
+func (c *Comm) steps(ctx context.Context, d *collectives.Description, small bool, steps func(*collectives.Call)) error {
+	k, returned := c.newCollective(ctx, d, c.nextTag(), small), false
 	defer k.unwindUnless(&returned)
 	k.call.Enter()
 	steps(&k.call)

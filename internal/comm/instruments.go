@@ -212,7 +212,7 @@ func (c *Comm) instrumentedCollective(ctx context.Context, a *collectives.Argume
 		return err
 	}
 	defer c.owner.release(o)
-	return c.Steps(ctx, &a.Description, func(call *collectives.Call) { call.Run(a) })
+	return c.steps(ctx, &a.Description, isSmall(a), func(call *collectives.Call) { call.Run(a) })
 }
 
 // expectWait marks an operation whose request the user is about to get.
