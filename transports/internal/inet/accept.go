@@ -32,24 +32,31 @@ func (m *module) serve(listener net.Listener) {
 		shortage = 0
 		// A failure is the dialer's to report, if it is of this job at all.
 		m.goroutines.Go(func() {
-			_ = establish(m.ctx, conn, func() (*endpoint, error) { return m.identify(conn) })
+			_ = establish(m.ctx, conn, func() (*channel, error) { return m.identify(conn) })
 		})
 	}
 }
 
-// identify answers introduce, and returns the endpoint that the connection is for.
-func (s *instance) identify(conn net.Conn) (*endpoint, error) {
+// identify answers introduce, and returns the channel that the connection is for.
+func (s *instance) identify(conn net.Conn) (*channel, error) {
 	peer, err := s.credentials.Accept(conn)
 	if err != nil {
 		return nil, err
 	}
-	var word [4]byte
-	if err := s.read(conn, word[:]); err != nil {
+	var request [5]byte
+	if err := s.read(conn, request[:]); err != nil {
 		return nil, err
 	}
-	module := binary.BigEndian.Uint32(word[:])
+	module := binary.BigEndian.Uint32(request[:])
 	if peer < 0 || peer >= s.Processes || peer == s.Process || module >= uint32(len(s.modules)) {
 		return nil, fmt.Errorf("process %d asks for module %d", peer, module)
 	}
-	return s.modules[module].endpoint(peer)
+	e, err := s.modules[module].endpoint(peer)
+	if err != nil {
+		return nil, err
+	}
+	if kind(request[4]) == streamed {
+		return &e.streams, nil
+	}
+	return &e.frames, nil
 }

@@ -26,7 +26,7 @@ const (
 	backOffRuns = 16
 )
 
-// A coalescer decides which of an endpoint's frames are held, so that they share a
+// A coalescer decides which of a channel's frames are held, so that they share a
 // system call. A run is the calls of SendCoalesced since the module's last Flush,
 // and it is long if it has more than promptSends.
 //
@@ -78,76 +78,74 @@ func (c *coalescer) stopHolding() {
 	}
 }
 
-// SendCoalesced is Send for a sender that will call the module's Flush before it
-// waits. The frame may be held until then, or until the next Send.
-func (e *endpoint) SendCoalesced(h transports.Header, payload []byte) error {
-	if err := e.lockAndQueue(h, payload); err != nil {
+func (c *channel) sendCoalesced(h transports.Header, payload []byte) error {
+	if err := c.lockAndQueue(h, payload); err != nil {
 		return err
 	}
-	c := &e.coalescer
-	if c.length == 0 {
-		e.module.runs.push(e)
+	run := &c.coalescer
+	if run.length == 0 {
+		c.module.runs.push(c)
 	}
-	hold := c.extendRun()
+	hold := run.extendRun()
 	switch {
-	case !hold || len(e.queue.frames) >= maxHeld:
-		e.pushAndUnlock()
+	case !hold || len(c.queue.frames) >= maxHeld:
+		c.pushAndUnlock()
 		return nil
-	case c.timer == nil:
-		c.timer = time.AfterFunc(holdTime, func() {
-			e.mu.Lock()
-			e.pushHeldAndUnlock()
+	case run.timer == nil:
+		run.timer = time.AfterFunc(holdTime, func() {
+			c.mu.Lock()
+			c.pushHeldAndUnlock()
 		})
-	case !c.holding:
-		c.timer.Reset(holdTime)
+	case !run.holding:
+		run.timer.Reset(holdTime)
 	}
-	c.holding = true
-	e.mu.Unlock()
+	run.holding = true
+	c.mu.Unlock()
 	return nil
 }
 
-func (e *endpoint) pushHeldAndUnlock() {
-	if e.coalescer.holding {
-		e.pushAndUnlock()
+func (c *channel) pushHeldAndUnlock() {
+	if c.coalescer.holding {
+		c.pushAndUnlock()
 	} else {
-		e.mu.Unlock()
+		c.mu.Unlock()
 	}
 }
 
-// Flush ends the runs of all endpoints, and writes what they hold. Like Send, it
+// Flush ends the runs of all channels, and writes what they hold. Like Send, it
 // may call a done function or an Inbox's Lost.
 func (m *module) Flush() {
 	for m.runs.any.Load() {
-		e := m.runs.pop()
-		if e != nil {
-			e.mu.Lock()
-			e.coalescer.endRun()
-			e.pushHeldAndUnlock()
+		c := m.runs.pop()
+		if c != nil {
+			c.mu.Lock()
+			c.coalescer.endRun()
+			c.pushHeldAndUnlock()
 		}
 	}
 }
 
-// openRuns has the endpoints whose run has begun. Its lock comes after theirs.
+// openRuns has the channels whose run has begun. Its lock comes after theirs.
 type openRuns struct {
-	any       atomic.Bool // endpoints is not empty
-	mu        sync.Mutex
-	endpoints []*endpoint
+	any      atomic.Bool // channels is not empty
+	mu       sync.Mutex
+	channels []*channel
 }
 
-func (r *openRuns) push(e *endpoint) {
+func (r *openRuns) push(c *channel) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.endpoints = append(r.endpoints, e)
+	r.channels = append(r.channels, c)
 	r.any.Store(true)
 }
 
 // pop returns nil if another goroutine has taken the last.
-func (r *openRuns) pop() (e *endpoint) {
+func (r *openRuns) pop() (c *channel) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if last := len(r.endpoints) - 1; last >= 0 {
-		e, r.endpoints = r.endpoints[last], r.endpoints[:last]
+	if last := len(r.channels) - 1; last >= 0 {
+		c, r.channels = r.channels[last], r.channels[:last]
 		r.any.Store(last > 0)
 	}
-	return e
+	return c
 }

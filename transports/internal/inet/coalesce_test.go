@@ -18,11 +18,11 @@ func sendRun(t *testing.T, e *endpoint, frames int, pause time.Duration) (held i
 		time.Sleep(pause)
 		synctest.Wait() // a timer that is due now goes first, or it could write the frame before that is counted
 		require.NoError(t, e.SendCoalesced(transports.Header{}, nil))
-		e.mu.Lock()
-		if !e.queue.empty() {
+		e.frames.mu.Lock()
+		if !e.frames.queue.empty() {
 			held++
 		}
-		e.mu.Unlock()
+		e.frames.mu.Unlock()
 	}
 	return held
 }

@@ -29,7 +29,7 @@ func TestListensWithinThePortRange(t *testing.T) {
 	within := Transport{Protocol: bareTCP, Include: []string{"127.0.0.1/32"}, Ports: ports.Range{First: 20000, Last: 20099}}
 	a, b := openProcess(t, within, 0, patience), openProcess(t, within, 1, patience)
 	there := a.add(t, b.proc())
-	port := there.rail.ways[0].to.Port()
+	port := there.frames.rail.ways[0].to.Port()
 	require.True(t, within.Ports.First <= port && port <= within.Ports.Last, port)
 	ping(t, there)
 	b.expect(t, 1)
@@ -59,7 +59,7 @@ func TestFramesMayPrecedeTheReceiversAddProcs(t *testing.T) {
 		back := b.add(t, a.proc())
 		ping(t, back)
 		a.expect(t, 1)
-		require.Nil(t, back.stopDial, "the answer has dialled")
+		require.Nil(t, back.frames.stopDial, "the answer has dialled")
 	}
 }
 
@@ -76,6 +76,32 @@ func TestManyPeersShareAModule(t *testing.T) {
 		}
 		spoke.expect(t, streams)
 	}
+}
+
+// A slowPlacer takes no stream until allowed is closed.
+type slowPlacer struct {
+	*process
+	asked, allowed chan struct{}
+}
+
+func (s slowPlacer) From(int) transports.Inbox { return s }
+
+func (s slowPlacer) Place(h transports.Header, size int) ([]byte, error) {
+	close(s.asked)
+	<-s.allowed
+	return s.process.Place(h, size)
+}
+
+func TestAFrameOvertakesAStreamThatHasBeenWritten(t *testing.T) {
+	plain := loopbacks{overTCP, 1, newPlainEngine} // whose readers may block
+	a, b := openProcess(t, plain, 0, patience), slowPlacer{newProcess(1), make(chan struct{}), make(chan struct{})}
+	b.open(t, plain, b, patience)
+	defer close(b.allowed)
+	there := a.add(t, b.proc())
+	there.Stream(transports.Header{}, []byte{1}, func(error) {})
+	<-b.asked
+	ping(t, there)
+	b.expect(t, 1)
 }
 
 // redirect returns p's cards with the first leading to another port.
@@ -120,7 +146,7 @@ func TestRailFallsBackToAnotherAddress(t *testing.T) {
 			back := b.add(t, a.proc())
 			ping(t, back)
 			a.expect(t, 1)
-			require.Nil(t, back.stopDial, "the connection has gone to the listener's module, not the rail's")
+			require.Nil(t, back.frames.stopDial, "the connection has gone to the listener's module, not the rail's")
 		})
 	}
 }
@@ -130,7 +156,7 @@ func TestStrangersAreDroppedAndTheJobGoesOn(t *testing.T) {
 	claim := func(secret string, index int, module uint32) func(net.Conn) {
 		return func(conn net.Conn) {
 			_, _ = handshake.Credentials{Secret: []byte(secret), Purpose: bareTCP.Name, Index: index, Timeout: patience}.Dial(conn)
-			_, _ = conn.Write(append(binary.BigEndian.AppendUint32(nil, module), frame(sent, 0, "")...))
+			_, _ = conn.Write(append(append(binary.BigEndian.AppendUint32(nil, module), byte(sent)), frame(sent, 0, "")...))
 		}
 	}
 	there := b.add(t, a.proc())
@@ -141,7 +167,7 @@ func TestStrangersAreDroppedAndTheJobGoesOn(t *testing.T) {
 		"no such process": claim(testSecret, 8, 0),
 		"no such module":  claim(testSecret, 1, 9),
 	} {
-		conn, err := bareTCP.Dial(t.Context(), netip.Addr{}, there.rail.ways[0].to)
+		conn, err := bareTCP.Dial(t.Context(), netip.Addr{}, there.frames.rail.ways[0].to)
 		require.NoError(t, err)
 		act(conn)
 		require.NoError(t, conn.SetDeadline(time.Now().Add(patience)))

@@ -15,52 +15,52 @@ import (
 // well. It outlasts the retransmission of one lost SYN.
 const maxHeadStart = 2 * time.Second
 
-// startDial starts connecting, on the endpoint's first use. It is called with mu.
-func (e *endpoint) startDial() {
-	if e.stopDial != nil {
+// startDial starts connecting, on the channel's first use. It is called with mu.
+func (c *channel) startDial() {
+	if c.stopDial != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	e.stopDial = cancel
-	r := e.rail
-	e.module.goroutines.Go(func() { e.dial(ctx, r) })
+	c.stopDial = cancel
+	r := c.rail
+	c.module.goroutines.Go(func() { c.dial(ctx, r) })
 }
 
-// dial gives up when ctx ends, as it does once the endpoint is connected or lost.
-func (e *endpoint) dial(ctx context.Context, r rail) {
-	headStart := min(maxHeadStart, e.module.Timeout/time.Duration(2*len(r.ways)))
+// dial gives up when ctx ends, as it does once the channel is connected or lost.
+func (c *channel) dial(ctx context.Context, r rail) {
+	headStart := min(maxHeadStart, c.module.Timeout/time.Duration(2*len(r.ways)))
 	err := dial.Race(ctx, r.ways, headStart, func(w way) error {
-		if err := e.dialOne(ctx, w, r.remote); err != nil {
+		if err := c.dialOne(ctx, w, r.remote); err != nil {
 			return fmt.Errorf("%v: %w", w, err)
 		}
 		return nil
 	})
-	e.mu.Lock()
-	chosen := e.chosen
-	e.mu.Unlock()
+	c.mu.Lock()
+	chosen := c.chosen
+	c.mu.Unlock()
 	if err != nil && !chosen {
-		e.lose(err)
+		c.endpoint.lose(err)
 	}
 }
 
-func (e *endpoint) dialOne(ctx context.Context, w way, remote int) error {
-	conn, err := e.module.protocol.Dial(ctx, w.from, w.to)
+func (c *channel) dialOne(ctx context.Context, w way, remote int) error {
+	conn, err := c.module.protocol.Dial(ctx, w.from, w.to)
 	if err != nil {
 		return err
 	}
-	return establish(ctx, conn, func() (*endpoint, error) { return e, e.introduce(conn, remote) })
+	return establish(ctx, conn, func() (*channel, error) { return c, c.introduce(conn, remote) })
 }
 
-// introduce proves both ends, and names the module that the connection is for:
+// introduce proves both ends, and names the module and the channel that the connection is for:
 // any of the peer's listeners may have taken it.
-func (e *endpoint) introduce(conn net.Conn, remote int) error {
-	peer, err := e.module.credentials.Dial(conn)
+func (c *channel) introduce(conn net.Conn, remote int) error {
+	peer, err := c.module.credentials.Dial(conn)
 	if err != nil {
 		return err
 	}
-	if peer != e.peer {
-		return fmt.Errorf("process %d answers in place of %d", peer, e.peer)
+	if peer != c.endpoint.peer {
+		return fmt.Errorf("process %d answers in place of %d", peer, c.endpoint.peer)
 	}
-	_, err = sockets.Write(conn, binary.BigEndian.AppendUint32(nil, uint32(remote)))
+	_, err = sockets.Write(conn, append(binary.BigEndian.AppendUint32(nil, uint32(remote)), byte(c.carries)))
 	return err
 }

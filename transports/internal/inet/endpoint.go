@@ -1,136 +1,92 @@
 package inet
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"sync"
+	"sync/atomic"
 
-	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/transports"
 )
 
-// An endpoint is one end of a rail. It has at most one connection in its life.
-//
-// The inbox and done functions are called under reading or writing, which
-// everyone but settle only tries to lock, and never under mu. So they may send.
+// An endpoint is one end of a rail. Its streams have a connection of their own, because a frame cannot overtake what
+// the kernel has taken. A CTS would wait behind megabytes, and the two messages of an exchange go one after the other.
 type endpoint struct {
-	module *module
-	peer   int
-
-	reading sync.Mutex
-	decoder decoder
-	deaf    bool // the reader has met an error
-
-	writing sync.Mutex // but for settle, locked and unlocked under mu
-	batch   batch
-
-	mu        sync.Mutex
-	rail      rail
-	stopDial  context.CancelFunc // set on first use
-	chosen    bool               // a connection is, or is about to be, the rail's
-	socket    socket
-	queue     queue
-	coalescer coalescer
-	waiting   bool // for the engine to call resume
-	detector  liveness.Detector
-	err       error // why the endpoint has ended
+	module          *module
+	peer            int
+	frames, streams channel     // they end together; the mu of frames is locked first
+	hungUp          atomic.Bool // the peer has closed one of their connections
 }
 
-// attach makes conn the endpoint's connection, or closes it.
-func (e *endpoint) attach(conn net.Conn) {
-	e.mu.Lock()
-	if e.err != nil || e.socket != nil {
-		e.mu.Unlock()
-		_ = conn.Close() // it has carried nothing
-		return
+func newEndpoint(m *module, peer int) *endpoint {
+	e := &endpoint{module: m, peer: peer}
+	e.frames = channel{module: m, endpoint: e, carries: sent}
+	e.streams = channel{module: m, endpoint: e, carries: streamed}
+	return e
+}
+
+func (e *endpoint) Send(h transports.Header, payload []byte) error { return e.frames.send(h, payload) }
+
+// SendCoalesced is Send for a sender that will call the module's Flush before it
+// waits. The frame may be held until then, or until the next Send.
+func (e *endpoint) SendCoalesced(h transports.Header, payload []byte) error {
+	return e.frames.sendCoalesced(h, payload)
+}
+
+func (e *endpoint) Stream(h transports.Header, payload []byte, done func(error)) {
+	e.streams.stream(h, payload, done)
+}
+
+func (e *endpoint) channels() [2]*channel { return [...]*channel{&e.frames, &e.streams} }
+
+func (e *endpoint) setRail(r rail) {
+	for _, c := range e.channels() {
+		c.mu.Lock()
+		c.rail = r
+		c.mu.Unlock()
 	}
-	e.chosen, e.decoder.inbox = true, e.module.Sink.From(e.peer)
-	e.detector.Heard()
-	if e.stopDial != nil {
-		e.stopDial()
-	}
-	s, err := e.module.engine.adopt(conn, e)
-	if err != nil {
-		e.mu.Unlock()
-		e.lose(err)
-		return
-	}
-	e.socket = e.module.protocol.fit(s)
-	e.pushAndUnlock()
 }
 
 var errHungUp = errors.New("the peer closed the connection")
 
-// receive reads once from s and delivers that, unless another goroutine is doing
-// so. It reports whether anything came.
-func (e *endpoint) receive(s socket) bool {
-	if !e.reading.TryLock() {
-		return false
+// readToEnd loses the peer, unless more of what it sent before it closed may come on the other connection.
+func (e *endpoint) readToEnd() {
+	if e.hungUp.Swap(true) || !e.frames.isConnected() || !e.streams.isConnected() {
+		e.lose(errHungUp)
 	}
-	defer e.reading.Unlock()
-	if e.deaf {
-		return false
-	}
-	n, err := s.read(e.decoder.space())
-	if n > 0 {
-		e.detector.Heard()
-		err = e.decoder.filled(n)
-	} else if err == io.EOF { //nolint:errorlint // as a Reader returns it
-		err = errHungUp
-	}
-	if err != nil {
-		e.lose(err)
-		e.deaf = true
-	}
-	return n > 0
 }
 
 func (e *endpoint) lose(cause error) {
 	e.end(fmt.Errorf("%s %s: %w", e.module.protocol.Name, e.module.info.Device, cause), true)
 }
 
-// end ends the endpoint, unless it has ended. The caller may be its reader or
-// writer, so the rest is left to a goroutine that Close waits for.
+// end ends the endpoint, unless it has ended. The caller may be a reader or a
+// writer of it, so the rest is left to a goroutine that Close waits for.
 func (e *endpoint) end(cause error, lost bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.err != nil {
+	e.frames.mu.Lock()
+	defer e.frames.mu.Unlock()
+	e.streams.mu.Lock()
+	defer e.streams.mu.Unlock()
+	if e.frames.err != nil {
 		return
 	}
-	e.err = cause
-	if e.stopDial != nil {
-		e.stopDial()
+	used := false // most endpoints of a large job never are
+	for _, c := range e.channels() {
+		used = c.end(cause) || used
 	}
-	e.coalescer.stopHolding()
-	s, unsent := e.socket, e.queue
-	e.queue = queue{}
-	if s != nil || len(unsent.streams) > 0 || lost { // most endpoints of a large job were never used
-		e.module.goroutines.Go(func() { e.settle(s, unsent, cause, lost) })
+	if used || lost {
+		e.module.goroutines.Go(func() { e.settle(cause, lost) })
 	}
 }
 
-// settle closes s, which may be nil, and gives back every buffer. It keeps the
-// locks of the reader and the writer, so that there is never another.
-func (e *endpoint) settle(s socket, unsent queue, cause error, lost bool) {
-	if s != nil {
-		s.interrupt()
-	}
-	e.reading.Lock()
-	e.writing.Lock()
-	if s != nil {
-		s.close()
+// settle closes the connections, and gives back every buffer.
+func (e *endpoint) settle(cause error, lost bool) {
+	for _, c := range e.channels() {
+		c.close()
 	}
 	if lost {
 		e.module.Sink.From(e.peer).Lost(cause)
 	}
-	e.decoder.abandon(cause)
-	if e.batch.done != nil {
-		e.batch.done(cause)
-	}
-	e.batch = batch{}
-	for _, s := range unsent.streams[unsent.taken:] {
-		s.done(cause)
+	for _, c := range e.channels() {
+		c.abandon(cause)
 	}
 }

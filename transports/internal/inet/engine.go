@@ -5,8 +5,8 @@ import "net"
 // An engine moves the bytes of one module's connections.
 type engine interface {
 	// adopt takes over conn, even if it fails. From then on the engine calls the
-	// endpoint's receive when there may be bytes, and its resume when asked to.
-	adopt(conn net.Conn, e *endpoint) (socket, error)
+	// channel's receive when there may be bytes, and its resume when asked to.
+	adopt(conn net.Conn, c *channel) (socket, error)
 	// close follows that of every socket.
 	close()
 }
@@ -20,8 +20,8 @@ type socket interface {
 	read(p []byte) (int, error)
 	// write sends some of head, which body follows.
 	write(head, body []byte) (int, error)
-	// wantResume says whether the endpoint has more to write. It is called with
-	// the endpoint's lock held.
+	// wantResume says whether the channel has more to write. It is called with
+	// the channel's lock held.
 	wantResume(want bool) error
 	// behind reports whether bytes may have arrived that nobody has read.
 	behind() bool

@@ -18,28 +18,28 @@ const (
 	verdictDropped = 'S'
 )
 
-// establish has prove find the endpoint for conn, and then attaches or closes
-// conn. It returns nil if the endpoint has a connection, or is about to.
-func establish(ctx context.Context, conn net.Conn, prove func() (*endpoint, error)) error {
-	var e *endpoint
+// establish has prove find the channel for conn, and then attaches or closes
+// conn. It returns nil if the channel has a connection, or is about to.
+func establish(ctx context.Context, conn net.Conn, prove func() (*channel, error)) error {
+	var c *channel
 	var kept bool
 	err := dial.Handshake(ctx, conn, func() (err error) {
-		e, err = prove()
-		if err == nil && e.peer < e.module.Process {
-			kept, err = e.awaitVerdict(conn)
+		c, err = prove()
+		if err == nil && c.endpoint.peer < c.module.Process {
+			kept, err = c.awaitVerdict(conn)
 		}
 		return err
 	})
-	if err == nil && e.peer > e.module.Process {
-		kept, err = e.giveVerdict(conn)
+	if err == nil && c.endpoint.peer > c.module.Process {
+		kept, err = c.giveVerdict(conn)
 	}
 	if err == nil && kept {
-		e.attach(conn)
+		c.attach(conn)
 		return nil
 	}
 	_ = conn.Close()
 	if kept {
-		e.lose(err)
+		c.endpoint.lose(err)
 	}
 	return err
 }
@@ -52,18 +52,18 @@ func (s *instance) read(conn net.Conn, p []byte) error {
 	})
 }
 
-func (e *endpoint) awaitVerdict(conn net.Conn) (kept bool, err error) {
+func (c *channel) awaitVerdict(conn net.Conn) (kept bool, err error) {
 	var verdict [1]byte
-	err = e.module.read(conn, verdict[:])
+	err = c.module.read(conn, verdict[:])
 	return verdict[0] == verdictKept, err
 }
 
 // giveVerdict does not wait: the connection's buffer is all but empty.
-func (e *endpoint) giveVerdict(conn net.Conn) (kept bool, err error) {
-	e.mu.Lock()
-	kept, err = !e.chosen, e.err
-	e.chosen = true
-	e.mu.Unlock()
+func (c *channel) giveVerdict(conn net.Conn) (kept bool, err error) {
+	c.mu.Lock()
+	kept, err = !c.chosen, c.err
+	c.chosen = true
+	c.mu.Unlock()
 	if err != nil {
 		return false, err
 	}

@@ -57,9 +57,8 @@ const firstBuffer = 16 << 10
 // A decoder turns a connection's bytes into calls to an inbox. It keeps no whole
 // frame, so there is nothing to deliver until more bytes come.
 type decoder struct {
-	inbox   transports.Inbox
-	buf     []byte // the start of the next frame, and room
-	streams bool   // the last long frame was a stream, so the next may be
+	inbox transports.Inbox
+	buf   []byte // the start of the next frame, and room
 
 	// A stream is arriving while missing is not empty.
 	missing []byte
@@ -72,14 +71,11 @@ func (d *decoder) space() []byte {
 	switch {
 	case len(d.missing) > 0:
 		return d.missing
-	case d.streams && len(d.buf) < firstBuffer:
-		return d.buf[len(d.buf):firstBuffer]
 	case d.buf == nil:
 		d.buf = make([]byte, 0, firstBuffer)
 	case len(d.buf) == cap(d.buf):
 		d.buf = append(make([]byte, 0, prefixSize+maxFrame), d.buf...)
 	}
-	d.streams = false
 	return d.buf[len(d.buf):cap(d.buf)]
 }
 
@@ -123,7 +119,7 @@ func (d *decoder) deliver(data []byte) (used int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	d.missing, d.header, d.size, d.streams = dst[:size], h, size, true
+	d.missing, d.header, d.size = dst[:size], h, size
 	n := copy(d.missing, rest)
 	d.advance(n)
 	return prefixSize + n, nil
@@ -142,5 +138,5 @@ func (d *decoder) abandon(cause error) {
 	if len(d.missing) > 0 {
 		d.inbox.Placed(d.header, d.size, cause)
 	}
-	d.missing, d.buf, d.streams = nil, nil, false
+	d.missing, d.buf = nil, nil
 }

@@ -32,29 +32,31 @@ func (m *module) keepTime() {
 		endpoints = slices.AppendSeq(endpoints[:0], maps.Values(m.endpoints))
 		m.mu.Unlock()
 		for _, e := range endpoints {
-			e.tick()
+			for _, c := range e.channels() {
+				c.tick()
+			}
 		}
 	}
 }
 
 // tick sends a heartbeat, or loses a peer that has been silent for too long.
-func (e *endpoint) tick() {
-	e.mu.Lock()
-	if e.err != nil || e.socket == nil && e.stopDial == nil {
-		e.mu.Unlock()
+func (c *channel) tick() {
+	c.mu.Lock()
+	if c.err != nil || c.socket == nil && c.stopDial == nil {
+		c.mu.Unlock()
 		return
 	}
-	silent := e.detector.Tick(e.socket != nil && e.socket.behind())
+	silent := c.detector.Tick(c.socket != nil && !c.endpoint.hungUp.Load() && c.socket.behind())
 	switch {
-	case silent && e.socket == nil:
-		e.unlock(silence(fmt.Sprintf("no connection to %v within the timeout of %v: "+
-			"the peer is stopped, cut off or out of descriptors", e.rail.ways, e.module.Timeout)))
+	case silent && c.socket == nil:
+		c.unlock(silence(fmt.Sprintf("no connection to %v within the timeout of %v: "+
+			"the peer is stopped, cut off or out of descriptors", c.rail.ways, c.module.Timeout)))
 	case silent:
-		e.unlock(silence(fmt.Sprintf("the peer is silent, with a timeout of %v", e.module.Timeout)))
-	case e.socket != nil && e.queue.empty():
-		e.queue.frames = appendPrefix(e.queue.frames, heartbeat, transports.Header{}, 0)
-		e.pushAndUnlock()
+		c.unlock(silence(fmt.Sprintf("the peer is silent, with a timeout of %v", c.module.Timeout)))
+	case c.socket != nil && c.queue.empty():
+		c.queue.frames = appendPrefix(c.queue.frames, heartbeat, transports.Header{}, 0)
+		c.pushAndUnlock()
 	default:
-		e.mu.Unlock()
+		c.mu.Unlock()
 	}
 }

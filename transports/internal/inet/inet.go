@@ -3,10 +3,11 @@
 //
 // A process has a module for each interface. Pairing (pairing.go) decides from
 // the cards alone which of two processes' modules form rails. An endpoint is one
-// end of a rail: it queues what is sent (send.go, coalesce.go), gets a connection
-// on first use (dial.go, accept.go) and decodes what arrives (frame.go). An engine
-// moves the bytes: on Linux the reactor, which ranks can poll, and elsewhere two
-// goroutines for each connection.
+// end of a rail, with a channel for frames and one for streams. A channel queues
+// what is sent (send.go, coalesce.go), gets a connection on first use (dial.go,
+// accept.go) and decodes what arrives (frame.go). An engine moves the bytes: on
+// Linux the reactor, which ranks can poll, and elsewhere two goroutines for each
+// connection.
 package inet
 
 import (

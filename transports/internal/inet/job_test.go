@@ -32,9 +32,14 @@ func newProcess(index int) *process {
 
 func openProcess(t testing.TB, transport transports.Transport, index int, timeout time.Duration) *process {
 	p := newProcess(index)
+	p.open(t, transport, p, timeout)
+	return p
+}
+
+func (p *process) open(t testing.TB, transport transports.Transport, sink transports.Sink, timeout time.Duration) {
 	var err error
 	p.modules, err = transport.Open(transports.Config{
-		Process: index, Processes: 8, OneMachine: true, Secret: []byte(testSecret), Timeout: timeout, Sink: p,
+		Process: p.index, Processes: 8, OneMachine: true, Secret: []byte(testSecret), Timeout: timeout, Sink: sink,
 	})
 	require.NoError(t, err)
 	t.Cleanup(func() {
@@ -42,7 +47,6 @@ func openProcess(t testing.TB, transport transports.Transport, index int, timeou
 			require.NoError(t, m.Close())
 		}
 	})
-	return p
 }
 
 func (p *process) From(int) transports.Inbox { return p }

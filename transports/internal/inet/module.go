@@ -73,9 +73,7 @@ func (m *module) AddProcs(_ context.Context, peers []transports.Proc) (transport
 		if err != nil {
 			return transports.Reach{}, err
 		}
-		e.mu.Lock()
-		e.rail = r
-		e.mu.Unlock()
+		e.setRail(r)
 		reach.Accept(i, e)
 	}
 	return reach, nil
@@ -111,7 +109,7 @@ func (m *module) endpoint(process int) (*endpoint, error) {
 		return nil, m.closed()
 	}
 	if m.endpoints[process] == nil {
-		m.endpoints[process] = &endpoint{module: m, peer: process}
+		m.endpoints[process] = newEndpoint(m, process)
 	}
 	return m.endpoints[process], nil
 }

@@ -12,16 +12,16 @@ type plainEngine struct{ goroutines sync.WaitGroup }
 
 func newPlainEngine() (engine, error) { return new(plainEngine), nil }
 
-func (p *plainEngine) adopt(conn net.Conn, e *endpoint) (socket, error) {
+func (p *plainEngine) adopt(conn net.Conn, c *channel) (socket, error) {
 	s := &plainSocket{conn: conn, wanted: make(chan struct{}, 1)}
 	p.goroutines.Go(func() {
-		for e.receive(s) {
+		for c.receive(s) {
 			continue
 		}
 	})
 	p.goroutines.Go(func() {
 		for range s.wanted {
-			e.resume()
+			c.resume()
 		}
 	})
 	return s, nil
@@ -61,6 +61,6 @@ func (s *plainSocket) wantResume(want bool) error {
 
 func (s *plainSocket) behind() bool { return !s.reading.Load() }
 
-func (s *plainSocket) interrupt() { _ = s.conn.Close() } // the endpoint has ended already
+func (s *plainSocket) interrupt() { _ = s.conn.Close() } // the channel has ended already
 
 func (s *plainSocket) close() { close(s.wanted) }

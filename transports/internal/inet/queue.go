@@ -19,7 +19,7 @@ type stream struct {
 }
 
 // A batch is what is being written: all the frames that were queued, and then at
-// most one stream. So frames share a write, and neither kind starves the other.
+// most one stream. So frames share a write.
 type batch struct {
 	buf        []byte
 	head, body []byte // what is left of buf, and of the stream's payload

@@ -16,6 +16,8 @@ const (
 	// maxDirect is how many sockets are simply read in turn, which saves asking
 	// epoll before each successful read.
 	maxDirect = 2
+	// A rank that has got a frame does not stay to read those for streams, but once in maxPostponed times.
+	maxPostponed = 16
 	// checkInterval is how often the driver looks whether ranks still poll.
 	checkInterval = time.Millisecond
 )
@@ -24,12 +26,13 @@ const (
 // its own and unknown to Go's netpoller, so that their packets wake no thread
 // while a rank polls. When none does, the driver goroutine waits at the gate.
 type reactor struct {
-	gate     *gate
-	polled   atomic.Bool // since the driver last looked
-	watchers atomic.Int64
-	watched  chan struct{} // ends the driver's sleep
-	stop     chan struct{} // closed by close
-	driver   sync.WaitGroup
+	gate      *gate
+	polled    atomic.Bool // since the driver last looked
+	watchers  atomic.Int64
+	postponed atomic.Uint32
+	watched   chan struct{} // ends the driver's sleep
+	stop      chan struct{} // closed by close
+	driver    sync.WaitGroup
 
 	epoll  int
 	asking sync.Mutex // held for epoll_wait, and for good by close
@@ -105,12 +108,13 @@ func (r *reactor) drive() {
 	}
 }
 
-// progress serves each ready socket once, and reports whether any bytes moved.
+// progress serves ready sockets once each, and reports whether any bytes moved.
 func (r *reactor) progress() (busy bool) {
 	sockets := *r.sockets.Load()
 	if len(sockets) <= maxDirect {
-		for _, s := range sockets {
-			busy = s.serve(true, s.wanted.Load()) || busy
+		busy = serveAll(sockets, sent)
+		if !busy || r.postponed.Add(1)%maxPostponed == 0 {
+			busy = serveAll(sockets, streamed) || busy
 		}
 		return busy
 	}
@@ -124,6 +128,13 @@ func (r *reactor) progress() (busy bool) {
 		if i, found := find(sockets, int(event.Fd)); found {
 			busy = sockets[i].serve(event.Events&^unix.EPOLLOUT != 0, event.Events&unix.EPOLLOUT != 0) || busy
 		}
+	}
+	return busy
+}
+
+func serveAll(sockets []*rawSocket, carrying kind) (busy bool) {
+	for _, s := range sockets {
+		busy = s.channel.carries == carrying && s.serve(true, s.wanted.Load()) || busy
 	}
 	return busy
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -61,10 +62,37 @@ func BenchmarkPingPong(b *testing.B) {
 	}
 }
 
-func descriptor(e *endpoint) int {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.socket.(*rawSocket).fd
+func descriptor(c *channel) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.socket.(*rawSocket).fd
+}
+
+// connectBoth returns an endpoint of a, and b's for it, after one frame and one stream.
+func connectBoth(t *testing.T, a, b *process) (there, back *endpoint) {
+	there, back = a.add(t, b.proc()), b.add(t, a.proc())
+	ping(t, there)
+	there.Stream(transports.Header{}, a.room, func(error) {})
+	b.expect(t, 2)
+	return there, back
+}
+
+func TestAStreamMayArriveAfterTheOtherConnectionHasEnded(t *testing.T) {
+	a, b := openProcess(t, overTCP, 0, time.Hour), openProcess(t, overTCP, 1, time.Hour)
+	there, back := connectBoth(t, a, b)
+	require.NoError(t, unix.Shutdown(descriptor(&there.frames), unix.SHUT_WR))
+	require.Eventually(t, back.hungUp.Load, patience, checkInterval)
+	there.Stream(transports.Header{}, a.room, func(error) {})
+	b.expect(t, 3)
+	require.NoError(t, unix.Shutdown(descriptor(&there.streams), unix.SHUT_WR))
+	require.ErrorIs(t, <-b.lost, errHungUp)
+}
+
+func TestTheEndOfOneConnectionDoesNotGoUnnoticed(t *testing.T) {
+	a, b := openProcess(t, overTCP, 0, time.Second), openProcess(t, overTCP, 1, time.Second)
+	there, _ := connectBoth(t, a, b)
+	require.NoError(t, unix.Shutdown(descriptor(&there.frames), unix.SHUT_WR))
+	require.Eventually(t, func() bool { return len(a.lost) == 1 && len(b.lost) == 1 }, patience, checkInterval)
 }
 
 func TestDiallingAtOnceLeavesOneConnection(t *testing.T) {
@@ -76,9 +104,9 @@ func TestDiallingAtOnceLeavesOneConnection(t *testing.T) {
 			ping(t, back)
 			a.expect(t, 1)
 			b.expect(t, 1)
-			near, err := unix.Getsockname(descriptor(there))
+			near, err := unix.Getsockname(descriptor(&there.frames))
 			require.NoError(t, err)
-			far, err := unix.Getpeername(descriptor(back))
+			far, err := unix.Getpeername(descriptor(&back.frames))
 			require.NoError(t, err)
 			require.Equal(t, near, far)
 		})

@@ -13,21 +13,21 @@ import (
 
 // A rawSocket is a non-blocking descriptor in a reactor.
 type rawSocket struct {
-	fd       int
-	reactor  *reactor
-	endpoint *endpoint
-	wanted   atomic.Bool // the endpoint has more to write
+	fd      int
+	reactor *reactor
+	channel *channel
+	wanted  atomic.Bool // the channel has more to write
 }
 
 // adopt keeps a duplicate of conn's descriptor. Closing conn takes the socket
 // away from the netpoller, and leaves it non-blocking.
-func (r *reactor) adopt(conn net.Conn, e *endpoint) (socket, error) {
+func (r *reactor) adopt(conn net.Conn, c *channel) (socket, error) {
 	defer conn.Close() //nolint:errcheck // the duplicate keeps the socket open
 	raw, err := conn.(syscall.Conn).SyscallConn()
 	if err != nil {
 		return nil, err
 	}
-	s := &rawSocket{reactor: r, endpoint: e}
+	s := &rawSocket{reactor: r, channel: c}
 	var dupErr error
 	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
 	err = errors.Join(err, os.NewSyscallError("fcntl", dupErr))
@@ -40,10 +40,10 @@ func (r *reactor) adopt(conn net.Conn, e *endpoint) (socket, error) {
 	return s, nil
 }
 
-// serve is safe on a closed socket, whose endpoint admits no reader or writer.
+// serve is safe on a closed socket, whose channel admits no reader or writer.
 func (s *rawSocket) serve(readable, writable bool) bool {
-	wrote := writable && s.endpoint.resume()
-	return readable && s.endpoint.receive(s) || wrote
+	wrote := writable && s.channel.resume()
+	return readable && s.channel.receive(s) || wrote
 }
 
 func (*rawSocket) blocks() bool { return false }
@@ -51,6 +51,7 @@ func (*rawSocket) blocks() bool { return false }
 func (s *rawSocket) read(p []byte) (int, error) {
 	n, errno := recv(s.fd, p)
 	if n == 0 && errno == 0 {
+		s.reactor.remove(s) // it would be readable for as long as the other connection takes to end
 		return 0, io.EOF
 	}
 	return outcome("recv", n, errno)
@@ -92,5 +93,5 @@ func (*rawSocket) interrupt() {}
 
 func (s *rawSocket) close() {
 	s.reactor.remove(s)
-	_ = unix.Close(s.fd) // the endpoint has ended already
+	_ = unix.Close(s.fd) // the channel has ended already
 }

@@ -37,7 +37,8 @@ func (s *fakeSocket) write(head, body []byte) (int, error) {
 func fakeEndpoint(s *fakeSocket) (*endpoint, *process) {
 	p := newProcess(0)
 	m := &module{instance: &instance{Config: transports.Config{Timeout: time.Minute, Sink: p}}}
-	e := &endpoint{module: m, socket: s, decoder: decoder{inbox: p}}
+	e := newEndpoint(m, 0)
+	e.frames.socket, e.frames.decoder.inbox = s, p
 	m.endpoints = map[int]*endpoint{0: e}
 	return e, p
 }
@@ -53,14 +54,16 @@ func TestFramesGoAtOnceOrTogether(t *testing.T) {
 		ping(t, e)
 	}
 	s.full = false
-	require.True(t, e.resume())
+	require.True(t, e.frames.resume())
 	require.Equal(t, []int{prefixSize, 99 * prefixSize}, s.writes)
 }
 
 func TestWritesFitTheProtocolsLimit(t *testing.T) {
 	s := new(fakeSocket)
 	e, _ := fakeEndpoint(s)
-	e.socket = Protocol{MaxWrite: 100}.fit(s)
+	for _, c := range e.channels() {
+		c.socket = Protocol{MaxWrite: 100}.fit(s)
+	}
 	require.NoError(t, e.Send(transports.Header{}, make([]byte, 120-prefixSize)))
 	e.Stream(transports.Header{}, make([]byte, 250-prefixSize), func(error) {})
 	require.Equal(t, []int{100, 20, 100, 100, 50}, s.writes)
@@ -76,7 +79,7 @@ func TestSilenceIsALossWithinTheTimeout(t *testing.T) {
 		time.Sleep(time.Nanosecond) // just after a tick is the worst time to fall silent
 		for range 5 {
 			time.Sleep(m.Timeout * 7 / 10)
-			require.True(t, e.receive(s))
+			require.True(t, e.frames.receive(s))
 		}
 		require.Empty(t, p.lost)
 		time.Sleep(m.Timeout)
@@ -91,8 +94,8 @@ func TestUnreadBytesAreNotSilence(t *testing.T) {
 	s := &fakeSocket{unread: true}
 	e, _ := fakeEndpoint(s)
 	for range 3 * liveness.Ticks {
-		e.tick()
+		e.frames.tick()
 	}
-	require.NoError(t, e.err)
+	require.NoError(t, e.frames.err)
 	require.Len(t, s.writes, 3*liveness.Ticks, "a heartbeat for each tick")
 }

@@ -1,0 +1,121 @@
+package inet
+
+import (
+	"context"
+	"io"
+	"net"
+	"sync"
+
+	"github.com/mpigo/mpigo/internal/liveness"
+)
+
+// A channel is the half of an endpoint that carries its frames, or its streams. It has at most one connection in its life.
+//
+// The inbox and done functions are called under reading or writing, which
+// everyone but close only tries to lock, and never under mu. So they may send.
+type channel struct {
+	module   *module
+	endpoint *endpoint
+	carries  kind
+
+	reading sync.Mutex
+	decoder decoder
+	deaf    bool // the reader has met an error
+
+	writing sync.Mutex // but for close, locked and unlocked under mu
+	batch   batch
+
+	mu        sync.Mutex
+	rail      rail
+	stopDial  context.CancelFunc // set on first use
+	chosen    bool               // a connection is, or is about to be, the rail's
+	socket    socket
+	queue     queue
+	coalescer coalescer
+	waiting   bool // for the engine to call resume
+	detector  liveness.Detector
+	err       error // why the channel has ended
+}
+
+// attach makes conn the channel's connection, or closes it.
+func (c *channel) attach(conn net.Conn) {
+	c.mu.Lock()
+	if c.err != nil || c.socket != nil {
+		c.mu.Unlock()
+		_ = conn.Close() // it has carried nothing
+		return
+	}
+	c.chosen, c.decoder.inbox = true, c.module.Sink.From(c.endpoint.peer)
+	c.detector.Heard()
+	if c.stopDial != nil {
+		c.stopDial()
+	}
+	s, err := c.module.engine.adopt(conn, c)
+	if err != nil {
+		c.mu.Unlock()
+		c.endpoint.lose(err)
+		return
+	}
+	c.socket = c.module.protocol.fit(s)
+	c.pushAndUnlock()
+}
+
+// receive reads once from s and delivers that, unless another goroutine is doing
+// so. It reports whether anything came.
+func (c *channel) receive(s socket) bool {
+	if !c.reading.TryLock() {
+		return false
+	}
+	defer c.reading.Unlock()
+	if c.deaf {
+		return false
+	}
+	n, err := s.read(c.decoder.space())
+	if n > 0 {
+		c.detector.Heard()
+		err = c.decoder.filled(n)
+	}
+	if c.deaf = err != nil; err == io.EOF { //nolint:errorlint // as a Reader returns it
+		c.endpoint.readToEnd()
+	} else if err != nil {
+		c.endpoint.lose(err)
+	}
+	return n > 0
+}
+
+func (c *channel) isConnected() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.socket != nil
+}
+
+// end is called with mu. It reports whether close and abandon must follow, which then have the socket and the queue to themselves.
+func (c *channel) end(cause error) (used bool) {
+	c.err = cause
+	if c.stopDial != nil {
+		c.stopDial()
+	}
+	c.coalescer.stopHolding()
+	return c.socket != nil || !c.queue.empty()
+}
+
+// close keeps the locks of the reader and the writer, so that there is never another.
+func (c *channel) close() {
+	if c.socket != nil {
+		c.socket.interrupt()
+		defer c.socket.close()
+	}
+	c.reading.Lock()
+	c.writing.Lock()
+}
+
+func (c *channel) abandon(cause error) {
+	c.decoder.abandon(cause)
+	if c.batch.done != nil {
+		c.batch.done(cause)
+	}
+	for _, s := range c.queue.streams[c.queue.taken:] {
+		s.done(cause)
+	}
+	c.batch, c.queue = batch{}, queue{}
+}
