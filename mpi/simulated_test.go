@@ -17,7 +17,7 @@ import (
 	"github.com/mpigo/mpigo/mpi/mpisim"
 )
 
-var seeds = flag.Uint64("seeds", 2, "how many the searched layout tries")
+var seeds = flag.Uint64("seeds", either[uint64](underRace, 2, 1), "how many the searched layout tries")
 
 // timed is a platform with every kind of link and delay.
 var timed = mpisim.Platform{
