@@ -2,9 +2,11 @@ package inet
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"sync"
+	"syscall"
 
 	"github.com/mpigo/mpigo/internal/liveness"
 )
@@ -12,7 +14,7 @@ import (
 // A channel is the half of an endpoint that carries its frames, or its streams. It has at most one connection in its life.
 //
 // The inbox and done functions are called under reading or writing, which
-// everyone but close only tries to lock, and never under mu. So they may send.
+// everyone but stop only tries to lock, and never under mu. So they may send.
 type channel struct {
 	module   *module
 	endpoint *endpoint
@@ -22,7 +24,7 @@ type channel struct {
 	decoder decoder
 	deaf    bool // the reader has met an error
 
-	writing sync.Mutex // but for close, locked and unlocked under mu
+	writing sync.Mutex // but for stop, locked and unlocked under mu
 	batch   batch
 
 	mu        sync.Mutex
@@ -30,6 +32,7 @@ type channel struct {
 	stopDial  context.CancelFunc // set on first use
 	chosen    bool               // a connection is, or is about to be, the rail's
 	socket    socket
+	unadopted net.Conn // in place of that, if the engine has failed
 	queue     queue
 	coalescer coalescer
 	waiting   bool // for the engine to call resume
@@ -40,7 +43,7 @@ type channel struct {
 // attach makes conn the channel's connection, or closes it.
 func (c *channel) attach(conn net.Conn) {
 	c.mu.Lock()
-	if c.err != nil || c.socket != nil {
+	if c.err != nil || c.socket != nil || c.unadopted != nil {
 		c.mu.Unlock()
 		_ = conn.Close() // it has carried nothing
 		return
@@ -52,6 +55,7 @@ func (c *channel) attach(conn net.Conn) {
 	}
 	s, err := c.module.engine.adopt(conn, c)
 	if err != nil {
+		c.unadopted = conn
 		c.mu.Unlock()
 		c.endpoint.lose(err)
 		return
@@ -75,7 +79,7 @@ func (c *channel) receive(s socket) bool {
 		c.detector.Heard()
 		err = c.decoder.filled(n)
 	}
-	if c.deaf = err != nil; err == io.EOF { //nolint:errorlint // as a Reader returns it
+	if c.deaf = err != nil; errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) { // the latter if the peer had bytes unread
 		c.endpoint.readToEnd()
 	} else if err != nil {
 		c.endpoint.lose(err)
@@ -89,21 +93,20 @@ func (c *channel) isConnected() bool {
 	return c.socket != nil
 }
 
-// end is called with mu. It reports whether close and abandon must follow, which then have the socket and the queue to themselves.
+// end is called with mu. It reports whether stop, abandon and close must follow, which then have the socket and the queue to themselves.
 func (c *channel) end(cause error) (used bool) {
 	c.err = cause
 	if c.stopDial != nil {
 		c.stopDial()
 	}
 	c.coalescer.stopHolding()
-	return c.socket != nil || !c.queue.empty()
+	return c.socket != nil || c.unadopted != nil || !c.queue.empty()
 }
 
-// close keeps the locks of the reader and the writer, so that there is never another.
-func (c *channel) close() {
+// stop keeps the locks of the reader and the writer, so that there is never another.
+func (c *channel) stop() {
 	if c.socket != nil {
 		c.socket.interrupt()
-		defer c.socket.close()
 	}
 	c.reading.Lock()
 	c.writing.Lock()
@@ -118,4 +121,12 @@ func (c *channel) abandon(cause error) {
 		s.done(cause)
 	}
 	c.batch, c.queue = batch{}, queue{}
+}
+
+func (c *channel) close() {
+	if c.socket != nil {
+		c.socket.close()
+	} else if c.unadopted != nil {
+		_ = c.unadopted.Close() // it has carried nothing
+	}
 }

@@ -3,6 +3,7 @@ package inet
 import (
 	"context"
 	"os"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,18 +14,25 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-// A fakeSocket records writes, and always has a heartbeat to read.
+// A fakeSocket records writes, and has a heartbeat to read unless it fails.
 type fakeSocket struct {
 	full, unread bool
+	failure      error // of reads
 	writes       []int
 }
 
-func (*fakeSocket) blocks() bool               { return false }
-func (*fakeSocket) read(p []byte) (int, error) { return copy(p, frame(heartbeat, 0, "")), nil }
-func (*fakeSocket) wantResume(bool) error      { return nil }
-func (s *fakeSocket) behind() bool             { return s.unread }
-func (*fakeSocket) interrupt()                 {}
-func (*fakeSocket) close()                     {}
+func (*fakeSocket) blocks() bool          { return false }
+func (*fakeSocket) wantResume(bool) error { return nil }
+func (s *fakeSocket) behind() bool        { return s.unread }
+func (*fakeSocket) interrupt()            {}
+func (*fakeSocket) close()                {}
+
+func (s *fakeSocket) read(p []byte) (int, error) {
+	if s.failure != nil {
+		return 0, s.failure
+	}
+	return copy(p, frame(heartbeat, 0, "")), nil
+}
 
 func (s *fakeSocket) write(head, body []byte) (int, error) {
 	if s.full {
@@ -98,4 +106,15 @@ func TestUnreadBytesAreNotSilence(t *testing.T) {
 	}
 	require.NoError(t, e.frames.err)
 	require.Len(t, s.writes, 3*liveness.Ticks, "a heartbeat for each tick")
+}
+
+func TestFramesMayArriveAfterAResetOfTheOtherConnection(t *testing.T) {
+	frames, streams := new(fakeSocket), &fakeSocket{failure: syscall.ECONNRESET}
+	e, p := fakeEndpoint(frames)
+	e.streams.socket = streams
+	e.streams.receive(streams)
+	require.NoError(t, e.frames.err)
+	frames.failure = syscall.ECONNRESET
+	e.frames.receive(frames)
+	require.ErrorIs(t, <-p.lost, errHungUp)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -78,15 +79,22 @@ func (e *endpoint) end(cause error, lost bool) {
 	}
 }
 
-// settle closes the connections, and gives back every buffer.
+// settle gives back every buffer, and closes the connections.
 func (e *endpoint) settle(cause error, lost bool) {
 	for _, c := range e.channels() {
-		c.close()
+		c.stop()
 	}
 	if lost {
 		e.module.Sink.From(e.peer).Lost(cause)
 	}
 	for _, c := range e.channels() {
 		c.abandon(cause)
+	}
+	// That ends the job. But a peer that saw this process hang up could have it killed before it has said why.
+	if fault.OutOfDescriptors(cause) {
+		<-e.module.ctx.Done()
+	}
+	for _, c := range e.channels() {
+		c.close()
 	}
 }

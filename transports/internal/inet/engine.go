@@ -4,7 +4,7 @@ import "net"
 
 // An engine moves the bytes of one module's connections.
 type engine interface {
-	// adopt takes over conn, even if it fails. From then on the engine calls the
+	// adopt takes over conn, unless it fails. From then on the engine calls the
 	// channel's receive when there may be bytes, and its resume when asked to.
 	adopt(conn net.Conn, c *channel) (socket, error)
 	// close follows that of every socket.
@@ -25,7 +25,7 @@ type socket interface {
 	wantResume(want bool) error
 	// behind reports whether bytes may have arrived that nobody has read.
 	behind() bool
-	// interrupt makes a blocked read or write return.
+	// interrupt makes a blocked read or write return, and the engine stop calling.
 	interrupt()
 	// close follows interrupt and the last call of any other method.
 	close()

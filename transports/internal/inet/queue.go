@@ -18,8 +18,8 @@ type stream struct {
 	done    func(error)
 }
 
-// A batch is what is being written: all the frames that were queued, and then at
-// most one stream. So frames share a write.
+// A batch is what is being written: all the frames that were queued, so that they
+// share a write, or one stream, which a heartbeat may precede.
 type batch struct {
 	buf        []byte
 	head, body []byte // what is left of buf, and of the stream's payload

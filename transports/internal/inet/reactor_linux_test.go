@@ -1,8 +1,12 @@
 package inet
 
 import (
+	"context"
 	"fmt"
+	"net"
+	"net/netip"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -93,6 +97,26 @@ func TestTheEndOfOneConnectionDoesNotGoUnnoticed(t *testing.T) {
 	there, _ := connectBoth(t, a, b)
 	require.NoError(t, unix.Shutdown(descriptor(&there.frames), unix.SHUT_WR))
 	require.Eventually(t, func() bool { return len(a.lost) == 1 && len(b.lost) == 1 }, patience, checkInterval)
+}
+
+func TestALackOfDescriptorsIsNotShownToThePeer(t *testing.T) {
+	short, dials := overTCP, new(atomic.Int32)
+	short.Protocol.Dial = func(ctx context.Context, from netip.Addr, to netip.AddrPort) (net.Conn, error) {
+		if dials.Add(1) > 1 {
+			return nil, unix.EMFILE
+		}
+		return bareTCP.Dial(ctx, from, to)
+	}
+	a, b := openProcess(t, loopbacks{short, 1, newEngine}, 0, patience), openProcess(t, loopbacks{overTCP, 1, newEngine}, 1, patience)
+	there, failed := a.add(t, b.proc()), make(chan error, 1)
+	ping(t, there)
+	b.expect(t, 1)
+	there.Stream(transports.Header{}, a.room, func(err error) { failed <- err })
+	require.ErrorIs(t, <-failed, unix.EMFILE)
+	_, err := unix.Getpeername(descriptor(&there.frames))
+	require.NoError(t, err, "the connection is closed")
+	require.NoError(t, a.modules[0].Close())
+	require.ErrorIs(t, <-b.lost, errHungUp)
 }
 
 func TestDiallingAtOnceLeavesOneConnection(t *testing.T) {

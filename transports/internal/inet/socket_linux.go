@@ -22,7 +22,6 @@ type rawSocket struct {
 // adopt keeps a duplicate of conn's descriptor. Closing conn takes the socket
 // away from the netpoller, and leaves it non-blocking.
 func (r *reactor) adopt(conn net.Conn, c *channel) (socket, error) {
-	defer conn.Close() //nolint:errcheck // the duplicate keeps the socket open
 	raw, err := conn.(syscall.Conn).SyscallConn()
 	if err != nil {
 		return nil, err
@@ -37,6 +36,7 @@ func (r *reactor) adopt(conn net.Conn, c *channel) (socket, error) {
 	if err := r.add(s); err != nil {
 		return nil, errors.Join(err, unix.Close(s.fd))
 	}
+	_ = conn.Close() // the duplicate keeps the socket open
 	return s, nil
 }
 
@@ -50,8 +50,8 @@ func (*rawSocket) blocks() bool { return false }
 
 func (s *rawSocket) read(p []byte) (int, error) {
 	n, errno := recv(s.fd, p)
-	if n == 0 && errno == 0 {
-		s.reactor.remove(s) // it would be readable for as long as the other connection takes to end
+	if n == 0 && errno == 0 || errno == unix.ECONNRESET {
+		s.interrupt() // or it would be ready for as long as the other connection takes to end
 		return 0, io.EOF
 	}
 	return outcome("recv", n, errno)
@@ -80,7 +80,11 @@ func (s *rawSocket) wantResume(want bool) error {
 	if want {
 		events |= unix.EPOLLOUT
 	}
-	return epollControl(s.reactor.epoll, unix.EPOLL_CTL_MOD, s.fd, events)
+	err := epollControl(s.reactor.epoll, unix.EPOLL_CTL_MOD, s.fd, events)
+	if errors.Is(err, unix.ENOENT) { // read has come to the end
+		return errHungUp
+	}
+	return err
 }
 
 // behind must not use recv, which would take a pending error from the reader.
@@ -89,9 +93,6 @@ func (s *rawSocket) behind() bool {
 	return err == nil && unread > 0
 }
 
-func (*rawSocket) interrupt() {}
+func (s *rawSocket) interrupt() { s.reactor.remove(s) }
 
-func (s *rawSocket) close() {
-	s.reactor.remove(s)
-	_ = unix.Close(s.fd) // the channel has ended already
-}
+func (s *rawSocket) close() { _ = unix.Close(s.fd) } // the channel has ended already
