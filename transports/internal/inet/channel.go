@@ -79,12 +79,20 @@ func (c *channel) receive(s socket) bool {
 		c.detector.Heard()
 		err = c.decoder.filled(n)
 	}
-	if c.deaf = err != nil; errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) { // the latter if the peer had bytes unread
-		c.endpoint.readToEnd()
-	} else if err != nil {
-		c.endpoint.lose(err)
+	if err != nil {
+		c.stopReading(err)
 	}
 	return n > 0
+}
+
+// stopReading is called with reading. A peer that closes with bytes unread resets the connection.
+func (c *channel) stopReading(err error) {
+	c.deaf = true
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+		c.endpoint.readToEnd()
+	} else {
+		c.endpoint.lose(err)
+	}
 }
 
 func (c *channel) isConnected() bool {

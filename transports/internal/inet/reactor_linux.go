@@ -16,7 +16,8 @@ const (
 	// maxDirect is how many sockets are simply read in turn, which saves asking
 	// epoll before each successful read.
 	maxDirect = 2
-	// A rank that has got a frame does not stay to read those for streams, but once in maxPostponed times.
+	// A direct poll that has moved frames skips the sockets of streams, which saves the waiting rank
+	// a system call. One in maxPostponed does not, so that frames cannot starve them.
 	maxPostponed = 16
 	// checkInterval is how often the driver looks whether ranks still poll.
 	checkInterval = time.Millisecond
