@@ -1,6 +1,8 @@
 package actors
 
 import (
+	"context"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/mpigo/mpigo/actors/pml"
@@ -16,6 +18,8 @@ type WireUp struct {
 	Card      *modex.Card // the part of a rank's card that all in the process share
 	Bootstrap bootstrap.Bootstrap
 	Routes    *pml.Routes // for add_procs to fill in
+	// Probe, unless nil, takes the modules that pass nothing out of Routes.
+	Probe func(context.Context, *modex.Directory) error
 	// SelectSubgroups runs sbgp for the world. The leader can reach those of other processes.
 	SelectSubgroups func(leader *Rank, d *modex.Directory, world *Group) error
 	// Body is the rest of a rank's life.
@@ -117,6 +121,11 @@ func (last card) exchange() (any, error) {
 
 func (d directory) addProcs() (any, error) {
 	job := d.leader.job
+	if probe := d.steps.Probe; probe != nil {
+		if err := probe(job.Context(), d.Directory); err != nil {
+			return nil, err
+		}
+	}
 	if err := d.steps.Routes.AddProcs(job.Context(), d.leader.World(), d.Peers); err != nil {
 		return nil, err
 	}

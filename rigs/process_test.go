@@ -50,8 +50,9 @@ func runProcess(text string) error {
 // process learns of the other's only from its transports.
 type files struct {
 	plan
-	failed context.Context
-	fail   context.CancelCauseFunc
+	failed    context.Context
+	fail      context.CancelCauseFunc
+	exchanges int
 }
 
 func (f *files) Identity() bootstrap.Identity {
@@ -66,7 +67,8 @@ func (*files) Stdout(int) io.Writer { return nil }
 func (f *files) Fail(cause error)   { f.fail(cause) }
 
 func (f *files) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
-	return f.trade(ctx, "card", card)
+	f.exchanges++
+	return f.trade(ctx, fmt.Sprint("card", f.exchanges, "-"), card)
 }
 
 func (f *files) Finish() error {

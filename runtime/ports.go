@@ -8,6 +8,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/ibnet"
 	"github.com/mpigo/mpigo/internal/kernels"
 	"github.com/mpigo/mpigo/internal/memory"
@@ -33,7 +34,13 @@ func (p *process) exchangePorts(leader *actors.Rank) error {
 
 // gatherPorts finds the longest card by an allreduce, and gathers all at that length.
 func (p *process) gatherPorts(call *collectives.Call, leaders []int) error {
-	own, err := ibnet.Card{Rank: p.identity.Ranks[0], Ports: p.ports}.Pack()
+	card := ibnet.Card{Rank: p.identity.Ranks[0]}
+	for _, module := range p.Routes.Modules {
+		if m, ok := module.Module.(fabric.Module); ok {
+			card.Ports = append(card.Ports, m.Port())
+		}
+	}
+	own, err := card.Pack()
 	if err != nil {
 		return err
 	}

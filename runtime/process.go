@@ -22,7 +22,6 @@ import (
 	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/check"
 	"github.com/mpigo/mpigo/internal/comm"
-	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/transports"
@@ -58,7 +57,6 @@ type process struct {
 	body      func(world *comm.Comm) error
 
 	// The wire-up fills these in.
-	ports    []fabric.Port // its own
 	world    *actors.Group
 	layout   *comm.Layout // of the world; nil until the ranks can start
 	receipts *receipts

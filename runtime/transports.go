@@ -10,10 +10,12 @@ import (
 	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/internal/suggest"
 	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/ofi"
 	"github.com/mpigo/mpigo/transports/sctp"
 	"github.com/mpigo/mpigo/transports/self"
 	"github.com/mpigo/mpigo/transports/shm"
 	"github.com/mpigo/mpigo/transports/tcp"
+	"github.com/mpigo/mpigo/transports/udapl"
 	"github.com/mpigo/mpigo/transports/verbs"
 )
 
@@ -23,7 +25,13 @@ func builtIn(values *params.Values) []transports.Transport {
 		self.Transport{},
 		shm.Transport{SingleCopy: values.SingleCopy},
 		tcp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude, Ports: values.Ports},
-		verbs.Transport{Devices: values.VerbsDevices, GIDIndex: values.VerbsGIDIndex},
+		verbs.Transport{
+			Devices: values.VerbsDevices, GIDIndex: values.VerbsGIDIndex, Partition: values.VerbsPartition,
+			ServiceLevel: values.VerbsServiceLevel, TrafficClass: values.VerbsTrafficClass,
+			RetransmitTimeout: values.VerbsRetransmitTimeout, NoPaging: !values.VerbsPaging,
+		},
+		ofi.Transport{Provider: values.OFIProvider, Domains: values.OFIDomains, Software: values.Transports.Demands("ofi")},
+		udapl.Transport{Include: values.UDAPLInclude, Unasked: !values.Transports.Demands("udapl")},
 		sctp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude, Ports: values.Ports},
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/modex"
 )
@@ -26,15 +27,16 @@ func (p *process) wireUp(opened Transports, oversubscribed bool) actors.WireUp {
 		for _, module := range t.Modules {
 			cards.Modules = append(cards.Modules, module.Card())
 			p.Routes.Modules = append(p.Routes.Modules, &pml.Module{Module: module, Transport: t.Name})
-			if m, ok := module.(fabric.Module); ok {
-				p.ports, card.HasPorts = append(p.ports, m.Port()), true
-			}
+			_, hasPort := module.(fabric.Module)
+			_, isProbed := module.(extension.ProbedModule)
+			card.HasPorts, card.Probes = card.HasPorts || hasPort, card.Probes || isProbed
 		}
 		card.Transports = append(card.Transports, cards)
 	}
 	p.traceStep("open transports")
 	return actors.WireUp{
-		Card: card, Bootstrap: p.bootstrap, Routes: &p.Routes, SelectSubgroups: p.selectSubgroups, Body: p.runBody, Trace: p.traceStep,
+		Card: card, Bootstrap: p.bootstrap, Routes: &p.Routes,
+		Probe: p.probe, SelectSubgroups: p.selectSubgroups, Body: p.runBody, Trace: p.traceStep,
 	}
 }
 

@@ -91,6 +91,8 @@ const (
 	ExclusivitySelf  = 1 << 16
 	ExclusivityShm   = ExclusivitySelf - 1
 	ExclusivityVerbs = 1024
+	ExclusivityOFI   = 512
+	ExclusivityUDAPL = 256
 	ExclusivityTCP   = 100
 )
 

@@ -19,6 +19,15 @@ type Module struct {
 	kept      []transports.Endpoint // those that some route takes
 }
 
+// Procs returns all the job's processes as the module is offered them.
+func (m *Module) Procs(peers []Peer) []transports.Proc {
+	procs := make([]transports.Proc, len(peers))
+	for i, peer := range peers {
+		procs[i] = transports.Proc{Index: i, Host: peer.Host, Cards: peer.cardsOf(m.Transport)}
+	}
+	return procs
+}
+
 // A Peer is a process of the job.
 type Peer struct {
 	Rank  int // its lowest, which names it in errors
@@ -144,13 +153,9 @@ func (t *Routes) AddProcs(ctx context.Context, self int, peers []Peer) error {
 // offer adds module's rails to the peers that no more exclusive module has
 // reached, and its reasons to declined.
 func (t *Routes) offer(ctx context.Context, module *Module, peers []Peer, declined [][]error) {
-	procs := make([]transports.Proc, len(peers))
-	for i, peer := range peers {
-		procs[i] = transports.Proc{Index: i, Host: peer.Host, Cards: peer.cardsOf(module.Transport)}
-	}
 	info := module.Info()
 	name := strings.TrimSpace(module.Transport + " " + info.Device)
-	reach, err := module.AddProcs(ctx, procs)
+	reach, err := module.AddProcs(ctx, module.Procs(peers))
 	var unused []transports.Endpoint
 	for i, peer := range peers {
 		switch route := &t.routes[i]; {

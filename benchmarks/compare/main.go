@@ -28,7 +28,7 @@ type settings struct {
 	only              *regexp.Regexp
 	rounds, launches  int
 	timeout, duration time.Duration
-	brief, sweep      bool
+	brief, sweep, ofi bool
 	verbose, list     bool
 }
 
@@ -62,6 +62,7 @@ func parse(args []string, stderr io.Writer) (settings, error) {
 	flags.DurationVar(&s.duration, "t", 0, "how long each run takes (default "+tableTime+", "+manyRanksTime+" above 2 ranks, "+sweepTime+" in the sweep)")
 	flags.BoolVar(&s.brief, "brief", false, "run every benchmark once, to check the data and not the time")
 	flags.BoolVar(&s.sweep, "sweep", false, "also run all sizes from 1 B to 4 MiB")
+	flags.BoolVar(&s.ofi, "ofi", false, "compare the transport ofi with MPICH on one provider of libfabric, in place of the other rows")
 	flags.BoolVar(&s.verbose, "v", false, "print every cell of the sweep")
 	flags.BoolVar(&s.list, "list", false, "print the names of the rows, and run nothing")
 	flags.StringVar(&s.out, "out", "", "write cells.csv and the sweep's plots to this `directory`")

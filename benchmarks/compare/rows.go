@@ -15,6 +15,7 @@ const (
 	goroutines way = "goroutines"
 	shm        way = "shm"
 	tcp        way = "tcp"
+	ofi        way = "ofi" // libfabric's provider tcp;ofi_rxm, which only -ofi runs
 )
 
 var ways = []way{goroutines, shm, tcp}
@@ -172,6 +173,16 @@ var oneSidedWorks = []work{
 	{"1 MiB Put and Flush", on("put_latency", 2), mib, average, inEachWay(1, 1, 1)},
 }
 
+// ofiWorks are those of -ofi. Nine tenths of a bandwidth is 1.11 times the time.
+var ofiWorks = []work{
+	{"8 B ping-pong, one way", on("latency", 2), 8, average, targets{ofi: 1.25}},
+	{"8 KiB ping-pong, one way", on("latency", 2), 8 * kib, average, targets{ofi: 0}},
+	{"64 KiB ping-pong, one way", on("latency", 2), 64 * kib, average, targets{ofi: 0}},
+	{"1 MiB ping-pong, one way", on("latency", 2), mib, average, targets{ofi: 0}},
+	{"8 B stream of Isend, per message", on("bw", 2), 8, average, targets{ofi: 0}},
+	{"1 MiB stream of Isend, per message", on("bw", 2), mib, average, targets{ofi: 1.11}},
+}
+
 const floatSize = 8
 
 // The size of a test of views is that of one message.
@@ -240,8 +251,11 @@ func briefly() (brief []work) {
 }
 
 func (s settings) rows() []row {
-	chosen := works
-	if s.brief {
+	chosen, ways := works, ways
+	switch {
+	case s.ofi:
+		chosen, ways = ofiWorks, []way{ofi}
+	case s.brief:
 		chosen = briefly()
 	}
 	var rows []row

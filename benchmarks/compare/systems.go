@@ -62,8 +62,11 @@ func (s *system) flags(w way, ranks int) ([]string, bool) {
 		return nil, true
 	}
 	transport, placement := s.tuning.shm, s.tuning.enoughCores
-	if w == tcp {
+	switch w {
+	case tcp:
 		transport = s.tuning.tcp
+	case ofi:
+		transport = s.tuning.ofi
 	}
 	if ranks > runtime.NumCPU() {
 		placement = s.tuning.oversubscribed
@@ -73,12 +76,12 @@ func (s *system) flags(w way, ranks int) ([]string, bool) {
 
 // build compiles the programs of the module at root into dir. Our system comes first.
 func (s settings) build(ctx context.Context, root, dir string, peers []installation) ([]*system, error) {
-	ours, err := buildMpigo(ctx, ourName, root, dir)
+	ours, err := s.buildMpigo(ctx, ourName, root, dir)
 	if err != nil {
 		return nil, err
 	}
 	if s.baseline != "" {
-		baseline, err := buildMpigo(ctx, baselineName, s.baseline, dir)
+		baseline, err := s.buildMpigo(ctx, baselineName, s.baseline, dir)
 		return []*system{ours, baseline}, err
 	}
 	sources, err := filepath.Glob(filepath.Join(root, "benchmarks", "twin", "*.c"))
@@ -105,9 +108,13 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 }
 
 // buildMpigo compiles the checkout at root into a directory of its own under dir.
-func buildMpigo(ctx context.Context, name, root, dir string) (*system, error) {
+func (s settings) buildMpigo(ctx context.Context, name, root, dir string) (*system, error) {
 	dir = filepath.Join(dir, name) + string(filepath.Separator) // the separator makes go build create it
-	_, err := subprocess.Output(ctx, nil, "go", "build", "-C", root, "-o", dir, "./cmd/mpirun-go", "./benchmarks/mpibench", "./benchmarks/cg")
+	build := []string{"go", "build", "-C", root, "-o", dir}
+	if s.ofi {
+		build = append(build, "-tags=ofi")
+	}
+	_, err := subprocess.Output(ctx, nil, append(build, "./cmd/mpirun-go", "./benchmarks/mpibench", "./benchmarks/cg")...)
 	if err != nil {
 		return nil, err
 	}

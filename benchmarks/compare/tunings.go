@@ -2,8 +2,8 @@ package main
 
 // A tuning is one choice of a system's settings.
 type tuning struct {
-	name     string // empty for the plain one, which every build has
-	shm, tcp string // the launcher's flags; empty if the tuning has nothing for that way
+	name          string // empty for the plain one, which every build has
+	shm, tcp, ofi string // the launcher's flags; empty if the tuning has nothing for that way
 
 	// The flags that are added when each rank has a core, and when not.
 	enoughCores, oversubscribed string
@@ -17,6 +17,11 @@ func (t tuning) forOneSided() tuning {
 	return t
 }
 
+func (t tuning) withOFI(flags string) tuning {
+	t.ofi = flags
+	return t
+}
+
 func (t tuning) withEarlyFlush() tuning {
 	t.earlyFlush = true
 	return t
@@ -25,6 +30,7 @@ func (t tuning) withEarlyFlush() tuning {
 var ourTuning = tuning{
 	shm:         "--ranks-per-process 1 --mca transports shm",
 	tcp:         "--ranks-per-process 1 --mca transports tcp",
+	ofi:         "--ranks-per-process 1 --mca transports ofi --mca ofi_provider tcp;ofi_rxm",
 	enoughCores: "--bind-to core",
 }
 
@@ -61,6 +67,7 @@ const (
 	mpichNoLocal = " -genv MPIR_CVAR_NOLOCAL 1"
 	mpichTCP     = "-genv UCX_TLS tcp,self -genv UCX_NET_DEVICES lo -genv FI_PROVIDER tcp -genv FI_TCP_IFACE lo" + mpichNoLocal
 	mpichOFI     = mpichTCP + " -genv MPIR_CVAR_CH4_NETMOD ofi"
+	mpichRxM     = mpichOFI + " -genv FI_PROVIDER tcp;ofi_rxm" // the last value counts
 )
 
 // Without the throttle a waiting rank spins out its time slice, and a call on an oversubscribed core takes tens of milliseconds.
@@ -72,10 +79,10 @@ func mpichTuning(name, shm, tcp string) tuning {
 }
 
 var mpichTunings = []tuning{
-	mpichTuning("", mpichShm, mpichOFI),
+	mpichTuning("", mpichShm, mpichOFI).withOFI(mpichRxM),
 
 	mpichTuning("", mpichShm, mpichOFI).forOneSided().withEarlyFlush(),
 	mpichTuning("dynamic", mpichShm+" -genv MPIR_CVAR_CH4_RMA_ENABLE_DYNAMIC_AM_PROGRESS 1", "").forOneSided(),
 	mpichTuning("AM", "", mpichOFI+" -genv MPIR_CVAR_CH4_OFI_ENABLE_RMA 0").forOneSided(),
-	mpichTuning("RxM", "", mpichOFI+" -genv FI_PROVIDER tcp;ofi_rxm").forOneSided().withEarlyFlush(), // the last value counts
+	mpichTuning("RxM", "", mpichRxM).forOneSided().withEarlyFlush(),
 }

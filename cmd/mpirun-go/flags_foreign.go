@@ -23,7 +23,7 @@ var foreignFlags = []flag{
 		variables: []string{"I_MPI_FABRICS", "I_MPI_FABRICS_LIST", "I_MPI_DEVICE", "I_MPI_FALLBACK", "I_MPI_OFI_*", "I_MPI_DAPL_*", "I_MPI_SHM*"}},
 	{names: []string{"-ucx", "-ofi", "-psm", "-psm2", "-mxm", "-ib", "-rdma", "-dapl", "-tmi"}, treatment: ignored, help: pmlNotice},
 	{mca: []string{"btl_openib_if_exclude", "btl_openib_*"}, values: "VALUE", treatment: ignored,
-		help: "mpigo's RDMA transport has the parameters verbs_devices and verbs_gid_index"},
+		help: "\"mpirun-go info\" lists the parameters of mpigo's transport verbs"},
 	{mca: append(frameworks("smsc"), "btl_usnic_if_include", "btl_usnic_if_exclude", "btl_*"), values: "VALUE", treatment: ignored,
 		help: "it tunes a transport of Open MPI; \"mpirun-go info\" lists mpigo's parameters"},
 	{mca: frameworks("coll op"), variables: []string{"I_MPI_ADJUST_*", "I_MPI_COLL_*"}, values: "VALUE", treatment: ignored,

@@ -45,7 +45,8 @@ type Bootstrap interface {
 	// first cause if it fails elsewhere or has already, or if the link breaks.
 	Notify(abort func(cause error))
 	// Exchange publishes this process's card and returns all, by process. It
-	// returns early if ctx ends, as it does when the job is aborted.
+	// returns early if ctx ends, as it does when the job is aborted. All processes
+	// call it equally often, and at most MaxExchanges times.
 	Exchange(ctx context.Context, card []byte) ([][]byte, error)
 	// Fail reports the first cause that this process knows, which may have come
 	// through Notify. It never blocks. It may follow the call of Finish, and counts

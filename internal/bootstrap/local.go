@@ -35,7 +35,7 @@ func Local(ranks, hosts, processesPerHost int) ([]Bootstrap, error) {
 		return nil, err
 	}
 	n := min(ranks, hosts*processesPerHost)
-	job := &localJob{cards: make([][]byte, n), unpublished: n, running: n, published: make(chan struct{}), over: make(chan struct{})}
+	job := &localJob{exchanges: NewExchanges(n), running: n, over: make(chan struct{})}
 	id := Identity{
 		Job: rand.Text(), Secret: []byte(rand.Text()), Host: machine, Processes: n, Size: ranks,
 		OneMachine: true, EnoughCores: ranks <= Cores(),
@@ -56,14 +56,13 @@ func Local(ranks, hosts, processesPerHost int) ([]Bootstrap, error) {
 }
 
 type localJob struct {
-	published chan struct{} // closed when all cards are in
-	over      chan struct{} // closed when all have finished or one has failed
+	over chan struct{} // closed when all have finished or one has failed
 
-	mu                   sync.Mutex
-	cards                [][]byte
-	unpublished, running int
-	aborts               []func(error)
-	cause                error
+	mu        sync.Mutex
+	exchanges *Exchanges
+	running   int
+	aborts    []func(error)
+	cause     error
 }
 
 type local struct {
@@ -87,15 +86,11 @@ func (l *local) Notify(abort func(error)) {
 
 func (l *local) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
 	l.mu.Lock()
-	l.cards[l.identity.Process] = card
-	l.unpublished--
-	if l.unpublished == 0 {
-		close(l.published)
-	}
+	round := l.exchanges.Add(l.identity.Process, card)
 	l.mu.Unlock()
 	select {
-	case <-l.published:
-		return l.cards, nil
+	case <-round.Complete:
+		return round.Cards, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

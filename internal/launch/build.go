@@ -9,7 +9,10 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+
+	"github.com/mpigo/mpigo/internal/params"
 )
 
 // An executable is what the launcher's host has for a Program.
@@ -24,18 +27,17 @@ func (j *Job) prepare(w *workspace) ([]executable, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
 	defer stop()
 	type request struct {
-		name  string
-		verbs bool
+		name, tags string
 	}
 	known := make(map[request]executable)
 	var all []executable
 	for _, program := range j.Programs {
-		r := request{program.Command[0], program.Params.Transports.Demands("verbs")}
+		r := request{program.Command[0], buildTags(program.Params.Transports)}
 		e, found := known[r]
 		if !found {
 			e.path, e.missing = lookUp(r.name)
 			if info, err := os.Stat(r.name); err == nil && isSource(info, e.missing == nil) {
-				e.path, err = build(ctx, w, r.name, info.IsDir(), r.verbs)
+				e.path, err = build(ctx, w, r.name, info.IsDir(), r.tags)
 				if err != nil {
 					return nil, err
 				}
@@ -47,6 +49,11 @@ func (j *Job) prepare(w *workspace) ([]executable, error) {
 	return all, nil
 }
 
+// buildTags returns those of the transports that are asked for and need a C library, with commas between them.
+func buildTags(selection params.Selection) string {
+	return strings.Join(slices.DeleteFunc([]string{"verbs", "ofi", "udapl"}, func(name string) bool { return !selection.Demands(name) }), ",")
+}
+
 // isSource lets a program on PATH win over a directory of the same name.
 func isSource(info os.FileInfo, isProgram bool) bool {
 	if info.IsDir() {
@@ -56,7 +63,7 @@ func isSource(info os.FileInfo, isProgram bool) bool {
 }
 
 // build runs the go command in the source's directory, which selects its module.
-func build(ctx context.Context, w *workspace, name string, isDir, verbs bool) (string, error) {
+func build(ctx context.Context, w *workspace, name string, isDir bool, tags string) (string, error) {
 	source, err := filepath.Abs(name)
 	var out string
 	if err == nil {
@@ -80,11 +87,11 @@ func build(ctx context.Context, w *workspace, name string, isDir, verbs bool) (s
 		return cmd
 	}
 	args := []string{"build", "-buildmode=exe", "-o", out}
-	if verbs {
+	if tags != "" {
 		// The flag replaces the tags in GOFLAGS, so it has to repeat them.
-		var tags []byte
-		tags, err = command("list", "-f", "{{range context.BuildTags}}{{.}},{{end}}verbs", "unsafe").Output()
-		args = append(args, "-tags="+strings.TrimSpace(string(tags)))
+		var all []byte
+		all, err = command("list", "-f", "{{range context.BuildTags}}{{.}},{{end}}"+tags, "unsafe").Output()
+		args = append(args, "-tags="+strings.TrimSpace(string(all)))
 	}
 	if err == nil {
 		cmd := command(append(args, target)...)

@@ -29,13 +29,14 @@ type process struct {
 // A membership is a process's part in one job of a sequence.
 type membership struct {
 	joined, connected bool
-	published         bool
-	card              oob.Card
-	finished          bool   // its ranks have returned nil
-	failed            bool   // it has reported a cause
-	markedFailed      bool   // the job goes on without it
-	suspicion         string // why, if another could not reach it
-	waiting           bool   // for the next job
+	published         bool     // its first card
+	card              oob.Card // of the exchange that is under way
+	exchanging        bool     // so it has one
+	finished          bool     // its ranks have returned nil
+	failed            bool     // it has reported a cause
+	markedFailed      bool     // the job goes on without it
+	suspicion         string   // why, if another could not reach it
+	waiting           bool     // for the next job
 }
 
 // alive reports whether the child, or whatever joined in its place, may still run.
@@ -59,10 +60,10 @@ func (s *supervisor) received(p *process, report oob.Report) {
 	}
 	switch report := report.(type) {
 	case oob.Card:
-		if p.published {
+		if p.exchanging {
 			return
 		}
-		p.card, p.published = report, true
+		p.card, p.published, p.exchanging = report, true, true
 		s.published++
 		if s.published == len(s.processes) {
 			s.publish()
@@ -102,8 +103,9 @@ func (s *supervisor) finish(p *process) {
 func (s *supervisor) publish() {
 	cards := make([]oob.Card, len(s.processes))
 	for i, p := range s.processes {
-		cards[i] = p.card
+		cards[i], p.card, p.exchanging = p.card, nil, false
 	}
+	s.published = 0
 	s.orderAll(publishOrder{cards})
 }
 

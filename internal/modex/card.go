@@ -20,7 +20,7 @@ import (
 
 const (
 	// wireVersion changes with the meaning of any card, header or payload.
-	wireVersion = 13
+	wireVersion = 14
 	// A card is its wire version, its length and that of its Common, as 32 bits
 	// each, and then the Common as JSON and the Particular as a message of particularCodec.
 	cardPrefix = 12
@@ -43,6 +43,7 @@ type Common struct {
 	Oversubscribed bool   // its ranks do not each have a core
 	Recovery       bool
 	HasPorts       bool              // of RDMA devices
+	Probes         bool              // some of its modules are probed before add_procs
 	Lacks          map[string]string // why a transport has none
 }
 

@@ -28,8 +28,7 @@ type member struct {
 	identity bootstrap.Identity
 	welcome  Welcome
 
-	cards     [][]byte
-	published chan struct{} // closed when cards is complete
+	published chan [][]byte // the cards of each exchange
 	over      chan struct{} // closed when the job has ended
 	outliving chan struct{} // signalled when the launcher has agreed to that
 
@@ -80,7 +79,7 @@ func connect(ctx context.Context, t Ticket) (*member, error) {
 		return nil, fmt.Errorf("cannot reach mpirun-go, whose network a container must share: %w", err)
 	}
 	m := &member{
-		conn: conn, reader: bufio.NewReader(conn), published: make(chan struct{}), over: make(chan struct{}),
+		conn: conn, reader: bufio.NewReader(conn), published: make(chan [][]byte, bootstrap.MaxExchanges), over: make(chan struct{}),
 		outliving: make(chan struct{}, 1),
 	}
 	if err := dial.Handshake(ctx, conn, func() error { return m.greet(t) }); err != nil {
@@ -115,15 +114,17 @@ func (m *member) greet(t Ticket) error {
 
 // listen follows the launcher until the connection breaks.
 func (m *member) listen() error {
+	var cards [][]byte
 	for {
 		f, err := readFrame(m.reader)
 		switch {
 		case err != nil:
 			return err
-		case f.kind == kindCard && len(m.cards) < m.identity.Processes:
-			m.cards = append(m.cards, f.body)
-			if len(m.cards) == m.identity.Processes {
-				close(m.published)
+		case f.kind == kindCard && len(m.published) < cap(m.published):
+			cards = append(cards, f.body)
+			if len(cards) == m.identity.Processes {
+				m.published <- cards
+				cards = nil
 			}
 		case f.kind == kindEnd && len(f.body) == 0:
 			m.end(nil, false)
@@ -156,8 +157,8 @@ func (m *member) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
 	}
 	_ = m.send(frame{kindCard, 1, card})
 	select {
-	case <-m.published:
-		return m.cards, nil
+	case cards := <-m.published:
+		return cards, nil
 	case <-m.over:
 		return nil, m.cause
 	case <-ctx.Done():

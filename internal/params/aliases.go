@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // An Alias is how other MPIs spell a parameter.
@@ -36,6 +37,9 @@ var Aliases = []Alias{
 	{"oob_port_range", []string{"oob_tcp_dynamic_ipv4_ports", "oob_tcp_static_ipv4_ports"}, nil},
 	{"verbs_devices", []string{"btl_openib_if_include"}, nil},
 	{"verbs_gid_index", []string{"btl_openib_gid_index"}, nil},
+	{"verbs_pkey", []string{"btl_openib_pkey"}, nil},
+	{"verbs_service_level", []string{"btl_openib_ib_service_level"}, nil},
+	{"verbs_retransmit_timeout", []string{"btl_openib_ib_timeout"}, nil},
 	{"shm_single_copy", []string{"btl_vader_single_copy_mechanism", "btl_sm_single_copy_mechanism"}, nil},
 	{"kill_grace", []string{"odls_base_sigkill_timeout"}, nil},
 	{"routed", []string{"routed"}, nil},
@@ -69,6 +73,17 @@ func Translate(settings []Setting) []Setting {
 			s.Value = "auto"
 			if value == "none" || value == "emulated" {
 				s.Value = "off"
+			}
+		case "btl_openib_pkey":
+			if key, err := strconv.ParseUint(value, 0, 16); err == nil && key == 0 {
+				s.Value = "auto"
+			}
+		case "btl_openib_ib_timeout":
+			s.Value = "auto"
+			if code, err := strconv.ParseUint(value, 10, 5); err != nil {
+				s.Value = "4.096us times 2 to the power of " + value // for the table to refuse
+			} else if code > 0 {
+				s.Value = min(4096*time.Nanosecond<<code, 2*time.Hour).String()
 			}
 		case "routed":
 			if value == "direct" {

@@ -37,6 +37,8 @@ type Values struct {
 	Cluster
 	Processes
 	Verbs
+	OFI
+	UDAPL
 }
 
 // Deadlock is the value of the parameter of that name.

@@ -27,7 +27,7 @@ func (p Param) DefaultWith(v *Values) string {
 }
 
 // Table defines every parameter.
-var Table = slices.Concat(messaging, verbs, cluster, oob, processes, algorithms(), []Param{
+var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes, algorithms(), []Param{
 	{
 		"sbgp", "list of process, basesmuma, ibnet, ibnet:node, p2p", sbgp.Default,
 		"The components that select subgroups, lowest level first. p2p is always last.",

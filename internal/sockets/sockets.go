@@ -1,6 +1,6 @@
-// Package sockets writes to sockets without raising SIGPIPE.
+// Package sockets writes to sockets without raising SIGPIPE, and tells network stacks apart.
 //
-// Package net lets the kernel raise that signal when the other end has gone, and
+// Package net lets the kernel raise SIGPIPE when the other end has gone, and
 // Go's handler drops it. But a debugger stops on it, and a program that has asked
 // for it, or a C library's handler, takes it for its own.
 package sockets

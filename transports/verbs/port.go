@@ -1,173 +1,214 @@
-//go:build verbs && linux && cgo
-
 package verbs
 
 import (
+	"encoding/binary"
 	"errors"
-	"fmt"
-	"math"
-	"net"
-	"net/netip"
-	"slices"
-	"strings"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
-	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
+	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/internal/rdma"
+	"github.com/mpigo/mpigo/transports/verbs/internal/device"
 )
 
-// A port is an active port with the address that it will use.
+const (
+	// maxShared is the deepest shared receive queue, of 33 MiB.
+	maxShared = 4096
+	// maxUnsignalled bounds the sends of all links that would complete only if their links broke.
+	maxUnsignalled = 256
+
+	datagramSends, datagramReceives = 64, 256
+	datagramSize                    = device.GRHSize + rdma.GreetingSize
+
+	// maxReads is the most RDMA reads that a queue pair has on the wire in each direction.
+	// The device holds later ones back.
+	maxReads = 16
+)
+
+// The low 32 bits of a work request's ID are the module's ID, or the index of a datagram's buffer.
+// The others say what it is, as a completion with an error has no opcode.
+const (
+	datagramIn  = 1 << 32
+	greetingOut = 1 << 33
+	unsignalled = 1 << 34
+	placesShift = 40 // to the places in its send queue that a request's completion frees
+)
+
+// A port implements rdma.Port.
 type port struct {
-	ibv.Port
-	device   string
-	gidIndex uint8
-	gid      netip.Prefix // with the length of its subnet; IPv4 where RoCE maps one
+	choice
+	host       device.Host
+	ackTimeout uint8
+
+	device.Device
+	owner     rdma.Owner
+	own       address
+	datagrams rdma.Span
+	pinner    runtime.Pinner // of that span
+	regions   []rdma.Region  // of the datagrams, and of all memory if the device can page that in
+	watcher   sync.WaitGroup
+
+	unsignalled, greeting atomic.Int32 // how many sends of those kinds are under way
+	batch                 [16]device.Completion
+
+	mu    sync.Mutex
+	links map[uint32]*link // by the number of the queue pair
 }
 
-func (p port) String() string { return fmt.Sprintf("%s:%d", p.device, p.Number) }
-
-// The lanes of a link and the Mbit/s of a lane, by their codes.
-var (
-	lanes    = map[uint8]int{1: 1, 2: 4, 4: 8, 8: 12, 16: 2}
-	laneRate = map[uint8]int{1: 2500, 2: 5000, 4: 10_000, 8: 10_000, 16: 14_000, 32: 25_000, 64: 50_000, 128: 100_000}
-)
-
-// rate is in Mbit/s, or 0 if unknown.
-func (p port) rate() int { return lanes[p.Width] * laneRate[p.Speed] }
-
-// A host is where ports are looked for.
-type host struct {
-	devices  func() ([]string, error)
-	ports    func(device string) ([]ibv.Port, error)
-	networks func(netInterface int) []netip.Prefix
+// An address is what a peer knows of a port. It travels field by field.
+type address struct {
+	NeedsGRH bool
+	LID      uint16
+	GID      [16]byte
+	MTU      uint16
+	ReadsIn  uint8
+	QP       uint32 // that takes its datagrams
 }
 
-var thisHost = host{devices: ibv.Devices, ports: devicePorts, networks: interfaceNetworks}
-
-func devicePorts(name string) ([]ibv.Port, error) {
-	device, err := ibv.Open(name)
-	if err != nil {
-		return nil, err
+func (p *port) Open(setup rdma.Setup) (_ rdma.Description, err error) {
+	p.owner = setup.Owner
+	if p.Device, err = p.host.Open(p.name); err != nil {
+		return rdma.Description{}, err
 	}
-	ports, err := device.Ports()
-	return ports, errors.Join(err, device.Close())
+	// The completion queue has room for all that can be under way, however many peers there are.
+	others := setup.Requests + maxUnsignalled + datagramSends + datagramReceives
+	q := device.Queues{Port: p.Number, PKeyIndex: p.pkeyIndex, DatagramSends: datagramSends, DatagramReceives: datagramReceives}
+	receives := max(min(setup.Receives, p.limits.Completions-others), 0)
+	if p.limits.SharedReceives > 0 {
+		receives = min(receives, p.limits.SharedReceives, maxShared)
+		q.SharedReceives = receives
+	}
+	q.Completions = others + receives
+	p.own = address{NeedsGRH: p.NeedsGRH, LID: p.LID, GID: p.gid.Addr().As16(), MTU: p.MTU, ReadsIn: uint8(min(p.limits.ReadsIn, maxReads))}
+	if p.own.QP, err = p.CreateQueues(q); err == nil {
+		err = p.registerOwn()
+	}
+	for i := uint32(0); i < datagramReceives && err == nil; i++ {
+		err = p.expectDatagram(i)
+	}
+	if err != nil {
+		return rdma.Description{}, err
+	}
+	p.watcher.Go(p.awaitFaults)
+
+	d := rdma.Description{
+		Exclusivity: transports.ExclusivityVerbs, Latency: 2, Bandwidth: p.rate(), Network: p.network(),
+		SharedQueue: q.SharedReceives > 0, Receives: receives, MaxRDMA: int(min(p.MaxMessage, transports.MaxStream)), Pins: true, BreakRevokes: true,
+	}
+	if p.Ethernet {
+		d.IP = p.gid.Addr()
+	}
+	d.Address, err = binary.Append(nil, binary.LittleEndian, p.own)
+	return d, err
 }
 
-// interfaceNetworks returns none for an interface that this process cannot see.
-func interfaceNetworks(index int) (networks []netip.Prefix) {
-	netInterface, err := net.InterfaceByIndex(index)
+func (p *port) registerOwn() error {
+	p.datagrams.Bytes = make([]byte, datagramReceives*datagramSize)
+	p.pinner.Pin(&p.datagrams.Bytes[0])
+	region, err := p.Register(p.datagrams.Bytes, rdma.Buffers)
 	if err != nil {
-		return nil
+		return err
 	}
-	addresses, _ := netInterface.Addrs()
-	for _, address := range addresses {
-		if network, err := netip.ParsePrefix(address.String()); err == nil {
-			networks = append(networks, network)
+	p.datagrams.Key, p.regions = region.Key, append(p.regions, region)
+	if p.limits.Paging == device.ImplicitPaging {
+		// The kernel keeps this region in step with the page tables, so it is never stale. No peer may use it.
+		if all, err := p.Device.Register(nil, device.LocalWrite|device.OnDemand|device.Relaxed); err == nil {
+			p.regions = append(p.regions, all)
 		}
 	}
-	return networks
+	return nil
 }
 
-// reasons says why each of several ports is of no use, on one line.
-type reasons []string
-
-func (r *reasons) add(subject any, err error) { *r = append(*r, fmt.Sprintf("%v: %v", subject, err)) }
-func (r reasons) err() error                  { return errors.New(strings.Join(r, "; ")) }
-
-func (t Transport) wants(names func(entry string) bool) bool {
-	return len(t.Devices) == 0 || slices.ContainsFunc(t.Devices, names)
+// accesses are by use. Whoever reads a window expects to see its puts in order, with no completion to wait for.
+var accesses = [...]device.Access{
+	rdma.Buffers: device.LocalWrite | device.Relaxed,
+	rdma.Source:  device.Relaxed,
+	rdma.Sink:    device.LocalWrite | device.Relaxed,
+	rdma.Offered: device.RemoteRead | device.Relaxed,
+	rdma.Window:  device.LocalWrite | device.RemoteRead | device.RemoteWrite,
 }
 
-// choose returns the ports to use, or why there is none.
-func (t Transport) choose(h host) ([]port, error) {
-	devices, err := h.devices()
-	if err != nil {
-		return nil, err
+// Register locks what a peer is to use if it can, as a region's first use of a page would make that peer wait.
+func (p *port) Register(b []byte, use rdma.Use) (rdma.Region, error) {
+	if len(p.regions) > 1 && (use == rdma.Source || use == rdma.Sink) {
+		return rdma.Region{Key: p.regions[1].Key}, nil
 	}
-	if len(devices) == 0 {
-		return nil, errors.New("this host has no RDMA device")
+	region, err := p.Device.Register(b, accesses[use])
+	if err != nil && use != rdma.Buffers && p.limits.Paging != device.NoPaging {
+		return p.Device.Register(b, accesses[use]|device.OnDemand)
 	}
-	slices.Sort(devices) // so that like hosts pair like ports
-	var chosen []port
-	var unusable reasons
-	var others []string
-	for _, device := range devices {
-		if !t.wants(func(entry string) bool { return strings.HasPrefix(entry+":", device+":") }) {
-			others = append(others, device)
-			continue
+	return region, err
+}
+
+func (p *port) Receive(id int, into rdma.Span) error { return p.ReceiveShared(uint64(id), into) }
+
+func (p *port) datagram(i uint32) []byte { return p.datagrams.Bytes[i*datagramSize:][:datagramSize] }
+
+func (p *port) expectDatagram(i uint32) error {
+	return p.ReceiveDatagram(datagramIn|uint64(i), rdma.Span{Bytes: p.datagram(i), Key: p.datagrams.Key})
+}
+
+func (p *port) link(qp uint32) *link {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.links[qp]
+}
+
+func (p *port) Poll(batch []rdma.Completion) (n int, err error) {
+	for n == 0 && err == nil {
+		var polled int
+		if polled, err = p.Device.Poll(p.batch[:min(len(batch), len(p.batch))]); polled == 0 {
+			break
 		}
-		all, err := h.ports(device)
-		if err != nil {
-			unusable.add(device, err)
-			continue
-		}
-		for _, attributes := range all {
-			p := port{Port: attributes, device: device}
-			if !t.wants(func(entry string) bool { return entry == device || entry == p.String() }) {
-				others = append(others, p.String())
-			} else if err := p.prepare(t.GIDIndex, h); err != nil {
-				unusable.add(p, err)
-			} else {
-				chosen = append(chosen, p)
+		for i := 0; i < polled && err == nil; i++ {
+			c := &p.batch[i]
+			batch[n] = rdma.Completion{ID: int(uint32(c.ID)), Size: c.Size, Err: c.Err}
+			switch {
+			case c.ID&(datagramIn|greetingOut) != 0 && c.Err != nil: // their queue pair is broken
+				err = c.Err
+			case c.ID&datagramIn != 0:
+				p.owner.Greeted(p.datagram(uint32(c.ID))[min(device.GRHSize, c.Size):c.Size])
+				err = p.expectDatagram(uint32(c.ID))
+			case c.ID&greetingOut != 0:
+				p.greeting.Add(-1)
+				n++
+			case c.ID&unsignalled != 0:
+				p.link(c.QP).peer.Lose(c.Err)
+			default:
+				batch[n].From = p.link(c.QP).complete(int32(c.ID >> placesShift))
+				n++
 			}
 		}
 	}
-	if len(chosen) > 0 {
-		return chosen, nil
-	}
-	if len(others) > 0 {
-		unusable.add(strings.Join(others, ", "), errors.New(`left out by the parameter "verbs_devices"`))
-	}
-	return nil, fmt.Errorf("no port is usable: %w", unusable.err())
+	return n, err
 }
 
-// prepare checks that the port is usable, and gives it the best GID that it may have.
-func (p *port) prepare(index *uint8, h host) error {
-	if !p.Active {
-		return fmt.Errorf("its state is %q, not active", p.State)
-	}
-	if p.ReadsOut == 0 || p.ReadsIn == 0 {
-		return errors.New("the device has no RDMA read")
-	}
-	for _, entry := range p.GIDs {
-		if entry.Index > math.MaxUint8 || index != nil && entry.Index != int(*index) {
-			continue
+// awaitFaults gives up the peers that an asynchronous event concerns.
+func (p *port) awaitFaults() {
+	for {
+		fault, err := p.AwaitFault()
+		if err != nil {
+			p.owner.Fail(err) // after Interrupt, which is the usual reason, this does nothing
+			return
 		}
-		gid, err := p.subnetOf(entry, h)
-		switch {
-		case index != nil && err != nil:
-			return fmt.Errorf("GID %d: %w", entry.Index, err)
-		case err != nil:
-		case index == nil && p.Ethernet && gid.Addr().IsLinkLocalUnicast():
-			// Every link has that network, so it tells nothing of who is reached.
-		case !p.gid.IsValid() || gid.Addr().Is4() && !p.gid.Addr().Is4():
-			p.gidIndex, p.gid = uint8(entry.Index), gid
+		if l := p.link(fault.QP); l != nil {
+			l.peer.Lose(fault.Err)
+		} else {
+			p.owner.Fail(fault.Err)
 		}
 	}
-	switch {
-	case p.gid.IsValid():
+}
+
+func (p *port) Close() (err error) {
+	if p.Device == nil {
 		return nil
-	case index != nil:
-		return fmt.Errorf("it has no GID %d", *index)
-	case p.Ethernet:
-		return errors.New("it has no RoCE v2 GID with an IP address beyond link-local")
 	}
-	return errors.New("it has no GID")
-}
-
-// gidPrefixBits is the length of an InfiniBand subnet's prefix.
-const gidPrefixBits = 64
-
-func (p *port) subnetOf(entry ibv.GID, h host) (netip.Prefix, error) {
-	address := netip.AddrFrom16(entry.Address)
-	if !p.Ethernet {
-		return netip.PrefixFrom(address, gidPrefixBits), nil
+	defer p.pinner.Unpin()
+	p.Interrupt()
+	p.watcher.Wait()
+	for _, region := range p.regions {
+		err = errors.Join(err, region.Closer.Close())
 	}
-	if !entry.RoCEv2 {
-		return netip.Prefix{}, errors.New("it is not RoCE v2")
-	}
-	for _, network := range h.networks(entry.Interface) {
-		if network.Addr() == address.Unmap() {
-			return network, nil
-		}
-	}
-	return netip.Prefix{}, fmt.Errorf("its interface does not have the address %v", address.Unmap())
+	return errors.Join(err, p.Device.Close())
 }

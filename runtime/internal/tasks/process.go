@@ -24,7 +24,6 @@ type process struct {
 	identity bootstrap.Identity
 	modules  []transports.Module
 
-	complete  event // all cards are in
 	decided   event // the verdict is known
 	parted    event // and each neighbour has it, or is lost
 	over      event // and the task is done with the launcher
@@ -54,8 +53,8 @@ func (e event) fire() {
 
 func newProcess(config Config) *process {
 	return &process{
-		Config:   config,
-		complete: make(event), decided: make(event), parted: make(event), over: make(event), finishing: make(event),
+		Config:  config,
+		decided: make(event), parted: make(event), over: make(event), finishing: make(event),
 	}
 }
 
@@ -64,9 +63,6 @@ func (p *process) update(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	change()
-	if p.tree.missing == 0 {
-		p.complete.fire()
-	}
 	if p.tree.verdict != nil {
 		p.decided.fire()
 		if len(p.tree.linked) == 0 {
@@ -93,10 +89,14 @@ func (p *process) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
 	if len(card) > maxBody {
 		return nil, fmt.Errorf("this process's card has %d bytes, and the limit is %d", len(card), maxBody)
 	}
-	p.update(func() { p.tree.receive(p.Task, message{kind: published, task: p.Task, card: card}) })
+	var round *bootstrap.Round
+	p.update(func() {
+		round = p.tree.cards.Next(p.Task)
+		p.tree.receive(p.Task, message{kind: published, task: p.Task, card: card})
+	})
 	select {
-	case <-p.complete:
-		return p.tree.cards, nil
+	case <-round.Complete:
+		return round.Cards, nil
 	case <-p.over:
 		return nil, p.cause
 	case <-ctx.Done():

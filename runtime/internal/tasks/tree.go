@@ -1,6 +1,10 @@
 package tasks
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mpigo/mpigo/internal/bootstrap"
+)
 
 // A tree is one task's part in the protocol: plain state, which its owner locks.
 //
@@ -14,8 +18,7 @@ type tree struct {
 	send func(to int, m message)
 
 	linked  map[int]bool // the neighbours that have neither ended nor been lost
-	cards   [][]byte
-	missing int // cards
+	cards   *bootstrap.Exchanges
 	running int // of the task itself and its children's subtrees
 
 	failure *message // the first that is known here
@@ -26,7 +29,7 @@ type tree struct {
 func newTree(s position, self, tasks int, send func(int, message)) *tree {
 	t := &tree{
 		position: s, self: self, send: send, linked: make(map[int]bool),
-		cards: make([][]byte, tasks), missing: tasks, running: 1 + len(s.children),
+		cards: bootstrap.NewExchanges(tasks), running: 1 + len(s.children),
 	}
 	for _, task := range s.neighbours() {
 		t.linked[task] = true
@@ -44,9 +47,7 @@ func (t *tree) receive(from int, m message) {
 	}
 	switch m.kind {
 	case published:
-		if t.cards[m.task] == nil {
-			t.cards[m.task] = m.card
-			t.missing--
+		if t.cards.Add(m.task, m.card) != nil {
 			t.tell(slices.DeleteFunc(t.branches(), func(task int) bool { return task == from }), m)
 		}
 	case finished:

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/mpigo/mpigo/transports"
+
+	"github.com/mpigo/mpigo/internal/sockets"
 )
 
 // A device is a network interface.
@@ -135,7 +137,7 @@ type place [16]byte
 // locate returns this process's place. Where the system does not name its network
 // stack, the host's name and addresses stand for it.
 func locate(all []device) place {
-	name, err := networkStack()
+	name, err := sockets.Stack()
 	if err != nil {
 		host, _ := os.Hostname() // the addresses will do without it
 		name = fmt.Sprint(host, all)

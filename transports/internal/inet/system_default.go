@@ -2,14 +2,9 @@
 
 package inet
 
-import (
-	"errors"
-	"net"
-)
+import "net"
 
 func newEngine() (engine, error) { return newPlainEngine() }
-
-func networkStack() (string, error) { return "", errors.ErrUnsupported }
 
 func linkSpeed(string) int { return 0 }
 

@@ -10,16 +10,6 @@ import (
 
 func newEngine() (engine, error) { return newReactor() }
 
-// networkStack names the running kernel and this process's network namespace.
-func networkStack() (string, error) {
-	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	if err != nil {
-		return "", err
-	}
-	namespace, err := os.Readlink("/proc/self/ns/net")
-	return string(boot) + namespace, err
-}
-
 // linkSpeed returns an interface's speed in Mbit/s, or 0. A driver that does not
 // know it gives -1 or an error.
 func linkSpeed(name string) int { return max(attribute(name, "speed"), 0) }

@@ -1,10 +1,6 @@
 //go:build verbs && linux && cgo
 
-// Package ibv is the part of libibverbs that the transport uses, and holds all
-// of its cgo and unsafe.
-//
-// Every object has a Close, which must come before that of the objects it was
-// made from, and must not overlap another call on it.
+// Package ibv implements package device with libibverbs, and holds all of the transport's cgo and unsafe.
 package ibv
 
 // #cgo LDFLAGS: -libverbs
@@ -69,6 +65,6 @@ func (n notifier) await(call string, take func() (result C.int, errno error)) er
 	return failed(call, errno)
 }
 
-// Interrupt makes the current wait, and all later ones, fail. Any goroutine may
+// interrupt makes the current wait, and all later ones, fail. Any goroutine may
 // call it at any time.
-func (n notifier) Interrupt() { _ = n.file.Close() }
+func (n notifier) interrupt() { _ = n.file.Close() }

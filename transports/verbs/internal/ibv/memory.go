@@ -6,74 +6,48 @@ package ibv
 #include <infiniband/verbs.h>
 
 // The address is a number, as the memory may lie in an object that has pointers
-// elsewhere. The caller has pinned it.
-static struct ibv_mr *register_memory(struct ibv_pd *domain, uintptr_t address, size_t size, int access) {
-	return (ibv_reg_mr)(domain, (void *)address, size, access);
+// elsewhere. The caller has pinned it. Unlike ibv_reg_mr, this call drops the
+// optional flags that the kernel does not know.
+static struct ibv_mr *register_memory(struct ibv_pd *domain, uintptr_t address, size_t size, unsigned access) {
+	return ibv_reg_mr_iova2(domain, (void *)address, size, address, access);
 }
 */
 import "C"
 
 import (
-	"runtime"
-
 	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/transports/internal/rdma"
+	"github.com/mpigo/mpigo/transports/verbs/internal/device"
 )
 
-// Access is what may be done to a region.
-type Access int
-
-// A peer may do only what both the region and the queue pair allow.
-const (
-	LocalRead   Access = 0                        // by sends and writes; every region allows it
-	LocalWrite  Access = C.IBV_ACCESS_LOCAL_WRITE // by receives, and by reads that this side starts
-	RemoteRead  Access = C.IBV_ACCESS_REMOTE_READ
-	RemoteWrite Access = C.IBV_ACCESS_REMOTE_WRITE // needs LocalWrite too
-)
-
-// A Region is memory that is pinned, and registered with a device.
-type Region struct {
-	mr     *C.struct_ibv_mr
-	pinner runtime.Pinner
+// accessFlags are in the order of the bits of a device.Access.
+var accessFlags = [...]C.unsigned{
+	C.IBV_ACCESS_LOCAL_WRITE, C.IBV_ACCESS_REMOTE_READ, C.IBV_ACCESS_REMOTE_WRITE, C.IBV_ACCESS_ON_DEMAND, C.IBV_ACCESS_RELAXED_ORDERING,
 }
 
-// Register makes a region of b, which is not empty.
-func (d *Device) Register(b []byte, access Access) (*Region, error) {
-	r := new(Region)
-	r.pinner.Pin(&b[0])
-	var errno error
-	r.mr, errno = C.register_memory(d.domain, C.uintptr_t(memory.Address(b)), C.size_t(len(b)), C.int(access))
-	if r.mr == nil {
-		r.pinner.Unpin()
-		return nil, failed("ibv_reg_mr", errno)
+type region struct{ mr *C.struct_ibv_mr }
+
+func (a *adapter) Register(b []byte, access device.Access) (rdma.Region, error) {
+	var flags C.unsigned
+	for bit, flag := range accessFlags {
+		if access&(1<<bit) != 0 {
+			flags |= flag
+		}
 	}
-	return r, nil
+	address, size := memory.Address(b), C.size_t(len(b))
+	if b == nil {
+		size = C.SIZE_MAX
+	}
+	mr, errno := C.register_memory(a.domain, C.uintptr_t(address), size, flags)
+	if mr == nil {
+		return rdma.Region{}, failed("ibv_reg_mr", errno)
+	}
+	return rdma.Region{Key: uint64(mr.lkey), Remote: rdma.Remote{Address: uint64(address), Key: uint64(mr.rkey)}, Closer: region{mr}}, nil
 }
 
 // Close ends the device's access, even for transfers that are under way.
-func (r *Region) Close() error {
-	defer r.pinner.Unpin()
-	return check("ibv_dereg_mr", C.ibv_dereg_mr(r.mr))
+func (r region) Close() error { return check("ibv_dereg_mr", C.ibv_dereg_mr(r.mr)) }
+
+func sge(s rdma.Span) C.struct_ibv_sge {
+	return C.struct_ibv_sge{addr: C.uint64_t(memory.Address(s.Bytes)), length: C.uint32_t(len(s.Bytes)), lkey: C.uint32_t(s.Key)}
 }
-
-// A Span is some bytes of a region, as a work request names them.
-type Span struct {
-	address   C.uint64_t
-	size, key C.uint32_t
-}
-
-// Span returns the span of b, which lies in the region.
-func (r *Region) Span(b []byte) Span {
-	return Span{C.uint64_t(memory.Address(b)), C.uint32_t(len(b)), r.mr.lkey}
-}
-
-// A Remote is a place in a region, as a peer names it.
-type Remote struct {
-	Address uint64
-	Key     uint32
-}
-
-// Add returns the place n bytes further on.
-func (r Remote) Add(n int) Remote { return Remote{r.Address + uint64(n), r.Key} }
-
-// Remote returns the start of the region.
-func (r *Region) Remote() Remote { return Remote{uint64(uintptr(r.mr.addr)), uint32(r.mr.rkey)} }

@@ -2,146 +2,116 @@
 
 package ibv
 
-// #include <infiniband/verbs.h>
+/*
+#cgo noescape ibv_poll_cq
+#cgo nocallback ibv_poll_cq
+#cgo nocallback post_shared_receive
+#include <infiniband/verbs.h>
+
+// take_cq_event acknowledges at once, so that destroying the queue never waits.
+static int take_cq_event(struct ibv_comp_channel *channel) {
+	struct ibv_cq *cq;
+	void *context;
+	if (ibv_get_cq_event(channel, &cq, &context))
+		return -1;
+	ibv_ack_cq_events(cq, 1);
+	return 0;
+}
+
+static int post_shared_receive(struct ibv_srq *srq, uint64_t id, struct ibv_sge span) {
+	struct ibv_recv_wr *bad, wr = {.wr_id = id, .sg_list = &span, .num_sge = 1};
+	return ibv_post_srq_recv(srq, &wr, &bad);
+}
+*/
 import "C"
 
 import (
 	"errors"
-	"math/bits"
+	"fmt"
+
+	"github.com/mpigo/mpigo/transports/internal/rdma"
+	"github.com/mpigo/mpigo/transports/verbs/internal/device"
 )
 
-// An SRQ is a shared receive queue.
-type SRQ struct{ srq *C.struct_ibv_srq }
-
-// NewSRQ returns a queue with room for depth receives.
-func (d *Device) NewSRQ(depth int) (*SRQ, error) {
-	init := C.struct_ibv_srq_init_attr{attr: C.struct_ibv_srq_attr{max_wr: C.uint32_t(depth), max_sge: 1}}
-	srq, errno := C.ibv_create_srq(d.domain, &init) //nolint:gocritic // it sees cgo's expansion
-	if srq == nil {
-		return nil, failed("ibv_create_srq", errno)
-	}
-	return &SRQ{srq}, nil
+// queues are those of CreateQueues.
+type queues struct {
+	port      C.uint8_t
+	pkeyIndex C.uint16_t
+	channel   *C.struct_ibv_comp_channel
+	events    notifier // of the channel
+	cq        *C.struct_ibv_cq
+	srq       *C.struct_ibv_srq
+	datagrams queuePair
 }
 
-// Close destroys the queue.
-func (q *SRQ) Close() error { return check("ibv_destroy_srq", C.ibv_destroy_srq(q.srq)) }
-
-// A queuePair is what both kinds have in common. They use the first partition key.
-type queuePair struct{ qp *C.struct_ibv_qp }
-
-// Number returns what peers and completions call the queue pair.
-func (q queuePair) Number() uint32 { return uint32(q.qp.qp_num) }
-
-// Close destroys the queue pair. Its requests may never complete.
-func (q queuePair) Close() error { return check("ibv_destroy_qp", C.ibv_destroy_qp(q.qp)) }
-
-func (q queuePair) enter(state C.enum_ibv_qp_state, attr C.struct_ibv_qp_attr, mask C.int) error {
-	attr.qp_state = state
-	return check("ibv_modify_qp", C.ibv_modify_qp(q.qp, &attr, mask|C.IBV_QP_STATE))
-}
-
-// A UD is an unreliable datagram queue pair.
-type UD struct{ queuePair }
-
-const (
-	// GRHSize is the bytes ahead of the payload in the buffer of a received datagram.
-	GRHSize = 40
-	// queueKey keeps other programs' datagrams out. Its top bit would need privileges.
-	queueKey = 0x6d706967
-)
-
-// NewUD returns a queue pair that is ready, with queues of those depths.
-func (d *Device) NewUD(port uint8, cq *CQ, sends, receives int) (*UD, error) {
-	init := C.struct_ibv_qp_init_attr{
-		qp_type: C.IBV_QPT_UD, send_cq: cq.cq, recv_cq: cq.cq, sq_sig_all: 1,
-		cap: C.struct_ibv_qp_cap{max_send_wr: C.uint32_t(sends), max_recv_wr: C.uint32_t(receives), max_send_sge: 1, max_recv_sge: 1},
+func (a *adapter) CreateQueues(q device.Queues) (datagramQP uint32, err error) {
+	a.port, a.pkeyIndex = C.uint8_t(q.Port), C.uint16_t(q.PKeyIndex)
+	a.channel, err = C.ibv_create_comp_channel(a.context)
+	if a.channel == nil {
+		return 0, failed("ibv_create_comp_channel", err)
 	}
-	qp, errno := C.ibv_create_qp(d.domain, &init) //nolint:gocritic // it sees cgo's expansion
-	if qp == nil {
-		return nil, failed("ibv_create_qp", errno)
+	a.cq, err = C.ibv_create_cq(a.context, C.int(q.Completions), nil, a.channel, 0)
+	if a.cq == nil {
+		return 0, failed("ibv_create_cq", err)
 	}
-	q := &UD{queuePair{qp}}
-	err := q.enter(C.IBV_QPS_INIT, C.struct_ibv_qp_attr{port_num: C.uint8_t(port), qkey: queueKey},
-		C.IBV_QP_PKEY_INDEX|C.IBV_QP_PORT|C.IBV_QP_QKEY)
-	if err == nil {
-		err = q.enter(C.IBV_QPS_RTR, C.struct_ibv_qp_attr{}, 0)
+	if a.events, err = newNotifier(a.channel.fd); err != nil {
+		return 0, err
 	}
-	if err == nil {
-		err = q.enter(C.IBV_QPS_RTS, C.struct_ibv_qp_attr{}, C.IBV_QP_SQ_PSN)
-	}
-	if err != nil {
-		return nil, errors.Join(err, q.Close())
-	}
-	return q, nil
-}
-
-// An RC is a reliable connected queue pair, which lets its peer read and write
-// the regions that allow it.
-type RC struct {
-	queuePair
-	inline C.uint32_t // the longest message that fits a work request
-}
-
-// wantedInline is where NewRC starts. Devices do not tell their limit: they refuse.
-const wantedInline = 256
-
-// NewRC returns a queue pair that awaits Connect, with a send queue of that depth.
-func (d *Device) NewRC(port uint8, cq *CQ, srq *SRQ, depth int) (*RC, error) {
-	q := new(RC)
-	for inline := C.uint32_t(wantedInline); q.qp == nil; inline /= 2 {
-		init := C.struct_ibv_qp_init_attr{
-			qp_type: C.IBV_QPT_RC, send_cq: cq.cq, recv_cq: cq.cq, srq: srq.srq,
-			cap: C.struct_ibv_qp_cap{max_send_wr: C.uint32_t(depth), max_send_sge: 1, max_inline_data: inline},
+	if q.SharedReceives > 0 {
+		init := C.struct_ibv_srq_init_attr{attr: C.struct_ibv_srq_attr{max_wr: C.uint32_t(q.SharedReceives), max_sge: 1}}
+		a.srq, err = C.ibv_create_srq(a.domain, &init) //nolint:gocritic // it sees cgo's expansion
+		if a.srq == nil {
+			return 0, failed("ibv_create_srq", err)
 		}
-		var errno error
-		q.qp, errno = C.ibv_create_qp(d.domain, &init) //nolint:gocritic // it sees cgo's expansion
-		if q.qp == nil && inline == 0 {
-			return nil, failed("ibv_create_qp", errno)
+	}
+	if err := a.createDatagrams(q.DatagramSends, q.DatagramReceives); err != nil {
+		return 0, err
+	}
+	return a.datagrams.Number(), nil
+}
+
+func (q *queues) destroy() (err error) {
+	if q.datagrams.qp != nil {
+		err = q.datagrams.Close()
+	}
+	if q.srq != nil {
+		err = errors.Join(err, check("ibv_destroy_srq", C.ibv_destroy_srq(q.srq)))
+	}
+	if q.cq != nil {
+		err = errors.Join(err, check("ibv_destroy_cq", C.ibv_destroy_cq(q.cq)))
+	}
+	if q.channel != nil {
+		err = errors.Join(err, check("ibv_destroy_comp_channel", C.ibv_destroy_comp_channel(q.channel)))
+	}
+	return err
+}
+
+func (q *queues) ReceiveShared(id uint64, into rdma.Span) error {
+	return check("ibv_post_srq_recv", C.post_shared_receive(q.srq, C.uint64_t(id), sge(into)))
+}
+
+func (q *queues) Arm() error { return check("ibv_req_notify_cq", C.ibv_req_notify_cq(q.cq, 0)) }
+
+func (q *queues) Await() error {
+	return q.events.await("ibv_get_cq_event", func() (C.int, error) {
+		result, errno := C.take_cq_event(q.channel)
+		return result, errno
+	})
+}
+
+func (q *queues) Poll(batch []device.Completion) (int, error) {
+	var polled [16]C.struct_ibv_wc
+	n := C.ibv_poll_cq(q.cq, C.int(min(len(batch), len(polled))), &polled[0])
+	if n < 0 {
+		return 0, errors.New("ibv_poll_cq failed")
+	}
+	for i := range n {
+		wc := &polled[i]
+		batch[i] = device.Completion{ID: uint64(wc.wr_id), QP: uint32(wc.qp_num), Size: int(wc.byte_len)}
+		if wc.status != C.IBV_WC_SUCCESS {
+			batch[i].Size, batch[i].Err = 0, fmt.Errorf("a work request completed with status %d, %q (vendor error %#x)",
+				wc.status, C.GoString(C.ibv_wc_status_str(wc.status)), wc.vendor_err)
 		}
-		q.inline = init.cap.max_inline_data
 	}
-	const access = C.IBV_ACCESS_REMOTE_READ | C.IBV_ACCESS_REMOTE_WRITE
-	err := q.enter(C.IBV_QPS_INIT, C.struct_ibv_qp_attr{port_num: C.uint8_t(port), qp_access_flags: access},
-		C.IBV_QP_PKEY_INDEX|C.IBV_QP_PORT|C.IBV_QP_ACCESS_FLAGS)
-	if err != nil {
-		return nil, errors.Join(err, q.Close())
-	}
-	return q, nil
+	return int(n), nil
 }
-
-// A Connection is what joins an RC to its peer.
-type Connection struct {
-	Path              Path
-	MTU               uint16 // in bytes; the same at both ends
-	PeerQP            uint32
-	PSN, PeerPSN      uint32 // the first packet sequence numbers, of 24 bits
-	ReadsOut, ReadsIn uint8  // ReadsOut is at most the peer's ReadsIn
-	AckTimeout        uint8  // a packet is sent again after 4.096 µs << AckTimeout
-}
-
-const (
-	// Retries is how often a packet is sent again before its request fails. The
-	// field takes 7, but Soft-RoCE reads that as no limit.
-	Retries = 6
-	// A receiver that has no buffer has the sender wait 0.64 ms, as often as it takes.
-	rnrTimer, rnrForever = 12, 7
-)
-
-// Connect makes the queue pair ready to receive and to send.
-func (q *RC) Connect(c Connection) error {
-	err := q.enter(C.IBV_QPS_RTR, C.struct_ibv_qp_attr{
-		ah_attr: c.Path.attr(), path_mtu: C.enum_ibv_mtu(bits.TrailingZeros16(c.MTU / mtuUnit)),
-		dest_qp_num: C.uint32_t(c.PeerQP), rq_psn: C.uint32_t(c.PeerPSN),
-		max_dest_rd_atomic: C.uint8_t(c.ReadsIn), min_rnr_timer: rnrTimer,
-	}, C.IBV_QP_AV|C.IBV_QP_PATH_MTU|C.IBV_QP_DEST_QPN|C.IBV_QP_RQ_PSN|C.IBV_QP_MAX_DEST_RD_ATOMIC|C.IBV_QP_MIN_RNR_TIMER)
-	if err != nil {
-		return err
-	}
-	return q.enter(C.IBV_QPS_RTS, C.struct_ibv_qp_attr{
-		sq_psn: C.uint32_t(c.PSN), max_rd_atomic: C.uint8_t(c.ReadsOut),
-		timeout: C.uint8_t(c.AckTimeout), retry_cnt: Retries, rnr_retry: rnrForever,
-	}, C.IBV_QP_SQ_PSN|C.IBV_QP_MAX_QP_RD_ATOMIC|C.IBV_QP_TIMEOUT|C.IBV_QP_RETRY_CNT|C.IBV_QP_RNR_RETRY)
-}
-
-// Break stops all traffic. Requests that are under way complete with an error.
-func (q *RC) Break() error { return q.enter(C.IBV_QPS_ERR, C.struct_ibv_qp_attr{}, 0) }

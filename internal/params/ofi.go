@@ -1,0 +1,28 @@
+package params
+
+// OFI holds the parameters of the transport ofi. The processes of a job need not agree on them.
+type OFI struct {
+	OFIProvider string // empty for auto
+	OFIDomains  []string
+}
+
+var ofi = []Param{
+	{
+		"ofi_provider", "auto, or a name such as efa or tcp;ofi_rxm", "auto",
+		"The provider of libfabric that ofi uses. auto takes the first that has hardware, or else, if transports names ofi, the first of all.",
+		func(v *Values, text string) error {
+			if text != "auto" {
+				v.OFIProvider = text
+			}
+			return nil
+		},
+	},
+	{
+		"ofi_domains", "list of names", "",
+		"The only domains of its provider that ofi uses, such as cxi0 or eth1.",
+		func(v *Values, text string) error {
+			v.OFIDomains = list(text)
+			return nil
+		},
+	},
+}

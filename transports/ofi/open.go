@@ -1,0 +1,107 @@
+//go:build ofi && linux && cgo
+
+package ofi
+
+// #cgo LDFLAGS: -lfabric
+// #include "fabric.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/internal/rdma"
+)
+
+// libfabric caches registrations, and learns of freed memory from the C library, which Go does not
+// use. A cached key would also outlive its transfer. The setting is read once, at the first call.
+func init() { _ = os.Setenv("FI_MR_CACHE_MAX_COUNT", "0") }
+
+func (t Transport) open(config transports.Config) ([]transports.Module, error) {
+	var provider *C.char
+	if t.Provider != "" {
+		provider = C.CString(t.Provider)
+	}
+	var first *C.struct_fi_info
+	if result := C.get_info(provider, &first); result == -C.FI_ENODATA {
+		return nil, fmt.Errorf("libfabric has no provider%s with reliable datagrams and RDMA here; fi_info lists those that it has", t.wanted())
+	} else if result != 0 {
+		return nil, failed("fi_getinfo", result)
+	}
+	defer C.fi_freeinfo(first)
+	var infos []*C.struct_fi_info
+	var domains []domain
+	networks := rdma.Networks(net.InterfaceAddrs)
+	for info := first; info != nil; info = info.next {
+		infos, domains = append(infos, info), append(domains, describe(len(infos), info, networks))
+	}
+	chosen, err := t.choose(domains, config.OneMachine)
+	if err != nil {
+		return nil, err
+	}
+	ports := make([]*port, len(chosen))
+	for i, d := range chosen {
+		ports[i] = &port{domain: d, info: infos[d.index], job: string(config.Secret)}
+	}
+	return rdma.Open(t.Name(), config, ports)
+}
+
+func (t Transport) wanted() string {
+	if t.Provider != "" {
+		return fmt.Sprintf(" %q", t.Provider)
+	}
+	if filter := os.Getenv("FI_PROVIDER"); filter != "" {
+		return fmt.Sprintf(" within FI_PROVIDER=%s", filter)
+	}
+	return ""
+}
+
+func describe(index int, info *C.struct_fi_info, networks []netip.Prefix) domain {
+	d := domain{index: index, provider: C.GoString(info.fabric_attr.prov_name), name: C.GoString(info.domain_attr.name)}
+	var ip netip.Addr
+	switch {
+	case info.src_addr == nil:
+	case info.addr_format == C.FI_SOCKADDR_IN:
+		ip = netip.AddrFrom4((*syscall.RawSockaddrInet4)(info.src_addr).Addr)
+	case info.addr_format == C.FI_SOCKADDR_IN6:
+		ip = netip.AddrFrom16((*syscall.RawSockaddrInet6)(info.src_addr).Addr)
+	}
+	d.address = rdma.Subnet(ip, networks)
+	if d.core() == "verbs" {
+		device, _, _ := strings.Cut(d.name, "-")
+		path, _ := os.Readlink("/sys/class/infiniband/" + device)
+		d.emulated = strings.Contains(path, "/virtual/") || strings.HasPrefix(device, "rxe") || strings.HasPrefix(device, "siw")
+	}
+	return d
+}
+
+// failed describes a call that has returned an error of libfabric, or its negative.
+func failed[T C.int | C.ssize_t](call string, result T) error {
+	code := max(result, -result)
+	if code < C.FI_ERRNO_OFFSET {
+		return os.NewSyscallError(call, syscall.Errno(code))
+	}
+	return os.NewSyscallError(call, errors.New(C.GoString(C.fi_strerror(C.int(code)))))
+}
+
+// posted describes the result of a call that may ask to be repeated.
+func posted(call string, result C.ssize_t) error {
+	switch result {
+	case 0:
+		return nil
+	case -C.FI_EAGAIN:
+		return rdma.ErrBusy
+	}
+	return failed(call, result)
+}
+
+func span(s rdma.Span) C.struct_span {
+	return C.struct_span{C.uintptr_t(memory.Address(s.Bytes)), C.size_t(len(s.Bytes)), C.uint64_t(s.Key)}
+}

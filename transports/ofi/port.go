@@ -1,0 +1,185 @@
+//go:build ofi && linux && cgo
+
+package ofi
+
+// #include "fabric.h"
+import "C"
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"net/netip"
+	"sync"
+	"unsafe"
+
+	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/internal/rdma"
+)
+
+// A port implements rdma.Port.
+type port struct {
+	domain
+	info *C.struct_fi_info // only during Open
+	job  string
+
+	c       *C.struct_port
+	mrMode  C.int
+	keyMask uint64
+	inject  int
+	sleeper
+
+	// mu is held for every call on the domain, which was opened with FI_THREAD_DOMAIN.
+	mu        sync.Mutex
+	receiving [][]byte         // the buffer of each ID that is a posted receive
+	links     map[uint64]*link // by their tokens
+	ready     []rdma.Completion
+}
+
+// maxName is the longest address of an endpoint.
+const maxName = 256
+
+func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
+	info := p.info
+	p.info, p.receiving, p.links = nil, make([][]byte, setup.IDs), make(map[uint64]*link)
+	p.mrMode, p.inject = info.domain_attr.mr_mode, int(info.tx_attr.inject_size)
+	p.keyMask = 1<<(8*min(info.domain_attr.mr_key_size, 8)) - 1
+	p.join()
+	p.c = new(C.struct_port)
+	if result := C.open_port(p.c, info, C.size_t(setup.IDs)); result != 0 {
+		return d, failed(C.GoString(p.c.failed), result)
+	}
+	name, size := make([]byte, maxName), C.size_t(maxName)
+	if result := C.get_name(p.c, unsafe.Pointer(&name[0]), &size); result != 0 {
+		return d, failed("fi_getname", result)
+	}
+	d = rdma.Description{
+		Exclusivity: transports.ExclusivityOFI, Latency: 2, Network: p.network(), IP: p.address.Addr(), Address: name[:size],
+		SharedQueue: true, Receives: min(setup.Receives, int(info.rx_attr.size)), Prefix: prefixSize,
+		MaxRDMA: int(min(info.ep_attr.max_msg_size, transports.MaxStream)), Pins: p.mrMode&C.FI_MR_ALLOCATED != 0,
+	}
+	if info.nic != nil && info.nic.link_attr != nil {
+		d.Bandwidth = int(info.nic.link_attr.speed / 1e6)
+	}
+	if p.isShm() {
+		d.IP, d.MaxRDMA = netip.IPv6Loopback(), 0
+	} else if !p.isHardware() {
+		d.Latency = 10
+	}
+	return d, p.sleeper.open(int(p.c.wait_fd))
+}
+
+// random returns a number that a stranger cannot guess.
+func random() uint64 {
+	var b [8]byte
+	_, _ = rand.Read(b[:]) // it never fails
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+var accesses = [...]C.uint64_t{
+	rdma.Buffers: C.FI_SEND | C.FI_RECV | C.FI_READ | C.FI_WRITE,
+	rdma.Source:  C.FI_WRITE,
+	rdma.Sink:    C.FI_READ,
+	rdma.Offered: C.FI_REMOTE_READ,
+	rdma.Window:  C.FI_READ | C.FI_WRITE | C.FI_REMOTE_READ | C.FI_REMOTE_WRITE,
+}
+
+type region struct {
+	port *port
+	mr   *C.struct_fid_mr
+}
+
+func (p *port) Register(b []byte, use rdma.Use) (rdma.Region, error) {
+	if p.mrMode&C.FI_MR_LOCAL == 0 && use != rdma.Offered && use != rdma.Window {
+		return rdma.Region{}, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	address, r := memory.Address(b), C.struct_region{result: -C.FI_ENOKEY}
+	for tries := 0; r.result == -C.FI_ENOKEY && tries < 8; tries++ { // the key is taken
+		r = C.register_region(p.c, C.uintptr_t(address), C.size_t(len(b)), accesses[use], C.uint64_t(random()&p.keyMask), p.mrMode&C.FI_MR_ENDPOINT != 0)
+	}
+	if r.result != 0 {
+		return rdma.Region{}, failed("fi_mr_reg", r.result)
+	}
+	if p.mrMode&C.FI_MR_VIRT_ADDR == 0 {
+		address = 0
+	}
+	return rdma.Region{Key: uint64(r.descriptor), Remote: rdma.Remote{Address: uint64(address), Key: uint64(r.key)}, Closer: region{p, r.mr}}, nil
+}
+
+func (r region) Close() error {
+	r.port.mu.Lock()
+	defer r.port.mu.Unlock()
+	if result := C.close_region(r.mr); result != 0 {
+		return failed("fi_close", result)
+	}
+	return nil
+}
+
+func (p *port) Receive(id int, into rdma.Span) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.receiving[id] = into.Bytes
+	return posted("fi_recv", C.post_receive(p.c, C.size_t(id), span(into)))
+}
+
+func (p *port) Poll(batch []rdma.Completion) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.ready) == 0 {
+		n := C.poll_port(p.c)
+		if n < 0 {
+			return 0, failed("fi_cq_read", n)
+		} else if n == 0 {
+			return 0, nil
+		}
+		for i := range n {
+			p.complete(&p.c.batch[i])
+		}
+	}
+	p.busy()
+	n := copy(batch, p.ready)
+	p.ready = p.ready[:copy(p.ready, p.ready[n:])]
+	return n, nil
+}
+
+// complete adds to ready. A message that fails to be injected or received is missed by its receiver's sequence.
+func (p *port) complete(polled *C.struct_completion) {
+	if polled.id < 0 || int(polled.id) >= len(p.receiving) {
+		return
+	}
+	c := rdma.Completion{ID: int(polled.id)}
+	if polled.error != 0 {
+		c.Err = failed("a request", polled.error)
+	}
+	if buffer := p.receiving[c.ID]; buffer != nil {
+		c.Size, p.receiving[c.ID] = int(polled.size), nil
+		token, number := parsePrefix(buffer[:c.Size])
+		if l := p.links[token]; l != nil {
+			c.From = l.peer
+			p.ready = l.received.add(p.ready, number, c)
+			return
+		}
+	}
+	p.ready = append(p.ready, c)
+}
+
+func (p *port) Arm() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.armed = p.gate != nil && C.try_wait(p.c) == 0
+	return nil
+}
+
+func (p *port) Close() error {
+	p.Interrupt()
+	return p.leave()
+}
+
+func (p *port) destroy() error {
+	if result := C.close_port(p.c); result != 0 {
+		return failed("fi_close", result)
+	}
+	return nil
+}

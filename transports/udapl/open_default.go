@@ -1,0 +1,13 @@
+//go:build !(udapl && linux && cgo)
+
+package udapl
+
+import (
+	"errors"
+
+	"github.com/mpigo/mpigo/transports"
+)
+
+func (Transport) open(transports.Config) ([]transports.Module, error) {
+	return nil, errors.New("this program was built without libdat2; build it with -tags udapl, on Linux and with cgo")
+}
