@@ -23,11 +23,13 @@ struct port {
 	struct fid_av *av;
 	struct fid_cq *cq;
 	struct fid_ep *ep;
-	struct fi_context2 *contexts; // by ID, for the modes FI_CONTEXT and FI_CONTEXT2
-	int wait_fd;                  // of the completion queue, or -1
-	const char *failed;           // the call, if open_port has
+	int wait_fd;        // of the completion queue, or -1
+	const char *failed; // the call, if open_port has
 	struct completion batch[BATCH];
+	struct fi_context2 contexts[]; // by ID, for the modes FI_CONTEXT and FI_CONTEXT2
 };
+
+static inline struct port *new_port(size_t ids) { return calloc(1, sizeof(struct port) + ids * sizeof(struct fi_context2)); }
 
 // Some providers install handlers that Go could not run on a goroutine's stack, so its own are put back.
 struct handlers { struct sigaction of[32]; };
@@ -89,8 +91,6 @@ static inline int open_objects(struct port *p, struct fi_info *info, size_t ids)
 }
 
 static inline int open_port(struct port *p, struct fi_info *info, size_t ids) {
-	if (!(p->contexts = calloc(ids, sizeof *p->contexts)))
-		return p->failed = "calloc", -FI_ENOMEM;
 	struct handlers h;
 	save_handlers(&h);
 	int result = open_objects(p, info, ids);
@@ -106,7 +106,7 @@ static inline int close_port(struct port *p) {
 		int result = objects[i] ? fi_close(objects[i]) : 0;
 		first = first ? first : result;
 	}
-	free(p->contexts);
+	free(p);
 	return first;
 }
 

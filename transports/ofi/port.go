@@ -44,8 +44,11 @@ func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	p.info, p.receiving, p.links = nil, make([][]byte, setup.IDs), make(map[uint64]*link)
 	p.mrMode, p.inject = info.domain_attr.mr_mode, int(info.tx_attr.inject_size)
 	p.keyMask = 1<<(8*min(info.domain_attr.mr_key_size, 8)) - 1
+	p.c = C.new_port(C.size_t(setup.IDs))
+	if p.c == nil {
+		return d, failed("calloc", C.int(C.FI_ENOMEM))
+	}
 	p.join()
-	p.c = new(C.struct_port)
 	if result := C.open_port(p.c, info, C.size_t(setup.IDs)); result != 0 {
 		return d, failed(C.GoString(p.c.failed), result)
 	}
@@ -173,6 +176,9 @@ func (p *port) Arm() error {
 }
 
 func (p *port) Close() error {
+	if p.c == nil {
+		return nil
+	}
 	p.Interrupt()
 	return p.leave()
 }

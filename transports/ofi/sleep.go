@@ -56,6 +56,13 @@ func (s *sleeper) Await() error {
 	return nil
 }
 
+// Wake is needed because the descriptor is no longer ready once a rank has taken its message.
+func (s *sleeper) Wake() {
+	if s.gate != nil {
+		s.gate.Interrupt()
+	}
+}
+
 func (s *sleeper) Interrupt() {
 	s.interrupted.Store(true)
 	if s.gate != nil {

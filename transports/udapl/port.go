@@ -157,6 +157,9 @@ func (p *port) Await() error {
 	return err
 }
 
+// Wake does nothing, as the first completion raises an event whoever takes it.
+func (*port) Wake() {}
+
 // Interrupt keeps the descriptor, which the library may still signal.
 func (p *port) Interrupt() { _ = p.events.SetReadDeadline(time.Unix(1, 0)) }
 

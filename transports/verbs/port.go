@@ -184,6 +184,9 @@ func (p *port) Poll(batch []rdma.Completion) (n int, err error) {
 	return n, err
 }
 
+// Wake does nothing, as the first completion raises an event whoever takes it.
+func (*port) Wake() {}
+
 // awaitFaults gives up the peers that an asynchronous event concerns.
 func (p *port) awaitFaults() {
 	for {

@@ -14,6 +14,7 @@ const checkInterval = time.Millisecond
 // progress is the state of whoever takes a module's completions.
 type progress struct {
 	polled   atomic.Bool // since the background goroutine last looked
+	asleep   atomic.Bool // it is in the port's Await
 	watchers atomic.Int64
 	watched  chan struct{} // ends the background goroutine's sleep
 	anyBusy  atomic.Bool   // some request waits to be posted again; stored under the module's mu
@@ -29,6 +30,9 @@ type progress struct {
 func (m *Module) Poll() bool {
 	if !m.polled.Load() {
 		m.polled.Store(true)
+	}
+	if m.asleep.Load() && m.watchers.Load() == 0 {
+		m.port.Wake()
 	}
 	return m.tryDrain()
 }
@@ -120,6 +124,8 @@ func (m *Module) sleep() error {
 	if err != nil || m.sweep() {
 		return err
 	}
+	m.asleep.Store(true)
+	defer m.asleep.Store(false)
 	return m.port.Await()
 }
 
