@@ -2,7 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -88,6 +92,12 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 	if err != nil {
 		return nil, err
 	}
+	var preload string
+	if s.ofi {
+		if preload, err = libfabricOf(ctx, ours.program); err != nil {
+			return nil, err
+		}
+	}
 	byHand := *ours
 	byHand.name = byHandName
 	systems := []*system{ours, &byHand}
@@ -99,12 +109,29 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 			return nil, err
 		}
 		for _, t := range p.tunings {
+			if t.ofi != "" {
+				t.ofi += " -genv LD_PRELOAD " + preload
+			}
 			if t.name == "" || !s.brief {
 				systems = append(systems, &system{name: p.name, launcher: p.launcher, program: twin, tuning: t})
 			}
 		}
 	}
 	return systems, nil
+}
+
+// libfabricOf returns the library that a program loads. MPICH is given the same, as a provider changes much between releases.
+func libfabricOf(ctx context.Context, program string) (string, error) {
+	libraries, err := subprocess.Output(ctx, nil, "ldd", program)
+	if err != nil {
+		return "", err
+	}
+	match := regexp.MustCompile(`libfabric\S* => (\S+)`).FindStringSubmatch(libraries)
+	if match == nil {
+		return "", errors.New("-ofi needs cgo and libfabric; on Debian, apt-get install gcc libfabric-dev")
+	}
+	fmt.Fprintln(os.Stderr, "libfabric is", match[1])
+	return match[1], nil
 }
 
 // buildMpigo compiles the checkout at root into a directory of its own under dir.

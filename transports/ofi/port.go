@@ -69,7 +69,8 @@ func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	} else if !p.isHardware() {
 		d.Latency = 10
 	}
-	return d, p.sleeper.open(int(p.c.wait_fd))
+	p.fd = int(p.c.wait_fd)
+	return d, nil
 }
 
 // random returns a number that a stranger cannot guess.
@@ -171,7 +172,7 @@ func (p *port) complete(polled *C.struct_completion) {
 func (p *port) Arm() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.armed = p.gate != nil && C.try_wait(p.c) == 0
+	p.armed = p.fd >= 0 && C.try_wait(p.c) == 0
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mpigo/mpigo/transports/internal/gate"
+	"golang.org/x/sys/unix"
 )
 
 // A provider with no descriptor to wait for is polled without pause for so long after its last
@@ -17,22 +17,18 @@ const spinTime, pollInterval = 200 * time.Microsecond, time.Millisecond
 
 // A sleeper waits for a completion queue.
 type sleeper struct {
-	gate        *gate.Gate // nil if the queue has no descriptor
-	armed       bool       // the provider has allowed a wait for that
-	traffic     atomic.Bool
-	lastTraffic time.Time
+	fd    int  // of the queue, or -1
+	armed bool // the provider has allowed a wait for that
+	// Go's netpoller watches this copy of fd. That slows every message, so it is closed when ranks poll.
+	watched     atomic.Pointer[os.File]
 	interrupted atomic.Bool
-}
 
-func (s *sleeper) open(fd int) (err error) {
-	if fd >= 0 {
-		s.gate, err = gate.New(fd)
-	}
-	return err
+	traffic     atomic.Bool // since the last Await, if there is no descriptor
+	lastTraffic time.Time
 }
 
 func (s *sleeper) busy() {
-	if s.gate == nil && !s.traffic.Load() {
+	if s.fd < 0 && !s.traffic.Load() {
 		s.traffic.Store(true)
 	}
 }
@@ -42,13 +38,10 @@ func (s *sleeper) Await() error {
 	case s.interrupted.Load():
 		return os.ErrClosed
 	case s.armed:
-		if err := s.gate.Wait(); err != nil {
-			return err
-		}
-		return s.gate.Admit(false)
+		return s.awaitDescriptor()
 	case s.traffic.Swap(false):
 		s.lastTraffic = time.Now()
-	case s.gate == nil && time.Since(s.lastTraffic) > spinTime:
+	case s.fd < 0 && time.Since(s.lastTraffic) > spinTime:
 		time.Sleep(pollInterval)
 	default:
 		runtime.Gosched()
@@ -56,16 +49,40 @@ func (s *sleeper) Await() error {
 	return nil
 }
 
-// Wake is needed because the descriptor is no longer ready once a rank has taken its message.
+func (s *sleeper) awaitDescriptor() error {
+	file := s.watched.Load()
+	if file == nil {
+		own, err := unix.FcntlInt(uintptr(s.fd), unix.F_DUPFD_CLOEXEC, 0)
+		if err != nil { // a passing lack of descriptors must not end the job
+			time.Sleep(pollInterval)
+			return nil
+		}
+		err = unix.SetNonblock(own, true) // or else NewFile would keep it from the netpoller
+		s.watched.Store(os.NewFile(uintptr(own), "ofi events"))
+		return os.NewSyscallError("fcntl", err) // the next Await looks whether there was an Interrupt meanwhile
+	}
+	raw, err := file.SyscallConn()
+	if err == nil {
+		err = raw.Read(isReady)
+	}
+	if err != nil && s.watched.Load() == file { // or else Wake has closed it
+		return err
+	}
+	return nil
+}
+
+func isReady(fd uintptr) bool {
+	n, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+	return n != 0
+}
+
 func (s *sleeper) Wake() {
-	if s.gate != nil {
-		s.gate.Interrupt()
+	if s.watched.Load() != nil {
+		_ = s.watched.Swap(nil).Close() // it holds no data, and may have become nil
 	}
 }
 
 func (s *sleeper) Interrupt() {
 	s.interrupted.Store(true)
-	if s.gate != nil {
-		s.gate.Close()
-	}
+	s.Wake()
 }

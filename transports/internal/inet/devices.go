@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mpigo/mpigo/transports"
-
 	"github.com/mpigo/mpigo/internal/sockets"
+	"github.com/mpigo/mpigo/transports"
 )
 
 // A device is a network interface.

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/mpigo/mpigo/transports/internal/gate"
 )
 
 const (
@@ -29,7 +27,7 @@ const (
 // its own and unknown to Go's netpoller, so that their packets wake no thread
 // while a rank polls. When none does, the driver goroutine waits at the gate.
 type reactor struct {
-	gate      *gate.Gate
+	gate      *gate
 	polled    atomic.Bool // since the driver last looked
 	watchers  atomic.Int64
 	postponed atomic.Uint32
@@ -49,11 +47,11 @@ func newReactor() (engine, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("epoll_create1", err)
 	}
-	g, err := gate.New(epoll)
+	gate, err := newGate(epoll)
 	if err != nil {
 		return nil, errors.Join(err, unix.Close(epoll))
 	}
-	r := &reactor{gate: g, epoll: epoll, watched: make(chan struct{}, 1), stop: make(chan struct{})}
+	r := &reactor{gate: gate, epoll: epoll, watched: make(chan struct{}, 1), stop: make(chan struct{})}
 	r.sockets.Store(new([]*rawSocket))
 	r.driver.Go(r.drive)
 	return r, nil
@@ -66,7 +64,7 @@ func (r *reactor) Poll() bool {
 	busy := r.progress()
 	// A driver whose packets are taken from it would never wake to shut the gate.
 	if busy && r.watchers.Load() == 0 {
-		r.gate.Interrupt()
+		r.gate.interrupt()
 	}
 	return busy
 }
@@ -90,7 +88,7 @@ func (r *reactor) drive() {
 	defer timer.Stop()
 	for {
 		if r.watchers.Load() == 0 && r.polled.Swap(false) {
-			if r.gate.Admit(false) != nil {
+			if r.gate.admit(false) != nil {
 				return
 			}
 			timer.Reset(checkInterval)
@@ -102,7 +100,7 @@ func (r *reactor) drive() {
 			}
 			continue
 		}
-		if r.gate.Wait() != nil {
+		if r.gate.wait() != nil {
 			return
 		}
 		if !r.progress() {
@@ -125,7 +123,7 @@ func (r *reactor) progress() (busy bool) {
 		return false
 	}
 	var events [32]unix.EpollEvent
-	n := gate.Peek(r.epoll, events[:])
+	n := epollPeek(r.epoll, events[:])
 	r.asking.Unlock()
 	for _, event := range events[:n] {
 		if i, found := find(sockets, int(event.Fd)); found {
@@ -149,7 +147,7 @@ func find(sockets []*rawSocket, fd int) (int, bool) {
 func (r *reactor) add(s *rawSocket) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := gate.Control(r.epoll, unix.EPOLL_CTL_ADD, s.fd, unix.EPOLLIN); err != nil {
+	if err := epollControl(r.epoll, unix.EPOLL_CTL_ADD, s.fd, unix.EPOLLIN); err != nil {
 		return err
 	}
 	sockets := slices.Clone(*r.sockets.Load())
@@ -164,14 +162,14 @@ func (r *reactor) add(s *rawSocket) error {
 func (r *reactor) remove(s *rawSocket) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = gate.Control(r.epoll, unix.EPOLL_CTL_DEL, s.fd, 0) // it fails only for what is not in the set
+	_ = epollControl(r.epoll, unix.EPOLL_CTL_DEL, s.fd, 0) // it fails only for what is not in the set
 	sockets := slices.DeleteFunc(slices.Clone(*r.sockets.Load()), func(other *rawSocket) bool { return other == s })
 	r.sockets.Store(&sockets)
 }
 
 func (r *reactor) close() {
 	close(r.stop)
-	r.gate.Close()
+	r.gate.close()
 	r.driver.Wait()
 	r.asking.Lock()
 	_ = unix.Close(r.epoll) // it holds no data

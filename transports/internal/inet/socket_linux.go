@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mpigo/mpigo/internal/handshake"
-	"github.com/mpigo/mpigo/transports/internal/gate"
 )
 
 // A rawSocket is a non-blocking descriptor in a reactor.
@@ -90,7 +89,7 @@ func (s *rawSocket) wantResume(want bool) error {
 	if want {
 		events |= unix.EPOLLOUT
 	}
-	err := gate.Control(s.reactor.epoll, unix.EPOLL_CTL_MOD, s.fd, events)
+	err := epollControl(s.reactor.epoll, unix.EPOLL_CTL_MOD, s.fd, events)
 	if errors.Is(err, unix.ENOENT) { // read has come to the end
 		return errHungUp
 	}

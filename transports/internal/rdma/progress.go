@@ -14,7 +14,6 @@ const checkInterval = time.Millisecond
 // progress is the state of whoever takes a module's completions.
 type progress struct {
 	polled   atomic.Bool // since the background goroutine last looked
-	asleep   atomic.Bool // it is in the port's Await
 	watchers atomic.Int64
 	watched  chan struct{} // ends the background goroutine's sleep
 	anyBusy  atomic.Bool   // some request waits to be posted again; stored under the module's mu
@@ -31,10 +30,11 @@ func (m *Module) Poll() bool {
 	if !m.polled.Load() {
 		m.polled.Store(true)
 	}
-	if m.asleep.Load() && m.watchers.Load() == 0 {
+	busy := m.tryDrain()
+	if busy && m.watchers.Load() == 0 {
 		m.port.Wake()
 	}
-	return m.tryDrain()
+	return busy
 }
 
 var _ extension.AssistedPoller = (*Module)(nil)
@@ -124,8 +124,6 @@ func (m *Module) sleep() error {
 	if err != nil || m.sweep() {
 		return err
 	}
-	m.asleep.Store(true)
-	defer m.asleep.Store(false)
 	return m.port.Await()
 }
 

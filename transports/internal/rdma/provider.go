@@ -29,8 +29,8 @@ type Port interface {
 	Arm() error
 	// Await sleeps until the completion that follows an Arm. It may return sooner.
 	Await() error
-	// Wake says that ranks take the completions during an Await. If that then goes on, and
-	// costs them time, Wake must end it. It is called at each of their polls.
+	// Wake is called whenever a rank has taken completions and none sleeps. If an Await
+	// would go on and cost the ranks time, Wake must end it.
 	Wake()
 	// Interrupt makes the current Await, and all later ones, fail.
 	Interrupt()

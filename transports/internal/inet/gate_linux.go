@@ -1,4 +1,4 @@
-package gate
+package inet
 
 import (
 	"errors"
@@ -10,9 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Gate lets one goroutine wait for a descriptor. The netpoller watches a file for as long
-// as it is open, so the gate is an epoll set between the two, whose interest can be turned off.
-type Gate struct {
+// A gate lets one goroutine wait in Go's netpoller for an epoll set. The
+// netpoller watches a file for as long as it is open, so the gate is a second set
+// between the two, whose interest in the first can be turned off.
+type gate struct {
 	file      *os.File
 	conn      syscall.RawConn
 	inner     int
@@ -21,15 +22,14 @@ type Gate struct {
 	waiting   atomic.Bool      // and not yet interrupted
 }
 
-// New returns a gate for a descriptor, which must stay open until Close.
-func New(inner int) (*Gate, error) {
+func newGate(inner int) (*gate, error) {
 	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("epoll_create1", err)
 	}
 	// NewFile gives a descriptor to the netpoller only if it is non-blocking.
-	err = errors.Join(unix.SetNonblock(fd, true), Control(fd, unix.EPOLL_CTL_ADD, inner, 0))
-	g := &Gate{file: os.NewFile(uintptr(fd), "epoll"), inner: inner}
+	err = errors.Join(unix.SetNonblock(fd, true), epollControl(fd, unix.EPOLL_CTL_ADD, inner, 0))
+	g := &gate{file: os.NewFile(uintptr(fd), "epoll"), inner: inner}
 	g.modify = g.modifyEntry
 	if err == nil {
 		err = g.file.SetReadDeadline(time.Time{}) // fails if the netpoller has refused it
@@ -38,14 +38,14 @@ func New(inner int) (*Gate, error) {
 		g.conn, err = g.file.SyscallConn()
 	}
 	if err != nil {
-		g.Close()
+		g.close()
 		return nil, err
 	}
 	return g, nil
 }
 
-// Admit says whether the descriptor's events reach the netpoller.
-func (g *Gate) Admit(on bool) error {
+// admit says whether the inner set's events reach the netpoller.
+func (g *gate) admit(on bool) error {
 	if on == g.admitting {
 		return nil
 	}
@@ -53,19 +53,19 @@ func (g *Gate) Admit(on bool) error {
 	return g.conn.Control(g.modify)
 }
 
-func (g *Gate) modifyEntry(fd uintptr) {
+func (g *gate) modifyEntry(fd uintptr) {
 	var events uint32
 	if g.admitting {
 		events = unix.EPOLLIN
 	}
 	// The kernel allocates nothing to change an entry that exists, so it cannot fail.
-	_ = Control(int(fd), unix.EPOLL_CTL_MOD, g.inner, events)
+	_ = epollControl(int(fd), unix.EPOLL_CTL_MOD, g.inner, events)
 }
 
-// Wait returns when the descriptor has an event, or after Interrupt. It fails once
+// wait returns when the inner set has an event, or after interrupt. It fails once
 // the gate is closed.
-func (g *Gate) Wait() error {
-	if err := g.Admit(true); err != nil {
+func (g *gate) wait() error {
+	if err := g.admit(true); err != nil {
 		return err
 	}
 	g.waiting.Store(true)
@@ -79,18 +79,14 @@ func (g *Gate) Wait() error {
 
 func hasEvent(epoll uintptr) bool {
 	var events [1]unix.EpollEvent
-	return Peek(int(epoll), events[:]) > 0
+	return epollPeek(int(epoll), events[:]) > 0
 }
 
-// Interrupt ends the wait that is in progress, if there is one.
-func (g *Gate) Interrupt() {
-	if g.Waiting() && g.waiting.Swap(false) {
+// interrupt ends the wait that is in progress, if there is one.
+func (g *gate) interrupt() {
+	if g.waiting.Load() && g.waiting.Swap(false) {
 		_ = g.file.SetReadDeadline(time.Unix(1, 0)) // if the gate is closed, the wait has ended
 	}
 }
 
-// Waiting reports whether a Wait is in progress and not interrupted.
-func (g *Gate) Waiting() bool { return g.waiting.Load() }
-
-// Close makes the current Wait, and all later ones, fail.
-func (g *Gate) Close() { _ = g.file.Close() } // it holds no data
+func (g *gate) close() { _ = g.file.Close() } // it holds no data
