@@ -41,6 +41,8 @@ linters:
             - &shm {pkg: github.com/mpigo/mpigo/transports/shm, desc: only the runtime picks transports}
             - &tcp {pkg: github.com/mpigo/mpigo/transports/tcp, desc: only the runtime picks transports}
             - &sctp {pkg: github.com/mpigo/mpigo/transports/sctp, desc: only the runtime picks transports}
+            - &ofi {pkg: github.com/mpigo/mpigo/transports/ofi, desc: only the runtime picks transports}
+            - &udapl {pkg: github.com/mpigo/mpigo/transports/udapl, desc: only the runtime picks transports}
             - &verbs {pkg: github.com/mpigo/mpigo/transports/verbs$, desc: only the runtime picks transports}
         runtime:
           files: ["**/runtime/**", "!$test"]
@@ -87,7 +89,7 @@ linters:
           deny: [*mpi, *runtime, *comm, *sbgp, *collectives, *actors]
         transports:
           files: ["**/{transports,internal,actors,collectives,sbgp,mpi}/**", "!**/runtime/**", "!$test"]
-          deny: [*self, *shm, *tcp, *sctp, *verbs]
+          deny: [*self, *shm, *tcp, *sctp, *verbs, *ofi, *udapl]
         actorless:
           files: [$all, "!**/actors/*.go", "!**/actors/internal/mailbox/*.go"]
           deny:

@@ -108,7 +108,7 @@ func TestAutomaticEagerLimitIsHigherBetweenProcesses(t *testing.T) {
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		limit := map[string]int{
 			"process": 4 << 10, "verbs": 8 << 10, "shm": 128 << 10, "shm-copy": 128 << 10, "mixed": 128 << 10,
-			"tcp": 128 << 10, "sctp": 128 << 10,
+			"tcp": 128 << 10, "sctp": 128 << 10, "ofi": 8 << 10,
 		}[j.name]
 		buf := make([]byte, limit+1)
 		j.pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {

@@ -9,7 +9,7 @@ import (
 // openMPITransports maps Open MPI's names of transports to ours.
 var openMPITransports = map[string]string{"sm": "shm", "vader": "shm", "openib": "verbs"}
 
-// fabrics are the names that scripts for Open MPI give to networks that mpigo reaches by verbs or tcp.
+// fabrics are the names that scripts for Open MPI give to networks that mpigo reaches by verbs, ofi or tcp.
 var fabrics = []string{"ofi", "uct", "usnic", "ugni", "portals4", "scif", "ucx", "mxm", "psm", "psm2", "udapl", "mx", "gm", "elan"}
 
 // translateBTL makes a value of transports from one of btl.
@@ -22,6 +22,8 @@ func (s *Setting) translateBTL(value string) {
 	fabric := false
 	for _, name := range list(value) {
 		switch {
+		case name == "udapl" && !exclude && !s.Foreign:
+			names = append(names, name)
 		case slices.Contains(fabrics, name):
 			fabric = true
 		case name == "smcuda" && exclude:
@@ -41,15 +43,17 @@ func (s *Setting) translateBTL(value string) {
 	case len(list(value)) == 0:
 	case exclude && len(unnamed) == 0 && !others:
 		s.Ignored = "it leaves out every transport, as scripts do to make Open MPI use UCX"
+	case exclude && slices.Contains(list(value), "ofi"):
+		s.Value = excluding(append(names, "ofi"))
 	case exclude:
 		s.Value = excluding(names)
 	case others:
 		s.Value = strings.Join(names, ",")
 	case fabric || s.Foreign && slices.Contains(names, "verbs"):
 		s.Value = excluding(slices.DeleteFunc(unnamed, func(name string) bool { return name != "shm" }))
-		s.Substitute = "hosts are joined by verbs where that is available, or else by tcp"
+		s.Substitute = "hosts are joined by verbs or ofi where one is available, or else by tcp"
 	case s.Foreign:
-		s.Value = excluding(unnamed)
+		s.Value = excluding(append(unnamed, "ofi"))
 	case slices.Contains(list(value), "smcuda"):
 		s.Value = strings.Join(names, ",")
 	}

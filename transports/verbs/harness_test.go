@@ -1,40 +1,93 @@
-//go:build verbs && linux && cgo
-
 package verbs
 
 import (
 	"bytes"
-	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"strings"
+	"net/netip"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/verbs/internal/device"
+	"github.com/mpigo/mpigo/transports/verbs/internal/fake"
 )
 
-// The tests that use this file need the devices of rigs/verbs-vm:
-//
-//	go test -tags verbs -exec "$PWD/rigs/verbs-vm" ./transports/verbs
+const (
+	patience = 30 * time.Second
+	kib, mib = 1 << 10, 1 << 20
+)
 
-const patience = 30 * time.Second
+// A rig returns the host of each process of one job. All have a device rxe0.
+type rig func(process int) device.Host
 
-func testConfig(process, processes int, sink transports.Sink) transports.Config {
-	return transports.Config{Process: process, Processes: processes, Secret: []byte("secret"), Timeout: patience, Sink: sink}
+// rigs has the fake fabric, and under the build tag also the guest's Soft-RoCE.
+var rigs = map[string]func(*testing.T) rig{"fake": func(t *testing.T) rig { return newFabric(t, nil).rig }}
+
+func eachRig(t *testing.T, test func(*testing.T, rig)) {
+	for name, newRig := range rigs {
+		t.Run(name, func(t *testing.T) { test(t, newRig(t)) })
+	}
+}
+
+// A fakeFabric has a host with one RoCE port for each process.
+type fakeFabric struct {
+	fake.Fabric
+	adjust func(process int, h *fake.Host, a *device.Attributes)
+	hosts  map[int]*fake.Host
+}
+
+func newFabric(t *testing.T, adjust func(int, *fake.Host, *device.Attributes)) *fakeFabric {
+	f := &fakeFabric{adjust: adjust, hosts: make(map[int]*fake.Host)}
+	t.Cleanup(func() { require.NoError(t, f.Violations()) })
+	return f
+}
+
+func (f *fakeFabric) rig(process int) device.Host {
+	address := netip.AddrFrom4([4]byte{192, 0, 2, byte(process + 1)})
+	h := &fake.Host{Fabric: &f.Fabric, Addresses: []netip.Prefix{netip.PrefixFrom(address, 24)}}
+	a := withPorts(active(1, true, gid(0, address.String(), true)))
+	if f.adjust != nil {
+		f.adjust(process, h, &a)
+	}
+	h.Models, f.hosts[process] = map[string]device.Attributes{"rxe0": a}, h
+	return h
+}
+
+func gid(index int, address string, v2 bool) device.GID {
+	return device.GID{Index: index, Address: netip.MustParseAddr(address).As16(), RoCEv2: v2}
+}
+
+func active(number uint8, ethernet bool, gids ...device.GID) device.Port {
+	return device.Port{Number: number, Active: true, Ethernet: ethernet, MTU: 4096, MaxMessage: 1 << 30, GIDs: gids, PKeys: []uint16{0xffff}}
+}
+
+func withPorts(ports ...device.Port) device.Attributes {
+	return device.Attributes{Ports: ports, ReadsIn: 16, ReadsOut: 16, SharedReceives: 1 << 15, Completions: 1 << 20}
 }
 
 // A process is a module on rxe0, and the one inbox of all its peers.
 type process struct {
-	*module
-	to      []*endpoint
+	module
+	*spy
+	transport Transport
+	config    transports.Config
+	to        []endpoint
+
 	frames  chan transports.Header // a full one holds the module up
+	into    []byte                 // where streams go, unless it is nil
 	placing []byte
 	placed  chan error
 	lost    chan error
+}
+
+type endpoint interface {
+	transports.Endpoint
+	extension.RDMAEndpoint
 }
 
 func (p *process) From(int) transports.Inbox { return p }
@@ -50,26 +103,27 @@ func (p *process) Send(h transports.Header, _ []byte) error {
 }
 
 func (p *process) Place(_ transports.Header, size int) ([]byte, error) {
-	p.placing = make([]byte, size)
-	return p.placing, nil
+	if p.placing = p.into; p.into == nil {
+		p.placing = make([]byte, size)
+	}
+	return p.placing[:size], nil
 }
 
-// startJob wires up n processes, after adjust has changed the first one's port.
-func startJob(t *testing.T, n int, adjust ...func(*port)) []*process {
-	ports, err := Transport{Devices: []string{"rxe0"}}.choose(thisHost)
-	require.NoError(t, err, "run this test in rigs/verbs-vm")
-	job, peers := make([]*process, n), make([]transports.Proc, n)
-	for i := range job {
-		own := ports[0]
-		for _, f := range adjust {
-			f(&own)
+// openJob opens n processes, each after adjust has seen it.
+func openJob(t *testing.T, r rig, n int, adjust ...func(*process)) (job []*process, peers []transports.Proc) {
+	for i := range n {
+		p := &process{
+			spy: &spy{Host: r(i)}, transport: Transport{Devices: []string{"rxe0"}},
+			frames: make(chan transports.Header), placed: make(chan error, 1), lost: make(chan error, n),
 		}
-		adjust = nil
-		p := &process{frames: make(chan transports.Header), placed: make(chan error, 1), lost: make(chan error, n)}
-		modules, err := openPorts(testConfig(i, n, p), []port{own})
-		require.NoError(t, err)
-		p.module, job[i] = modules[0].(*module), p
-		peers[i] = transports.Proc{Index: i, Cards: [][]byte{p.Card()}}
+		p.config = transports.Config{Process: i, Processes: n, Secret: []byte("secret"), Timeout: patience, Sink: p}
+		for _, f := range adjust {
+			f(p)
+		}
+		modules, err := p.transport.openOn(p.spy, p.config)
+		require.NoError(t, err, "under the build tag, run this test in rigs/verbs-vm")
+		p.module = modules[0].(module)
+		job, peers = append(job, p), append(peers, transports.Proc{Index: i, Cards: [][]byte{p.Card()}})
 		t.Cleanup(func() {
 			go func() {
 				for open := true; open; {
@@ -80,16 +134,41 @@ func startJob(t *testing.T, n int, adjust ...func(*port)) []*process {
 			close(p.frames)
 		})
 	}
+	return job, peers
+}
+
+// startJob also wires them up.
+func startJob(t *testing.T, r rig, n int, adjust ...func(*process)) []*process {
+	job, peers := openJob(t, r, n, adjust...)
 	for _, p := range job {
 		reach, err := p.AddProcs(t.Context(), peers)
 		require.NoError(t, err)
 		for _, reached := range reach.Endpoints {
-			e, _ := reached.(*endpoint)
+			e, _ := reached.(endpoint)
 			p.to = append(p.to, e)
 		}
 	}
 	return job
 }
+
+// startPair returns two processes that are connected, with the widest windows, and have spent nothing.
+func startPair(t *testing.T, r rig, adjust ...func(*process)) (a, b *process) {
+	job := startJob(t, r, 2, adjust...)
+	for from, p := range job {
+		for range 64 {
+			exchangeFrame(t, p, job[1-from])
+		}
+	}
+	job[0].spent()
+	job[1].spent()
+	return job[0], job[1]
+}
+
+func withDevice(adjust func(*device.Attributes)) func(*process) {
+	return func(p *process) { p.adjust = adjust }
+}
+
+func noSharedQueue(a *device.Attributes) { a.SharedReceives = 0 }
 
 func next[T any](t *testing.T, c <-chan T) (item T) {
 	t.Helper()
@@ -101,43 +180,76 @@ func next[T any](t *testing.T, c <-chan T) (item T) {
 	return item
 }
 
+// noise returns bytes that differ with their number. Their period is a prime, so a
+// part in the wrong place shows.
+func noise(size int) []byte {
+	period := make([]byte, min(size, 65521))
+	_, _ = rand.NewChaCha8([32]byte{byte(size), byte(size >> 8), byte(size >> 16)}).Read(period) // it never fails
+	return bytes.Repeat(period, size/len(period)+1)[:size]
+}
+
 func exchangeFrame(t *testing.T, from, to *process) {
 	t.Helper()
 	require.NoError(t, from.to[to.config.Process].Send(transports.Header{}, nil))
 	next(t, to.frames)
 }
 
-func exchangeStream(t *testing.T, from, to *process, size int) {
+func exchangeStream(t *testing.T, from, to *process, data []byte) {
 	t.Helper()
-	data, done := make([]byte, size), make(chan error, 1)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data) // it never fails
+	done := make(chan error, 1)
 	from.to[to.config.Process].Stream(transports.Header{}, data, func(err error) { done <- err })
 	require.NoError(t, next(t, done))
 	require.NoError(t, next(t, to.placed))
-	require.True(t, bytes.Equal(data, to.placing))
+	require.True(t, bytes.Equal(data, to.placing[:len(data)]))
 }
 
-// counting returns a function that tells how far a counter of rxe0 has gone since.
-// It does not read sysfs, which repeats a value until the kernel's next tick.
-func counting(t *testing.T, counter string) func() int {
-	read := func() (n int) {
-		out, err := exec.Command("rdma", "statistic", "show", "link", "rxe0/1").CombinedOutput()
-		require.NoError(t, err, "%s", out)
-		_, rest, _ := strings.Cut(string(out), " "+counter+" ")
-		_, err = fmt.Sscan(rest, &n)
-		require.NoError(t, err, "%s", out)
-		return n
+// An operation is Write or Read.
+type operation func(e endpoint, local []byte, at extension.RemoteAddress, done func(error))
+
+var write, read operation = endpoint.Write, endpoint.Read
+
+func (op operation) await(t *testing.T, e endpoint, local []byte, at extension.RemoteAddress) error {
+	t.Helper()
+	done := make(chan error, 1)
+	op(e, local, at, func(err error) { done <- err })
+	return next(t, done)
+}
+
+func expose(t *testing.T, p *process, b []byte) extension.RemoteAddress {
+	t.Helper()
+	start, region, ok := p.Expose(b)
+	require.True(t, ok)
+	t.Cleanup(func() { require.NoError(t, region.Close()) })
+	return start
+}
+
+func offset(at extension.RemoteAddress, n int) extension.RemoteAddress {
+	at.Address += uint64(n)
+	return at
+}
+
+// roundTrip writes size bytes to an odd place in target, which starts at start,
+// and reads them back. The bytes on either side must stay as they are.
+func roundTrip(t *testing.T, e endpoint, target []byte, start extension.RemoteAddress, size int) {
+	t.Helper()
+	const skip = 3
+	data, want := noise(size), bytes.Clone(target[:skip+size+1])
+	copy(want[skip:], data)
+	require.NoError(t, write.await(t, e, data, offset(start, skip)))
+	require.True(t, bytes.HasPrefix(target, want), "a write of %d bytes", size)
+
+	back := make([]byte, size+2)
+	require.NoError(t, read.await(t, e, back[1:size+1], offset(start, skip)))
+	require.True(t, bytes.Equal(slices.Concat([]byte{0}, data, []byte{0}), back), "a read of %d bytes", size)
+}
+
+// probeAll returns what each process's probe has given.
+func probeAll(t *testing.T, job []*process, peers []transports.Proc) []error {
+	errs := make([]error, len(job))
+	var probes sync.WaitGroup
+	for i, p := range job {
+		probes.Go(func() { _, errs[i] = p.Probe(t.Context(), peers) })
 	}
-	start := read()
-	return func() int { return read() - start }
-}
-
-// pinnedKiB is the memory that the process has registered.
-func pinnedKiB(t *testing.T) (n int) {
-	status, err := os.ReadFile("/proc/self/status")
-	require.NoError(t, err)
-	_, line, _ := strings.Cut(string(status), "VmPin:")
-	_, err = fmt.Sscan(line, &n)
-	require.NoError(t, err)
-	return n
+	probes.Wait()
+	return errs
 }

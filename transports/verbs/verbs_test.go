@@ -1,117 +1,149 @@
-//go:build verbs && linux && cgo
-
 package verbs
 
 import (
 	"net/netip"
-	"os"
-	"os/exec"
-	"regexp"
-	"runtime"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
-	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
-	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
+	"github.com/mpigo/mpigo/transports/verbs/internal/device"
+	"github.com/mpigo/mpigo/transports/verbs/internal/fake"
 )
 
-// The suite uses only the first module that reaches a peer.
-func TestConformance(t *testing.T) { transporttest.Run(t, Transport{Devices: []string{"rxe0"}}) }
+// onRig is the transport on the device rxe0 of a rig.
+type onRig struct {
+	Transport
+	rig    rig
+	adjust func(*device.Attributes)
+}
 
-func TestEachActivePortIsAModule(t *testing.T) {
-	modules, err := Transport{}.Open(testConfig(0, 2, nil))
+func (o onRig) Open(config transports.Config) ([]transports.Module, error) {
+	o.Devices = []string{"rxe0"}
+	return o.openOn(&spy{Host: o.rig(config.Process), adjust: o.adjust}, config)
+}
+
+func TestConformance(t *testing.T) {
+	eachRig(t, func(t *testing.T, r rig) {
+		t.Run("shared", func(t *testing.T) { transporttest.Run(t, onRig{rig: r}) })
+		t.Run("unshared", func(t *testing.T) { transporttest.Run(t, onRig{rig: r, adjust: noSharedQueue}) })
+	})
+}
+
+// infiniBand gives each process a port with those partition keys.
+func infiniBand(t *testing.T, keys ...[]uint16) rig {
+	return newFabric(t, func(process int, _ *fake.Host, a *device.Attributes) {
+		a.Ports[0] = active(1, false, device.GID{Address: [16]byte{0xfe, 0x80, 15: byte(process)}})
+		a.Ports[0].LID, a.Ports[0].PKeys, a.Ports[0].NeedsGRH = uint16(7+process), keys[process], process == 1
+	}).rig
+}
+
+// A cloud's virtual function has limited membership of the default partition, and its own key further on.
+func TestPortsMeetInTheirFirstFullPartition(t *testing.T) {
+	a, b := startPair(t, infiniBand(t, []uint16{0x7fff, 0x8005, 0x8006}, []uint16{0x7fff, 0, 0, 0x8005}))
+	require.EqualValues(t, 1, a.queues.PKeyIndex)
+	require.EqualValues(t, 3, b.queues.PKeyIndex)
+	require.Equal(t, device.Path{LID: 8, Global: true, GID: [16]byte{0xfe, 0x80, 15: 1}}, a.connection.Path)
+	require.Equal(t, uint64(0xfe80<<48), a.Port().Subnet)
+
+	job, peers := openJob(t, infiniBand(t, []uint16{0x8005}, []uint16{0x8006}), 2)
+	reach, err := job[0].AddProcs(t.Context(), peers)
 	require.NoError(t, err)
-	require.Len(t, modules, 2)
-	for i, network := range []string{"192.0.2.0/24", "198.51.100.0/24"} {
-		m := modules[i]
-		require.Equal(t, transports.Info{
-			Device: []string{"rxe0:1", "rxe1:1"}[i], Exclusivity: transports.ExclusivityVerbs, Latency: 2, Bandwidth: 2500, EagerLimit: eagerLimit,
-		}, m.Info())
-		require.Equal(t, fabric.Port{
-			Number: 1, Subnet: roceCard(network).subnetID(), MTU: 4096, Methods: []fabric.Method{{ID: datagramMethod, Priority: 1, Blob: m.Card()}},
-		}, m.(fabric.Module).Port())
-		require.Equal(t, netip.MustParsePrefix(network), m.(*module).card().subnet())
-		require.NoError(t, m.Close())
-	}
-	require.NotEqual(t, modules[0].(fabric.Module).Port().Subnet, modules[1].(fabric.Module).Port().Subnet)
+	require.EqualError(t, reach.Declined[1], "the peer has no port on fe80::/64 in partition 0x0005")
 }
 
-// resources returns the kernel's list of this process's objects of a kind.
-func resources(t *testing.T, kind string) (lines []string) {
-	out, err := exec.Command("rdma", "resource", "show", kind).CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	for line := range strings.Lines(string(out)) {
-		if strings.Contains(line, " pid ") {
-			lines = append(lines, line)
+func TestParametersReachTheQueuePair(t *testing.T) {
+	eachRig(t, func(t *testing.T, r rig) {
+		a, b := startPair(t, r, func(p *process) {
+			if p.config.Process == 1 {
+				p.transport.ServiceLevel, p.transport.TrafficClass, p.transport.RetransmitTimeout = 3, new(uint8(0)), 4*time.Second
+			}
+		})
+		for p, want := range map[*process][3]uint8{a: {0, 106, 18}, b: {3, 0, 20}} {
+			c := p.connection
+			require.Equal(t, want, [3]uint8{c.Path.ServiceLevel, c.Path.TrafficClass, c.AckTimeout})
 		}
-	}
-	return lines
+	})
 }
 
-func TestQueuePairsAreMadeOnFirstUseAndAllIsReleased(t *testing.T) {
-	connected := func() int { return strings.Count(strings.Join(resources(t, "qp"), ""), " type RC ") }
-	job := startJob(t, 3)
-	require.Zero(t, connected())
-	buffers := pinnedKiB(t)
-	exchangeStream(t, job[0], job[1], 1<<20)
-	require.Equal(t, 2, connected())
-	require.Equal(t, buffers, pinnedKiB(t), "memory stays registered after its transfer")
-
-	for _, p := range job {
-		require.NoError(t, p.Close())
-	}
-	require.Zero(t, pinnedKiB(t))
-	require.Empty(t, resources(t, "pd"))
-}
-
-func TestLargeStreamsAreReadAndSmallOnesCopied(t *testing.T) {
-	job := startJob(t, 2)
-	exchangeFrame(t, job[0], job[1])
-	exchangeFrame(t, job[1], job[0])
-	messages := counting(t, "rdma_recvs")
-	exchangeStream(t, job[0], job[1], maxCopied)
-	require.GreaterOrEqual(t, messages(), maxCopied/eagerLimit)
-	messages = counting(t, "rdma_recvs")
-	exchangeStream(t, job[0], job[1], transports.MaxStream)
-	require.Less(t, messages(), 10, "an offer, its answer and some pulses")
-}
-
-// Soft-RoCE enforces neither limit, so these count packets. Without a limit there
-// is one for every 4096 bytes, and one to ask for each read.
 func TestTheSmallerLimitsOfAPairHold(t *testing.T) {
-	const size, reads = 1 << 20, 1 << 20 / (16 << 10)
+	eachRig(t, func(t *testing.T, r rig) {
+		const most = 3*4096 + 1
+		a, b := startPair(t, r, func(p *process) {
+			if p.config.Process == 0 {
+				p.adjust = func(a *device.Attributes) { a.Ports[0].MTU, a.Ports[0].MaxMessage, a.ReadsIn = 1024, most, 2 }
+			}
+		})
+		for from, to := range map[*process]*process{a: b, b: a} {
+			exchangeStream(t, from, to, noise(mib))
+			target := make([]byte, mib+8)
+			roundTrip(t, from.to[to.config.Process], target, expose(t, to, target), mib)
+			require.Equal(t, most, from.longest)
+			require.EqualValues(t, 1024, from.connection.MTU)
+		}
+		require.EqualValues(t, 2, b.connection.ReadsOut)
+	})
+}
+
+func TestANeighbourLookUpThatTimesOutIsRepeated(t *testing.T) {
+	eachRig(t, func(t *testing.T, r rig) {
+		a, b := startPair(t, r, func(p *process) { p.timeouts.address, p.timeouts.connect = 3, 3 })
+		require.Zero(t, a.timeouts)
+		require.Zero(t, b.timeouts)
+	})
+}
+
+func TestANeighbourThatIsNeverFoundIsNamed(t *testing.T) {
+	job := startJob(t, newFabric(t, nil).rig, 2, func(p *process) { p.config.Timeout, p.timeouts.address = 200*time.Millisecond, 1000 })
+	require.NoError(t, job[0].to[1].Send(transports.Header{}, nil))
+	require.ErrorContains(t, next(t, job[0].lost),
+		"the peer does not answer on 192.0.2.0/24, and the timeout is 200ms: its neighbour entry is not resolved: ibv_create_ah: ")
+}
+
+func TestProbesConnectARingAndNoMore(t *testing.T) {
+	eachRig(t, func(t *testing.T, r rig) {
+		job, peers := openJob(t, r, 5)
+		require.Equal(t, make([]error, 5), probeAll(t, job, peers))
+		for _, p := range job {
+			p.locked(func() { require.Equal(t, 2, p.queuePairs) })
+		}
+	})
+}
+
+func TestProbesFindAFabricThatPassesNothing(t *testing.T) {
+	host := func(gid [16]byte) int { return int(netip.AddrFrom16(gid).As4()[3]) - 1 }
 	for name, c := range map[string]struct {
-		adjust  func(*port)
-		packets int
+		drops  func(from, to [16]byte, size int) bool
+		failed []int
 	}{
-		"MTU":        {func(p *port) { p.MTU = 1024 }, size / 1024},
-		"max_msg_sz": {func(p *port) { p.MaxMessage = size / reads }, size/4096 + reads},
+		"one port":      {func(from, to [16]byte, _ int) bool { return host(from) == 2 || host(to) == 2 }, []int{1, 2}},
+		"one way":       {func(_, to [16]byte, _ int) bool { return host(to) == 2 }, []int{1, 2}},
+		"two switches":  {func(from, to [16]byte, _ int) bool { return host(from)/2 != host(to)/2 }, []int{1, 3}},
+		"a smaller MTU": {func(_, _ [16]byte, size int) bool { return size > 1024 }, []int{0, 1, 2, 3}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job := startJob(t, 2, c.adjust)
-			exchangeFrame(t, job[0], job[1])
-			for from := range job {
-				packets := counting(t, "sent_pkts")
-				exchangeStream(t, job[from], job[1-from], size)
-				require.GreaterOrEqual(t, packets(), c.packets)
+			t.Parallel()
+			f := newFabric(t, nil)
+			f.Drops = c.drops
+			job, peers := openJob(t, f.rig, 4, func(p *process) { p.config.Timeout = 6 * time.Second })
+			var failed []int
+			for i, err := range probeAll(t, job, peers) {
+				if err != nil {
+					failed = append(failed, i)
+					require.ErrorContains(t, err, "verbs rxe0:1: ")
+				}
+				require.Empty(t, job[i].lost, "the runtime has not used the endpoint")
 			}
+			require.Equal(t, c.failed, failed)
 		})
 	}
 }
 
-// flood has every other process send frames to the first, which is held up until
-// check takes them.
+// flood has every other process send frames to the first, which is held up until check takes them.
 func flood(t *testing.T, job []*process) (check func()) {
-	const frames = 4 * window
-	for _, p := range job[1:] {
-		exchangeFrame(t, p, job[0])
-	}
+	const frames = 128
 	for i := range uint64(frames) {
 		for _, p := range job[1:] {
 			require.NoError(t, p.to[0].Send(transports.Header{uint64(p.config.Process), i}, make([]byte, i)))
@@ -127,95 +159,50 @@ func flood(t *testing.T, job []*process) (check func()) {
 	}
 }
 
-func TestCreditsKeepOneSenderFromEmptyingTheSharedQueue(t *testing.T) {
-	job := startJob(t, 2)
-	refusals := counting(t, "send_rnr_err")
-	check := flood(t, job)
-	job[1].mu.Lock()
-	waiting := job[1].to[0].outbox.size
-	job[1].mu.Unlock()
-	require.GreaterOrEqual(t, waiting, 3*window)
-	check()
-	require.Zero(t, refusals())
-}
-
-func TestManySendersOutlastAnEmptySharedQueue(t *testing.T) {
-	job := startJob(t, 3+receiveBuffers/window)
-	refusals := counting(t, "send_rnr_err")
-	check := flood(t, job)
-	// That is more than any count of retries but the endless one would allow.
-	require.Eventually(t, func() bool { return refusals() > 8*len(job) }, patience, 10*time.Millisecond)
-	check()
-}
-
-// Each peer gets too few frames for one to be signalled for their number.
-func TestUnsignalledSendsNeverTakeAllBuffers(t *testing.T) {
-	const each = signalEvery - 1
-	job := startJob(t, 2+sendBuffers/each)
-	for _, p := range job[1:] {
-		for range each {
-			exchangeFrame(t, job[0], p)
-		}
+func TestReceivesGrowWithTheActiveSenders(t *testing.T) {
+	for name, adjust := range map[string]func(*device.Attributes){"shared": nil, "unshared": noSharedQueue} {
+		t.Run(name, func(t *testing.T) {
+			const senders, slab, each = 24, 516 * kib, 35 * 8256
+			f := newFabric(t, nil)
+			job := startJob(t, f.rig, 2*senders, withDevice(adjust))
+			idle := f.hosts[0].Locked()
+			require.Less(t, idle, 2*slab+32*kib)
+			for range 2 { // the second time all windows are wide
+				flood(t, job[:1+senders])()
+			}
+			require.Zero(t, f.hosts[0].NotReady())
+			require.InDelta(t, idle+senders*each, f.hosts[0].Locked(), slab)
+		})
 	}
 }
 
-func TestErrorCompletionNamesItsStatus(t *testing.T) {
-	job := startJob(t, 2)
-	exchangeFrame(t, job[0], job[1])
-	job[0].mu.Lock()
-	job[0].to[1].send(message{kind: offer, size: 100, payload: marshalRemote(ibv.Remote{Address: 1 << 20, Key: 1})})
-	job[0].mu.Unlock()
-	const status = `verbs rxe0:1: a work request completed with status 10, "remote access error"`
-	require.ErrorContains(t, next(t, job[1].lost), status)
-	require.ErrorContains(t, next(t, job[1].placed), status)
-}
-
-func TestNonsenseLosesThePeer(t *testing.T) {
-	for _, messages := range [][]message{
-		{{kind: pulse + 1}},
-		{{kind: taken}},
-		{{kind: chunk, size: 3, payload: []byte{1, 2}}, {kind: chunk, size: 3, payload: []byte{3, 4}}},
-		{{kind: chunk, size: 3, payload: []byte{1, 2}}, {kind: offer, size: 3, payload: make([]byte, remoteSize)}},
+func TestSendersOutlastASharedQueueThatCannotGrow(t *testing.T) {
+	for name, adjust := range map[string]func(int, *fake.Host, *device.Attributes){
+		"it is short":         func(_ int, _ *fake.Host, a *device.Attributes) { a.SharedReceives = 32 },
+		"memory is not there": func(_ int, h *fake.Host, _ *device.Attributes) { h.MaxLocked = 1100 * kib },
 	} {
-		job := startJob(t, 2)
-		job[0].mu.Lock()
-		require.NoError(t, job[0].to[1].start())
-		for _, msg := range messages {
-			job[0].to[1].send(msg)
-		}
-		job[0].mu.Unlock()
-		require.ErrorIs(t, next(t, job[1].lost), errMessage)
-		require.ErrorIs(t, next(t, job[0].lost), errDisconnected)
+		t.Run(name, func(t *testing.T) {
+			f := newFabric(t, adjust)
+			job := startJob(t, f.rig, 16)
+			for _, p := range job[1:] {
+				exchangeFrame(t, p, job[0])
+			}
+			check := flood(t, job)
+			require.Positive(t, f.hosts[0].NotReady())
+			check()
+		})
 	}
 }
 
-func TestStreamsAreCopiedWhileAQueuePairWantsRoom(t *testing.T) {
-	job := startJob(t, 2)
-	exchangeFrame(t, job[0], job[1])
-	const size = 1 << 20
-	sends, tries := counting(t, "rdma_sends"), 0
-	require.NoError(t, makeRoom(patience, nil, func() error {
-		tries++
-		if tries == 1 {
-			return os.NewSyscallError("ibv_create_qp", unix.ENOMEM)
+// The completion queue has room for only so many sends that would complete if their links broke.
+func TestFewSendsToManyPeersNeverStall(t *testing.T) {
+	job := startJob(t, newFabric(t, nil).rig, 2+maxUnsignalled/(signalEvery-1))
+	for range 2 {
+		for _, p := range job[1:] {
+			for range signalEvery - 1 {
+				exchangeFrame(t, job[0], p)
+			}
 		}
-		exchangeStream(t, job[0], job[1], size)
-		return nil
-	}))
-	require.Greater(t, sends(), size/eagerLimit/2)
-	require.ErrorIs(t, makeRoom(time.Millisecond, nil, func() error { return unix.ENOMEM }), unix.ENOMEM)
-}
-
-func TestModuleSleepsInTheNetpollerOncePollingEnds(t *testing.T) {
-	job := startJob(t, 2)
-	for _, p := range job {
-		p.Poll()
 	}
-	exchangeFrame(t, job[0], job[1])
-	asleep := regexp.MustCompile(`\[IO wait.*\n(.+\n)*.*\(\*CQ\)\.Await`)
-	stacks := make([]byte, 1<<20)
-	require.Eventually(t, func() bool {
-		return len(asleep.FindAll(stacks[:runtime.Stack(stacks, true)], -1)) == len(job)
-	}, patience, 10*time.Millisecond)
-	exchangeFrame(t, job[0], job[1])
+	require.LessOrEqual(t, job[0].Provided().(*port).unsignalled.Load(), int32(maxUnsignalled))
 }

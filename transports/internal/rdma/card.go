@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 
 	"github.com/mpigo/mpigo/internal/sockets"
@@ -91,8 +90,7 @@ func partner(ours []card, i int, theirs []card, network string) (card, error) {
 	}
 	peer := neighbours[ahead]
 	if peer.Stack != own.Stack && (peer.hasAddressOf(ours) || own.hasAddressOf(theirs)) {
-		return card{}, fmt.Errorf("%s does not lead to the peer's machine, as both have the address %v there",
-			network, netip.AddrFrom16(peer.IP).Unmap())
+		return card{}, fmt.Errorf("on %s the peer's machine has an address that this one has too", network)
 	}
 	return peer, nil
 }

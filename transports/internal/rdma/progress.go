@@ -1,6 +1,7 @@
 package rdma
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -8,15 +9,21 @@ import (
 	"github.com/mpigo/mpigo/internal/extension"
 )
 
-// checkInterval is how often the background goroutine checks that ranks still poll.
-const checkInterval = time.Millisecond
+const (
+	// checkInterval is how often the background goroutine checks that ranks still poll.
+	checkInterval = time.Millisecond
+	// yieldEvery is how many polls in vain pass between two yields. Go's monitor takes the processor from a
+	// goroutine that it finds in C after 10 ms without one, and then interrupts every 20 µs for a while.
+	yieldEvery = 1024
+)
 
 // progress is the state of whoever takes a module's completions.
 type progress struct {
-	polled   atomic.Bool // since the background goroutine last looked
-	watchers atomic.Int64
-	watched  chan struct{} // ends the background goroutine's sleep
-	anyBusy  atomic.Bool   // some request waits to be posted again; stored under the module's mu
+	polled    atomic.Bool // since the background goroutine last looked
+	idlePolls atomic.Uint32
+	watchers  atomic.Int64
+	watched   chan struct{} // ends the background goroutine's sleep
+	anyBusy   atomic.Bool   // some request waits to be posted again; stored under the module's mu
 
 	// Whoever holds draining takes completions and calls the inboxes. It comes
 	// before the module's other locks.
@@ -33,6 +40,8 @@ func (m *Module) Poll() bool {
 	busy := m.tryDrain()
 	if busy && m.watchers.Load() == 0 {
 		m.port.Wake()
+	} else if !busy && m.idlePolls.Add(1)%yieldEvery == 0 {
+		runtime.Gosched()
 	}
 	return busy
 }
