@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// TestVerbs runs these tests in the guest, with mpirun-go and its programs beside the
+// TestRDMA runs these tests in the guest, with mpirun-go and its programs beside the
 // binary and RIG_INSIDE set.
 
 const (
@@ -174,7 +174,7 @@ func TestVerbsAndSCTPLoseAProcessThatStopsBeforeItsFirstMessage(t *testing.T) {
 
 func TestVerbsRunsNASCG(t *testing.T) {
 	launch := []string{beside("mpirun-go"), "--timeout", guestPatience.String(), "--ranks-per-process", "1"}
-	cg := []string{beside("cg"), "-class", "S"}
+	cg := []string{beside("all/cg"), "-class", "S"}
 	packets := countPackets(t)
 	out := inGuest(t, slices.Concat(launch, []string{"--mca", "transports", "verbs", "--mca", "sbgp", "ibnet", "--display-map", "-n", "2"}, cg)...)
 	require.Regexp(t, `ibnet: 0-1 on .* over 2 rails`, out)
@@ -196,17 +196,33 @@ func TestVerbsFormsASubgroupOnEachSubnet(t *testing.T) {
 	require.Contains(t, out, "in order, with none lost or changed")
 }
 
+// A third device is active on rxe0's subnet, but all packets between the two are lost.
+func TestVerbsGivesWayIfAPortPassesNothing(t *testing.T) {
+	inGuest(t, "sh", "-ec", `ip link add dead type dummy; ip address add 192.0.2.2/24 dev dead; ip link set dead mtu 9000 up
+		ip route delete table local 192.0.2.2; rdma link add rxe2 type rxe netdev dead`)
+	t.Cleanup(func() { inGuest(t, "sh", "-ec", "rdma link delete rxe2; ip link delete dead") })
+	on := func(devices string) guestProcess {
+		return guestProcess{params: map[string]string{"verbs_devices": devices, "peer_timeout": "9s"}}
+	}
+	const notice = `^mpi: verbs passes nothing on 192.0.2.0/24: from rank 0 on node1 to rank 1 on node2: verbs rxe0:1: .*; the job takes .*\n$`
+	for route, others := range map[string]string{loopback: "", "verbs rxe1:1 100%": ",rxe1"} {
+		said := runInGuest(t, "1MiB", route, on("rxe0"+others), on("rxe2"+others))
+		require.Regexp(t, notice, said[0])
+		require.Empty(t, said[1])
+	}
+}
+
 func TestVerbsSaysWhyItIsUnavailable(t *testing.T) {
 	info := []string{beside("mpirun-go"), "info"}
 	require.Contains(t, inGuest(t, info...), "  verbs rxe0:1 available\n  verbs rxe1:1 available\n")
-	require.Regexp(t, "verbs +unavailable: rxe0:1: cannot register .* limited to 64 KiB", inGuest(t, underMemlock(64<<10, info...)...))
-	require.Contains(t, inGuest(t, "env", "MPIGO_VERBS_GID_INDEX=9", info[0], info[1]), "rxe0:1: it has no GID 9")
+	require.Regexp(t, "verbs +unavailable: rxe0:1, rxe1:1: cannot register .* limited to 64 KiB", inGuest(t, underMemlock(64<<10, info...)...))
+	require.Contains(t, inGuest(t, "env", "MPIGO_VERBS_GID_INDEX=9", info[0], info[1]), "rxe0:1, rxe1:1: it has no GID 9")
 
 	for i := range 2 {
 		inGuest(t, "ip", "link", "set", fmt.Sprint("dummy", i), "down")
 		t.Cleanup(func() { inGuest(t, "ip", "link", "set", fmt.Sprint("dummy", i), "up") })
 	}
-	require.Regexp(t, `verbs +unavailable: no port is usable: rxe0:1: its state is "down", not active; rxe1:1: `, inGuest(t, info...))
+	require.Regexp(t, `verbs +unavailable: no port is usable: rxe0:1, rxe1:1: its state is "down", not active`, inGuest(t, info...))
 	runInGuest(t, "1MiB", loopback, guestProcess{}, guestProcess{})
 
 	for i := range 2 {

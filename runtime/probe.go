@@ -34,7 +34,6 @@ func (p *process) probe(ctx context.Context, d *modex.Directory) error {
 	if !slices.ContainsFunc(d.Cards, func(c *modex.Card) bool { return c.Probes }) {
 		return nil
 	}
-	defer p.traceStep("probes")
 	own, err := json.Marshal(p.probeOwn(ctx, d))
 	if err != nil {
 		return err

@@ -118,6 +118,7 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 		Process: id.Process, Processes: id.Processes, Host: id.Host, OneMachine: id.OneMachine,
 		Secret: id.Secret, Encryption: p.Params.Encryption, Timeout: p.Params.PeerTimeout, Sink: p.Job.Router, Logger: p.Logger,
 	})
+	defer context.AfterFunc(p.Job.Context(), opened.hurry)()
 	err = cmp.Or(ctx.Err(), err, opened.satisfy(p.Params.Transports))
 	if err == nil {
 		err = p.tryTraceFile()

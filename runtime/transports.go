@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/params"
 	"github.com/mpigo/mpigo/internal/suggest"
@@ -108,6 +109,17 @@ func (all Transports) satisfy(selection params.Selection) error {
 		}
 	}
 	return nil
+}
+
+// hurry tells the modules that the job has ended.
+func (all Transports) hurry() {
+	for _, t := range all {
+		for _, module := range t.Modules {
+			if m, can := module.(extension.HurriedModule); can {
+				m.Hurry()
+			}
+		}
+	}
 }
 
 // Close closes every module.

@@ -134,7 +134,7 @@ func TestParametersAreSetAsOpenMPIsAre(t *testing.T) {
 	v := o.program().Params
 	require.Equal(t, 7, v.EagerLimit)
 	require.Equal(t, []bool{true, true, false}, []bool{v.Stats, v.Check, v.SingleCopy})
-	require.Equal(t, params.Verbs{VerbsDevices: []string{"mlx5_0:1"}, VerbsGIDIndex: new(uint8(3))}, v.Verbs)
+	require.Equal(t, params.Verbs{VerbsDevices: []string{"mlx5_0:1"}, VerbsGIDIndex: new(uint8(3)), VerbsPaging: true}, v.Verbs)
 }
 
 func TestEnvironmentFlags(t *testing.T) {

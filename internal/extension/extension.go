@@ -28,3 +28,9 @@ type AbandoningEndpoint interface {
 	// Abandon loses the peer now, without waiting.
 	Abandon(cause error)
 }
+
+// A HurriedModule would take the whole timeout to find out that a peer has closed before their first contact.
+type HurriedModule interface {
+	// Hurry says that the job has ended, so a peer that does not answer soon has probably closed. It is called once.
+	Hurry()
+}

@@ -19,31 +19,34 @@ func TestAliasesNameParameters(t *testing.T) {
 func TestOpenMPIsListsOfTransports(t *testing.T) {
 	type use struct{ wanted, demanded string }
 	for environ, want := range map[string]use{
-		"OMPI_MCA_btl=^openib":                   {"shm tcp", ""},
-		"OMPI_MCA_btl=^openib,smcuda,uct":        {"shm tcp", ""},
-		"OMPI_MCA_btl=^tcp,unheard_of":           {"shm verbs", ""},
-		"MPIGO_BTL=^ucx,udapl":                   {"shm tcp verbs", ""},
-		"OMPI_MCA_btl=self,sm,mx":                {"shm tcp verbs", ""},
+		"OMPI_MCA_btl=^openib":                   {"shm tcp ofi", ""},
+		"OMPI_MCA_btl=^openib,smcuda,uct":        {"shm tcp ofi", ""},
+		"OMPI_MCA_btl=^tcp,unheard_of":           {"shm verbs ofi", ""},
+		"MPIGO_BTL=^ucx,udapl":                   {"shm tcp verbs ofi", ""},
+		"OMPI_MCA_btl=self,sm,mx":                {"shm tcp verbs ofi", ""},
+		"OMPI_MCA_btl=self,sm,udapl":             {"shm tcp verbs ofi", ""},
+		"MPIGO_BTL=self,sm,ofi":                  {"shm tcp verbs ofi", ""},
 		"OMPI_MCA_btl=^ofi":                      {"shm tcp verbs", ""},
 		"OMPI_MCA_btl=self,tcp":                  {"tcp", ""},
 		"OMPI_MCA_btl=self,vader,tcp":            {"shm tcp", ""},
-		"OMPI_MCA_btl=self,vader,openib":         {"shm tcp verbs", ""},
-		"OMPI_MCA_btl=self,usnic":                {"tcp verbs", ""},
-		"OMPI_MCA_btl=^vader,tcp,openib,uct":     {"shm tcp verbs", ""},
-		"OMPI_MCA_btl=^tcp OMPI_MCA_pml=ucx":     {"shm tcp verbs", ""},
-		"OMPI_MCA_btl=^tcp OMPI_MCA_pml=^ob1":    {"shm tcp verbs", ""},
-		"OMPI_MCA_btl=^tcp OMPI_MCA_pml=^ucx":    {"shm verbs", ""},
+		"OMPI_MCA_btl=self,vader,openib":         {"shm tcp verbs ofi", ""},
+		"OMPI_MCA_btl=self,usnic":                {"tcp verbs ofi", ""},
+		"OMPI_MCA_btl=^vader,tcp,openib,uct":     {"shm tcp verbs ofi", ""},
+		"OMPI_MCA_btl=^tcp OMPI_MCA_pml=ucx":     {"shm tcp verbs ofi", ""},
+		"OMPI_MCA_btl=^tcp OMPI_MCA_pml=^ob1":    {"shm tcp verbs ofi", ""},
+		"OMPI_MCA_btl=^tcp OMPI_MCA_pml=^ucx":    {"shm verbs ofi", ""},
 		"MPIGO_TRANSPORTS=shm OMPI_MCA_btl=tcp":  {"shm", "shm"},
 		"MPIGO_BTL=self,smcuda,openib":           {"shm verbs", "shm verbs"},
-		"MPIGO_TRANSPORTS=^tcp OMPI_MCA_pml=ucx": {"shm verbs", ""},
+		"MPIGO_BTL=self,sm,udapl":                {"shm", "shm udapl"},
+		"MPIGO_TRANSPORTS=^tcp OMPI_MCA_pml=ucx": {"shm verbs ofi", ""},
 	} {
 		v, err := resolve(strings.Fields(environ)...)
 		require.NoError(t, err, environ)
-		require.Subset(t, []string{"self", "shm", "tcp", "verbs"}, v.Transports.Names, "%s: a job refuses any other", environ)
-		those := func(keep func(string) bool) string {
-			return strings.Join(slices.DeleteFunc([]string{"shm", "tcp", "verbs"}, func(name string) bool { return !keep(name) }), " ")
+		require.Subset(t, []string{"self", "shm", "tcp", "verbs", "ofi", "udapl"}, v.Transports.Names, "%s: a job refuses any other", environ)
+		those := func(keep func(string) bool, more ...string) string {
+			return strings.Join(slices.DeleteFunc(append([]string{"shm", "tcp", "verbs", "ofi"}, more...), func(name string) bool { return !keep(name) }), " ")
 		}
-		require.Equal(t, want, use{those(v.Transports.Wants), those(v.Transports.Demands)}, environ)
+		require.Equal(t, want, use{those(v.Transports.Wants), those(v.Transports.Demands, "udapl")}, environ)
 	}
 }
 

@@ -85,5 +85,5 @@ func (t Transport) choose(all []domain, oneMachine bool) ([]domain, error) {
 func (d domain) rank() int { return cmp.Or(d.address.Addr().BitLen(), 256) }
 
 func (d domain) overlaps(other domain) bool {
-	return d.name == other.name || strings.HasPrefix(d.name, other.name+"-")
+	return d.name == other.name || d.address.IsValid() && d.address == other.address
 }

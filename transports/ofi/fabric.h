@@ -31,20 +31,10 @@ struct port {
 
 static inline struct port *new_port(size_t ids) { return calloc(1, sizeof(struct port) + ids * sizeof(struct fi_context2)); }
 
-// Some providers install handlers that Go could not run on a goroutine's stack, so its own are put back.
+// See signals.c.
 struct handlers { struct sigaction of[32]; };
-
-static inline void save_handlers(struct handlers *h) {
-	for (int s = 1; s < 32; s++)
-		sigaction(s, NULL, &h->of[s]);
-}
-
-static inline void restore_handlers(const struct handlers *h) {
-	struct sigaction now;
-	for (int s = 1; s < 32; s++)
-		if (!sigaction(s, NULL, &now) && now.sa_handler != h->of[s].sa_handler && !(now.sa_flags & SA_ONSTACK))
-			sigaction(s, &h->of[s], NULL);
-}
+void ofi_save_handlers(struct handlers *);
+void ofi_restore_handlers(const struct handlers *);
 
 // get_info offers every mode and registration bit that the package honours. It frees provider.
 static inline int get_info(char *provider, struct fi_info **all) {
@@ -61,9 +51,9 @@ static inline int get_info(char *provider, struct fi_info **all) {
 	hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
 	hints->fabric_attr->prov_name = provider;
 	struct handlers h;
-	save_handlers(&h);
+	ofi_save_handlers(&h);
 	int result = fi_getinfo(FI_VERSION(1, 11), NULL, NULL, 0, hints, all);
-	restore_handlers(&h);
+	ofi_restore_handlers(&h);
 	fi_freeinfo(hints);
 	return result;
 }
@@ -92,9 +82,9 @@ static inline int open_objects(struct port *p, struct fi_info *info, size_t ids)
 
 static inline int open_port(struct port *p, struct fi_info *info, size_t ids) {
 	struct handlers h;
-	save_handlers(&h);
+	ofi_save_handlers(&h);
 	int result = open_objects(p, info, ids);
-	restore_handlers(&h);
+	ofi_restore_handlers(&h);
 	return result;
 }
 

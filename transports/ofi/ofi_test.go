@@ -4,13 +4,16 @@ package ofi
 
 import (
 	"flag"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/internal/rdma"
 	"github.com/mpigo/mpigo/transports/transporttest"
 )
 
@@ -35,5 +38,82 @@ func TestConformance(t *testing.T) {
 	eachProvider(t, func(t *testing.T, transport Transport) {
 		t.Run("Load", func(t *testing.T) { open(t, transport) }) // the libraries keep some files open from then on
 		transporttest.Run(t, transport)
+	})
+}
+
+// Go would die in a handler of libfabric, where it now panics.
+func TestGoKeepsItsSignalHandlers(t *testing.T) {
+	eachProvider(t, func(t *testing.T, transport Transport) {
+		open(t, transport)
+		var missing *Transport
+		require.Panics(t, func() { t.Log(missing.Provider) })
+	})
+}
+
+func TestAProviderThatIsMissingIsNamed(t *testing.T) {
+	_, err := Transport{Provider: "nowhere"}.Open(transports.Config{})
+	require.ErrorContains(t, err, `libfabric has no provider "nowhere" with reliable datagrams and RDMA here`)
+}
+
+func TestChoiceOfDomains(t *testing.T) {
+	at := func(provider, name, address string) domain {
+		prefix, _ := netip.ParsePrefix(address) // an empty one is invalid, as it should be
+		return domain{provider: provider, name: name, address: prefix, emulated: strings.HasPrefix(name, "rxe")}
+	}
+	const tcp, verbs = "tcp;ofi_rxm", "verbs;ofi_rxm"
+	sockets := []domain{
+		at(tcp, "eth0", "2001:db8::1/64"), at(tcp, "eth0", "192.0.2.1/24"), at(tcp, "eth0-1", "198.51.100.1/24"), at(tcp, "eth1", "fe80::1/64"),
+		at(tcp, "lo", "::1/128"), at(tcp, "lo", "127.0.0.1/8"), at("shm", "shm", ""),
+	}
+	after := func(first ...domain) []domain { return append(first, sockets...) }
+	const software = ` is used only when the parameter "transports" names ofi`
+	for _, c := range []struct {
+		transport  Transport
+		all        []domain
+		oneMachine bool
+		want       string
+	}{
+		{Transport{}, sockets, false, "no provider has hardware here; " + tcp + software},
+		{Transport{}, after(at("psm3", "eth0", "")), false, "no provider has hardware here; psm3" + software},
+		{Transport{}, after(at(verbs, "rxe0", "192.0.2.1/24")), false, "no provider has hardware here; " + verbs + software},
+		{Transport{}, append(after(), at("cxi", "cxi1", ""), at("cxi", "cxi0", "")), true, "cxi0 on cxi, cxi1 on cxi"},
+		{
+			Transport{}, after(at(verbs, "rxe0", "192.0.2.1/24"), at(verbs, "mlx5_0-xrc", "10.0.0.1/8"), at(verbs, "mlx5_0", ""), at(verbs, "mlx5_0", "10.0.0.1/8")),
+			true, "mlx5_0 on verbs;ofi_rxm's 10.0.0.0/8",
+		},
+		{Transport{Software: true}, sockets, false, "eth0 on tcp;ofi_rxm's 192.0.2.0/24, eth0-1 on tcp;ofi_rxm's 198.51.100.0/24"},
+		{Transport{Software: true}, sockets, true, "lo on tcp;ofi_rxm's 127.0.0.0/8"},
+		{Transport{Software: true, Domains: []string{"lo"}}, sockets, false, "lo on tcp;ofi_rxm's 127.0.0.0/8"},
+		{Transport{Software: true, Domains: []string{"eth1"}}, sockets, false, `no provider has a domain that the parameter "ofi_domains" names`},
+	} {
+		chosen, err := c.transport.choose(c.all, c.oneMachine)
+		var got []string
+		for _, d := range chosen {
+			got = append(got, d.name+" on "+d.network())
+		}
+		if err != nil {
+			got = []string{err.Error()}
+		}
+		require.Equal(t, c.want, strings.Join(got, ", "))
+	}
+}
+
+func TestMessagesAreDeliveredInTheOrderOfTheirSending(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var s sequence
+		var want, ready []rdma.Completion
+		for id := range rdma.MaxLinkReceives {
+			want = append(want, rdma.Completion{ID: id})
+		}
+		for _, c := range rapid.Permutation(want).Draw(t, "order") {
+			ready = s.add(ready, uint64(c.ID), c)
+		}
+		require.Equal(t, want, ready)
+
+		require.Empty(t, s.add(nil, s.next+1, rdma.Completion{ID: 7, From: new(rdma.Peer)}))
+		for _, number := range []uint64{s.next - 1, s.next + 1, s.next + rdma.MaxLinkReceives + 1} {
+			require.Equal(t, []rdma.Completion{{Err: errGap}}, s.add(nil, number, rdma.Completion{}))
+		}
+		require.Equal(t, []rdma.Completion{{ID: 7}}, s.abandon(nil))
 	})
 }

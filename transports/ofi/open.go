@@ -2,7 +2,7 @@
 
 package ofi
 
-// #cgo LDFLAGS: -lfabric
+// #cgo LDFLAGS: -lfabric -ldl
 // #include "fabric.h"
 import "C"
 

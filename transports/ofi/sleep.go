@@ -3,9 +3,11 @@
 package ofi
 
 import (
+	"errors"
 	"os"
 	"runtime"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,12 +17,17 @@ import (
 // traffic, and from then on at intervals.
 const spinTime, pollInterval = 200 * time.Microsecond, time.Millisecond
 
+// wakeAfter keeps ranks that poll and sleep in turn from closing the descriptor each time.
+const wakeAfter = 32
+
 // A sleeper waits for a completion queue.
 type sleeper struct {
 	fd    int  // of the queue, or -1
 	armed bool // the provider has allowed a wait for that
 	// Go's netpoller watches this copy of fd. That slows every message, so it is closed when ranks poll.
 	watched     atomic.Pointer[os.File]
+	raw         syscall.RawConn // of the last such copy
+	taken       atomic.Int32    // calls of Wake since the last Await
 	interrupted atomic.Bool
 
 	traffic     atomic.Bool // since the last Await, if there is no descriptor
@@ -57,15 +64,14 @@ func (s *sleeper) awaitDescriptor() error {
 			time.Sleep(pollInterval)
 			return nil
 		}
-		err = unix.SetNonblock(own, true) // or else NewFile would keep it from the netpoller
-		s.watched.Store(os.NewFile(uintptr(own), "ofi events"))
-		return os.NewSyscallError("fcntl", err) // the next Await looks whether there was an Interrupt meanwhile
+		nonblocking := unix.SetNonblock(own, true) // or else NewFile would keep it from the netpoller
+		file = os.NewFile(uintptr(own), "ofi events")
+		s.raw, err = file.SyscallConn()
+		s.watched.Store(file)
+		return errors.Join(nonblocking, err) // the next Await looks whether there was an Interrupt meanwhile
 	}
-	raw, err := file.SyscallConn()
-	if err == nil {
-		err = raw.Read(isReady)
-	}
-	if err != nil && s.watched.Load() == file { // or else Wake has closed it
+	s.taken.Store(0)
+	if err := s.raw.Read(isReady); s.watched.Load() == file { // or else it has been closed
 		return err
 	}
 	return nil
@@ -77,12 +83,14 @@ func isReady(fd uintptr) bool {
 }
 
 func (s *sleeper) Wake() {
-	if s.watched.Load() != nil {
-		_ = s.watched.Swap(nil).Close() // it holds no data, and may have become nil
+	if s.watched.Load() != nil && s.taken.Add(1) >= wakeAfter {
+		s.unwatch()
 	}
 }
 
+func (s *sleeper) unwatch() { _ = s.watched.Swap(nil).Close() } // it holds no data, and may be nil
+
 func (s *sleeper) Interrupt() {
 	s.interrupted.Store(true)
-	s.Wake()
+	s.unwatch()
 }

@@ -10,6 +10,11 @@
 #include <sys/eventfd.h>
 #include <dat2/udat.h>
 
+struct completion { uint64_t id; size_t size; DAT_DTO_COMPLETION_STATUS status; };
+
+// The handle of an event is that of a connection request, or else of an endpoint.
+struct event { DAT_EVENT_NUMBER number; DAT_HANDLE handle; unsigned char data[48]; };
+
 struct port {
 	DAT_IA_HANDLE ia;
 	DAT_PZ_HANDLE pz;
@@ -19,6 +24,9 @@ struct port {
 	DAT_IA_ATTR attr;
 	struct sockaddr_in address; // zero unless the adapter has one of IPv4
 	const char *failed;         // the call, if one has
+	// What the last polls have taken.
+	struct completion batch[16];
+	struct event event;
 };
 
 #define STEP(call, ...) do { DAT_RETURN result = call(__VA_ARGS__); if (result) return p->failed = #call, result; } while (0)
@@ -105,25 +113,21 @@ static inline DAT_RETURN post(DAT_EP_HANDLE ep, enum op op, uint64_t id, DAT_LMR
 	}
 }
 
-struct completion { uint64_t id; size_t size; DAT_DTO_COMPLETION_STATUS status; };
-
 // poll_transfers returns how many it has taken, or -1 if the dispatcher is broken.
-static inline int poll_transfers(struct port *p, struct completion *batch, int most) {
+static inline int poll_transfers(struct port *p, int most) {
 	for (int n = 0; n < most; n++) {
 		DAT_EVENT event;
 		DAT_RETURN result = dat_evd_dequeue(p->transfers, &event);
 		if (result)
 			return n || DAT_GET_TYPE(result) == DAT_QUEUE_EMPTY ? n : -1;
 		DAT_DTO_COMPLETION_EVENT_DATA *data = &event.event_data.dto_completion_event_data;
-		batch[n] = (struct completion){data->user_cookie.as_64, data->status ? 0 : data->transfered_length, data->status};
+		p->batch[n] = (struct completion){data->user_cookie.as_64, data->status ? 0 : data->transfered_length, data->status};
 	}
 	return most;
 }
 
-// The handle of an event is that of a connection request, or else of an endpoint.
-struct event { DAT_EVENT_NUMBER number; DAT_HANDLE handle; unsigned char data[48]; };
-
-static inline bool poll_connections(struct port *p, struct event *e) {
+static inline bool poll_connections(struct port *p) {
+	struct event *e = &p->event;
 	DAT_EVENT event;
 	DAT_CR_PARAM request;
 	if (dat_evd_dequeue(p->connections, &event))

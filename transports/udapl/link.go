@@ -107,9 +107,9 @@ func (l *link) Connect(uint64) error {
 
 // pollConnection acts on an event of a connection, and reports whether there was one.
 func (p *port) pollConnection() bool {
-	var event C.struct_event
+	event := &p.c.event
 	library.Lock()
-	found := C.poll_connections(p.c, &event)
+	found := C.poll_connections(p.c)
 	var lost *link
 	if found && event.number != C.DAT_CONNECTION_REQUEST_EVENT {
 		lost = p.change(C.DAT_EP_HANDLE(event.handle), event.number)

@@ -110,14 +110,13 @@ func (*port) Receive(int, rdma.Span) error { return errors.ErrUnsupported } // e
 
 // Poll looks at connections mostly when no transfer has completed, so that the end of one follows its messages.
 func (p *port) Poll(batch []rdma.Completion) (int, error) {
-	var polled [16]C.struct_completion
 	library.Lock()
-	n := int(C.poll_transfers(p.c, &polled[0], C.int(min(len(batch), len(polled)))))
+	n := int(C.poll_transfers(p.c, C.int(min(len(batch), len(p.c.batch)))))
 	library.Unlock()
 	if n < 0 {
 		return 0, errors.New("dat_evd_dequeue failed")
 	}
-	for i, c := range polled[:n] {
+	for i, c := range p.c.batch[:n] {
 		batch[i] = rdma.Completion{ID: int(c.id), Size: int(c.size), Err: statusError(c.status)}
 	}
 	p.polls++

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/liveness"
 )
 
@@ -27,10 +28,17 @@ const (
 	firstRepeat = time.Millisecond
 	// leaveTimeout bounds the wait for the last greeting to go out.
 	leaveTimeout = time.Second
+	// hurriedTimeout is the wait for a peer's answer after Hurry.
+	hurriedTimeout = 500 * time.Millisecond
 )
 
 // ErrDisconnected says that the peer has gone, so that it needs no notice.
 var ErrDisconnected = errors.New("the peer has closed the connection")
+
+var _ extension.HurriedModule = (*Module)(nil)
+
+// Hurry implements extension.HurriedModule.
+func (m *Module) Hurry() { close(m.hurried) }
 
 // connect returns once the endpoint may send.
 func (e *endpoint) connect() error {
@@ -39,7 +47,8 @@ func (e *endpoint) connect() error {
 	if err := e.create(); err != nil {
 		return withMemlockAdvice(err)
 	}
-	for wait := min(firstRepeat, e.beat()); ; {
+	var overdue <-chan time.Time
+	for wait, hurried := min(firstRepeat, e.beat()), m.hurried; ; {
 		if len(e.greetings) == 0 {
 			if err := e.tolerate(e.greet()); err != nil {
 				return err
@@ -54,6 +63,10 @@ func (e *endpoint) connect() error {
 			}
 		case <-time.After(wait):
 			wait = min(2*wait, e.beat())
+		case <-hurried:
+			hurried, overdue = nil, time.After(hurriedTimeout)
+		case <-overdue:
+			return fmt.Errorf("%w, and the job has ended", errNoAnswer)
 		case <-expired:
 			err := fmt.Errorf("%w on %s, and the timeout is %v", errNoAnswer, m.described.Network, m.config.Timeout)
 			if e.obstacle != nil {

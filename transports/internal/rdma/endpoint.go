@@ -51,7 +51,7 @@ type connection struct {
 	transfers
 
 	// This belongs to whoever holds the module's draining.
-	placements [streamLanes]*placement
+	placements [streamLanes]placement
 }
 
 // start has the endpoint connect, unless it has stopped. The caller holds mu.

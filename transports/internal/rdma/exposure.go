@@ -14,13 +14,13 @@ import (
 // exposures holds the regions of a module that peers may write. No other allows that.
 type exposures struct {
 	mu   sync.Mutex
-	open []*region // by address
+	open []*exposure // by address
 }
 
 // An exposure is one of them.
 type exposure struct {
-	of     *exposures
-	region *region
+	of *exposures
+	*region
 }
 
 var _ extension.RDMAModule = (*Module)(nil)
@@ -43,13 +43,14 @@ func (m *Module) Expose(b []byte) (extension.RemoteAddress, io.Closer, bool) {
 	x := &m.exposed
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.open = slices.Insert(x.open, x.after(r.start()), r)
-	return extension.RemoteAddress{Module: m.card().moduleID(), Address: r.Remote.Address, Key: r.Remote.Key}, exposure{x, r}, true
+	own := &exposure{x, r}
+	x.open = slices.Insert(x.open, x.after(r.start()), own)
+	return extension.RemoteAddress{Module: m.card().moduleID(), Address: r.Remote.Address, Key: r.Remote.Key}, own, true
 }
 
 // after returns the index of the first region that starts beyond an address.
 func (x *exposures) after(address uintptr) int {
-	i, _ := slices.BinarySearchFunc(x.open, address+1, func(r *region, a uintptr) int { return cmp.Compare(r.start(), a) })
+	i, _ := slices.BinarySearchFunc(x.open, address+1, func(r *exposure, a uintptr) int { return cmp.Compare(r.start(), a) })
 	return i
 }
 
@@ -62,7 +63,7 @@ func (x *exposures) share(b []byte) *region {
 	if i == 0 {
 		return nil
 	}
-	r := x.open[i-1]
+	r := x.open[i-1].region
 	if address+uintptr(len(b)) > r.start()+uintptr(len(r.bytes)) {
 		return nil
 	}
@@ -72,10 +73,10 @@ func (x *exposures) share(b []byte) *region {
 
 // Close ends the peers' access, as soon as no transfer of this process uses the memory. A
 // write or read that comes later breaks its link, so the two processes lose each other.
-func (x exposure) Close() error {
+func (x *exposure) Close() error {
 	x.of.mu.Lock()
 	defer x.of.mu.Unlock()
-	i := slices.Index(x.of.open, x.region)
+	i := slices.Index(x.of.open, x)
 	if i < 0 {
 		return nil
 	}

@@ -42,12 +42,13 @@ type message struct {
 	segment int // of that stream
 	size    int // of that stream
 	header  transports.Header
+	remote  Remote // of an offer, in place of a payload
 	payload []byte
 }
 
 const (
 	headSize   = 40
-	remoteSize = 16 // the payload of an offer
+	remoteSize = 16
 )
 
 var errMessage = errors.New("a message makes no sense")
@@ -58,6 +59,9 @@ func (m *message) put(buffer []byte) []byte {
 	binary.LittleEndian.PutUint32(buffer[4:], uint32(m.size))
 	for i, word := range m.header {
 		binary.LittleEndian.PutUint64(buffer[8+8*i:], word)
+	}
+	if m.kind == offer {
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(buffer[:headSize], m.remote.Address), m.remote.Key)
 	}
 	return buffer[:headSize+copy(buffer[headSize:], m.payload)]
 }
@@ -79,13 +83,8 @@ func (m *message) parse(data []byte) error {
 		m.kind == chunk && (len(m.payload) == 0 || len(m.payload) > m.size) {
 		return errMessage
 	}
+	if m.kind == offer {
+		m.remote, m.payload = Remote{binary.LittleEndian.Uint64(m.payload), binary.LittleEndian.Uint64(m.payload[8:])}, nil
+	}
 	return nil
-}
-
-func marshalRemote(r Remote) []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, remoteSize), r.Address), r.Key)
-}
-
-func parseRemote(payload []byte) Remote {
-	return Remote{Address: binary.LittleEndian.Uint64(payload), Key: binary.LittleEndian.Uint64(payload[8:])}
 }

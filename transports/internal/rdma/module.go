@@ -23,6 +23,7 @@ type Module struct {
 	cards     []card // of all the process's modules
 	index     int    // of this one
 	greetings *region
+	hurried   chan struct{} // closed by Hurry
 
 	exposed exposures
 	progress
@@ -36,8 +37,9 @@ type Module struct {
 	buffers   pool
 	receives  receives
 	sends     sends
-	copied    []*stream   // those to release once mu is
-	spare     []*transfer // for reuse
+	copied    *stream // the first of those to release once mu is
+	streams   freeList[stream]
+	transfers freeList[transfer]
 
 	users   sync.WaitGroup // endpoints' goroutines, and calls, streams and transfers that are not done
 	server  sync.WaitGroup // the background goroutine
@@ -47,7 +49,7 @@ type Module struct {
 var _ transports.Poller = (*Module)(nil)
 
 func newModule(transport string, config transports.Config, port Port) *Module {
-	m := &Module{transport: transport, config: config, port: port, endpoints: make(map[int]*endpoint)}
+	m := &Module{transport: transport, config: config, port: port, hurried: make(chan struct{}), endpoints: make(map[int]*endpoint)}
 	m.watched = make(chan struct{}, 1)
 	m.sends.retry = time.AfterFunc(time.Hour, func() { m.sweep() })
 	m.sends.retry.Stop()

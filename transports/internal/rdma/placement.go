@@ -12,7 +12,7 @@ import (
 type placement struct {
 	header  transports.Header
 	lane    int
-	dst     []byte
+	dst     []byte  // nil while its lane is idle
 	next    int     // the first byte that no offer or chunk has come for
 	ahead   *region // of the segment that starts there, if it is registered already
 	reading int     // segments that have not been read successfully
@@ -20,15 +20,14 @@ type placement struct {
 
 // place takes a message about a stream. The first of a lane begins it.
 func (e *endpoint) place(msg *message) error {
-	p := e.placements[msg.lane]
+	p := &e.placements[msg.lane]
 	switch {
-	case p == nil:
+	case p.dst == nil:
 		dst, err := e.inbox.Place(msg.header, msg.size)
 		if err != nil {
 			return err
 		}
-		p = &placement{header: msg.header, lane: msg.lane, dst: dst}
-		e.placements[msg.lane] = p
+		*p = placement{header: msg.header, lane: msg.lane, dst: dst}
 	case msg.kind == announce || p.header != msg.header || len(p.dst) != msg.size:
 		return errMessage
 	}
@@ -36,7 +35,7 @@ func (e *endpoint) place(msg *message) error {
 	case msg.kind == announce:
 		e.registerAhead(p)
 	case msg.kind == offer && p.next == msg.segment*segmentSize && e.maxRDMA() > 0:
-		e.read(p, msg.segment, parseRemote(msg.payload))
+		e.read(p, msg.segment, msg.remote)
 		e.registerAhead(p)
 	case msg.kind == chunk && len(msg.payload) <= len(p.dst)-p.next:
 		unwanted := p.ahead // the sender could not register its end
@@ -68,17 +67,21 @@ func (e *endpoint) read(p *placement, segment int, from Remote) {
 	m.users.Add(1)
 	m.mu.Lock()
 	defer m.unlock()
-	e.enqueue(transfer{op: Read, local: into, remote: from, region: r, done: func(err error) {
-		if err == nil {
-			p.reading--
-			m.mu.Lock()
-			e.send(message{kind: taken, lane: p.lane, segment: segment})
-			m.mu.Unlock()
-		}
-		if err = e.finishIfFull(p, cmp.Or(r.release(), err)); err != nil {
-			_ = e.fail(err)
-		}
-	}})
+	e.enqueue(transfer{op: Read, local: into, remote: from, region: r, placement: p, segment: segment})
+}
+
+// endRead answers before it deregisters, which the sender need not wait for.
+func (e *endpoint) endRead(t *transfer, err error) {
+	p := t.placement
+	if err == nil {
+		p.reading--
+		e.module.mu.Lock()
+		e.send(message{kind: taken, lane: p.lane, segment: t.segment})
+		e.module.mu.Unlock()
+	}
+	if err = e.finishIfFull(p, cmp.Or(err, t.region.release())); err != nil {
+		_ = e.fail(err)
+	}
 }
 
 // finishIfFull hands the memory back to the runtime if all is there, unless there is an error, which it returns.
@@ -90,14 +93,15 @@ func (e *endpoint) finishIfFull(p *placement, err error) error {
 }
 
 func (e *endpoint) placed(p *placement, err error) {
-	e.placements[p.lane] = nil
-	e.inbox.Placed(p.header, len(p.dst), err)
+	header, size := p.header, len(p.dst)
+	*p = placement{}
+	e.inbox.Placed(header, size, err)
 }
 
 // abandonPlacements fails what a stopped endpoint had yet to receive, after its transfers.
 func (e *endpoint) abandonPlacements(err error) {
-	for _, p := range e.placements {
-		if p != nil {
+	for lane := range e.placements {
+		if p := &e.placements[lane]; p.dst != nil {
 			_ = p.ahead.release() // the stream fails in any case
 			e.placed(p, err)
 		}

@@ -108,15 +108,14 @@ func expose(t *testing.T, p *process, b []byte) extension.RemoteAddress {
 var operations = []func(*endpoint, []byte, extension.RemoteAddress, func(error)){(*endpoint).Write, (*endpoint).Read}
 
 func TestNonsenseLosesThePeer(t *testing.T) {
-	remote := make([]byte, remoteSize)
 	for _, messages := range [][]message{
 		{{kind: hello}},
 		{{kind: taken}},
 		{{kind: chunk, size: 3, payload: []byte{1, 2}}, {kind: chunk, size: 3, payload: []byte{3, 4}}},
-		{{kind: chunk, size: 3, payload: []byte{1, 2}}, {kind: offer, size: 3, payload: remote}},
+		{{kind: chunk, size: 3, payload: []byte{1, 2}}, {kind: offer, size: 3}},
 		{{kind: announce, size: 3}, {kind: announce, size: 3}},
 		{{kind: announce, size: 3}, {kind: chunk, size: 4, payload: []byte{1}}},
-		{{kind: offer, size: 2 * segmentSize, segment: 1, payload: remote}},
+		{{kind: offer, size: 2 * segmentSize, segment: 1}},
 	} {
 		a, b := startPair(t)
 		a.Module.mu.Lock()
@@ -134,7 +133,7 @@ func TestNonsenseLosesThePeer(t *testing.T) {
 func TestAnOfferThatCannotBeReadFailsItsStream(t *testing.T) {
 	a, b := startPair(t)
 	a.Module.mu.Lock()
-	a.to[1].send(message{kind: offer, size: 100, payload: marshalRemote(Remote{Key: 1 << 40})})
+	a.to[1].send(message{kind: offer, size: 100, remote: Remote{Key: 1 << 40}})
 	a.Module.mu.Unlock()
 	require.EqualError(t, next(t, b.lost), "wire port: the remote key is bad")
 	require.EqualError(t, next(t, b.placed), "wire port: the remote key is bad")
@@ -212,6 +211,14 @@ func TestTheLossOfAProbedPeerIsReportedOnlyOnUse(t *testing.T) {
 		require.ErrorIs(t, job[1].to[0].Send(transports.Header{}, nil), ErrDisconnected)
 		require.Len(t, job[1].lost, 1)
 	}
+}
+
+func TestAFailedJobDoesNotWaitForAPeerThatHasClosedUnused(t *testing.T) {
+	job := startJob(t, 2, time.Hour)
+	require.NoError(t, job[1].Close())
+	require.NoError(t, job[0].to[1].Send(transports.Header{}, nil))
+	job[0].Hurry()
+	require.ErrorIs(t, next(t, job[0].lost), errNoAnswer)
 }
 
 func TestStreamsAreCopiedWhileALinkWantsRoom(t *testing.T) {

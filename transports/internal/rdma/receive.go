@@ -21,17 +21,18 @@ func (e *endpoint) completeRequest(b *buffer, err error) {
 	if err != nil {
 		e.stop(err)
 	}
-	var finished *transfer
+	var t transfer
+	finished := false
 	if e.err == nil && b.transfer != nil { // after a stop the memory may be its owner's again
 		copy(b.copyTo, b.Bytes)
-		finished = e.advance(b.transfer)
+		t, finished = e.advance(b.transfer)
 	}
 	e.putBuffer(b)
 	m.feedStarved()
 	e.flush()
 	m.unlock()
-	if finished != nil {
-		e.finishTransfer(finished)
+	if finished {
+		e.finishTransfer(&t)
 	}
 }
 

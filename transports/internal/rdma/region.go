@@ -2,6 +2,7 @@ package rdma
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/memory"
@@ -16,13 +17,16 @@ type region struct {
 	users  atomic.Int32
 }
 
+var freeRegions = sync.Pool{New: func() any { return new(region) }}
+
 func (m *Module) register(b []byte, use Use) (*region, error) {
-	r := &region{bytes: b}
+	r := freeRegions.Get().(*region)
+	r.bytes = b
 	r.pinner.Pin(&b[0])
 	var err error
 	r.Region, err = m.port.Register(b, use)
 	if err != nil {
-		r.pinner.Unpin()
+		r.free()
 		return nil, err
 	}
 	r.users.Store(1)
@@ -53,11 +57,17 @@ func (r *region) release() error {
 	if r == nil || r.users.Add(-1) > 0 {
 		return nil
 	}
-	defer r.pinner.Unpin()
+	defer r.free()
 	if r.Closer == nil {
 		return nil
 	}
 	return r.Closer.Close()
+}
+
+func (r *region) free() {
+	r.pinner.Unpin()
+	r.Region, r.bytes = Region{}, nil
+	freeRegions.Put(r)
 }
 
 // start returns the address of the first byte.

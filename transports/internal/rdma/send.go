@@ -16,6 +16,8 @@ const (
 	firstSends = 64
 	// maxSends bounds that number, which grows when peers that have stalled hold them all.
 	maxSends = 2048
+	// maxKept is the most memory that a connection keeps for queued payloads once it has none.
+	maxKept = 1 << 20
 	// If nobody polls, a request that a link was too busy for waits that long, doubling each time.
 	firstRetry, lastRetry = 100 * time.Microsecond, 4 * time.Millisecond
 )
@@ -34,17 +36,19 @@ type sends struct {
 // A sendQueue is what a connection has posted, and what it has yet to.
 type sendQueue struct {
 	outbox    queue[queued]
-	refused   *buffer // whose request the link was too busy for; it goes first
-	posted    int     // buffers that it holds
-	turn      int     // which of the sources is next
-	heartbeat bool    // one is due
-	starved   bool    // it is in the module's queue of that name
+	payloads  bytes.Buffer // of outbox
+	refused   *buffer      // whose request the link was too busy for; it goes first
+	posted    int          // buffers that it holds
+	turn      int          // which of the sources is next
+	heartbeat bool         // one is due
+	starved   bool         // it is in the module's queue of that name
 }
 
-// A queued is a message with a payload of its own, or else a stream whose chunks must
+// A queued is a message without its payload, or else a stream whose chunks must
 // follow the messages ahead of it.
 type queued struct {
 	message
+	length int // of that payload
 	stream *stream
 }
 
@@ -86,8 +90,9 @@ func (e *endpoint) send(msg message) {
 	if e.outbox.size == 0 && e.credits > 0 && e.mayPost() {
 		e.post(&msg)
 	} else {
-		msg.payload = bytes.Clone(msg.payload)
-		e.outbox.push(queued{message: msg})
+		length, _ := e.payloads.Write(msg.payload) // it never fails
+		msg.payload = nil
+		e.outbox.push(queued{message: msg, length: length})
 	}
 }
 
@@ -133,10 +138,15 @@ func (e *endpoint) flush() {
 }
 
 func (e *endpoint) postQueued() {
-	if next := e.outbox.pop(); next.stream != nil {
+	next := e.outbox.pop()
+	if next.stream != nil {
 		e.copies.push(next.stream)
-	} else {
-		e.post(&next.message)
+		return
+	}
+	next.payload = e.payloads.Next(next.length)
+	e.post(&next.message)
+	if e.outbox.size == 0 && e.payloads.Cap() > maxKept {
+		e.payloads = bytes.Buffer{}
 	}
 }
 

@@ -1,6 +1,7 @@
 package rdma
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -40,6 +41,7 @@ type stream struct {
 	// which passes to copying.
 	holds int
 	err   error
+	next  *stream // in the module's copied
 }
 
 // streams is what a connection has of them.
@@ -62,7 +64,7 @@ func (e *endpoint) Stream(h transports.Header, payload []byte, done func(error))
 		return
 	}
 	m.users.Add(1)
-	s := &stream{endpoint: e, header: h, payload: payload, done: done, holds: 1}
+	s := m.streams.get(stream{endpoint: e, header: h, payload: payload, done: done, holds: 1})
 	if lane := slices.Index(e.idle[:], true); lane >= 0 {
 		s.begin(lane)
 	} else {
@@ -71,8 +73,8 @@ func (e *endpoint) Stream(h transports.Header, payload []byte, done func(error))
 	}
 }
 
-func (s *stream) message(k kind, payload []byte) message {
-	return message{kind: k, lane: s.lane, segment: s.sent / segmentSize, size: len(s.payload), header: s.header, payload: payload}
+func (s *stream) message(k kind, payload []byte, at Remote) message {
+	return message{kind: k, lane: s.lane, segment: s.sent / segmentSize, size: len(s.payload), header: s.header, remote: at, payload: payload}
 }
 
 // begin sends a stream on an idle lane. The caller holds mu, which it releases.
@@ -102,7 +104,7 @@ func (s *stream) begin(lane int) {
 func (s *stream) offer() (unused *region) {
 	e, m := s.endpoint, s.endpoint.module
 	if m.described.Pins {
-		e.send(s.message(announce, nil))
+		e.send(s.message(announce, nil, Remote{}))
 	}
 	for s.sent < len(s.payload) {
 		segment := segmentAt(s.payload, s.sent)
@@ -114,7 +116,7 @@ func (s *stream) offer() (unused *region) {
 		}
 		s.offered[s.sent/segmentSize] = r
 		s.holds++
-		e.send(s.message(offer, marshalRemote(r.remote(segment))))
+		e.send(s.message(offer, nil, r.remote(segment)))
 		s.sent += len(segment)
 	}
 	return nil
@@ -142,11 +144,11 @@ func (e *endpoint) receiveTaken(msg *message) error {
 func (e *endpoint) postChunk() {
 	s := e.copies.first()
 	part := s.payload[s.sent:min(s.sent+eagerLimit, len(s.payload))]
-	e.post(new(s.message(chunk, part)))
+	e.post(new(s.message(chunk, part, Remote{})))
 	s.sent += len(part)
 	if s.sent == len(s.payload) && e.err == nil {
 		s.copying = false
-		e.module.copied = append(e.module.copied, e.copies.pop())
+		s.next, e.module.copied = e.module.copied, e.copies.pop()
 	}
 }
 
@@ -155,7 +157,9 @@ func (m *Module) unlock() {
 	copied := m.copied
 	m.copied = nil
 	m.mu.Unlock()
-	for _, s := range copied {
+	for copied != nil {
+		s := copied
+		copied = s.next
 		s.release(nil)
 	}
 }
@@ -175,8 +179,12 @@ func (s *stream) release(err error) {
 }
 
 func (s *stream) end(err error) {
-	s.done(err)
-	s.endpoint.module.users.Done()
+	m := s.endpoint.module
+	m.mu.Lock()
+	done := m.streams.put(s).done
+	m.mu.Unlock()
+	done(err)
+	m.users.Done()
 }
 
 // openLane gives a lane to the stream that has waited longest, if any.
@@ -199,7 +207,7 @@ func (e *endpoint) abandonStreams(err error) {
 	var holds []hold
 	e.module.mu.Lock()
 	left := e.streams
-	e.streams, e.outbox = streams{}, queue[queued]{}
+	e.streams, e.outbox, e.payloads = streams{}, queue[queued]{}, bytes.Buffer{}
 	for _, s := range left.lanes {
 		if s == nil {
 			continue

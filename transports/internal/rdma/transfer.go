@@ -24,7 +24,10 @@ type transfer struct {
 	remote   Remote
 	done     func(error)
 	region   *region // with local in it; without one the bytes go through the buffers
-	admitted bool    // so the region is its own
+	admitted bool    // it counts among those that are
+	// The read of a stream's segment has these in place of done.
+	placement *placement
+	segment   int
 
 	posted      int // bytes
 	outstanding int // requests
@@ -81,7 +84,9 @@ func (e *endpoint) submit(op Op, local []byte, at extension.RemoteAddress, done 
 		m.unlock()
 		return nil
 	}
-	done = afterAll(segments, done)
+	if segments > 1 {
+		done = afterAll(segments, done)
+	}
 	for from := 0; from < len(local); from += segmentSize {
 		e.unadmitted.push(transfer{op: op, local: segmentAt(local, from), remote: remote.add(from), done: done, admitted: true})
 	}
@@ -132,13 +137,7 @@ func (e *endpoint) admit() {
 
 // enqueue has a transfer posted, which the caller has added to users. It holds mu, and releases it with unlock.
 func (e *endpoint) enqueue(t transfer) {
-	m := e.module
-	if len(m.spare) == 0 {
-		m.spare = append(m.spare, new(transfer))
-	}
-	own := m.spare[len(m.spare)-1]
-	*own, m.spare = t, m.spare[:len(m.spare)-1]
-	e.unposted.push(own)
+	e.unposted.push(e.module.transfers.get(t))
 	e.flush()
 }
 
@@ -167,44 +166,36 @@ func (e *endpoint) postTransfer() {
 	e.issue(b)
 }
 
-// advance counts a request of t that has succeeded, and returns t if that was the last. The caller holds mu.
-func (e *endpoint) advance(t *transfer) *transfer {
+// advance counts a request of t that has succeeded. If that was the last, it takes t out of
+// the connection and returns it. The caller holds mu.
+func (e *endpoint) advance(t *transfer) (_ transfer, finished bool) {
 	t.outstanding--
 	if t.outstanding > 0 || t.posted < len(t.local) {
-		return nil
+		return transfer{}, false
 	}
 	i := slices.Index(e.incomplete, t)
 	e.incomplete = slices.Delete(e.incomplete, i, i+1)
-	return t
+	return e.module.transfers.put(t), true
 }
 
-// maxSpare bounds the transfers that a module keeps for reuse.
-const maxSpare = 1024
-
 // finishTransfer ends a transfer that has succeeded, and lets the next have its place.
-func (e *endpoint) finishTransfer(own *transfer) {
-	m, t := e.module, *own
-	*own = transfer{}
-	e.endTransfer(&t, nil)
-	m.mu.Lock()
-	if len(m.spare) < maxSpare {
-		m.spare = append(m.spare, own)
-	}
+func (e *endpoint) finishTransfer(t *transfer) {
+	e.endTransfer(t, nil)
 	if t.admitted {
+		e.module.mu.Lock()
 		e.admitted--
-	}
-	m.mu.Unlock()
-	if t.admitted {
+		e.module.mu.Unlock()
 		e.admit()
 	}
 }
 
 func (e *endpoint) endTransfer(t *transfer, err error) {
-	if t.admitted {
-		err = cmp.Or(err, t.region.release())
+	defer e.module.users.Done()
+	if t.placement != nil {
+		e.endRead(t, err)
+	} else {
+		t.done(cmp.Or(err, t.region.release()))
 	}
-	t.done(err)
-	e.module.users.Done()
 }
 
 // abandonTransfers fails those that a stopped endpoint had yet to complete. The caller holds draining.

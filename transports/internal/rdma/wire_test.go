@@ -105,8 +105,8 @@ func TestSignatureBindsSecretAndModules(t *testing.T) {
 func FuzzMessage(f *testing.F) {
 	for _, msg := range []message{
 		{kind: frame, credits: 3, header: transports.Header{1, 2, 3, 4}, payload: []byte("payload")},
-		{kind: offer, lane: streamLanes - 1, size: transports.MaxStream, payload: make([]byte, remoteSize)},
-		{kind: offer, size: 1}, {kind: offer, payload: make([]byte, remoteSize)}, {kind: taken, lane: streamLanes},
+		{kind: offer, lane: streamLanes - 1, size: transports.MaxStream, remote: Remote{1, 2}},
+		{kind: offer, size: 1}, {kind: offer}, {kind: taken, lane: streamLanes},
 		{kind: chunk, size: transports.MaxStream + 1, payload: []byte{1}}, {kind: hello}, {kind: announce}, {kind: taken, segment: maxSegments},
 	} {
 		f.Add(msg.put(make([]byte, BufferSize)))
@@ -121,7 +121,6 @@ func FuzzMessage(f *testing.F) {
 		require.True(t, msg.kind < hello && msg.segment < maxSegments && msg.lane < streamLanes && msg.size <= transports.MaxStream)
 		if msg.kind == offer {
 			require.Positive(t, msg.size)
-			require.Equal(t, msg.payload, marshalRemote(parseRemote(msg.payload)))
 		}
 	})
 }
