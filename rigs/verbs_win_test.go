@@ -37,7 +37,7 @@ func TestVerbsSharesElementsWithShmAndSelf(t *testing.T) {
 
 // The buffers of two ports leave room to register the window with one of them only.
 func TestVerbsServesAWindowThatItCannotRegister(t *testing.T) {
-	out := runWindows(t, "localhost,b", "1", underMemlock(4<<20, beside("windows"), "contended")...)
+	out := runWindows(t, "localhost,b", "1", underMemlock(3<<20, beside("windows"), "contended")...)
 	require.Equal(t, 2, strings.Count(out, "[self verbs]\n"), out)
 	require.Equal(t, 1, strings.Count(out, "verbs serves a window that it cannot register by messages"), out)
 }

@@ -7,12 +7,15 @@ package ofi
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"os"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/mpigo/mpigo/internal/memory"
@@ -20,11 +23,26 @@ import (
 	"github.com/mpigo/mpigo/transports/internal/rdma"
 )
 
-// libfabric caches registrations, and learns of freed memory from the C library, which Go does not
-// use. A cached key would also outlive its transfer. The setting is read once, at the first call.
-func init() { _ = os.Setenv("FI_MR_CACHE_MAX_COUNT", "0") }
+var configuring sync.Once
+
+// configure sets what libfabric takes only from the environment, and only at its first call.
+func configure(processes int) {
+	// Its cache of registrations learns of freed memory from the C library, which Go does not use.
+	// A cached key would also outlive its transfer.
+	_ = os.Setenv("FI_MR_CACHE_MAX_COUNT", "0") // it fails only for a bad name
+	// It makes its queues for so many peers: by default 1024, which is too long for some devices and too short for some jobs.
+	const leastPeers = 64
+	setDefault("FI_UNIVERSE_SIZE", max(processes, leastPeers))
+	// Over TCP, ofi_rxm would fill 64 MiB with receives of its own. This is what it takes over verbs.
+	setDefault("FI_OFI_RXM_MSG_RX_SIZE", 128)
+}
+
+func setDefault(variable string, value int) {
+	_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), strconv.Itoa(value)))
+}
 
 func (t Transport) open(config transports.Config) ([]transports.Module, error) {
+	configuring.Do(func() { configure(config.Processes) })
 	var provider *C.char
 	if t.Provider != "" {
 		provider = C.CString(t.Provider)

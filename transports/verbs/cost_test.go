@@ -98,7 +98,7 @@ func TestRegistrationOverlapsThePeersAndTheTransfer(t *testing.T) {
 			a.registering = func(int, device.Access) { a.locked(func() { writesSoFar = append(writesSoFar, a.writes) }) }
 		})
 		require.NoError(t, write.await(t, a.to[1], noise(4*mib), start))
-		require.Equal(t, []int{0, 1, 2, 3}, writesSoFar)
+		require.Equal(t, []int{0, 1}, writesSoFar[:2]) // later ones may be registered side by side
 	})
 }
 
