@@ -90,14 +90,17 @@ func TestRDMA(t *testing.T) {
 	})
 }
 
-// runOnLoopback runs the tests of ofi, and the whole suite on each of two providers.
+// slowAndUnrelated matches the slow tests of the suite that are about something else than a transport.
+const slowAndUnrelated = "FaultRuns|NoAlarm|WrongPrograms|StaysQuiet|Launcher|Rendezvous|Main|ProgramsOutput|LinearWork|HangIsLogged|Example"
+
+// runOnLoopback runs the tests of ofi, and the suite on each of two providers.
 func runOnLoopback(t *testing.T, dir string) {
 	var runs errgroup.Group
 	for _, run := range []struct{ provider, name, arg string }{
 		{"tcp,ofi_rxm,shm", "transports/ofi", "-providers=tcp;ofi_rxm,shm"}, {"tcp,ofi_rxm", "mpi", "-layout=ofi"}, {"shm", "mpi", "-layout=ofi"},
 	} {
 		runs.Go(func() error {
-			test := exec.CommandContext(t.Context(), filepath.Join(dir, filepath.Base(run.name)+".test"), run.arg, "-test.timeout=10m")
+			test := exec.CommandContext(t.Context(), filepath.Join(dir, filepath.Base(run.name)+".test"), run.arg, "-test.skip="+slowAndUnrelated, "-test.timeout=10m")
 			test.Dir, test.Env = filepath.Join("..", run.name), append(os.Environ(), "FI_PROVIDER="+run.provider)
 			if out, err := test.CombinedOutput(); err != nil {
 				return fmt.Errorf("%s on %s: %w\n%s", run.name, run.provider, err, out)
