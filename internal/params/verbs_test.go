@@ -10,7 +10,7 @@ import (
 func TestVerbsParameters(t *testing.T) {
 	defaults, err := Resolve(nil)
 	require.NoError(t, err)
-	require.Equal(t, Verbs{VerbsPaging: true}, defaults.Verbs)
+	require.Equal(t, Verbs{VerbsDevices: []string{}, VerbsPaging: true}, defaults.Verbs)
 
 	v, err := resolve("MPIGO_VERBS_DEVICES=mlx5_0, mlx5_1:2", "MPIGO_VERBS_GID_INDEX=0", "MPIGO_VERBS_PKEY=0x8001", "MPIGO_VERBS_SERVICE_LEVEL=3",
 		"MPIGO_VERBS_TRAFFIC_CLASS=0", "MPIGO_VERBS_RETRANSMIT_TIMEOUT=4s", "MPIGO_VERBS_ON_DEMAND_PAGING=off",
@@ -39,8 +39,8 @@ func TestVerbsParameters(t *testing.T) {
 func TestOpenMPIsVerbsParameters(t *testing.T) {
 	v, err := resolve("OMPI_MCA_btl_openib_pkey=0x8002", "OMPI_MCA_btl_openib_ib_service_level=1", "OMPI_MCA_btl_openib_ib_timeout=20")
 	require.NoError(t, err)
-	require.Equal(t, Verbs{VerbsPartition: 2, VerbsServiceLevel: 1, VerbsRetransmitTimeout: 4096 << 20, VerbsPaging: true}, v.Verbs)
+	require.Equal(t, Verbs{VerbsDevices: []string{}, VerbsPartition: 2, VerbsServiceLevel: 1, VerbsRetransmitTimeout: 4096 << 20, VerbsPaging: true}, v.Verbs)
 	v, err = resolve("OMPI_MCA_btl_openib_pkey=0", "OMPI_MCA_btl_openib_ib_timeout=0")
 	require.NoError(t, err)
-	require.Equal(t, Verbs{VerbsPaging: true}, v.Verbs)
+	require.Equal(t, Verbs{VerbsDevices: []string{}, VerbsPaging: true}, v.Verbs)
 }
