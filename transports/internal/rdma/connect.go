@@ -81,7 +81,8 @@ var errNoAnswer = errors.New("the peer does not answer")
 
 func (e *endpoint) create() error {
 	m := e.module
-	err := makeRoom(m.config.Timeout/2, e.stopped, func() error {
+	patience := m.config.Timeout / 4 // less than a probe's, which then has the cause to tell
+	err := makeRoom(patience, e.stopped, func() error {
 		link, err := m.port.NewLink(&e.peer)
 		if err == nil {
 			e.link, e.own = link, greeting{Kind: hello, Process: uint32(m.config.Process), Details: link.Details()}
@@ -91,7 +92,7 @@ func (e *endpoint) create() error {
 	if err != nil {
 		return err
 	}
-	return makeRoom(m.config.Timeout/2, e.stopped, e.openWindow)
+	return makeRoom(patience, e.stopped, e.openWindow)
 }
 
 // tolerate drops the error of a link that is busy, since greetings are repeated.

@@ -30,7 +30,7 @@ type Port interface {
 	// Await sleeps until the completion that follows an Arm. It may return sooner.
 	Await() error
 	// Wake is called whenever a rank has taken completions and none sleeps. If an Await
-	// would go on and cost the ranks time, Wake must end it.
+	// would go on and cost the ranks time, Wake must end it. It may also come during or after Close.
 	Wake()
 	// Interrupt makes the current Await, and all later ones, fail.
 	Interrupt()
@@ -145,7 +145,7 @@ type Request struct {
 // one peer's messages come in the order of their sending. Others are in no order.
 type Completion struct {
 	ID   int
-	Size int   // that a receive has filled
+	Size int   // that a receive has filled; undefined after an error
 	From *Peer // of a receive from the shared queue; nil if it is from no connected link
 	Err  error
 }

@@ -42,6 +42,7 @@ type testPort struct {
 	done     []Completion
 	requests []Completion // whose completions are to be drawn
 	frozen   bool         // it takes no message, so their sends do not complete
+	linkErr  error        // what NewLink fails with
 }
 
 type arrival struct {
@@ -160,6 +161,9 @@ type testLink struct {
 func (p *testPort) NewLink(peer *Peer) (Link, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.linkErr != nil {
+		return nil, p.linkErr
+	}
 	index, err := strconv.Atoi(string(peer.Address))
 	p.links[index] = &testLink{testPort: p, peer: peer, to: p.ports[index]}
 	return p.links[index], err

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -139,6 +140,19 @@ func TestAnOfferThatCannotBeReadFailsItsStream(t *testing.T) {
 	require.EqualError(t, next(t, b.placed), "wire port: the remote key is bad")
 }
 
+// ibv_poll_cq leaves the length of a failed completion undefined, so it may be that of an earlier read.
+func TestAFailedReceiveMayHaveAnySize(t *testing.T) {
+	a, b := startPair(t)
+	port := b.port.(*testPort)
+	b.wire.mu.Lock()
+	port.done = append(port.done, Completion{ID: port.receives[0].ID, Size: segmentSize, From: &b.to[0].peer, Err: os.ErrInvalid})
+	port.receives = port.receives[1:]
+	b.wire.mu.Unlock()
+	port.signal()
+	require.ErrorIs(t, next(t, b.lost), os.ErrInvalid)
+	require.ErrorIs(t, next(t, a.lost), ErrDisconnected)
+}
+
 func (p *process) window(of int) int {
 	p.Module.mu.Lock()
 	defer p.Module.mu.Unlock()
@@ -211,6 +225,14 @@ func TestTheLossOfAProbedPeerIsReportedOnlyOnUse(t *testing.T) {
 		require.ErrorIs(t, job[1].to[0].Send(transports.Header{}, nil), ErrDisconnected)
 		require.Len(t, job[1].lost, 1)
 	}
+}
+
+func TestAProbeSaysWhyItHasNoLink(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		job := startJob(t, 2, patience)
+		job[0].port.(*testPort).linkErr = syscall.ENOMEM
+		require.ErrorIs(t, job[0].to[1].probe(t.Context()), syscall.ENOMEM)
+	})
 }
 
 func TestAFailedJobDoesNotWaitForAPeerThatHasClosedUnused(t *testing.T) {

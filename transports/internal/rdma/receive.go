@@ -42,10 +42,13 @@ func (m *Module) completeReceive(b *buffer, c *Completion) {
 	if c.From != nil {
 		e = c.From.endpoint
 	}
-	data := b.Bytes[min(m.described.Prefix, c.Size):c.Size]
+	var data []byte
+	if c.Err == nil {
+		data = b.Bytes[min(m.described.Prefix, c.Size):c.Size]
+	}
 	var msg message
 	switch {
-	case c.Err == nil && isGreeting(data):
+	case isGreeting(data):
 		m.greeted(data)
 	case e == nil: // it is a stranger's
 	case c.Err != nil:
