@@ -34,7 +34,11 @@ func (p *process) probe(ctx context.Context, d *modex.Directory) error {
 	if !slices.ContainsFunc(d.Cards, func(c *modex.Card) bool { return c.Probes }) {
 		return nil
 	}
-	own, err := json.Marshal(p.probeOwn(ctx, d))
+	failed := p.probeOwn(ctx, d)
+	if err := ctx.Err(); err != nil { // the job's end has cut the probes short, which says nothing of the rails
+		return err
+	}
+	own, err := json.Marshal(failed)
 	if err != nil {
 		return err
 	}

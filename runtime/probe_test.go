@@ -23,7 +23,9 @@ import (
 // Process 3 lacks it.
 type probed struct {
 	dead bool
-	used atomic.Int32
+	// abort, unless nil, is called by each probe, which then lasts until the job ends.
+	abort func()
+	used  atomic.Int32
 }
 
 func (*probed) Name() string { return "probed" }
@@ -47,7 +49,12 @@ type probedModule struct {
 
 func (probedModule) Rail() string { return "the rail" }
 
-func (m probedModule) Probe(context.Context, []transports.Proc) (int, error) {
+func (m probedModule) Probe(ctx context.Context, _ []transports.Proc) (int, error) {
+	if m.of.abort != nil {
+		m.of.abort()
+		<-ctx.Done()
+		return 0, ctx.Err()
+	}
 	if m.of.dead && m.process > 0 {
 		return (m.process + 1) % 3, errors.New("no answer")
 	}
@@ -89,4 +96,29 @@ func TestAllProcessesGiveUpARailThatFailsAnywhere(t *testing.T) {
 	_, err = runProbed(t, dead, 3, "probed,tcp")
 	require.ErrorIs(t, err, fault.ErrArg)
 	require.Regexp(t, "transport probed was asked for, but "+reason, err.Error())
+}
+
+// counted is a bootstrap that counts its exchanges.
+type counted struct {
+	bootstrap.Bootstrap
+	exchanges int
+}
+
+func (c *counted) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
+	c.exchanges++
+	return c.Bootstrap.Exchange(ctx, card)
+}
+
+func TestAJobThatEndsDuringTheProbeBlamesNoRail(t *testing.T) {
+	values, err := params.Resolve(nil)
+	require.NoError(t, err)
+	processes, err := bootstrap.Local(2, 2, 1)
+	require.NoError(t, err)
+	first := &counted{Bootstrap: processes[0]}
+	processes[0] = first
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	err = Run(ctx, processes, Config{Params: values, Transports: []transports.Transport{&probed{abort: cancel}}}, nil)
+	require.ErrorIs(t, err, context.Canceled)
+	require.Equal(t, 1, first.exchanges, "it has published the outcome of its probe")
 }
