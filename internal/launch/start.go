@@ -15,7 +15,7 @@ func (s *supervisor) startAll() {
 			Welcome: oob.Welcome{
 				Job: id, Host: h.Name, Processes: len(s.processes), Size: s.size,
 				OneMachine: len(first.processes) == len(s.processes), EnoughCores: h.enoughCores, DisplayMap: s.job.DisplayMap,
-				Simulation: s.job.Simulation,
+				RepeatsExchange: true, Simulation: s.job.Simulation,
 			},
 			Stdin: s.job.Stdin, ByRank: byRank, Merge: s.job.Merge, OutputTimeout: s.params().OutputTimeout,
 			Direct: len(s.processes) == 1 && h.member == routed.Root && !byRank,

@@ -13,7 +13,7 @@
 //
 // Between the cards and the end there may also be:
 //
-//	both      cards once more, in the same way
+//	both      cards once more, in the same way, if the welcome allows it
 //	process   outlive, under recovery
 //	launcher  outlive, when all have sent it
 //	launcher  lost, for each process that dies after that

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -28,6 +29,7 @@ type member struct {
 	identity bootstrap.Identity
 	welcome  Welcome
 
+	exchanged bool          // Exchange has been called
 	published chan [][]byte // the cards of each exchange
 	over      chan struct{} // closed when the job has ended
 	outliving chan struct{} // signalled when the launcher has agreed to that
@@ -155,6 +157,10 @@ func (m *member) Exchange(ctx context.Context, card []byte) ([][]byte, error) {
 	if len(card) > maxBody {
 		return nil, fmt.Errorf("this process's card has %d bytes, and the limit is %d", len(card), maxBody)
 	}
+	if m.exchanged && !m.welcome.RepeatsExchange {
+		return nil, errors.New("mpirun-go is too old for this program's transports; build both with one version of mpigo")
+	}
+	m.exchanged = true
 	_ = m.send(frame{kindCard, 1, card})
 	select {
 	case cards := <-m.published:

@@ -61,6 +61,33 @@ func TestABrokenLinkAbortsTheJob(t *testing.T) {
 	require.Equal(t, []error{err, err, err}, []error{<-orphaned, <-aborted, process.Finish()})
 }
 
+// publish has the one process of a job exchange a card.
+func publish(t *testing.T, process bootstrap.Bootstrap, link *Link, card string) {
+	go func() {
+		if report, err := link.Receive(); err == nil {
+			Publish([]Card{report.(Card)}, []*Link{link})
+		}
+	}()
+	cards, err := process.Exchange(t.Context(), []byte(card))
+	require.NoError(t, err)
+	require.Equal(t, [][]byte{[]byte(card)}, cards)
+}
+
+func TestEachExchangeHasItsOwnCards(t *testing.T) {
+	process, link := join(t, func(error) {})
+	process.(*member).welcome.RepeatsExchange = true
+	publish(t, process, link, "first")
+	publish(t, process, link, "second")
+}
+
+func TestASecondExchangeDoesNotWaitForALauncherThatIgnoresIt(t *testing.T) {
+	process, link := join(t, func(error) {})
+	publish(t, process, link, "first")
+	link.Close()
+	_, err := process.Exchange(t.Context(), []byte("second"))
+	require.ErrorContains(t, err, "mpirun-go is too old")
+}
+
 func TestStrangersAreDropped(t *testing.T) {
 	listener, links := serve(t)
 	ticket := listener.Ticket(0)

@@ -22,7 +22,9 @@ type Welcome struct {
 	// SendHeartbeats asks for those. A launcher that does not know them never asks,
 	// and a program that does not know them is not watched by them.
 	SendHeartbeats bool
-	Simulation     *Simulation `json:",omitempty"` // nil for an ordinary job
+	// RepeatsExchange says that cards may be traded again. A launcher that does not know that ignores the second.
+	RepeatsExchange bool
+	Simulation      *Simulation `json:",omitempty"` // nil for an ordinary job
 }
 
 // A welcomeBody has consecutive ranks as First and Count, and others as Ranks.

@@ -35,6 +35,31 @@ func TestJobSucceeds(t *testing.T) {
 	}
 }
 
+// A task that has all the first cards publishes its second while others still wait for theirs.
+func TestEachExchangeHasItsOwnCards(t *testing.T) {
+	tasks, errs := newLauncher(t, deep).join(asItIs)
+	require.Equal(t, make([]error, deep), errs)
+	var want [bootstrap.MaxExchanges][][]byte
+	for round := range want {
+		for i := range tasks {
+			want[round] = append(want[round], fmt.Append(nil, round, i))
+		}
+	}
+	got := make([][bootstrap.MaxExchanges][][]byte, deep)
+	errs = each(tasks, func(i int, task Task) (err error) {
+		for round := range want {
+			if got[i][round], err = task.Exchange(t.Context(), want[round][i]); err != nil {
+				return err
+			}
+		}
+		return task.Finish()
+	})
+	for i := range tasks {
+		require.NoError(t, errs[i])
+		require.Equal(t, want, got[i])
+	}
+}
+
 func TestStoreNeverHoldsTheSecret(t *testing.T) {
 	l, tasks := start(t, 3, asItIs)
 	secret := tasks[2].Identity().Secret
