@@ -19,6 +19,7 @@ type wire struct {
 	ports   []*testPort
 	keys    uint64
 	regions map[uint64]testRegion
+	scarce  bool // some segments cannot be registered
 }
 
 func (*wire) Name() string { return "wire" }
@@ -72,6 +73,9 @@ func (w *wire) Register(b []byte, use Use) (Region, error) {
 	defer w.mu.Unlock()
 	if w.regions == nil {
 		w.regions = make(map[uint64]testRegion)
+	}
+	if w.scarce && use != Buffers && use != Window && rand.N(4) == 0 {
+		return Region{}, os.ErrPermission
 	}
 	w.keys++
 	w.regions[w.keys] = testRegion{w, w.keys, b, use}
