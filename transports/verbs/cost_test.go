@@ -129,6 +129,13 @@ func TestImplicitPagingSparesTheLocalRegistrations(t *testing.T) {
 	}
 }
 
+func TestImplicitPagingDoesWithoutRelaxedOrdering(t *testing.T) {
+	f := newFabric(t, func(_ int, h *fake.Host, a *device.Attributes) { a.Paging, h.Strict = device.ImplicitPaging, true })
+	a, b := startPair(t, f.rig)
+	exchangeStream(t, a, b, noise(mib))
+	require.Equal(t, costs{messages: 1, reads: 1}, b.spent())
+}
+
 func TestPagingStandsInForLockedMemory(t *testing.T) {
 	for degree, want := range map[device.Paging][2]int{device.ExplicitPaging: {5, 4}, device.NoPaging: {1 + 512, 0}} {
 		a, b := startPair(t, paging(t, degree, 1900*kib).rig)

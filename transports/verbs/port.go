@@ -111,10 +111,15 @@ func (p *port) registerOwn() error {
 		return err
 	}
 	p.datagrams.Key, p.regions = region.Key, append(p.regions, region)
-	if p.limits.Paging == device.ImplicitPaging {
-		// The kernel keeps this region in step with the page tables, so it is never stale. No peer may use it.
-		if all, err := p.Device.Register(nil, device.LocalWrite|device.OnDemand|device.Relaxed); err == nil {
+	if p.limits.Paging != device.ImplicitPaging {
+		return nil
+	}
+	// The kernel keeps this region in step with the page tables, so it is never stale. No peer may use it.
+	// Some kernels' mlx5 refuses it relaxed ordering, on a device that cannot change that in an existing key.
+	for _, order := range []device.Access{device.Relaxed, 0} {
+		if all, err := p.Device.Register(nil, device.LocalWrite|device.OnDemand|order); err == nil {
 			p.regions = append(p.regions, all)
+			break
 		}
 	}
 	return nil

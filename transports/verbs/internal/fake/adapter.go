@@ -56,6 +56,8 @@ func (a *adapter) Register(b []byte, access device.Access) (rdma.Region, error) 
 		return rdma.Region{}, a.violate("the device cannot page that region in")
 	case b == nil && access&(device.RemoteRead|device.RemoteWrite) != 0:
 		return rdma.Region{}, a.violate("all memory is open to peers")
+	case b == nil && access&device.Relaxed != 0 && a.Strict:
+		return rdma.Region{}, os.NewSyscallError("ibv_reg_mr", syscall.EOPNOTSUPP)
 	}
 	if a.MaxLocked > 0 && a.locked+r.locked > a.MaxLocked {
 		return rdma.Region{}, os.NewSyscallError("ibv_reg_mr", syscall.ENOMEM)

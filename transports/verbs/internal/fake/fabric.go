@@ -49,6 +49,7 @@ type Host struct {
 	Models     map[string]device.Attributes // of its devices, by name; one without ports cannot be opened
 	Addresses  []netip.Prefix               // of every network interface
 	MaxLocked  int                          // bytes, or 0 for no limit
+	Strict     bool                         // it refuses relaxed ordering for a region of all memory
 	locked     int
 	notReadies int
 }
