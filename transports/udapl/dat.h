@@ -6,6 +6,8 @@
 #include <netinet/in.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <dat2/udat.h>
@@ -15,7 +17,9 @@ struct completion { uint64_t id; size_t size; DAT_DTO_COMPLETION_STATUS status; 
 // The handle of an event is that of a connection request, or else of an endpoint.
 struct event { DAT_EVENT_NUMBER number; DAT_HANDLE handle; unsigned char data[48]; };
 
+// A port is in C's memory, as the library's thread reads it and some handles are no pointers.
 struct port {
+	int eventfd;
 	DAT_IA_HANDLE ia;
 	DAT_PZ_HANDLE pz;
 	DAT_CNO_HANDLE cno;
@@ -51,21 +55,21 @@ static inline DAT_RETURN create_dispatchers(struct port *p, int transfers, int c
 	return DAT_SUCCESS;
 }
 
-// close_adapter also frees all that was made of it.
-static inline DAT_RETURN close_adapter(struct port *p) { return dat_ia_close(p->ia, DAT_CLOSE_ABRUPT_FLAG); }
+// signal_event runs on the library's thread, which every completion would wake while the dispatcher is enabled.
+static void signal_event(void *port, DAT_EVD_HANDLE evd) {
+	struct port *p = port;
+	dat_evd_disable(p->transfers);
+	eventfd_write(p->eventfd, 1);
+}
 
-static void signal_event(void *fd, DAT_EVD_HANDLE evd) { eventfd_write((intptr_t)fd, 1); }
-
-// arm has the next event signal fd. The agent is called once, and only if the object is not triggered already.
-static inline DAT_RETURN arm(struct port *p, intptr_t fd) {
+// arm has the next event signal eventfd. The agent is called once, and only if the object is not triggered already.
+static inline DAT_RETURN arm(struct port *p) {
 	DAT_EVD_HANDLE evd;
-	STEP(dat_cno_modify_agent, p->cno, (DAT_OS_WAIT_PROXY_AGENT){(void *)fd, signal_event});
+	STEP(dat_cno_modify_agent, p->cno, (DAT_OS_WAIT_PROXY_AGENT){p, signal_event});
 	dat_cno_wait(p->cno, 0, &evd);
 	STEP(dat_evd_enable, p->transfers);
 	return DAT_SUCCESS;
 }
-
-static inline void disarm(struct port *p) { dat_evd_disable(p->transfers); }
 
 struct region { DAT_LMR_HANDLE lmr; DAT_LMR_CONTEXT local; DAT_RMR_CONTEXT remote; DAT_RETURN result; };
 
@@ -139,4 +143,12 @@ static inline bool poll_connections(struct port *p) {
 			memcpy(e->data, request.private_data, request.private_data_size < sizeof e->data ? request.private_data_size : sizeof e->data);
 	}
 	return true;
+}
+
+// close_adapter also frees all that was made of it. A request that is left unanswered would stay open, and point to the freed service point.
+static inline DAT_RETURN close_adapter(struct port *p) {
+	while (p->connections && poll_connections(p))
+		if (p->event.number == DAT_CONNECTION_REQUEST_EVENT)
+			reject_request(p->event.handle);
+	return p->ia ? dat_ia_close(p->ia, DAT_CLOSE_ABRUPT_FLAG) : DAT_SUCCESS;
 }

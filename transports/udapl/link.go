@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"time"
 	"unsafe"
 
 	"github.com/mpigo/mpigo/internal/memory"
@@ -27,6 +28,16 @@ const (
 // maxReads is the most RDMA reads that an endpoint has on the wire in each direction.
 const maxReads = 4
 
+// A state is how far the connection of a link's endpoint has come.
+type state uint8
+
+const (
+	unconnected state = iota
+	pending           // it is asked for or accepted
+	connected
+	ended
+)
+
 // A link implements rdma.Link.
 type link struct {
 	port   *port
@@ -34,8 +45,9 @@ type link struct {
 	remote address
 
 	// These are guarded by library.
-	endpoint, spare                   C.DAT_EP_HANDLE
-	heard, pending, connected, broken bool
+	endpoint, spare C.DAT_EP_HANDLE
+	state           state
+	heard, broken   bool
 }
 
 func (p *port) NewLink(peer *rdma.Peer) (_ rdma.Link, err error) {
@@ -75,11 +87,13 @@ func (l *link) Greet(id int, greeting rdma.Span) (err error) {
 	library.Lock()
 	defer library.Unlock()
 	switch {
-	case l.connected:
+	case l.state == ended:
+		return rdma.ErrDisconnected
+	case l.state == connected:
 		return l.post(C.SEND, id, greeting, rdma.Remote{})
-	case l.pending:
+	case l.state == pending:
 	case l.heard && !l.peer.Lower:
-		l.pending = true
+		l.state = pending
 		err = l.request(l.endpoint, greeting.Bytes, wantsLink)
 	case l.spare == nil:
 		if l.spare, err = l.newEndpoint(1, 1); err == nil {
@@ -135,8 +149,12 @@ func (p *port) change(endpoint C.DAT_EP_HANDLE, event C.DAT_EVENT_NUMBER) (lost 
 	case endpoint == l.spare:
 		_ = l.free(&l.spare) // if this fails, closing the adapter frees it
 	case event == C.DAT_CONNECTION_EVENT_ESTABLISHED:
-		l.connected = true
+		l.state = connected
+		if l.broken {
+			C.disconnect(endpoint)
+		}
 	default:
+		l.state = ended
 		return l
 	}
 	return nil
@@ -146,12 +164,12 @@ func (p *port) answer(request C.DAT_CR_HANDLE, data []byte) {
 	peer := p.owner.Greeted(data[:rdma.GreetingSize])
 	library.Lock()
 	l := p.links[peer]
-	if l == nil || data[rdma.GreetingSize] != wantsLink || l.pending || l.broken {
+	if l == nil || data[rdma.GreetingSize] != wantsLink || l.state != unconnected || l.broken {
 		C.reject_request(request)
 		library.Unlock()
 		return
 	}
-	l.pending = true
+	l.state = pending
 	err := check("dat_cr_accept", C.accept_request(request, l.endpoint))
 	library.Unlock()
 	if err != nil {
@@ -175,21 +193,44 @@ func (l *link) Receive(id int, into rdma.Span) error {
 func (l *link) Post(r *rdma.Request) (done bool, err error) {
 	library.Lock()
 	defer library.Unlock()
-	if !l.connected {
+	if l.state != connected {
 		return false, rdma.ErrBusy
 	}
 	return false, l.post(C.enum_op(r.Op), r.ID, r.Local, r.Remote)
 }
 
-// Break keeps the endpoint, as its completions point into it.
+// Break keeps the endpoint, as its completions point into it. One that is pending carries nothing yet, and
+// is disconnected when it is established, as the library's thread is still at work on it.
 func (l *link) Break() {
 	library.Lock()
 	defer library.Unlock()
 	l.broken = true
-	C.disconnect(l.endpoint)
+	if l.state == connected {
+		C.disconnect(l.endpoint)
+	}
 }
 
+// settleTimeout bounds the wait of all a port's links for their requests to connect.
+const settleTimeout = 250 * time.Millisecond
+
+func (l *link) connecting() bool {
+	library.Lock()
+	defer library.Unlock()
+	return l.spare != nil || l.state == pending
+}
+
+// Close first lets a request to connect end, as the library crashes if an endpoint is freed while its own
+// thread works on that. One that outlasts the wait is waiting for the peer, and that thread is idle.
 func (l *link) Close() error {
+	p := l.port
+	if p.closing.IsZero() {
+		p.closing = time.Now()
+	}
+	for l.connecting() && time.Since(p.closing) < settleTimeout {
+		if !p.pollConnection() {
+			time.Sleep(time.Millisecond)
+		}
+	}
 	library.Lock()
 	defer library.Unlock()
 	return errors.Join(l.free(&l.spare), l.free(&l.endpoint))

@@ -39,6 +39,10 @@ func (t Transport) open(config transports.Config) ([]transports.Module, error) {
 	if t.Unasked {
 		return nil, errors.New(`it is used only when the parameter "transports" names it`)
 	}
+	// By default the library logs into the program's standard output, even each registration that fails.
+	if _, set := os.LookupEnv("DAPL_DBG_TYPE"); !set {
+		_ = os.Setenv("DAPL_DBG_TYPE", "0") // it fails only for a bad name
+	}
 	names, err := listAdapters()
 	if err != nil {
 		return nil, err

@@ -29,9 +29,9 @@ type port struct {
 
 	c       *C.struct_port
 	owner   rdma.Owner
-	eventfd int
-	events  *os.File // of that
+	events  *os.File // of its eventfd
 	polls   uint
+	closing time.Time // since when
 
 	// These are guarded by library.
 	endpoints map[C.DAT_EP_HANDLE]*link
@@ -49,7 +49,7 @@ func (p *port) String() string { return p.name }
 func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	library.Lock()
 	defer library.Unlock()
-	p.c, p.owner = new(C.struct_port), setup.Owner
+	p.c, p.owner = (*C.struct_port)(C.calloc(1, C.sizeof_struct_port)), setup.Owner
 	p.endpoints, p.links = make(map[C.DAT_EP_HANDLE]*link), make(map[*rdma.Peer]*link)
 	name := append([]byte(p.name), 0)
 	if result := C.open_adapter(p.c, (*C.char)(unsafe.Pointer(&name[0]))); result != C.DAT_SUCCESS {
@@ -66,10 +66,11 @@ func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	if result := C.create_dispatchers(p.c, C.int(others+receives), C.int(256+4*p.processes)); result != C.DAT_SUCCESS {
 		return d, check(C.GoString(p.c.failed), result)
 	}
-	if p.eventfd, err = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK); err != nil {
+	eventfd, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err != nil {
 		return d, os.NewSyscallError("eventfd", err)
 	}
-	p.events = os.NewFile(uintptr(p.eventfd), "udapl events")
+	p.c.eventfd, p.events = C.int(eventfd), os.NewFile(uintptr(eventfd), "udapl events")
 	p.choice.taken[subnet.Addr()], own.Service = p.name, uint64(p.c.service)
 	d = rdma.Description{
 		Exclusivity: transports.ExclusivityUDAPL, Latency: 2, Network: subnet.Masked().String(), IP: subnet.Addr(),
@@ -142,7 +143,7 @@ func statusError(status C.DAT_DTO_COMPLETION_STATUS) error {
 func (p *port) Arm() error {
 	library.Lock()
 	defer library.Unlock()
-	if result := C.arm(p.c, C.intptr_t(p.eventfd)); result != C.DAT_SUCCESS {
+	if result := C.arm(p.c); result != C.DAT_SUCCESS {
 		return check(C.GoString(p.c.failed), result)
 	}
 	return nil
@@ -150,9 +151,6 @@ func (p *port) Arm() error {
 
 func (p *port) Await() error {
 	_, err := p.events.Read(make([]byte, 8))
-	library.Lock()
-	defer library.Unlock()
-	C.disarm(p.c)
 	return err
 }
 
@@ -162,14 +160,16 @@ func (*port) Wake() {}
 // Interrupt keeps the descriptor, which the library may still signal.
 func (p *port) Interrupt() { _ = p.events.SetReadDeadline(time.Unix(1, 0)) }
 
-func (p *port) Close() (err error) {
+func (p *port) Close() error {
 	library.Lock()
 	defer library.Unlock()
-	if p.c.ia != nil {
-		err = check("dat_ia_close", C.close_adapter(p.c))
+	defer C.fflush(C.stdout) // which has the library's log, and which Go's exit would lose
+	if err := check("dat_ia_close", C.close_adapter(p.c)); err != nil {
+		return err // and the library may still use the rest
 	}
-	if p.events != nil {
-		err = errors.Join(err, p.events.Close())
+	C.free(unsafe.Pointer(p.c))
+	if p.events == nil {
+		return nil
 	}
-	return err
+	return p.events.Close()
 }

@@ -4,6 +4,9 @@ package udapl
 
 import (
 	"net/netip"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -59,4 +62,61 @@ func TestAPortThatTheRegistryListsTwiceIsUsedOnce(t *testing.T) {
 	ip := netip.MustParseAddr("192.0.2.1")
 	_, err := (&choice{taken: map[netip.Addr]string{ip: "first"}}).subnet("second", ip)
 	require.EqualError(t, err, "it has the address of first")
+}
+
+// rerun runs the test in a process with a registry of its own, as the library reads that only once.
+func rerun(t *testing.T, entry string, env ...string) (output string) {
+	registry := filepath.Join(t.TempDir(), "dat.conf")
+	require.NoError(t, os.WriteFile(registry, []byte(entry+"\n"), 0o600))
+	test := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=2m")
+	test.Env = append(env, "DAT_OVERRIDE="+registry, "RERUN=1")
+	out, err := test.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return string(out)
+}
+
+func isRerun() bool { return os.Getenv("RERUN") != "" }
+
+func TestTheLibraryPrintsOnlyIfAsked(t *testing.T) {
+	if isRerun() {
+		_, err := open(t, Transport{})
+		require.EqualError(t, err, "absent: dat_ia_openv: DAT_INVALID_ADDRESS")
+		return
+	}
+	const entry = `absent u2.0 nonthreadsafe default libdaplofa.so.2 dapl.2.0 "absent0 0" ""`
+	require.NotContains(t, rerun(t, entry), "absent0")
+	require.Contains(t, rerun(t, entry, "DAPL_DBG_TYPE=1"), "Is absent0 configured?")
+}
+
+// A lossSink is the sink of a process that hears of nothing but a loss.
+type lossSink struct {
+	transports.Inbox
+	lost chan error
+}
+
+func (s lossSink) From(int) transports.Inbox { return s }
+func (s lossSink) Lost(err error)            { s.lost <- err }
+
+// The last greeting to a peer that has gone is a request to connect. The socket provider's thread
+// repeats one that is refused, and aborts if its endpoint is freed meanwhile.
+func TestClosingWhileARequestToConnectIsRefused(t *testing.T) {
+	if !isRerun() {
+		rerun(t, `socket u2.0 nonthreadsafe default libdaploscm.so.2 dapl.2.0 "rxe0 1" ""`)
+		return
+	}
+	sink := lossSink{lost: make(chan error, 1)}
+	start := func(process int) transports.Module {
+		modules, err := Transport{}.Open(transports.Config{Process: process, Processes: 2, Secret: []byte("secret"), Timeout: 200 * time.Millisecond, Sink: sink})
+		require.NoError(t, err)
+		return modules[0]
+	}
+	for range 4 {
+		m, gone := start(0), start(1)
+		reach, err := m.AddProcs(t.Context(), []transports.Proc{{Index: 1, Cards: [][]byte{gone.Card()}}})
+		require.NoError(t, err)
+		require.NoError(t, gone.Close())
+		require.NoError(t, reach.Endpoints[0].Send(transports.Header{}, nil))
+		require.ErrorContains(t, <-sink.lost, "the peer does not answer")
+		require.NoError(t, m.Close())
+	}
 }
