@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -67,7 +68,7 @@ func (p *port) NewLink(peer *rdma.Peer) (_ rdma.Link, err error) {
 func (l *link) newEndpoint(requests, receives C.int) (endpoint C.DAT_EP_HANDLE, err error) {
 	c := l.port.c
 	reads := min(c.attr.max_rdma_read_per_ep_in, c.attr.max_rdma_read_per_ep_out, maxReads)
-	if err = check("dat_ep_create", C.create_endpoint(c, requests, receives, reads, &endpoint)); err == nil {
+	if err = check("dat_ep_create", C.create_endpoint(c, requests, receives, reads, &endpoint)); err == nil { //nolint:gocritic // it sees cgo's expansion
 		l.port.endpoints[endpoint] = l
 	}
 	return endpoint, err
@@ -107,7 +108,7 @@ func (l *link) Greet(id int, greeting rdma.Span) (err error) {
 }
 
 func (l *link) request(endpoint C.DAT_EP_HANDLE, greeting []byte, purpose byte) error {
-	data := append(greeting[:len(greeting):len(greeting)], purpose)
+	data := slices.Concat(greeting, []byte{purpose})
 	return check("dat_ep_connect", C.request_connection(endpoint, C.uint32_t(binary.NativeEndian.Uint32(l.remote.IP[:])),
 		C.DAT_CONN_QUAL(l.remote.Service), unsafe.Pointer(&data[0]), C.int(len(data))))
 }
@@ -126,13 +127,13 @@ func (p *port) pollConnection() bool {
 	found := C.poll_connections(p.c)
 	var lost *link
 	if found && event.number != C.DAT_CONNECTION_REQUEST_EVENT {
-		lost = p.change(C.DAT_EP_HANDLE(event.handle), event.number)
+		lost = p.change(event.handle, event.number)
 	}
 	library.Unlock()
 	switch {
 	case !bool(found):
 	case event.number == C.DAT_CONNECTION_REQUEST_EVENT:
-		p.answer(C.DAT_CR_HANDLE(event.handle), memory.Of(&event.data))
+		p.answer(event.handle, memory.Of(&event.data))
 	case lost == nil:
 	case event.number == C.DAT_CONNECTION_EVENT_DISCONNECTED:
 		lost.peer.Lose(rdma.ErrDisconnected)

@@ -113,7 +113,7 @@ func check(call string, result C.DAT_RETURN) error {
 		return os.NewSyscallError(call, syscall.ENOMEM)
 	}
 	var major, minor *C.char
-	if C.dat_strerror(result, &major, &minor) != C.DAT_SUCCESS {
+	if C.dat_strerror(result, &major, &minor) != C.DAT_SUCCESS { //nolint:gocritic // it sees cgo's expansion
 		return fmt.Errorf("%s: error %#x", call, result)
 	}
 	return fmt.Errorf("%s: %s", call, strings.TrimSpace(C.GoString(major)+" "+C.GoString(minor)))

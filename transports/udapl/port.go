@@ -121,7 +121,8 @@ func (p *port) Poll(batch []rdma.Completion) (int, error) {
 		batch[i] = rdma.Completion{ID: int(c.id), Size: int(c.size), Err: statusError(c.status)}
 	}
 	p.polls++
-	for (n == 0 || p.polls%64 == 0) && p.pollConnection() {
+	for more := n == 0 || p.polls%64 == 0; more; {
+		more = p.pollConnection()
 	}
 	return n, nil
 }

@@ -69,7 +69,7 @@ func rerun(t *testing.T, entry string, env ...string) (output string) {
 	registry := filepath.Join(t.TempDir(), "dat.conf")
 	require.NoError(t, os.WriteFile(registry, []byte(entry+"\n"), 0o600))
 	test := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=2m")
-	test.Env = append(env, "DAT_OVERRIDE="+registry, "RERUN=1")
+	test.Env = append([]string{"DAT_OVERRIDE=" + registry, "RERUN=1"}, env...)
 	out, err := test.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return string(out)

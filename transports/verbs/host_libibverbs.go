@@ -7,4 +7,4 @@ import (
 	"github.com/mpigo/mpigo/transports/verbs/internal/ibv"
 )
 
-func thisHost() (device.Host, error) { return ibv.Host{}, nil } //nolint:unparam // the other build fails
+func thisHost() (device.Host, error) { return ibv.Host{}, nil }
