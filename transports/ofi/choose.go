@@ -27,8 +27,8 @@ func (d domain) core() string {
 	return core
 }
 
-// hardwareProviders run on nothing but a network adapter of their own kind. psm3 is
-// not among them, as it also runs on sockets.
+// hardwareProviders run on nothing but a network adapter of their own kind. psm3 is not among them, as it
+// also runs on sockets. verbs is last, as its adapter may be there for storage, beside one of the others.
 var hardwareProviders = []string{"efa", "cxi", "opx", "psm2", "gni", "usnic", "verbs"}
 
 func (d domain) isHardware() bool { return slices.Contains(hardwareProviders, d.core()) && !d.emulated }
@@ -58,7 +58,7 @@ func (t Transport) choose(all []domain, oneMachine bool) ([]domain, error) {
 	default:
 		return nil, errors.New("no provider has an address beyond link-local")
 	}
-	first := all[max(slices.IndexFunc(all, domain.isHardware), 0)]
+	first := slices.MinFunc(all, func(a, b domain) int { return t.preference(a) - t.preference(b) })
 	if !first.isHardware() && !t.Software {
 		return nil, fmt.Errorf(`no provider has hardware here; %s is used only when the parameter "transports" names ofi`, first.provider)
 	}
@@ -79,6 +79,18 @@ func (t Transport) choose(all []domain, oneMachine bool) ([]domain, error) {
 		}
 	}
 	return chosen, nil
+}
+
+// preference is least for the provider to take. Plain tcp, which libfabric 2 lists before
+// tcp;ofi_rxm, would go on with the transfers of a link that is broken.
+func (t Transport) preference(d domain) int {
+	switch {
+	case d.isHardware():
+		return slices.Index(hardwareProviders, d.core())
+	case d.provider == "tcp" && t.Provider != "tcp":
+		return len(hardwareProviders) + 1
+	}
+	return len(hardwareProviders)
 }
 
 // rank prefers IPv4 to IPv6, and that to any other address.

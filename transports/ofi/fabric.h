@@ -52,7 +52,8 @@ static inline int get_info(char *provider, struct fi_info **all) {
 	hints->fabric_attr->prov_name = provider;
 	struct handlers h;
 	ofi_save_handlers(&h);
-	int result = fi_getinfo(FI_VERSION(1, 11), NULL, NULL, 0, hints, all);
+	uint32_t version = FI_VERSION(1, 18); // for an older one, efa emulates reads and writes on its first two generations of adapters
+	int result = fi_getinfo(fi_version() < version ? fi_version() : version, NULL, NULL, 0, hints, all);
 	ofi_restore_handlers(&h);
 	fi_freeinfo(hints);
 	return result;
@@ -88,9 +89,11 @@ static inline int open_port(struct port *p, struct fi_info *info, size_t ids) {
 	return result;
 }
 
-// close_port returns the first error. Every object starts with its fid.
+static inline int close_endpoint(struct port *p) { return p->ep ? fi_close(&p->ep->fid) : 0; }
+
+// close_port closes all else, and returns the first error. Every object starts with its fid.
 static inline int close_port(struct port *p) {
-	struct fid *objects[] = {(void *)p->ep, (void *)p->cq, (void *)p->av, (void *)p->domain, (void *)p->fabric};
+	struct fid *objects[] = {(void *)p->cq, (void *)p->av, (void *)p->domain, (void *)p->fabric};
 	int first = 0;
 	for (size_t i = 0; i < sizeof objects / sizeof *objects; i++) {
 		int result = objects[i] ? fi_close(objects[i]) : 0;

@@ -66,8 +66,10 @@ func (l *link) Post(r *rdma.Request) (done bool, err error) {
 	defer p.mu.Unlock()
 	p.busy()
 	if r.Op != rdma.Send {
-		return false, posted("an RDMA operation", C.post_rdma(p.c, C.size_t(r.ID), l.to, span(r.Local),
+		err = posted("an RDMA operation", C.post_rdma(p.c, C.size_t(r.ID), l.to, span(r.Local),
 			C.uint64_t(r.Remote.Address), C.uint64_t(r.Remote.Key), r.Op == rdma.Write))
+		p.reading[r.ID] = err == nil && r.Op == rdma.Read
+		return false, err
 	}
 	putPrefix(r.Local.Bytes, l.peerToken, l.sent)
 	if done = len(r.Local.Bytes) <= p.inject; done {
@@ -81,15 +83,17 @@ func (l *link) Post(r *rdma.Request) (done bool, err error) {
 	return done, err
 }
 
-// Break forgets the peer's address. libfabric cannot cancel a read or write, but a provider
-// with connections then closes that to the peer, and hardware obeys the regions that are closed next.
+// Break forgets the peer's address. libfabric cannot cancel a read or write, but ofi_rxm
+// then closes its connection where configure has told it to, and hardware obeys the regions that are closed next.
 func (l *link) Break() {
 	p := l.port
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.links, l.token)
 	p.ready = l.received.abandon(p.ready)
-	if to := l.to; !p.isShm() { // which would unmap what the peer's queued messages point to
+	// shm would unmap what the peer's queued messages point to. ofi_rxm would crash on a connection that it could
+	// not begin, so it is left alone where no transfer can be under way, or where the regions stop them.
+	if to := l.to; !p.isShm() && p.core() != "verbs" && l.peerToken != 0 {
 		C.fi_av_remove(p.c.av, &to, 1, 0)
 	}
 }

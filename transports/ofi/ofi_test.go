@@ -3,8 +3,11 @@
 package ofi
 
 import (
+	"bytes"
+	"errors"
 	"flag"
 	"net/netip"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +53,68 @@ func TestGoKeepsItsSignalHandlers(t *testing.T) {
 	})
 }
 
+func openPort(t *testing.T, transport Transport) (p *port, d rdma.Description) {
+	require.NoError(t, transport.withPorts(transports.Config{Processes: 2, OneMachine: true}, func(ports []*port) (err error) {
+		p = ports[0]
+		d, err = p.Open(rdma.Setup{IDs: 1})
+		return err
+	}))
+	t.Cleanup(func() { require.NoError(t, p.Close()) })
+	return p, d
+}
+
+// startRead returns when a long read has begun to arrive. It goes on only in calls of poll.
+func startRead(t *testing.T) (link rdma.Link, into []byte, poll func()) {
+	from, into := bytes.Repeat([]byte{1}, 64<<20), make([]byte, 64<<20)
+	t.Cleanup(func() { runtime.KeepAlive([][]byte{from, into}) })
+	transport := Transport{Provider: "tcp;ofi_rxm", Software: true}
+	reader, _ := openPort(t, transport)
+	owner, described := openPort(t, transport)
+	poll = func() {
+		for _, p := range []*port{owner, reader} {
+			_, err := p.Poll(make([]rdma.Completion, 1))
+			require.NoError(t, err)
+		}
+	}
+	region, err := owner.Register(from, rdma.Offered)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, region.Closer.Close()) })
+	link, err = reader.NewLink(&rdma.Peer{Address: described.Address})
+	require.NoError(t, err)
+	require.NoError(t, link.Connect(1))
+	for err = rdma.ErrBusy; errors.Is(err, rdma.ErrBusy); poll() {
+		_, err = link.Post(&rdma.Request{Op: rdma.Read, Local: rdma.Span{Bytes: into}, Remote: region.Remote})
+	}
+	require.NoError(t, err)
+	for into[0] == 0 {
+		poll()
+	}
+	return link, into, poll
+}
+
+func TestCloseWhileAReadArrives(t *testing.T) {
+	if strings.Contains(*providers, "tcp") {
+		startRead(t)
+	}
+}
+
+// Once a call has failed, its buffer is the caller's again.
+func TestBreakEndsARead(t *testing.T) {
+	if !strings.Contains(*providers, "tcp") {
+		return
+	}
+	if closingCrashesReads() {
+		t.Skip("it needs libfabric 1.18")
+	}
+	link, into, poll := startRead(t)
+	link.Break()
+	clear(into)
+	for range 100 {
+		poll()
+	}
+	require.Zero(t, bytes.Count(into, []byte{1}))
+}
+
 func TestAProviderThatIsMissingIsNamed(t *testing.T) {
 	_, err := Transport{Provider: "nowhere"}.Open(transports.Config{})
 	require.ErrorContains(t, err, `libfabric has no provider "nowhere" with reliable datagrams and RDMA here`)
@@ -75,6 +140,9 @@ func TestChoiceOfDomains(t *testing.T) {
 	}{
 		{Transport{}, sockets, false, "no provider has hardware here; " + tcp + software},
 		{Transport{}, after(at("psm3", "eth0", "")), false, "no provider has hardware here; psm3" + software},
+		{Transport{}, after(at(verbs, "mlx5_0", "10.0.0.1/8"), at("cxi", "cxi0", "")), false, "cxi0 on cxi"},
+		{Transport{Software: true}, after(at("tcp", "lo", "127.0.0.1/8")), true, "lo on tcp;ofi_rxm's 127.0.0.0/8"},
+		{Transport{Software: true, Provider: "tcp"}, after(at("tcp", "lo", "127.0.0.1/8")), true, "lo on tcp's 127.0.0.0/8"},
 		{Transport{}, after(at(verbs, "rxe0", "192.0.2.1/24")), false, "no provider has hardware here; " + verbs + software},
 		{Transport{}, append(after(), at("cxi", "cxi1", ""), at("cxi", "cxi0", "")), true, "cxi0 on cxi, cxi1 on cxi"},
 		{

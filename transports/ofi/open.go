@@ -35,13 +35,28 @@ func configure(processes int) {
 	setDefault("FI_UNIVERSE_SIZE", max(processes, leastPeers))
 	// Over TCP, ofi_rxm would fill 64 MiB with receives of its own. This is what it takes over verbs.
 	setDefault("FI_OFI_RXM_MSG_RX_SIZE", 128)
+	// Or else ofi_rxm goes on with the reads and writes of a link that is broken.
+	if !closingCrashesReads() {
+		setDefault("FI_AV_REMOVE_CLEANUP", 1)
+	}
+	// Within a machine efa would use the provider shm, with the faults that isShm lists, and then has no descriptor to wait for.
+	setDefault("FI_EFA_ENABLE_SHM_TRANSFER", 0)
 }
 
 func setDefault(variable string, value int) {
 	_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), strconv.Itoa(value)))
 }
 
-func (t Transport) open(config transports.Config) ([]transports.Module, error) {
+func (t Transport) open(config transports.Config) (modules []transports.Module, err error) {
+	err = t.withPorts(config, func(ports []*port) error {
+		modules, err = rdma.Open(t.Name(), config, ports)
+		return err
+	})
+	return modules, err
+}
+
+// withPorts calls open with a port for each chosen domain. They can be opened only within that call.
+func (t Transport) withPorts(config transports.Config, open func([]*port) error) error {
 	configuring.Do(func() { configure(config.Processes) })
 	var provider *C.char
 	if t.Provider != "" {
@@ -49,9 +64,9 @@ func (t Transport) open(config transports.Config) ([]transports.Module, error) {
 	}
 	var first *C.struct_fi_info
 	if result := C.get_info(provider, &first); result == -C.FI_ENODATA {
-		return nil, fmt.Errorf("libfabric has no provider%s with reliable datagrams and RDMA here; fi_info lists those that it has", t.wanted())
+		return fmt.Errorf("libfabric has no provider%s with reliable datagrams and RDMA here; fi_info lists those that it has", t.wanted())
 	} else if result != 0 {
-		return nil, failed("fi_getinfo", result)
+		return failed("fi_getinfo", result)
 	}
 	defer C.fi_freeinfo(first)
 	var infos []*C.struct_fi_info
@@ -62,13 +77,13 @@ func (t Transport) open(config transports.Config) ([]transports.Module, error) {
 	}
 	chosen, err := t.choose(domains, config.OneMachine)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	ports := make([]*port, len(chosen))
 	for i, d := range chosen {
 		ports[i] = &port{domain: d, info: infos[d.index], job: string(config.Secret)}
 	}
-	return rdma.Open(t.Name(), config, ports)
+	return open(ports)
 }
 
 func (t Transport) wanted() string {
@@ -107,6 +122,13 @@ func failed[T C.int | C.ssize_t](call string, result T) error {
 		return os.NewSyscallError(call, syscall.Errno(code))
 	}
 	return os.NewSyscallError(call, errors.New(C.GoString(C.fi_strerror(C.int(code)))))
+}
+
+func closed(result C.int) error {
+	if result != 0 {
+		return failed("fi_close", result)
+	}
+	return nil
 }
 
 // posted describes the result of a call that may ask to be repeated.

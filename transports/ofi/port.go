@@ -6,6 +6,7 @@ package ofi
 import "C"
 
 import (
+	"errors"
 	"net/netip"
 	"sync"
 	"unsafe"
@@ -29,9 +30,17 @@ type port struct {
 	// mu is held for every call on the domain, which was opened with FI_THREAD_DOMAIN.
 	mu        sync.Mutex
 	receiving [][]byte         // the buffer of each ID that is a posted receive
+	reading   []bool           // by ID
 	links     map[uint64]*link // by their tokens
 	ready     []rdma.Completion
-	regions   []*region // that are closed, for reuse
+	refused   []receive          // by the provider, for now
+	regions   []*region          // that are closed, for reuse
+	lasting   []*C.struct_fid_mr // that are closed after the endpoint
+}
+
+type receive struct {
+	id   int
+	into rdma.Span
 }
 
 // maxName is the longest address of an endpoint.
@@ -40,6 +49,7 @@ const maxName = 256
 func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	info := p.info
 	p.info, p.receiving, p.links = nil, make([][]byte, setup.IDs), make(map[uint64]*link)
+	p.reading = make([]bool, setup.IDs)
 	p.mrMode, p.inject = info.domain_attr.mr_mode, int(info.tx_attr.inject_size)
 	p.keyMask = 1<<(8*min(info.domain_attr.mr_key_size, 8)) - 1
 	p.c = C.new_port(C.size_t(setup.IDs))
@@ -75,12 +85,37 @@ func (p *port) Receive(id int, into rdma.Span) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.receiving[id] = into.Bytes
-	return posted("fi_recv", C.post_receive(p.c, C.size_t(id), span(into)))
+	return p.post(receive{id, into})
+}
+
+// post leaves a receive to a later Poll if the provider has no room for it, as cxi has none under flow control.
+func (p *port) post(r receive) error {
+	result := C.post_receive(p.c, C.size_t(r.id), span(r.into))
+	if result == -C.FI_EAGAIN {
+		p.refused = append(p.refused, r)
+		return nil
+	}
+	return posted("fi_recv", result)
+}
+
+// postRefused stops at the first that is refused again.
+func (p *port) postRefused() (err error) {
+	for n := len(p.refused); err == nil && n > 0 && n == len(p.refused); n-- {
+		r := p.refused[n-1]
+		p.refused = p.refused[:n-1]
+		err = p.post(r)
+	}
+	return err
 }
 
 func (p *port) Poll(batch []rdma.Completion) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if len(p.refused) > 0 {
+		if err := p.postRefused(); err != nil {
+			return 0, err
+		}
+	}
 	for len(p.ready) == 0 {
 		n := C.poll_port(p.c)
 		if n < 0 {
@@ -116,13 +151,14 @@ func (p *port) complete(polled *C.struct_completion) {
 			return
 		}
 	}
+	p.reading[c.ID] = false
 	p.ready = append(p.ready, c)
 }
 
 func (p *port) Arm() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.armed = p.fd >= 0 && C.try_wait(p.c) == 0
+	p.armed = p.fd >= 0 && len(p.refused) == 0 && C.try_wait(p.c) == 0
 	return nil
 }
 
@@ -131,12 +167,16 @@ func (p *port) Close() error {
 		return nil
 	}
 	p.Interrupt()
+	if !p.mayClose() {
+		return nil
+	}
 	return p.leave()
 }
 
 func (p *port) destroy() error {
-	if result := C.close_port(p.c); result != 0 {
-		return failed("fi_close", result)
+	err := closed(C.close_endpoint(p.c))
+	for _, mr := range p.lasting {
+		err = errors.Join(err, closed(C.close_region(mr)))
 	}
-	return nil
+	return errors.Join(err, closed(C.close_port(p.c)))
 }

@@ -49,20 +49,24 @@ func (p *port) Register(b []byte, use rdma.Use) (rdma.Region, error) {
 	if p.mrMode&C.FI_MR_VIRT_ADDR == 0 {
 		address = 0
 	}
+	registered := rdma.Region{Key: uint64(r.descriptor), Remote: rdma.Remote{Address: uint64(address), Key: uint64(r.key)}}
+	// Posted receives use a region until the endpoint closes. Only one that is bound to the endpoint must close before it.
+	if use == rdma.Buffers && p.mrMode&C.FI_MR_ENDPOINT == 0 {
+		p.lasting = append(p.lasting, r.mr)
+		return registered, nil
+	}
 	if len(p.regions) == 0 {
 		p.regions = append(p.regions, &region{port: p})
 	}
 	own := p.regions[len(p.regions)-1]
 	own.mr, p.regions = r.mr, p.regions[:len(p.regions)-1]
-	return rdma.Region{Key: uint64(r.descriptor), Remote: rdma.Remote{Address: uint64(address), Key: uint64(r.key)}, Closer: own}, nil
+	registered.Closer = own
+	return registered, nil
 }
 
 func (r *region) Close() error {
 	r.port.mu.Lock()
 	defer r.port.mu.Unlock()
 	r.port.regions = append(r.port.regions, r)
-	if result := C.close_region(r.mr); result != 0 {
-		return failed("fi_close", result)
-	}
-	return nil
+	return closed(C.close_region(r.mr))
 }

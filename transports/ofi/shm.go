@@ -46,8 +46,8 @@ func (p *port) leave() (err error) {
 		return nil
 	}
 	delete(shmJobs.of, p.job)
-	for _, closed := range job.ports {
-		err = errors.Join(err, closed.destroy())
+	for _, each := range job.ports {
+		err = errors.Join(err, each.destroy())
 	}
 	return err
 }
