@@ -63,7 +63,7 @@ func (t Transport) withPorts(config transports.Config, open func([]*port) error)
 		provider = C.CString(t.Provider)
 	}
 	var first *C.struct_fi_info
-	if result := C.get_info(provider, &first); result == -C.FI_ENODATA {
+	if result := C.get_info(provider, &first); result == -C.FI_ENODATA { //nolint:gocritic // it sees the code that cgo generates
 		return fmt.Errorf("libfabric has no provider%s with reliable datagrams and RDMA here; fi_info lists those that it has", t.wanted())
 	} else if result != 0 {
 		return failed("fi_getinfo", result)
