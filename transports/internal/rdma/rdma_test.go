@@ -140,15 +140,32 @@ func TestAnOfferThatCannotBeReadFailsItsStream(t *testing.T) {
 	require.EqualError(t, next(t, b.placed), "wire port: the remote key is bad")
 }
 
+// completeNextReceive gives c to the oldest receive, which then holds an empty frame.
+func (p *process) completeNextReceive(c Completion) {
+	p.wire.mu.Lock()
+	defer p.wire.mu.Unlock()
+	port := p.port.(*testPort)
+	clear(port.receives[0].Local.Bytes)
+	c.ID, port.receives = port.receives[0].ID, port.receives[1:]
+	port.done = append(port.done, c)
+	port.signal()
+}
+
+func TestAPeerIsNotHeardUntilItHasProvedTheSecret(t *testing.T) {
+	job := startJob(t, 2, time.Hour)
+	a, e := job[0], job[0].to[1]
+	require.NoError(t, job[1].Close())
+	require.NoError(t, e.Send(transports.Header{}, nil))
+	require.Nil(t, a.Greeted(greeting{Kind: hello, Process: 1}.seal(nil, []byte("other"), &e.card, a.card())))
+	a.completeNextReceive(Completion{Size: MaxPrefix + headSize, From: &e.peer})
+	require.ErrorIs(t, next(t, a.lost), errMessage)
+	require.Empty(t, a.frames)
+}
+
 // ibv_poll_cq leaves the length of a failed completion undefined, so it may be that of an earlier read.
 func TestAFailedReceiveMayHaveAnySize(t *testing.T) {
 	a, b := startPair(t)
-	port := b.port.(*testPort)
-	b.wire.mu.Lock()
-	port.done = append(port.done, Completion{ID: port.receives[0].ID, Size: segmentSize, From: &b.to[0].peer, Err: os.ErrInvalid})
-	port.receives = port.receives[1:]
-	b.wire.mu.Unlock()
-	port.signal()
+	b.completeNextReceive(Completion{Size: segmentSize, From: &b.to[0].peer, Err: os.ErrInvalid})
 	require.ErrorIs(t, next(t, b.lost), os.ErrInvalid)
 	require.ErrorIs(t, next(t, a.lost), ErrDisconnected)
 }
@@ -170,6 +187,34 @@ func TestOnlyASenderThatNeedsItGetsAWiderWindow(t *testing.T) {
 		exchangeFrame(t, a, b)
 	}
 	require.Equal(t, [2]int{firstWindow, maxWindow}, [2]int{a.window(1), b.window(0)})
+}
+
+// Providers size their queues by that bound.
+func TestWindowsTogetherWidenOnlySoFar(t *testing.T) {
+	a, b := startPair(t)
+	b.Module.mu.Lock()
+	b.receives.widening = maxWidening - firstWindow
+	b.Module.mu.Unlock()
+	for range 100 {
+		exchangeFrame(t, a, b)
+	}
+	require.Equal(t, 2*firstWindow, b.window(0))
+}
+
+func TestALinkOwesOnlySoManyCompletions(t *testing.T) {
+	a, b := startPair(t)
+	start, e := expose(t, b, make([]byte, 8)), a.to[1]
+	a.draining.Lock()
+	defer a.draining.Unlock()
+	for range 2 * MaxLinkRequests {
+		e.Write(make([]byte, 8), start, func(error) {})
+	}
+	a.Module.mu.Lock()
+	defer a.Module.mu.Unlock()
+	for e.refused != nil {
+		a.reissue()
+	}
+	require.Equal(t, MaxLinkRequests, e.posted)
 }
 
 func TestTheReceivesOfALostPeerServeTheNext(t *testing.T) {
