@@ -81,7 +81,7 @@ func (x *exposure) Close() error {
 		return nil
 	}
 	x.of.open = slices.Delete(x.of.open, i, i+1)
-	return x.region.release()
+	return x.release()
 }
 
 // close closes those that are left.

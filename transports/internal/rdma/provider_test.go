@@ -157,9 +157,10 @@ func (p *testPort) Await() error {
 
 type testLink struct {
 	*testPort
-	peer   *Peer
-	to     *testPort
-	broken bool
+	peer      *Peer
+	to        *testPort
+	broken    bool
+	greetings int // calls of Greet
 }
 
 func (p *testPort) NewLink(peer *Peer) (Link, error) {
@@ -192,11 +193,14 @@ func (l *testLink) finish(c Completion) {
 func (l *testLink) Greet(id int, greeting Span) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if rand.N(4) == 0 {
+	// The wait for a repeat doubles, so faults without end would now and then outlast any timeout.
+	l.greetings++
+	reliable := l.greetings > 4
+	if !reliable && rand.N(3) == 0 {
 		return ErrBusy
 	}
 	l.finish(Completion{ID: id})
-	if stage(greeting.Bytes[MaxPrefix+5]) == leaving || rand.N(4) > 0 {
+	if reliable || stage(greeting.Bytes[MaxPrefix+5]) == leaving || rand.N(3) > 0 {
 		l.to.arrivals = append(l.to.arrivals, arrival{l, slices.Clone(greeting.Bytes), nil})
 		l.to.match()
 	}
