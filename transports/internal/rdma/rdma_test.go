@@ -72,7 +72,7 @@ func startJob(t *testing.T, n int, timeout time.Duration) []*process {
 }
 
 func startPair(t *testing.T) (a, b *process) {
-	job := startJob(t, 2, patience)
+	job := startJob(t, 2, time.Hour) // a heartbeat would hide a missed wake-up
 	exchangeFrame(t, job[0], job[1])
 	exchangeFrame(t, job[1], job[0])
 	return job[0], job[1]

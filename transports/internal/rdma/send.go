@@ -185,9 +185,9 @@ func (e *endpoint) issue(b *buffer) {
 	case errors.Is(err, ErrBusy):
 		s := &e.module.sends
 		if !e.module.anyBusy.Load() {
+			e.module.anyBusy.Store(true) // first, as the timer's sweep reads it without mu
 			s.wait = firstRetry
 			s.retry.Reset(s.wait)
-			e.module.anyBusy.Store(true)
 		}
 		e.refused = b
 		s.busy.push(e)
