@@ -29,7 +29,7 @@ func builtIn(values *params.Values) []transports.Transport {
 		verbs.Transport{
 			Devices: values.VerbsDevices, GIDIndex: values.VerbsGIDIndex, Partition: values.VerbsPartition,
 			ServiceLevel: values.VerbsServiceLevel, TrafficClass: values.VerbsTrafficClass,
-			RetransmitTimeout: values.VerbsRetransmitTimeout, NoPaging: !values.VerbsPaging,
+			RetransmitTimeout: values.VerbsRetransmitTimeout, NoPaging: !values.VerbsPaging, StrictOrder: values.VerbsStrictOrder,
 		},
 		ofi.Transport{Provider: values.OFIProvider, Domains: values.OFIDomains, Software: values.Transports.Demands("ofi")},
 		udapl.Transport{Include: values.UDAPLInclude, Unasked: !values.Transports.Demands("udapl")},

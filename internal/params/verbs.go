@@ -17,6 +17,7 @@ type Verbs struct {
 	VerbsServiceLevel                uint8
 	VerbsRetransmitTimeout           time.Duration // 0 for auto
 	VerbsPaging                      bool
+	VerbsStrictOrder                 bool
 }
 
 var verbs = []Param{
@@ -90,6 +91,15 @@ var verbs = []Param{
 		"Whether verbs uses memory without locking it, on a device that can.",
 		func(v *Values, text string) (err error) {
 			v.VerbsPaging, err = parseSwitch(text, "auto")
+			return err
+		},
+	},
+	{
+		"verbs_relaxed_ordering", "auto, off", "auto",
+		"Whether verbs lets a device reorder its writes to memory other than a window's.",
+		func(v *Values, text string) error {
+			relaxed, err := parseSwitch(text, "auto")
+			v.VerbsStrictOrder = !relaxed
 			return err
 		},
 	},

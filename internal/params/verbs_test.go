@@ -13,10 +13,10 @@ func TestVerbsParameters(t *testing.T) {
 	require.Equal(t, Verbs{VerbsDevices: []string{}, VerbsPaging: true}, defaults.Verbs)
 
 	v, err := resolve("MPIGO_VERBS_DEVICES=mlx5_0, mlx5_1:2", "MPIGO_VERBS_GID_INDEX=0", "MPIGO_VERBS_PKEY=0x8001", "MPIGO_VERBS_SERVICE_LEVEL=3",
-		"MPIGO_VERBS_TRAFFIC_CLASS=0", "MPIGO_VERBS_RETRANSMIT_TIMEOUT=4s", "MPIGO_VERBS_ON_DEMAND_PAGING=off",
+		"MPIGO_VERBS_TRAFFIC_CLASS=0", "MPIGO_VERBS_RETRANSMIT_TIMEOUT=4s", "MPIGO_VERBS_ON_DEMAND_PAGING=off", "MPIGO_VERBS_RELAXED_ORDERING=off",
 		"MPIGO_OFI_PROVIDER=tcp;ofi_rxm", "MPIGO_OFI_DOMAINS=eth0,eth1", "MPIGO_UDAPL_INCLUDE=ofa-v2-ib0,10.0.0.0/8")
 	require.NoError(t, err)
-	require.Equal(t, Verbs{[]string{"mlx5_0", "mlx5_1:2"}, new(uint8(0)), new(uint8(0)), 1, 3, 4 * time.Second, false}, v.Verbs)
+	require.Equal(t, Verbs{[]string{"mlx5_0", "mlx5_1:2"}, new(uint8(0)), new(uint8(0)), 1, 3, 4 * time.Second, false, true}, v.Verbs)
 	require.Equal(t, OFI{"tcp;ofi_rxm", []string{"eth0", "eth1"}}, v.OFI)
 	require.Equal(t, UDAPL{[]string{"ofa-v2-ib0", "10.0.0.0/8"}}, v.UDAPL)
 	require.Equal(t, defaults.Hash(), v.Hash(), "processes may differ in them")

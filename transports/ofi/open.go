@@ -33,8 +33,10 @@ func configure(processes int) {
 	// It makes its queues for so many peers: by default 1024, which is too long for some devices and too short for some jobs.
 	const leastPeers = 64
 	setDefault("FI_UNIVERSE_SIZE", max(processes, leastPeers))
-	// Over TCP, ofi_rxm would fill 64 MiB with receives of its own. This is what it takes over verbs.
-	setDefault("FI_OFI_RXM_MSG_RX_SIZE", 128)
+	// With a receive queue for each connection, ofi_rxm posts to one that it has freed if a message arrives as it closes.
+	setDefault("FI_OFI_RXM_USE_SRX", 1)
+	// It would fill the shared queue with 4096 buffers of its own, which is 64 MiB, however small the job.
+	setDefault("FI_OFI_RXM_MSG_RX_SIZE", min(max(8*processes, 128), 4096))
 	// Or else ofi_rxm goes on with the reads and writes of a link that is broken.
 	if !closingCrashesReads() {
 		setDefault("FI_AV_REMOVE_CLEANUP", 1)

@@ -27,6 +27,7 @@ type choice struct {
 	gid                        netip.Prefix // with the length of its subnet; IPv4 where RoCE maps one
 	pkeyIndex                  uint16
 	serviceLevel, trafficClass uint8
+	unwanted                   device.Access // of any region
 }
 
 func (p choice) String() string { return fmt.Sprintf("%s:%d", p.name, p.Number) }
@@ -127,6 +128,9 @@ func (p *choice) prepare(t Transport, h device.Host) error {
 	}
 	if t.NoPaging {
 		p.limits.Paging = device.NoPaging
+	}
+	if t.StrictOrder {
+		p.unwanted = device.Relaxed
 	}
 	p.serviceLevel = t.ServiceLevel
 	if t.TrafficClass != nil {

@@ -102,15 +102,15 @@ func TestRegistrationOverlapsThePeersAndTheTransfer(t *testing.T) {
 	})
 }
 
-func TestOnlyAWindowKeepsStrictOrder(t *testing.T) {
+func TestOnlyAWindowKeepsStrictOrderByDefault(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
-		a, b := startPair(t, r)
+		a, b := startPair(t, r, func(p *process) { p.transport.StrictOrder = p.config.Process == 1 })
 		exchangeStream(t, a, b, noise(mib))
 		target := make([]byte, mib+8)
 		roundTrip(t, b.to[0], target, expose(t, a, target), mib)
 		for _, p := range []*process{a, b} {
 			for _, access := range p.accesses {
-				require.Equal(t, access&device.RemoteWrite == 0, access&device.Relaxed != 0)
+				require.Equal(t, p == a && access&device.RemoteWrite == 0, access&device.Relaxed != 0)
 			}
 		}
 	})

@@ -116,7 +116,7 @@ func (p *port) registerOwn() error {
 	}
 	// The kernel keeps this region in step with the page tables, so it is never stale. No peer may use it.
 	// Some kernels' mlx5 refuses it relaxed ordering, on a device that cannot change that in an existing key.
-	for _, order := range []device.Access{device.Relaxed, 0} {
+	for _, order := range []device.Access{device.Relaxed &^ p.unwanted, 0} {
 		if all, err := p.Device.Register(nil, device.LocalWrite|device.OnDemand|order); err == nil {
 			p.regions = append(p.regions, all)
 			break
@@ -139,9 +139,10 @@ func (p *port) Register(b []byte, use rdma.Use) (rdma.Region, error) {
 	if len(p.regions) > 1 && (use == rdma.Source || use == rdma.Sink) {
 		return rdma.Region{Key: p.regions[1].Key}, nil
 	}
-	region, err := p.Device.Register(b, accesses[use])
+	access := accesses[use] &^ p.unwanted
+	region, err := p.Device.Register(b, access)
 	if err != nil && use != rdma.Buffers && p.limits.Paging != device.NoPaging {
-		return p.Device.Register(b, accesses[use]|device.OnDemand)
+		return p.Device.Register(b, access|device.OnDemand)
 	}
 	return region, err
 }

@@ -34,6 +34,8 @@ type Transport struct {
 	RetransmitTimeout time.Duration
 	// NoPaging keeps a device from using memory that is not locked.
 	NoPaging bool
+	// StrictOrder keeps a device's writes to all memory in order.
+	StrictOrder bool
 }
 
 // Name returns "verbs".

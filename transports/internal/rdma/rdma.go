@@ -14,6 +14,7 @@ package rdma
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -67,11 +68,18 @@ func (r *Reasons) Add(subject string, err error) {
 	(*r)[i].subjects = append((*r)[i].subjects, subject)
 }
 
+// maxSubjects is how many are named with one reason.
+const maxSubjects = 4
+
 // Err returns them on one line, each once.
 func (r Reasons) Err() error {
 	var parts []string
 	for _, reason := range r {
-		parts = append(parts, strings.Join(reason.subjects, ", ")+": "+reason.text)
+		subjects := strings.Join(reason.subjects[:min(len(reason.subjects), maxSubjects)], ", ")
+		if more := len(reason.subjects) - maxSubjects; more > 0 {
+			subjects += fmt.Sprintf(" and %d more", more)
+		}
+		parts = append(parts, subjects+": "+reason.text)
 	}
 	return errors.New(strings.Join(parts, "; "))
 }

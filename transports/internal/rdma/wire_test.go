@@ -90,6 +90,10 @@ func TestEachReasonIsGivenOnce(t *testing.T) {
 		r.Add(pair[0], errors.New(pair[1]))
 	}
 	require.EqualError(t, r.Err(), "a, c: down; b: busy")
+	for _, subject := range []string{"d", "e", "f", "g"} {
+		r.Add(subject, errors.New("down"))
+	}
+	require.EqualError(t, r.Err(), "a, c, d, e and 2 more: down; b: busy")
 }
 
 func TestSignatureBindsSecretAndModules(t *testing.T) {
