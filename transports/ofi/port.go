@@ -77,8 +77,7 @@ func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	} else if !p.isHardware() {
 		d.Latency = 10
 	}
-	p.fd = int(p.c.wait_fd)
-	return d, nil
+	return d, p.open(int(p.c.wait_fd))
 }
 
 func (p *port) Receive(id int, into rdma.Span) error {
