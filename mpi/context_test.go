@@ -169,7 +169,12 @@ func cancelInTheMiddle(t testing.TB, world *mpi.Comm, call func(*mpi.Comm) error
 			require.ErrorIs(t, err, mpi.ErrRevoked)
 		}
 	}
-	requireError(t, blockers["Recv"](c, 0), mpi.ErrRevoked, "Recv", "rank 0")
+	err := blockers["Recv"](c, 0)
+	requireError(t, err, mpi.ErrRevoked, "Recv")
+	// Rank 0's notice may need a new connection, and be overtaken by the answer of a rank that has heard it and freed c.
+	if c.Rank() == 0 || !strings.Contains(err.Error(), "the receiver has freed it") {
+		require.ErrorContains(t, err, "rank 0")
+	}
 	require.ErrorIs(t, mpi.Send(c, []int{1}, 0, 0), mpi.ErrRevoked)
 	require.ErrorIs(t, call(c), mpi.ErrRevoked)
 	require.NoError(t, c.Free())
