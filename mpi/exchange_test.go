@@ -86,7 +86,7 @@ func TestExchangeAgreesWithASerialModel(t *testing.T) {
 func TestExchangeOnRandomLayouts(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		ranks := rapid.IntRange(1, 9).Draw(rt, "ranks")
-		l := rapid.SampledFrom(layouts).Filter(func(l layout) bool { return l.shape == nil || ranks > 1 }).Draw(rt, "layout")
+		l := rapid.SampledFrom(askedLayouts()).Filter(func(l layout) bool { return l.shape == nil || ranks > 1 }).Draw(rt, "layout")
 		plans := exchangePlans(ranks).Draw(rt, "plans")
 		require.NoError(rt, job{l, ranks, nil}.run(t.Context(), t, func(c *mpi.Comm) error { return followPlans(c, plans) }))
 	})

@@ -43,6 +43,14 @@ var layouts = []layout{
 	{name: "mixed", shape: func(int) (int, int) { return 2, 2 }},
 }
 
+// askedLayouts returns the one that -layout names, or else all.
+func askedLayouts() []layout {
+	if i := slices.IndexFunc(layouts, func(l layout) bool { return l.name == *onlyLayout }); i >= 0 {
+		return layouts[i : i+1]
+	}
+	return layouts
+}
+
 // suits leaves out the jobs that would show nothing new for their cost. The
 // mixed layout takes large jobs through both transports.
 func (l layout) suits(ranks int) bool {
