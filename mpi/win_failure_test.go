@@ -110,13 +110,13 @@ func TestAFailedFreeKeepsThePartUntilAllHaveLeft(t *testing.T) {
 func TestOperationsEndWhenTheirLinkIsLost(t *testing.T) {
 	rail := &faultyRail{name: "rail", slow: true, released: true}
 	require.ErrorContains(t, placed(3, 3, 1, mpi.WithTransport(rail), mpi.WithParam("transports", "rail")).run(t.Context(), t, func(c *mpi.Comm) error {
-		w := must(mpi.AllocWin[int32](c, long))
+		w := must(mpi.AllocWin[int32](c, long+1))
 		if err := c.Barrier(); c.Rank() != 1 {
 			return errors.Join(err, mpi.Ssend(c, int32s(0), 1, c.Rank()), errorOf(c.Probe(1, 0)))
 		}
 		expect(t, c, 0, 0, 2, 2)
 		rail.hold()
-		reqs := []mpi.Request{w.Iget(int32s(1), 2, 0), w.Iput(int32s(long), 2, 0)}
+		reqs := []mpi.Request{w.Iget(int32s(1), 2, long), w.Iput(int32s(long), 2, 0)}
 		rail.cut(1, 2)
 		for _, req := range reqs {
 			require.ErrorIs(t, errorOf(req.Wait()), mpi.ErrAborted)
