@@ -136,9 +136,8 @@ func (e *endpoint) open() {
 	e.connected = true
 	e.flush()
 	e.module.unlock()
-	for lane := range streamLanes {
-		e.openLane(lane)
-	}
+	e.module.mu.Lock()
+	e.fillLanes()
 	e.admit()
 }
 

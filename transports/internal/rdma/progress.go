@@ -102,21 +102,21 @@ func (m *Module) sweep() bool {
 	return m.drain()
 }
 
-// background makes the progress that no rank does. While ranks poll it leaves the
-// port unarmed, which spares them interrupts, and looks after every checkInterval.
-// Otherwise it sleeps until there is a completion.
+// background makes the progress that no rank does. While ranks poll it leaves the port alone, and
+// looks again after every checkInterval. Arming it would cost them interrupts, and polling it would
+// leave them to spin on the core that the poll needs. Otherwise it sleeps until there is a completion.
 func (m *Module) background() {
 	timer := time.NewTimer(checkInterval)
 	defer timer.Stop()
 	for !m.halted.Load() {
 		switch {
-		case m.sweep():
-		case m.polled.Swap(false) && m.watchers.Load() == 0:
+		case m.ranksPoll():
 			timer.Reset(checkInterval)
 			select {
 			case <-timer.C:
 			case <-m.watched:
 			}
+		case m.sweep():
 		default:
 			if err := m.sleep(); err != nil {
 				m.Fail(err) // after Close, which is the usual reason, this does nothing
@@ -124,6 +124,20 @@ func (m *Module) background() {
 			}
 		}
 	}
+}
+
+// ranksPoll reports whether a rank has polled since the last call, and none sleeps. One
+// poll may outlast checkInterval, as a provider on sockets moves the bytes within it.
+func (m *Module) ranksPoll() bool {
+	polled := m.polled.Swap(false)
+	if m.watchers.Load() > 0 {
+		return false
+	}
+	if polled || !m.draining.TryLock() {
+		return true
+	}
+	m.draining.Unlock()
+	return false
 }
 
 // sleep returns when there may be a completion. One that came before the port

@@ -10,9 +10,11 @@ import (
 )
 
 const (
-	// streamLanes is how many streams to one peer are under way at a time, which
-	// bounds the memory that is registered for it.
-	streamLanes = 4
+	// streamLanes is how many streams to one peer are under way at a time. With fewer the
+	// network idles while an answer and the next offer cross it.
+	streamLanes = 16
+	// maxStreaming is how long they may be together, which bounds the memory that is registered for the peer.
+	maxStreaming = 4 * transports.MaxStream
 	// maxCopied is the longest stream or transfer that is not worth registering.
 	maxCopied = 32 << 10
 	// segmentSize is the most that is registered at once, so that one segment travels
@@ -46,10 +48,10 @@ type stream struct {
 
 // streams is what a connection has of them.
 type streams struct {
-	lanes   [streamLanes]*stream
-	idle    [streamLanes]bool // none is until the connection is established
-	waiting queue[*stream]    // for a lane
-	copies  queue[*stream]
+	waiting   queue[*stream]
+	lanes     [streamLanes]*stream // nil where idle
+	streaming int                  // the bytes of those
+	copies    queue[*stream]
 }
 
 // Stream implements transports.Endpoint.
@@ -64,13 +66,21 @@ func (e *endpoint) Stream(h transports.Header, payload []byte, done func(error))
 		return
 	}
 	m.users.Add(1)
-	s := m.streams.get(stream{endpoint: e, header: h, payload: payload, done: done, holds: 1})
-	if lane := slices.Index(e.idle[:], true); lane >= 0 {
-		s.begin(lane)
-	} else {
-		e.waiting.push(s)
-		m.mu.Unlock()
+	e.waiting.push(m.streams.get(stream{endpoint: e, header: h, payload: payload, done: done, holds: 1}))
+	e.fillLanes()
+}
+
+// fillLanes begins the streams that have waited longest, as far as there is room. The caller holds mu, which it releases.
+func (e *endpoint) fillLanes() {
+	for e.err == nil && e.connected && e.waiting.size > 0 {
+		lane := slices.Index(e.lanes[:], nil)
+		if lane < 0 || e.streaming+len(e.waiting.first().payload) > maxStreaming {
+			break
+		}
+		e.waiting.pop().begin(lane)
+		e.module.mu.Lock()
 	}
+	e.module.mu.Unlock()
 }
 
 func (s *stream) message(k kind, payload []byte, at Remote) message {
@@ -80,7 +90,8 @@ func (s *stream) message(k kind, payload []byte, at Remote) message {
 // begin sends a stream on an idle lane. The caller holds mu, which it releases.
 func (s *stream) begin(lane int) {
 	e, m := s.endpoint, s.endpoint.module
-	s.lane, e.lanes[lane], e.idle[lane] = lane, s, false
+	s.lane, e.lanes[lane] = lane, s
+	e.streaming += len(s.payload)
 	var unused *region
 	if len(s.payload) > maxCopied && e.maxRDMA() > 0 {
 		unused = s.offer()
@@ -166,16 +177,18 @@ func (m *Module) unlock() {
 
 // release ends one of the stream's holds, which may have failed.
 func (s *stream) release(err error) {
-	m := s.endpoint.module
-	m.mu.Lock()
+	e := s.endpoint
+	e.module.mu.Lock()
 	s.holds--
 	s.err = cmp.Or(s.err, err)
-	last := s.holds == 0
-	m.mu.Unlock()
-	if last {
-		s.endpoint.openLane(s.lane)
-		s.end(s.err)
+	if s.holds > 0 {
+		e.module.mu.Unlock()
+		return
 	}
+	e.lanes[s.lane] = nil
+	e.streaming -= len(s.payload)
+	e.fillLanes()
+	s.end(s.err)
 }
 
 func (s *stream) end(err error) {
@@ -185,17 +198,6 @@ func (s *stream) end(err error) {
 	m.mu.Unlock()
 	done(err)
 	m.users.Done()
-}
-
-// openLane gives a lane to the stream that has waited longest, if any.
-func (e *endpoint) openLane(lane int) {
-	e.module.mu.Lock()
-	if e.err == nil && e.waiting.size > 0 {
-		e.waiting.pop().begin(lane)
-		return
-	}
-	e.lanes[lane], e.idle[lane] = nil, true
-	e.module.mu.Unlock()
 }
 
 // abandonStreams fails what a stopped endpoint had yet to send.
