@@ -13,6 +13,8 @@ func (h linkHost) Runs(rank int) bool {
 	return rank < len(h.Router.mailboxes) && h.Router.mailboxes[rank] != nil
 }
 
+func (h linkHost) FirstRank() int { return h.Router.firstRank }
+
 // RTS drains the mailbox, as a sender in another process cannot.
 func (h linkHost) RTS(rank int, send *pml.Request) {
 	box := h.Router.mailboxes[rank]

@@ -18,6 +18,7 @@ type Router struct {
 	OneSided *osc.Engine
 
 	mailboxes  []*mailbox.Mailbox // by rank; nil for those of other processes
+	firstRank  int                // of this process
 	owners     []int32            // the process of each rank
 	links      []*pml.Link        // by process; nil for this one
 	inboxes    []inbox
@@ -36,7 +37,7 @@ type Router struct {
 func newRouter(j *Job, config *Config) *Router {
 	rt := &Router{
 		mailboxes: make([]*mailbox.Mailbox, config.Size), links: make([]*pml.Link, config.Processes), inboxes: make([]inbox, config.Processes),
-		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), own: ownInbox{j},
+		eagerLimit: cmp.Or(config.EagerLimit, -1), linkLimit: cmp.Or(config.LinkEagerLimit, -1), own: ownInbox{j}, firstRank: config.Ranks[0],
 	}
 	if traffic := config.Traffic; traffic != nil {
 		rt.counter = func(rt *Router, dest, bytes int) { traffic[rt.owners[dest]].Add(int64(bytes)) }

@@ -50,13 +50,14 @@ func (l *Link) Arrived(size int) {
 
 const creditsPerWindow = 8
 
-// credit gives the peer back what is no longer held, if that is worth a frame.
+// credit gives the peer back what is no longer held, if that is worth a frame. That takes the
+// rail of the peer's messages to this process, as another may have yet to connect.
 func (l *Link) credit() {
 	c := &l.credits
 	reported := c.reported.Load()
 	total := c.arrived.Load() - c.held.Load()
 	if total-reported >= max(c.window/creditsPerWindow, 1) && c.reported.CompareAndSwap(reported, total) {
-		l.send(0, transports.Header{uint64(total), 0, 0, uint64(credit)}, nil)
+		l.send(l.host.FirstRank(), transports.Header{uint64(total), 0, 0, uint64(credit)}, nil)
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 type Host interface {
 	// Runs reports whether a rank of the world is in this process.
 	Runs(rank int) bool
+	// FirstRank returns the least of those.
+	FirstRank() int
 	// RTS, Withdraw and Revoke pass on what the Matcher of such a rank must do.
 	RTS(rank int, send *Request)
 	Withdraw(rank int, send *Request)

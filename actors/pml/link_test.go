@@ -21,13 +21,15 @@ const testWindow = 16 << 10
 // test lets them through.
 type end struct {
 	*fixture
-	link    *Link
-	wires   []*wire
-	cause   error
-	control [][]byte // each followed by its channel
+	link      *Link
+	wires     []*wire
+	cause     error
+	firstRank int      // as it tells its link
+	control   [][]byte // each followed by its channel
 }
 
 func (*end) Runs(rank int) bool                      { return rank == 0 }
+func (e *end) FirstRank() int                        { return e.firstRank }
 func (e *end) RTS(_ int, send *Request)              { e.Arrive(&Message{Envelope: send.Envelope, Send: send}) }
 func (e *end) Withdraw(_ int, send *Request)         { e.Matcher.Withdraw(send, ErrWithdrawn) }
 func (e *end) Revoke(_ int, id Context, cause error) { e.Matcher.Revoke(id, cause) }
@@ -256,6 +258,14 @@ func FuzzLink(f *testing.F) {
 		}
 		require.Zero(t, recv.Buf[5000])
 	})
+}
+
+func TestCreditsTakeTheRailOfTheMessagesThatEarnThem(t *testing.T) {
+	_, b := linked()
+	b.link.Route.First, b.firstRank = b.link.Route.All, 3
+	b.link.Arrived(testWindow / creditsPerWindow)
+	require.Empty(t, b.wires[0].queue)
+	require.Len(t, b.wires[1].queue, 1)
 }
 
 func TestControlMessagesArriveWholeAndAfterEveryRail(t *testing.T) {
