@@ -365,6 +365,45 @@ func TestLittleIsRegisteredAtOnce(t *testing.T) {
 	require.Zero(t, a.registered(Source, Offered))
 }
 
+func TestShortStreamsFillEveryLane(t *testing.T) {
+	const count, size = streamLanes + 2, 2 * maxCopied
+	a, b := startPair(t)
+	results := make(chan error, count)
+	a.draining.Lock()
+	for range count {
+		a.to[1].Stream(transports.Header{}, make([]byte, size), func(err error) { results <- err })
+	}
+	during := a.registered(Offered)
+	a.draining.Unlock()
+	for range count {
+		require.NoError(t, next(t, b.placed))
+		require.NoError(t, next(t, results))
+	}
+	require.Equal(t, streamLanes*size, during)
+}
+
+func TestThePortIsLeftToRanksWhileTheyPoll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, b := startPair(t)
+		synctest.Wait()
+		for range 10 {
+			b.Poll()
+			require.NoError(t, a.to[1].Send(transports.Header{}, nil))
+			time.Sleep(checkInterval / 2)
+			synctest.Wait()
+			require.Empty(t, b.frames)
+			for len(b.frames) == 0 {
+				b.Poll()
+				a.Poll()
+			}
+			<-b.frames
+		}
+		start := time.Now()
+		exchangeFrame(t, a, b)
+		require.Less(t, time.Since(start), 3*checkInterval, "once they have stopped")
+	})
+}
+
 func TestAWindowStaysRegisteredForATransferThatUsesIt(t *testing.T) {
 	a, b := startPair(t)
 	ours, results := noise(segmentSize), make(chan error, 2)
