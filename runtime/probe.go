@@ -46,11 +46,25 @@ func (p *process) probe(ctx context.Context, d *modex.Directory) error {
 	if err != nil {
 		return err
 	}
-	var dead []deadRail // with the first reason for each
+	dead, err := deadRails(published, d)
+	if err != nil {
+		return err
+	}
+	for _, r := range dead {
+		if err := p.giveUp(r); err != nil {
+			return err
+		}
+	}
+	p.warnOf(dead)
+	return nil
+}
+
+// deadRails returns each rail that some process has published, with the first reason.
+func deadRails(published [][]byte, d *modex.Directory) (dead []deadRail, _ error) {
 	for process, data := range published {
 		var theirs []deadRail
 		if err := json.Unmarshal(data, &theirs); err != nil {
-			return fmt.Errorf("%s cannot join: the outcome of its probes is malformed: %w", d.Name(process), err)
+			return nil, fmt.Errorf("%s cannot join: the outcome of its probes is malformed: %w", d.Name(process), err)
 		}
 		for _, r := range theirs {
 			if !slices.ContainsFunc(dead, func(known deadRail) bool { return known.Transport == r.Transport && known.Rail == r.Rail }) {
@@ -58,7 +72,7 @@ func (p *process) probe(ctx context.Context, d *modex.Directory) error {
 			}
 		}
 	}
-	return p.giveUp(dead)
+	return dead, nil
 }
 
 func (p *process) probeOwn(ctx context.Context, d *modex.Directory) []deadRail {
@@ -77,23 +91,29 @@ func (p *process) probeOwn(ctx context.Context, d *modex.Directory) []deadRail {
 	return slices.DeleteFunc(outcomes, func(r deadRail) bool { return r == deadRail{} })
 }
 
-// giveUp closes the modules of dead rails. That is an error only if it leaves none of a transport that was asked for.
-func (p *process) giveUp(dead []deadRail) error {
-	var reasons []string
-	for _, r := range dead {
-		reasons, p.Routes.Missing = append(reasons, r.Error()), append(p.Routes.Missing, r)
-		i := slices.IndexFunc(p.Routes.Modules, r.carries)
-		if i < 0 {
-			continue
-		}
-		_ = p.Routes.Modules[i].Close() // its cause is known
-		p.Routes.Modules = slices.Delete(p.Routes.Modules, i, i+1)
-		if p.Params.Transports.Demands(r.Transport) && !slices.ContainsFunc(p.Routes.Modules, func(m *pml.Module) bool { return m.Transport == r.Transport }) {
-			return fmt.Errorf("%w: transport %s was asked for, but %w", fault.ErrArg, r.Transport, r)
-		}
+// giveUp closes the process's module on a dead rail, if it has one. That is an error only if it
+// leaves none of a transport that was asked for.
+func (p *process) giveUp(r deadRail) error {
+	i := slices.IndexFunc(p.Routes.Modules, r.carries)
+	if i < 0 {
+		return nil
 	}
-	if reasons != nil && p.identity.Process == 0 && p.Logger != nil {
-		p.Logger.Warn(strings.Join(reasons, "; ") + "; the job takes its other rails, or the next transport")
+	_ = p.Routes.Modules[i].Close() // its cause is known
+	p.Routes.Modules, p.Routes.Missing = slices.Delete(p.Routes.Modules, i, i+1), append(p.Routes.Missing, r)
+	if p.Params.Transports.Demands(r.Transport) && !slices.ContainsFunc(p.Routes.Modules, func(m *pml.Module) bool { return m.Transport == r.Transport }) {
+		return fmt.Errorf("%w: transport %s was asked for, but %w", fault.ErrArg, r.Transport, r)
 	}
 	return nil
+}
+
+// warnOf has the first process speak for the job.
+func (p *process) warnOf(dead []deadRail) {
+	if dead == nil || p.identity.Process != 0 || p.Logger == nil {
+		return
+	}
+	reasons := make([]string, len(dead))
+	for i, r := range dead {
+		reasons[i] = r.Error()
+	}
+	p.Logger.Warn(strings.Join(reasons, "; ") + "; the job takes its other rails, or the next transport")
 }
