@@ -32,9 +32,20 @@ func builtIn(values *params.Values) []transports.Transport {
 			RetransmitTimeout: values.VerbsRetransmitTimeout, NoPaging: !values.VerbsPaging, StrictOrder: values.VerbsStrictOrder,
 		},
 		ofi.Transport{Provider: values.OFIProvider, Domains: values.OFIDomains, Software: values.Transports.Demands("ofi")},
-		udapl.Transport{Include: values.UDAPLInclude, Unasked: !values.Transports.Demands("udapl")},
+		udapl.Transport{Include: values.UDAPLInclude},
 		sctp.Transport{Include: values.TCPInclude, Exclude: values.TCPExclude, Ports: values.Ports},
 	}
+}
+
+// mustBeNamed reports whether t is left unopened unless it is asked for. One that the program lacks is opened, to say so.
+func mustBeNamed(t transports.Transport) bool {
+	switch t.(type) {
+	case sctp.Transport:
+		return true
+	case udapl.Transport:
+		return udapl.Built
+	}
+	return false
 }
 
 // An Opened is the outcome of opening one transport.
@@ -83,11 +94,10 @@ func OpenTransports(values *params.Values, own []transports.Transport, config tr
 	for i, t := range known {
 		opened := &all[i]
 		_, isSelf := t.(self.Transport)
-		_, isSCTP := t.(sctp.Transport)
 		switch opened.Name = t.Name(); {
 		case !isSelf && !values.Transports.Wants(t.Name()):
 			opened.Err = errDeselected
-		case isSCTP && !values.Transports.Demands(t.Name()):
+		case mustBeNamed(t) && !values.Transports.Demands(t.Name()):
 			opened.Err = errUnasked
 		case !isSelf && config.Processes == 1:
 			opened.Err = errNeedless

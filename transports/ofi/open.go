@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
 	"strconv"
@@ -21,6 +20,7 @@ import (
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/internal/rdma"
+	"github.com/mpigo/mpigo/transports/internal/subnet"
 )
 
 var configuring sync.Once
@@ -73,7 +73,7 @@ func (t Transport) withPorts(config transports.Config, open func([]*port) error)
 	defer C.fi_freeinfo(first)
 	var infos []*C.struct_fi_info
 	var domains []domain
-	networks := rdma.Networks(net.InterfaceAddrs)
+	networks := subnet.Local()
 	for info := first; info != nil; info = info.next {
 		infos, domains = append(infos, info), append(domains, describe(len(infos), info, networks))
 	}
@@ -108,7 +108,7 @@ func describe(index int, info *C.struct_fi_info, networks []netip.Prefix) domain
 	case info.addr_format == C.FI_SOCKADDR_IN6:
 		ip = netip.AddrFrom16((*syscall.RawSockaddrInet6)(info.src_addr).Addr)
 	}
-	d.address = rdma.Subnet(ip, networks)
+	d.address = subnet.Of(ip, networks)
 	if d.core() == "verbs" {
 		device, _, _ := strings.Cut(d.name, "-")
 		path, _ := os.Readlink("/sys/class/infiniband/" + device)

@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/internal/epoll"
 	"github.com/mpigo/mpigo/transports/internal/rdma"
 )
 
@@ -77,7 +78,10 @@ func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 	} else if !p.isHardware() {
 		d.Latency = 10
 	}
-	return d, p.open(int(p.c.wait_fd))
+	if p.c.wait_fd >= 0 {
+		p.gate, err = epoll.NewGate(int(p.c.wait_fd))
+	}
+	return d, err
 }
 
 func (p *port) Receive(id int, into rdma.Span) error {
@@ -157,7 +161,7 @@ func (p *port) complete(polled *C.struct_completion) {
 func (p *port) Arm() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.armed = p.fd >= 0 && len(p.refused) == 0 && C.try_wait(p.c) == 0
+	p.armed = p.gate != nil && len(p.refused) == 0 && C.try_wait(p.c) == 0
 	return nil
 }
 

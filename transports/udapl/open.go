@@ -20,24 +20,27 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/internal/rdma"
+	"github.com/mpigo/mpigo/transports/internal/subnet"
 )
+
+// Built says whether the program has the transport.
+const Built = true
 
 // library is held for every call, as the providers say that they are not thread-safe.
 var library sync.Mutex
 
 func (t Transport) open(config transports.Config) ([]transports.Module, error) {
-	if t.Unasked {
-		return nil, errors.New(`it is used only when the parameter "transports" names it`)
+	include, err := subnet.ParseFilter(t.Include)
+	if err != nil {
+		return nil, err
 	}
 	// By default the library logs into the program's standard output, even each registration that fails.
 	if _, set := os.LookupEnv("DAPL_DBG_TYPE"); !set {
@@ -47,11 +50,11 @@ func (t Transport) open(config transports.Config) ([]transports.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &choice{include: t.Include, networks: rdma.Networks(net.InterfaceAddrs), taken: make(map[netip.Addr]string)}
+	c := &choice{include: include, networks: subnet.Local(), taken: make(map[netip.Addr]string)}
 	var ports []*port
 	for _, name := range names {
-		if c.mayWant(name) {
-			ports = append(ports, &port{name: name, choice: c, processes: config.Processes})
+		if include.IsEmpty() || include.MayMatch(name) {
+			ports = append(ports, &port{name: name, choice: c})
 		}
 	}
 	if ports == nil {
@@ -75,13 +78,9 @@ func listAdapters() (names []string, err error) {
 
 // A choice decides which adapters are used. An adapter's address is known only once it is open.
 type choice struct {
-	include  []string
+	include  subnet.Filter
 	networks []netip.Prefix
 	taken    map[netip.Addr]string // by which adapter
-}
-
-func (c *choice) mayWant(name string) bool {
-	return len(c.include) == 0 || slices.ContainsFunc(c.include, func(entry string) bool { return entry == name || strings.Contains(entry, "/") })
 }
 
 // subnet returns an adapter's address with its mask, or why it is not used. The registry
@@ -93,15 +92,11 @@ func (c *choice) subnet(name string, ip netip.Addr) (netip.Prefix, error) {
 	if other := c.taken[ip]; other != "" {
 		return netip.Prefix{}, fmt.Errorf("it has the address of %s", other)
 	}
-	for _, entry := range c.include {
-		if block, err := netip.ParsePrefix(entry); err == nil && block.Contains(ip) {
-			return netip.PrefixFrom(ip, block.Bits()), nil
-		}
-	}
-	if len(c.include) > 0 && !slices.Contains(c.include, name) {
+	address, included := c.include.Match(name, subnet.Of(ip, c.networks))
+	if !included && !c.include.IsEmpty() {
 		return netip.Prefix{}, errors.New(`left out by the parameter "udapl_include"`)
 	}
-	return rdma.Subnet(ip, c.networks), nil
+	return address, nil
 }
 
 // check describes the result of a call. A lack of resources may be one of locked memory.

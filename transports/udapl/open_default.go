@@ -8,6 +8,9 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
+// Built says whether the program has the transport.
+const Built = false
+
 func (Transport) open(transports.Config) ([]transports.Module, error) {
 	return nil, errors.New("this program was built without libdat2; build it with -tags udapl, on Linux and with cgo")
 }

@@ -23,9 +23,8 @@ import (
 
 // A port implements rdma.Port.
 type port struct {
-	name      string
-	choice    *choice
-	processes int
+	name   string
+	choice *choice
 
 	c       *C.struct_port
 	owner   rdma.Owner
@@ -61,9 +60,9 @@ func (p *port) Open(setup rdma.Setup) (d rdma.Description, err error) {
 		return d, err
 	}
 	// Each peer may have a greeting under way, a few events, and as many requests to connect.
-	others := setup.Requests + p.processes
+	others := setup.Requests + setup.Processes
 	receives := max(min(setup.Receives, int(p.c.attr.max_evd_qlen)-others), 0)
-	if result := C.create_dispatchers(p.c, C.int(others+receives), C.int(256+4*p.processes)); result != C.DAT_SUCCESS {
+	if result := C.create_dispatchers(p.c, C.int(others+receives), C.int(256+4*setup.Processes)); result != C.DAT_SUCCESS {
 		return d, check(C.GoString(p.c.failed), result)
 	}
 	eventfd, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
@@ -151,7 +150,8 @@ func (p *port) Arm() error {
 }
 
 func (p *port) Await() error {
-	_, err := p.events.Read(make([]byte, 8))
+	var count [8]byte
+	_, err := p.events.Read(count[:])
 	return err
 }
 

@@ -15,8 +15,6 @@ type Transport struct {
 	// Include, unless empty, holds the names of the only adapters to use, or CIDR blocks with
 	// their addresses. A block replaces the mask of the addresses in it.
 	Include []string
-	// Unasked says that the user has not named the transport, so it is not to be used.
-	Unasked bool
 }
 
 // Name returns "udapl".

@@ -1,8 +1,9 @@
-package inet
+package epoll
 
 import (
 	"errors"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -10,26 +11,29 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A gate lets one goroutine wait in Go's netpoller for an epoll set. The
-// netpoller watches a file for as long as it is open, so the gate is a second set
-// between the two, whose interest in the first can be turned off.
-type gate struct {
-	file      *os.File
-	conn      syscall.RawConn
-	inner     int
-	modify    func(fd uintptr) // modifyEntry, without allocating
-	admitting bool             // only for the goroutine that waits
-	waiting   atomic.Bool      // and not yet interrupted
+// A Gate lets one goroutine wait in Go's netpoller for a descriptor. The netpoller watches a file for
+// as long as it is open, and then each of its events wakes a thread. So the gate is an epoll set between
+// the two, whose interest in the descriptor can be turned off.
+type Gate struct {
+	file    *os.File
+	conn    syscall.RawConn
+	inner   int
+	modify  func(fd uintptr) // modifyEntry, without allocating
+	waiting atomic.Bool      // and not yet interrupted
+
+	mu        sync.Mutex // held to change admitting
+	admitting atomic.Bool
 }
 
-func newGate(inner int) (*gate, error) {
+// NewGate returns one for inner, which must stay open for as long.
+func NewGate(inner int) (*Gate, error) {
 	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("epoll_create1", err)
 	}
 	// NewFile gives a descriptor to the netpoller only if it is non-blocking.
-	err = errors.Join(unix.SetNonblock(fd, true), epollControl(fd, unix.EPOLL_CTL_ADD, inner, 0))
-	g := &gate{file: os.NewFile(uintptr(fd), "epoll"), inner: inner}
+	err = errors.Join(unix.SetNonblock(fd, true), Control(fd, unix.EPOLL_CTL_ADD, inner, 0))
+	g := &Gate{file: os.NewFile(uintptr(fd), "epoll"), inner: inner}
 	g.modify = g.modifyEntry
 	if err == nil {
 		err = g.file.SetReadDeadline(time.Time{}) // fails if the netpoller has refused it
@@ -38,38 +42,20 @@ func newGate(inner int) (*gate, error) {
 		g.conn, err = g.file.SyscallConn()
 	}
 	if err != nil {
-		g.close()
+		g.Close()
 		return nil, err
 	}
 	return g, nil
 }
 
-// admit says whether the inner set's events reach the netpoller.
-func (g *gate) admit(on bool) error {
-	if on == g.admitting {
-		return nil
+// Wait returns when the descriptor is readable, or after Interrupt or Shut, and at times for no reason.
+// It fails once the gate is closed.
+func (g *Gate) Wait() error {
+	g.waiting.Store(true) // first, so that a Shut which undoes the next line also interrupts
+	err := g.admit(true)
+	if err == nil {
+		err = g.conn.Read(hasEvent)
 	}
-	g.admitting = on
-	return g.conn.Control(g.modify)
-}
-
-func (g *gate) modifyEntry(fd uintptr) {
-	var events uint32
-	if g.admitting {
-		events = unix.EPOLLIN
-	}
-	// The kernel allocates nothing to change an entry that exists, so it cannot fail.
-	_ = epollControl(int(fd), unix.EPOLL_CTL_MOD, g.inner, events)
-}
-
-// wait returns when the inner set has an event, or after interrupt. It fails once
-// the gate is closed.
-func (g *gate) wait() error {
-	if err := g.admit(true); err != nil {
-		return err
-	}
-	g.waiting.Store(true)
-	err := g.conn.Read(hasEvent)
 	g.waiting.Store(false)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return g.file.SetReadDeadline(time.Time{})
@@ -77,16 +63,47 @@ func (g *gate) wait() error {
 	return err
 }
 
-func hasEvent(epoll uintptr) bool {
+func hasEvent(set uintptr) bool {
 	var events [1]unix.EpollEvent
-	return epollPeek(int(epoll), events[:]) > 0
+	return Peek(int(set), events[:]) > 0
 }
 
-// interrupt ends the wait that is in progress, if there is one.
-func (g *gate) interrupt() {
+// Waiting reports whether a Wait is in progress, and has not been interrupted.
+func (g *Gate) Waiting() bool { return g.waiting.Load() }
+
+// Interrupt ends the Wait that is in progress, if there is one.
+func (g *Gate) Interrupt() {
 	if g.waiting.Load() && g.waiting.Swap(false) {
 		_ = g.file.SetReadDeadline(time.Unix(1, 0)) // if the gate is closed, the wait has ended
 	}
 }
 
-func (g *gate) close() { _ = g.file.Close() } // it holds no data
+// Admits reports whether the descriptor's events reach the netpoller, as they do from a Wait until Shut.
+func (g *Gate) Admits() bool { return g.admitting.Load() }
+
+// Shut keeps those events from the netpoller, and interrupts.
+func (g *Gate) Shut() {
+	_ = g.admit(false) // if the gate is closed, it admits nothing
+	g.Interrupt()
+}
+
+func (g *Gate) admit(on bool) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.admitting.Swap(on) == on {
+		return nil
+	}
+	return g.conn.Control(g.modify)
+}
+
+func (g *Gate) modifyEntry(fd uintptr) {
+	var events uint32
+	if g.admitting.Load() {
+		events = unix.EPOLLIN
+	}
+	// The kernel allocates nothing to change an entry that exists, so it cannot fail.
+	_ = Control(int(fd), unix.EPOLL_CTL_MOD, g.inner, events)
+}
+
+// Close ends a Wait too. It may be called again, and the other methods after it.
+func (g *Gate) Close() { _ = g.file.Close() } // it holds no data

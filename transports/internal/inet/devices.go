@@ -8,10 +8,10 @@ import (
 	"net/netip"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/mpigo/mpigo/internal/sockets"
 	"github.com/mpigo/mpigo/transports"
+	"github.com/mpigo/mpigo/transports/internal/subnet"
 )
 
 // A device is a network interface.
@@ -40,9 +40,8 @@ func systemDevices() ([]device, error) {
 			return nil, err
 		}
 		d := device{name: i.Name, loopback: i.Flags&net.FlagLoopback != 0}
-		for _, a := range addrs {
-			p, err := netip.ParsePrefix(a.String())
-			if err == nil && (d.loopback && p.Addr().IsLoopback() || !d.loopback && p.Addr().IsGlobalUnicast()) {
+		for _, p := range subnet.Prefixes(addrs) {
+			if d.loopback && p.Addr().IsLoopback() || !d.loopback && p.Addr().IsGlobalUnicast() {
 				d.prefixes = append(d.prefixes, p)
 			}
 		}
@@ -53,42 +52,11 @@ func systemDevices() ([]device, error) {
 	return devices, nil
 }
 
-// A filter is a parsed Include or Exclude.
-type filter struct {
-	names  []string
-	blocks []netip.Prefix
-}
-
-func parseFilter(entries []string) (filter, error) {
-	var f filter
-	for _, entry := range entries {
-		if !strings.Contains(entry, "/") {
-			f.names = append(f.names, entry)
-		} else if block, err := netip.ParsePrefix(entry); err == nil {
-			f.blocks = append(f.blocks, block)
-		} else {
-			return filter{}, fmt.Errorf("%q is not a CIDR block, such as 10.0.0.0/8", entry)
-		}
-	}
-	return f, nil
-}
-
-// match reports whether f covers an address of d, which it returns with the mask
-// of the first block that holds it.
-func (f filter) match(d device, p netip.Prefix) (netip.Prefix, bool) {
-	for _, block := range f.blocks {
-		if block.Contains(p.Addr()) {
-			return netip.PrefixFrom(p.Addr(), block.Bits()), true
-		}
-	}
-	return p, slices.Contains(f.names, d.name)
-}
-
 // choose returns the devices and addresses to listen on. A job on one machine
 // keeps loopback despite Exclude, which is often set for a whole cluster.
 func (t Transport) choose(all []device, oneMachine bool) ([]device, error) {
-	include, includeErr := parseFilter(t.Include)
-	exclude, excludeErr := parseFilter(t.Exclude)
+	include, includeErr := subnet.ParseFilter(t.Include)
+	exclude, excludeErr := subnet.ParseFilter(t.Exclude)
 	if err := errors.Join(includeErr, excludeErr); err != nil {
 		return nil, err
 	}
@@ -96,8 +64,8 @@ func (t Transport) choose(all []device, oneMachine bool) ([]device, error) {
 	for _, d := range all {
 		var kept []netip.Prefix
 		for _, p := range d.prefixes {
-			_, excluded := exclude.match(d, p)
-			p, wanted := include.match(d, p)
+			_, excluded := exclude.Match(d.name, p)
+			p, wanted := include.Match(d.name, p)
 			if len(t.Include) == 0 {
 				wanted, excluded = d.loopback || !oneMachine, excluded && !oneMachine
 			}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mpigo/mpigo/transports/internal/epoll"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 // its own and unknown to Go's netpoller, so that their packets wake no thread
 // while a rank polls. When none does, the driver goroutine waits at the gate.
 type reactor struct {
-	gate      *gate
+	gate      *epoll.Gate
 	polled    atomic.Bool // since the driver last looked
 	watchers  atomic.Int64
 	postponed atomic.Uint32
@@ -35,7 +37,7 @@ type reactor struct {
 	stop      chan struct{} // closed by close
 	driver    sync.WaitGroup
 
-	epoll  int
+	set    int
 	asking sync.Mutex // held for epoll_wait, and for good by close
 
 	mu      sync.Mutex                   // held to replace sockets
@@ -43,15 +45,15 @@ type reactor struct {
 }
 
 func newReactor() (engine, error) {
-	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	set, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("epoll_create1", err)
 	}
-	gate, err := newGate(epoll)
+	gate, err := epoll.NewGate(set)
 	if err != nil {
-		return nil, errors.Join(err, unix.Close(epoll))
+		return nil, errors.Join(err, unix.Close(set))
 	}
-	r := &reactor{gate: gate, epoll: epoll, watched: make(chan struct{}, 1), stop: make(chan struct{})}
+	r := &reactor{gate: gate, set: set, watched: make(chan struct{}, 1), stop: make(chan struct{})}
 	r.sockets.Store(new([]*rawSocket))
 	r.driver.Go(r.drive)
 	return r, nil
@@ -64,7 +66,7 @@ func (r *reactor) Poll() bool {
 	busy := r.progress()
 	// A driver whose packets are taken from it would never wake to shut the gate.
 	if busy && r.watchers.Load() == 0 {
-		r.gate.interrupt()
+		r.gate.Interrupt()
 	}
 	return busy
 }
@@ -88,9 +90,7 @@ func (r *reactor) drive() {
 	defer timer.Stop()
 	for {
 		if r.watchers.Load() == 0 && r.polled.Swap(false) {
-			if r.gate.admit(false) != nil {
-				return
-			}
+			r.gate.Shut()
 			timer.Reset(checkInterval)
 			select {
 			case <-timer.C:
@@ -100,7 +100,7 @@ func (r *reactor) drive() {
 			}
 			continue
 		}
-		if r.gate.wait() != nil {
+		if r.gate.Wait() != nil {
 			return
 		}
 		if !r.progress() {
@@ -123,7 +123,7 @@ func (r *reactor) progress() (busy bool) {
 		return false
 	}
 	var events [32]unix.EpollEvent
-	n := epollPeek(r.epoll, events[:])
+	n := epoll.Peek(r.set, events[:])
 	r.asking.Unlock()
 	for _, event := range events[:n] {
 		if i, found := find(sockets, int(event.Fd)); found {
@@ -147,7 +147,7 @@ func find(sockets []*rawSocket, fd int) (int, bool) {
 func (r *reactor) add(s *rawSocket) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := epollControl(r.epoll, unix.EPOLL_CTL_ADD, s.fd, unix.EPOLLIN); err != nil {
+	if err := epoll.Control(r.set, unix.EPOLL_CTL_ADD, s.fd, unix.EPOLLIN); err != nil {
 		return err
 	}
 	sockets := slices.Clone(*r.sockets.Load())
@@ -162,15 +162,15 @@ func (r *reactor) add(s *rawSocket) error {
 func (r *reactor) remove(s *rawSocket) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = epollControl(r.epoll, unix.EPOLL_CTL_DEL, s.fd, 0) // it fails only for what is not in the set
+	_ = epoll.Control(r.set, unix.EPOLL_CTL_DEL, s.fd, 0) // it fails only for what is not in the set
 	sockets := slices.DeleteFunc(slices.Clone(*r.sockets.Load()), func(other *rawSocket) bool { return other == s })
 	r.sockets.Store(&sockets)
 }
 
 func (r *reactor) close() {
 	close(r.stop)
-	r.gate.close()
+	r.gate.Close()
 	r.driver.Wait()
 	r.asking.Lock()
-	_ = unix.Close(r.epoll) // it holds no data
+	_ = unix.Close(r.set) // it holds no data
 }

@@ -144,5 +144,5 @@ func TestDriverSleepsOncePollingEnds(t *testing.T) {
 	r.Poll()
 	ping(t, peer.add(t, p.proc()))
 	p.expect(t, 1)
-	require.Eventually(t, func() bool { return r.gate.waiting.Load() && !r.polled.Load() }, patience, checkInterval)
+	require.Eventually(t, func() bool { return r.gate.Waiting() && !r.polled.Load() }, patience, checkInterval)
 }

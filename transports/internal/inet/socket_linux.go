@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mpigo/mpigo/internal/handshake"
+	"github.com/mpigo/mpigo/transports/internal/epoll"
 )
 
 // A rawSocket is a non-blocking descriptor in a reactor.
@@ -89,7 +90,7 @@ func (s *rawSocket) wantResume(want bool) error {
 	if want {
 		events |= unix.EPOLLOUT
 	}
-	err := epollControl(s.reactor.epoll, unix.EPOLL_CTL_MOD, s.fd, events)
+	err := epoll.Control(s.reactor.set, unix.EPOLL_CTL_MOD, s.fd, events)
 	if errors.Is(err, unix.ENOENT) { // read has come to the end
 		return errHungUp
 	}

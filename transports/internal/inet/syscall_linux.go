@@ -1,7 +1,6 @@
 package inet
 
 import (
-	"os"
 	"syscall"
 	"unsafe"
 
@@ -35,18 +34,4 @@ func send(fd int, head, body []byte) (int, syscall.Errno) {
 	message := unix.Msghdr{Iov: &parts[0], Iovlen: 2}
 	n, _, errno := syscall.RawSyscall(unix.SYS_SENDMSG, uintptr(fd), uintptr(unsafe.Pointer(&message)), unix.MSG_NOSIGNAL)
 	return int(n), errno
-}
-
-// epollPeek fills events with those that are ready now, and returns how many.
-func epollPeek(epoll int, events []unix.EpollEvent) int {
-	n, _, errno := syscall.RawSyscall6(unix.SYS_EPOLL_PWAIT,
-		uintptr(epoll), uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), 0, 0, 0)
-	if errno != 0 {
-		return 0
-	}
-	return int(n)
-}
-
-func epollControl(epoll, op, fd int, events uint32) error {
-	return os.NewSyscallError("epoll_ctl", unix.EpollCtl(epoll, op, fd, &unix.EpollEvent{Events: events, Fd: int32(fd)}))
 }

@@ -59,7 +59,7 @@ func newModule(transport string, config transports.Config, port Port) *Module {
 // open must be followed by release even if it fails.
 func (m *Module) open() (err error) {
 	processes := m.config.Processes
-	setup := Setup{Owner: m, Requests: mostSends(processes), Receives: mostReceives(processes)}
+	setup := Setup{Owner: m, Processes: processes, Requests: mostSends(processes), Receives: mostReceives(processes)}
 	setup.IDs = processes + wholeSlabs(setup.Requests+setup.Receives)
 	m.described, err = m.port.Open(setup)
 	if err != nil {

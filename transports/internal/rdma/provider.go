@@ -42,8 +42,9 @@ type Port interface {
 
 // Setup is what a port must be prepared for.
 type Setup struct {
-	Owner Owner
-	IDs   int // every request and receive has an ID below this
+	Owner     Owner
+	Processes int // of the job
+	IDs       int // every request and receive has an ID below this
 	// The most sends, writes and reads, and the most receives, whose completions are
 	// outstanding at a time. Each link may also have one greeting.
 	Requests, Receives int

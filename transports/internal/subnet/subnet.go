@@ -1,26 +1,32 @@
-package rdma
+// Package subnet finds the subnets of a machine's addresses, by which transports pair them.
+package subnet
 
 import (
 	"net"
 	"net/netip"
 )
 
-// Networks returns the addresses that list gives, each with the length of its mask, or none if it fails.
-func Networks(list func() ([]net.Addr, error)) (networks []netip.Prefix) {
-	addresses, _ := list()
+// Prefixes returns each address with the length of its mask.
+func Prefixes(addresses []net.Addr) (prefixes []netip.Prefix) {
 	for _, address := range addresses {
-		if network, err := netip.ParsePrefix(address.String()); err == nil {
-			networks = append(networks, network)
+		if prefix, err := netip.ParsePrefix(address.String()); err == nil {
+			prefixes = append(prefixes, prefix)
 		}
 	}
-	return networks
+	return prefixes
 }
 
-// Subnet returns ip with the mask that it has among networks, or as a network of its own. It is invalid if ip is.
-func Subnet(ip netip.Addr, networks []netip.Prefix) netip.Prefix {
-	for _, network := range networks {
-		if network.Addr() == ip {
-			return network
+// Local returns those of all the machine's interfaces, or none if they cannot be listed.
+func Local() []netip.Prefix {
+	addresses, _ := net.InterfaceAddrs()
+	return Prefixes(addresses)
+}
+
+// Of returns ip with the mask that it has among prefixes, or as a network of its own. It is invalid if ip is.
+func Of(ip netip.Addr, prefixes []netip.Prefix) netip.Prefix {
+	for _, prefix := range prefixes {
+		if prefix.Addr() == ip {
+			return prefix
 		}
 	}
 	return netip.PrefixFrom(ip, ip.BitLen())

@@ -28,7 +28,7 @@ import (
 	"syscall"
 	"unsafe"
 
-	"github.com/mpigo/mpigo/transports/internal/rdma"
+	"github.com/mpigo/mpigo/transports/internal/subnet"
 	"github.com/mpigo/mpigo/transports/verbs/internal/device"
 )
 
@@ -64,7 +64,8 @@ func (Host) Networks(index int) []netip.Prefix {
 	if err != nil {
 		return nil
 	}
-	return rdma.Networks(netInterface.Addrs)
+	addresses, _ := netInterface.Addrs() // one that has gone has none
+	return subnet.Prefixes(addresses)
 }
 
 // An adapter implements device.Device.
