@@ -101,7 +101,8 @@ func (g *Gate) modifyEntry(fd uintptr) {
 	if g.admitting.Load() {
 		events = unix.EPOLLIN
 	}
-	// The kernel allocates nothing to change an entry that exists, so it cannot fail.
+	// The kernel allocates nothing to change an entry that exists, so it cannot fail. Adding one
+	// could, and would have the kernel search all that the descriptor watches for a loop.
 	_ = Control(int(fd), unix.EPOLL_CTL_MOD, g.inner, events)
 }
 
