@@ -184,8 +184,11 @@ func (j job) pair(t *testing.T, zero, one side) {
 	})
 }
 
+// emulated says that the processor is, and so is many times slower.
+var emulated = os.Getenv("MPI_TEST_EMULATED") != ""
+
 // patience is how long a job may take before it counts as hung.
-var patience = either(os.Getenv("MPI_TEST_EMULATED") != "", time.Minute, 10*time.Minute)
+var patience = either(emulated, time.Minute, 10*time.Minute)
 
 // watchdog ends the test binary, naming t, unless stop is called in time. A job
 // that hangs cannot be ended in any other way.

@@ -59,7 +59,7 @@ func TestManyRequestsCostLinearWork(t *testing.T) { requireLinearWork(t, library
 
 // requireLinearWork counts the statements of some packages in each program of testdata/requests.
 func requireLinearWork(t *testing.T, counted string) {
-	if testing.Short() || os.Getenv("MPI_TEST_EMULATED") != "" {
+	if testing.Short() || emulated {
 		t.Skip("it builds the library with counters")
 	}
 	const few, many = 500, 5000
