@@ -51,7 +51,7 @@ func (l *Link) Arrived(size int) {
 const creditsPerWindow = 8
 
 // credit gives the peer back what is no longer held, if that is worth a frame. That takes the
-// rail of the peer's messages to this process, as another may have yet to connect.
+// rail of the messages to this process's first rank, which is the likeliest to have connected.
 func (l *Link) credit() {
 	c := &l.credits
 	reported := c.reported.Load()

@@ -260,7 +260,7 @@ func FuzzLink(f *testing.F) {
 	})
 }
 
-func TestCreditsTakeTheRailOfTheMessagesThatEarnThem(t *testing.T) {
+func TestCreditsTakeTheRailOfTheFirstRank(t *testing.T) {
 	_, b := linked()
 	b.link.Route.First, b.firstRank = b.link.Route.All, 3
 	b.link.Arrived(testWindow / creditsPerWindow)

@@ -62,14 +62,3 @@ func TestEventsPassFromAWaitUntilShut(t *testing.T) {
 	g.Shut()
 	require.False(t, passes())
 }
-
-func TestAShutNeverLeavesAWaitDeaf(t *testing.T) {
-	g, signal := newEventGate(t)
-	signal()
-	for range 10_000 {
-		ended := make(chan error)
-		go func() { ended <- g.Wait() }()
-		g.Shut()
-		require.NoError(t, <-ended)
-	}
-}

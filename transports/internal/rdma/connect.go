@@ -135,8 +135,6 @@ func (e *endpoint) open() {
 	e.module.mu.Lock()
 	e.connected = true
 	e.flush()
-	e.module.unlock()
-	e.module.mu.Lock()
 	e.fillLanes()
 	e.admit()
 }

@@ -94,50 +94,46 @@ func (m *Module) drain() bool {
 	return n > 0
 }
 
-// sweep is the background goroutine's Poll. It waits for its turn, as a rank may
-// have looked at the port just before it was armed.
+// sweep is a Poll that waits for its turn, as whoever has that may have looked at the port too early.
 func (m *Module) sweep() bool {
 	m.draining.Lock()
 	defer m.draining.Unlock()
 	return m.drain()
 }
 
-// background makes the progress that no rank does. While ranks poll it leaves the port alone, and
-// looks again after every checkInterval. Arming it would cost them interrupts, and polling it would
-// leave them to spin on the core that the poll needs. Otherwise it sleeps until there is a completion.
+// background makes the progress that no rank does. While ranks poll it leaves the
+// port unarmed, which spares them interrupts, and looks after every checkInterval.
+// Otherwise it sleeps until there is a completion.
 func (m *Module) background() {
 	timer := time.NewTimer(checkInterval)
 	defer timer.Stop()
 	for !m.halted.Load() {
-		switch {
-		case m.ranksPoll():
+		if m.catchUp() && m.watchers.Load() == 0 {
 			timer.Reset(checkInterval)
 			select {
 			case <-timer.C:
 			case <-m.watched:
 			}
-		case m.sweep():
-		default:
-			if err := m.sleep(); err != nil {
-				m.Fail(err) // after Close, which is the usual reason, this does nothing
-				return
-			}
+		} else if err := m.sleep(); err != nil {
+			m.Fail(err) // after Close, which is the usual reason, this does nothing
+			return
 		}
 	}
 }
 
-// ranksPoll reports whether a rank has polled since the last call, and none sleeps. One
-// poll may outlast checkInterval, as a provider on sockets moves the bytes within it.
-func (m *Module) ranksPoll() bool {
-	polled := m.polled.Swap(false)
-	if m.watchers.Load() > 0 {
-		return false
+// catchUp takes the completions that have gathered, and reports whether anyone else is polling or has
+// since the last call. It gives way to them at once. A provider on sockets moves the bytes within
+// a poll, and a rank that found the port taken would spin on the core that those need.
+func (m *Module) catchUp() (polled bool) {
+	polled = m.polled.Swap(false)
+	for !m.polled.Load() && m.draining.TryLock() {
+		busy := m.drain()
+		m.draining.Unlock()
+		if !busy {
+			return polled
+		}
 	}
-	if polled || !m.draining.TryLock() {
-		return true
-	}
-	m.draining.Unlock()
-	return false
+	return true
 }
 
 // sleep returns when there may be a completion. One that came before the port

@@ -113,7 +113,7 @@ func TestEveryCallEndsOnceWhateverFails(t *testing.T) {
 			reach, err := c.AddProcs(t.Context(), peers)
 			require.NoError(t, err)
 			for peer := range reach.Reached.EachSet() {
-				for range streamLanes + 2 {
+				for range 3 * streamLanes {
 					running.Add(1)
 					go c.call(reach.Endpoints[peer].(*endpoint), windows[peer], calls)
 				}
