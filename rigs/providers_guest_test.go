@@ -5,6 +5,7 @@ package rigs
 import (
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,6 +29,11 @@ func requireCGOnBothDevices(t *testing.T, transport, route string) {
 
 func TestUDAPLRunsNASCG(t *testing.T) {
 	requireCGOnBothDevices(t, "udapl", "udapl rxe0.*udapl rxe1")
+}
+
+func TestUDAPLPutsAndGetsWhileTheTargetIsStopped(t *testing.T) {
+	out := runWindows(t, "localhost,b", "1", "--mca", "transports", "udapl", beside("all/windows"), "stopped")
+	require.Equal(t, strings.Repeat("written while stopped\n", 2), out)
 }
 
 func TestOFIRunsNASCG(t *testing.T) {

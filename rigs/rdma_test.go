@@ -56,7 +56,7 @@ func TestRDMA(t *testing.T) {
 		{"test", "-c", "-vet=off", all, "-o", dir, "../transports/verbs", "../transports/ofi", "../transports/udapl", "../mpi"},
 		{"test", "-c", "-vet=off", "-tags=rigs,verbs", "-o", dir, "."},
 		{"build", "-tags=rigs,verbs", "-o", dir, "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "./testdata/windows", "../examples/samplesort"},
-		{"build", all, "-o", filepath.Join(dir, "all") + "/", "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "../benchmarks/cg"},
+		{"build", all, "-o", filepath.Join(dir, "all") + "/", "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "./testdata/windows", "../benchmarks/cg"},
 	} {
 		build := exec.CommandContext(t.Context(), "go", args...)
 		build.Env = append(os.Environ(), "CGO_ENABLED=1", "GOEXPERIMENT=cgocheck2")
