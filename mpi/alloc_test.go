@@ -149,6 +149,7 @@ func requireNoAllocations(t testing.TB, world *mpi.Comm, n int, step func() erro
 		require.NoError(t, world.Barrier())
 		return stats.Mallocs
 	}
+	require.NoError(t, world.Barrier()) // rank 0 leaves the first while its connections are still being made
 	before := repeat()
 	require.Less(t, repeat()-before, uint64(steps), "allocations in %d steps of %d elements", steps, n)
 }
