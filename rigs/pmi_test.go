@@ -132,6 +132,8 @@ func (l pmiLauncher) start(t *testing.T, variables []string, program ...string) 
 	t.Cleanup(cancel)
 	j := &pmiJob{Cmd: exec.CommandContext(ctx, l[0], slices.Concat(l[1:], program)...), ctx: ctx}
 	j.Env, j.Stderr, j.WaitDelay = append(os.Environ(), variables...), &j.stderr, time.Second
+	// If killed, srun would leave its nodes allocated, and the jobs that wait for them would hang too.
+	j.Cancel = func() error { return j.Process.Signal(syscall.SIGTERM) }
 	stdout, err := j.StdoutPipe()
 	require.NoError(t, err)
 	j.stdout = bufio.NewScanner(stdout)

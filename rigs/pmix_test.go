@@ -108,8 +108,12 @@ func pmixOpenMPI(t *testing.T, path string) {
 	mpirun := func(t *testing.T) pmiLauncher {
 		return pmiLauncher{"env", "OMPI_MCA_orte_tmpdir_base=" + pmixTempDir(t), path, "--allow-run-as-root"}
 	}
+	// Open MPI's daemons dial the decoy unless told otherwise, and fail or hang if another job listens on that port.
+	// The tasks are not told: they must avoid it themselves.
 	onNodes := func(t *testing.T, each int) pmiLauncher {
-		return mpirun(t).with("--bind-to", "core:overload-allowed", "-H", fmt.Sprintf("node1:%d,node2:%[1]d,node3:%[1]d", each), "-n", fmt.Sprint(3*each))
+		return mpirun(t).with("--mca", "oob_tcp_if_include", "eth0", "--bind-to", "core:overload-allowed",
+			"-H", fmt.Sprintf("node1:%d,node2:%[1]d,node3:%[1]d", each), "-n", fmt.Sprint(3*each),
+			"env", "-u", "OMPI_MCA_oob_tcp_if_include")
 	}
 	pmixSuite(t, onNodes)
 	pmixParallel(t, "CG with four ranks on each core", func(t *testing.T) {
