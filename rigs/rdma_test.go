@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,7 +59,8 @@ func TestRDMA(t *testing.T) {
 		{"build", "-tags=rigs,verbs", "-o", dir, "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "./testdata/windows", "../examples/samplesort"},
 		{"build", all, "-o", filepath.Join(dir, "all") + "/", "../cmd/mpirun-go", "../cmd/mpirun-go/testdata/probe", "./testdata/windows", "../benchmarks/cg"},
 	} {
-		build := exec.CommandContext(t.Context(), "go", args...)
+		// The experiment recompiles every package, which is quicker without debugging information.
+		build := exec.CommandContext(t.Context(), "go", slices.Insert(args, 1, "-gcflags=all=-dwarf=false")...)
 		build.Env = append(os.Environ(), "CGO_ENABLED=1", "GOEXPERIMENT=cgocheck2")
 		out, err := build.CombinedOutput()
 		require.NoError(t, err, "the build needs gcc, libibverbs-dev, libfabric-dev and libdapl-dev: %s", out)
