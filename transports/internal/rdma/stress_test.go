@@ -64,6 +64,16 @@ func (c *checker) close() {
 	}
 }
 
+// lose acts as a provider, which knows no peer of an endpoint that stopped before it could start.
+func (c *checker) lose(e *endpoint) {
+	c.mu.Lock()
+	started := e.connection != nil
+	c.mu.Unlock()
+	if started {
+		e.peer.Lose(errStopped)
+	}
+}
+
 // call makes some calls of random kinds and sizes, each from the done of the last.
 func (c *checker) call(e *endpoint, window extension.RemoteAddress, left int) {
 	if left == 0 {
@@ -80,7 +90,7 @@ func (c *checker) call(e *endpoint, window extension.RemoteAddress, left int) {
 		case 0:
 			e.Abandon(errSilent)
 		case 1:
-			e.peer.Lose(errStopped)
+			c.lose(e)
 		case 2:
 			c.running.Go(c.close)
 		}
