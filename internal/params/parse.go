@@ -56,8 +56,7 @@ var unitShifts = map[string]int{
 	"": 0, "b": 0, "k": 10, "kb": 10, "kib": 10, "m": 20, "mb": 20, "mib": 20, "g": 30, "gb": 30, "gib": 30,
 }
 
-// ParseBytes reads a number of bytes, up to most. Its unit, such as k or MiB, is a power of two.
-func ParseBytes(text string, most int64) (int64, error) {
+func parseBytes(text string, most int64) (int64, error) {
 	unit := strings.TrimLeft(text, "0123456789")
 	n, err := strconv.ParseInt(strings.TrimSuffix(text, unit), 10, 64)
 	shift, known := unitShifts[strings.ToLower(strings.TrimSpace(unit))]

@@ -120,7 +120,7 @@ var messaging = []Param{
 				v.EagerLimit, v.LinkEagerLimit = 4<<10, 128<<10
 				return nil
 			}
-			n, err := ParseBytes(text, pml.MaxEager)
+			n, err := parseBytes(text, pml.MaxEager)
 			v.EagerLimit, v.LinkEagerLimit = int(n), int(n)
 			return err
 		},
@@ -129,7 +129,7 @@ var messaging = []Param{
 		"unexpected_limit", "bytes", "64MiB",
 		"Memory in each process for messages that await their receive. Past it, sends wait.",
 		func(v *Values, text string) (err error) {
-			v.UnexpectedLimit, err = ParseBytes(text, 1<<50)
+			v.UnexpectedLimit, err = parseBytes(text, 1<<50)
 			return err
 		},
 	},
@@ -137,7 +137,7 @@ var messaging = []Param{
 		"bsend_limit", "bytes", "1GiB",
 		"Memory in each process for the copies that Bsend keeps until they are received. Past it, Bsend gives ErrBuffer.",
 		func(v *Values, text string) (err error) {
-			v.BsendLimit, err = ParseBytes(text, 1<<50)
+			v.BsendLimit, err = parseBytes(text, 1<<50)
 			return err
 		},
 	},
