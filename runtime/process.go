@@ -87,7 +87,7 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 			finishTracing: func() {}, finished: make(chan struct{}),
 		}
 		p.Index, p.Misuses, p.Sbgp = p.identity.Process, misuses, config.Params.Sbgp
-		p.Check, p.Hostname = config.Params.Check, p.identity.Hostname
+		p.Check, p.Hostname, p.GivenParams = config.Params.Check, p.identity.Hostname, config.Params.Given
 		p.Settings = collectives.Settings{Forced: p.Params.Forced, Cores: bootstrap.Cores(), Check: p.Params.Check}
 		return p.run(ctx, len(processes) > 1)
 	}

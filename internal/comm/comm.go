@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors"
@@ -134,6 +135,16 @@ func (c *Comm) Hostname() string {
 		return fmt.Sprint("host", s.Platform.Host(c.WorldRank()))
 	}
 	return cmp.Or(p.Hostname, p.Directory.Cards[p.Index].Host)
+}
+
+// Params returns a copy of the parameters that have been set for the rank's process, and the platform of a simulation.
+func (c *Comm) Params() map[string]string {
+	p := c.owner.process
+	params := maps.Clone(p.GivenParams)
+	if s := p.Job.Simulation; s != nil {
+		params["simulate"] = s.Platform.String()
+	}
+	return params
 }
 
 // Route returns what add_procs chose for a rank of the communicator.

@@ -22,14 +22,15 @@ import (
 
 // A Process is what the communicators of one process share. The wire-up fills it in.
 type Process struct {
-	Job       *actors.Job
-	Index     int    // in the job
-	Hostname  string // what its host calls itself, if the directory may have another name for it
-	Directory *modex.Directory
-	Routes    pml.Routes
-	Sbgp      []sbgp.Component
-	Settings  collectives.Settings
-	Check     bool // the parameter
+	Job         *actors.Job
+	Index       int    // in the job
+	Hostname    string // what its host calls itself, if the directory may have another name for it
+	Directory   *modex.Directory
+	Routes      pml.Routes
+	Sbgp        []sbgp.Component
+	Settings    collectives.Settings
+	Check       bool              // the parameter
+	GivenParams map[string]string // the parameters that have been set
 
 	Agreements *agree.Machine   // only the job actor may call it
 	Misuses    *check.MisuseLog // nil without the parameter check

@@ -20,6 +20,8 @@ import (
 
 // Values holds a checked value for every parameter.
 type Values struct {
+	Given map[string]string // the text of each that has been set, by name
+
 	Transports             Selection
 	EagerLimit             int // within a process
 	LinkEagerLimit         int // between two
@@ -118,7 +120,10 @@ func Resolve(settings []Setting) (*Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := new(Values)
+	v := &Values{Given: make(map[string]string, len(chosen))}
+	for name, s := range chosen {
+		v.Given[name] = strings.TrimSpace(s.Value)
+	}
 	for _, p := range Table {
 		s := cmp.Or(chosen[p.Name], Setting{Name: p.Name, Value: p.DefaultWith(v), Origin: "default"})
 		if err := p.set(v, strings.TrimSpace(s.Value)); err != nil {
