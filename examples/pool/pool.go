@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mpigo/mpigo/mpi"
+)
+
+// A workFunc computes the answer to one request. Every rank calls it, and the result of rank 0 counts.
+type workFunc func(c *mpi.Comm, input int) (int, error)
+
+// A pool is a job whose ranks stay alive and serve requests, one at a time.
+type pool struct {
+	work     workFunc
+	requests chan request  // to rank 0
+	ended    chan struct{} // closed when the job has ended
+	err      error         // the job's result, set before ended is closed
+}
+
+// A task is the part of a request that rank 0 broadcasts. Its timeout is a
+// duration and not a deadline, because the clocks of two hosts may differ.
+type task struct {
+	Input   int
+	Timeout time.Duration
+	Stop    bool
+}
+
+// A request is a task together with what only rank 0 needs.
+type request struct {
+	task
+	ctx   context.Context
+	reply chan result // has room for the result, in case the caller has left
+}
+
+type result struct {
+	answer int
+	err    error
+}
+
+var errClosed = errors.New("the pool is closed")
+
+// startPool starts a job in the background. The caller must call close.
+func startPool(ranks int, work workFunc, opts ...mpi.Option) *pool {
+	p := &pool{work: work, requests: make(chan request), ended: make(chan struct{})}
+	// An idle pool looks like a hung job, and the timeouts end any real hang.
+	opts = append(opts, mpi.WithParam("deadlock", "off"))
+	go func() {
+		defer close(p.ended)
+		p.err = mpi.Run(context.Background(), ranks, p.serve, opts...)
+	}()
+	return p
+}
+
+// do has the ranks serve one request. The timeout includes the wait for earlier requests.
+// Several goroutines may call do at once.
+func (p *pool) do(ctx context.Context, input int, timeout time.Duration) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	reply := make(chan result, 1)
+	requests := p.requests
+	for {
+		select {
+		case requests <- request{task{Input: input}, ctx, reply}:
+			requests = nil
+		case r := <-reply:
+			// If another rank noticed the timeout first, rank 0 has seen only ErrRevoked.
+			if r.err != nil && timeLeft(ctx) <= 0 {
+				return 0, context.DeadlineExceeded
+			}
+			return r.answer, r.err
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		case <-p.ended:
+			return 0, cmp.Or(p.err, errClosed)
+		}
+	}
+}
+
+// timeLeft returns the time until the deadline of ctx. It is negative if there is no deadline.
+func timeLeft(ctx context.Context) time.Duration {
+	deadline, _ := ctx.Deadline()
+	return time.Until(deadline)
+}
+
+// close lets the current request finish, ends the job and returns the job's error.
+func (p *pool) close() error {
+	select {
+	case p.requests <- request{task: task{Stop: true}, ctx: context.Background()}:
+	case <-p.ended:
+	}
+	<-p.ended
+	return p.err
+}
+
+// serve is the body of every rank. It uses world without a timeout, so world is never revoked.
+func (p *pool) serve(world *mpi.Comm) error {
+	for {
+		r := request{ctx: world.Context()}
+		if world.Rank() == 0 {
+			select {
+			case r = <-p.requests:
+				r.Timeout = timeLeft(r.ctx)
+			case <-world.Context().Done(): // another rank has failed
+			}
+		}
+		var err error
+		if r.task, err = mpi.BcastValue(world, r.task, 0); err != nil || r.Stop {
+			return err
+		}
+		if err := p.handle(world, r); err != nil {
+			return err
+		}
+	}
+}
+
+// handle serves one request. It returns only errors that must end the pool.
+func (p *pool) handle(world *mpi.Comm, r request) error {
+	c, err := world.Dup()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.ctx, r.Timeout)
+	defer cancel()
+	answer, failure := p.work(c.WithContext(ctx), r.Input)
+	if failure != nil {
+		err = c.Revoke() // releases the ranks that wait for this one
+	}
+	if world.Rank() == 0 {
+		r.reply <- result{answer, failure}
+	}
+	return cmp.Or(err, c.Free())
+}
