@@ -1,16 +1,3 @@
-// Package transports is the contract between the runtime and whatever moves
-// its bytes.
-//
-// A transport connects processes, not ranks, and carries frames: a fixed-size
-// [Header] and a payload. It never looks inside either. Matching, rendezvous
-// and flow control are the runtime's.
-//
-// At start-up each process opens its transports, publishes the card of every
-// [Module], and offers all the job's processes to each module. For every peer
-// it keeps the endpoints of the most exclusive modules that reach it.
-//
-// Give a transport of your own to mpi.WithTransport, and test it with package
-// transporttest.
 package transports
 
 import (

@@ -1,4 +1,3 @@
-// Command mpirun-go starts an mpigo job. See "mpirun-go --help".
 package main
 
 import (

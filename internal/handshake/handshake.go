@@ -1,17 +1,3 @@
-// Package handshake lets the two ends of a connection prove to each other that
-// they know the job's secret, without sending it.
-//
-//	dialer    hello:  magic, its index, a nonce, a tag
-//	listener  hello, with more nonce in place of the tag; then its proof
-//	dialer    its proof
-//
-// A proof is HMAC-SHA256, under the secret, of the purpose, the prover's role
-// and both hellos. So it is of no use on another connection, for another
-// purpose or reflected. On a network, TLS may follow (tls.go). The magic says
-// whether an end asks for that, so the proofs cover the choice.
-//
-// The tag is the start of such an HMAC of the rest of its hello. It could be a
-// replay, so it only exempts the connection from the ration of strangers (ration.go).
 package handshake
 
 import (

@@ -1,10 +1,3 @@
-// Package launch starts the processes of a job and sees them to their end.
-//
-// A node runs the processes of one host. It is part of the launcher on the
-// launcher's host, and of a daemon on any other. Nodes carry out orders and
-// report events; the launcher's supervisor alone decides what those mean for the job.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package launch
 
 import (

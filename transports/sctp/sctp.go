@@ -1,8 +1,3 @@
-// Package sctp is the transport over SCTP, on Linux. It makes the sockets, and
-// package inet does the rest, as for TCP.
-//
-// The package is part of the engine and carries no promise of compatibility:
-// programs select it by its name, "sctp", and do not import it.
 package sctp
 
 import (

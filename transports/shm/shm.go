@@ -1,9 +1,3 @@
-// Package shm is the transport between the processes of one host. It is part of
-// the engine: programs select it by its name, "shm", and do not import it.
-//
-// Each process owns a segment of memory with one FIFO for every sender. A Unix
-// socket to each peer in use carries what memory cannot: the proof of the job's secret,
-// descriptors, heartbeats and the news of the peer's end.
 package shm
 
 import "github.com/mpigo/mpigo/transports"

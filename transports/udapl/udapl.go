@@ -1,11 +1,3 @@
-// Package udapl is the transport over uDAPL 2.0, and a provider for package rdma. It needs Linux,
-// cgo, libdat2 and the build tag "udapl"; in any other build it only says so.
-//
-// It opens the interface adapters of the DAT registry (open.go), each of which has a service point
-// and one dispatcher for all transfers (port.go). A link is an endpoint (link.go).
-//
-// The package is part of the engine and carries no promise of compatibility:
-// programs select it by its name, "udapl", and do not import it.
 package udapl
 
 import "github.com/mpigo/mpigo/transports"

@@ -15,7 +15,7 @@ func paging(t *testing.T, degree device.Paging, maxLocked int) *fakeFabric {
 	return newFabric(t, func(_ int, h *fake.Host, a *device.Attributes) { a.Paging, h.MaxLocked = degree, maxLocked })
 }
 
-// These are the figures of docs/rdma.md.
+// These are the figures in the comment of package rdma.
 func TestCostOfAMessage(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
 		a, b := startPair(t, r)

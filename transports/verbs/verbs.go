@@ -1,13 +1,3 @@
-// Package verbs is the transport over InfiniBand and RoCE v2, and a provider for package
-// rdma. It needs Linux, cgo, libibverbs and the build tag "verbs"; in any other build it
-// only says so.
-//
-// It chooses ports (choose.go), and has one completion queue on each (port.go). A link is a
-// reliable connected queue pair (link.go). Greetings travel in datagrams between two queue
-// pairs that the cards name, so InfiniBand needs no IP network.
-//
-// The package is part of the engine and carries no promise of compatibility:
-// programs select it by its name, "verbs", and do not import it.
 package verbs
 
 import (

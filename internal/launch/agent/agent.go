@@ -1,7 +1,3 @@
-// Package agent chooses the command that runs a program on another host, such as ssh or srun,
-// and makes its command lines. Package daemons runs them.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package agent
 
 import (

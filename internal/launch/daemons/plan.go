@@ -1,22 +1,3 @@
-// Package daemons starts mpirun-go on other hosts and connects those daemons
-// into a tree. What they then do is the business of package launch.
-//
-// An agent, such as ssh or srun, runs a fixed script that reads which
-// mpirun-go to run. All else passes over the agent's standard streams:
-//
-//	daemon   hello, with its version; then its public key
-//	inviter  the invitation, with the job's secret sealed for that key; then the files to copy
-//	daemon   its contact: where it listens
-//
-// The parent dials that contact, both prove the secret, and the parent sends
-// the adoption. The daemon lives for as long as this connection does. With ssh
-// each parent invites its own children. With a central agent, such as srun, the
-// launcher invites all, and their contacts travel down the tree in the adoptions.
-//
-// Where there is no shell or no standard input, the agent runs mpirun-go itself with
-// a [greeting] for its argument. A TCP connection then takes the place of the input.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package daemons
 
 import (

@@ -1,7 +1,3 @@
-// Package hosts reads the hosts that a job may use, from a hostfile, a list or
-// a batch system's allocation.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package hosts
 
 import (

@@ -1,7 +1,3 @@
-// Package mapping decides where each rank runs, in Open MPI's three steps. Mapping gives each host,
-// and each object of its topology, a number of ranks. Ranking numbers them. Binding gives each its CPUs.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package mapping
 
 import (

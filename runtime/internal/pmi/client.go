@@ -1,7 +1,3 @@
-// Package pmi is a client of PMI-1.1, which srun --mpi=pmi2, Hydra and Flux serve, and Flux RFC 13
-// specifies.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package pmi
 
 import (

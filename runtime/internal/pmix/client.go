@@ -1,9 +1,3 @@
-// Package pmix is a client of the PMIx servers in Slurm and in Open MPI's launchers.
-//
-// The PMIx standard defines no wire protocol, so this is that of OpenPMIx, the library in those
-// servers. The client presents itself as version 3, which each later version serves.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package pmix
 
 import (

@@ -1,13 +1,3 @@
-// Package rendezvous takes the place of a launcher, for processes that know only an address, their
-// number and a secret.
-//
-// Process 0 listens at the address (listen.go) and serves all processes, itself included
-// (server.go). They dial it until it answers (dial.go). The rendezvous is open until all are
-// present at once, and until then any of them may leave and come again (session.go). Then the job
-// starts, and each fence gives every process what all have put (client.go). The first process to
-// leave after that ends the rendezvous for all, so that the address is free for the next job.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package rendezvous
 
 import (

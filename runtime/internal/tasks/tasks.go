@@ -1,12 +1,3 @@
-// Package tasks makes one job of processes that mpirun-go does not supervise.
-//
-// Their Launcher offers a store, a fence, and a request to kill the job. It tells no task that
-// another has failed. So the tasks use it only to learn where the others are (roster.go), to get
-// the job's secret (secret.go) and to connect to a few others (position.go, links.go). Over those
-// links they pass cards and agree on how the job has ended (tree.go), which one of them prints
-// (ending.go). Where a rendezvous stands in for the launcher, each of them does (rendezvous.go).
-//
-// The package is part of the engine and carries no promise of compatibility.
 package tasks
 
 import (

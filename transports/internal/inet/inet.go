@@ -1,13 +1,3 @@
-// Package inet is all of a transport over IP connections but its sockets, which
-// a Protocol makes.
-//
-// A process has a module for each interface. Pairing (pairing.go) decides from
-// the cards alone which of two processes' modules form rails. An endpoint is one
-// end of a rail, with a channel for frames and one for streams. A channel queues
-// what is sent (send.go, coalesce.go), gets a connection on first use (dial.go,
-// accept.go) and decodes what arrives (frame.go). An engine moves the bytes: on
-// Linux the reactor, which ranks can poll, and elsewhere two goroutines for each
-// connection. Between machines, TLS lies between the channel and the socket (tls_linux.go).
 package inet
 
 import (

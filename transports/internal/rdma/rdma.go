@@ -1,15 +1,3 @@
-// Package rdma is the protocol that the transports verbs, ofi and udapl share. Each of
-// those is a provider: it finds ports and moves bytes (provider.go).
-//
-// A process has a module for each port, and the cards alone decide which modules of two
-// processes form rails (card.go). At start-up each module tries its rail to one peer
-// (probe.go). An endpoint is one end of a rail. On first use it gets a link, once both ends
-// have proved the job's secret (connect.go, greeting.go). Frames are copied through
-// registered buffers (buffers.go, send.go, receive.go), as far as the receiver has given
-// credit (credits.go). A stream is read by its receiver straight from the sender's memory
-// (stream.go, placement.go). A window's memory stays registered (exposure.go), and peers
-// write and read it without the help of its ranks (transfer.go). Waiting ranks, or else one
-// goroutine, take the completions (progress.go).
 package rdma
 
 import (
