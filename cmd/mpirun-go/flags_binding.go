@@ -9,7 +9,7 @@ import (
 var bindingFlags = []flag{
 	{names: []string{"--bind-to", "--bindto", "-binding"}, mca: []string{"hwloc_default_binding_policy", "hwloc_base_binding_policy", "bindto", "bind_to"},
 		variables: []string{"HYDRA_BINDING"}, values: "OBJECT", set: forWholeJob("binding", bindTo),
-		help: "none, hwthread, core, a cache, numa or package, and Hydra's forms; by default what --map-by names, or else none"},
+		help: "[bind](placement.md#binding) each rank to a hwthread, core, cache, numa or package, or to none; by default to the object of --map-by, if it has one"},
 	{names: []string{"--bind-to-core"}, mca: []string{"hwloc_base_bind_to_core"}, yieldsTo: []string{"--bind-to"}, set: bindsTo("core"), help: "--bind-to core"},
 	{names: []string{"--bind-to-socket"}, mca: []string{"hwloc_base_bind_to_socket"}, yieldsTo: []string{"--bind-to"}, set: bindsTo("package"), help: "--bind-to package"},
 	{names: []string{"--bind-to-none"}, set: bindsTo("none"), help: "--bind-to none"},
@@ -24,20 +24,20 @@ var bindingFlags = []flag{
 	{names: []string{"--use-hwthread-cpus"}, mca: []string{"hwloc_base_use_hwthreads_as_cpus"}, set: mapsBy(":hwtcpus"),
 		help: "count hardware threads in place of cores, in PE=, --cpu-set and a rankfile"},
 	{names: []string{"-membind"}, variables: []string{"HYDRA_MEMBIND"}, mca: []string{"hwloc_default_mem_alloc_policy", "hwloc_base_mem_alloc_policy"},
-		values: "POLICY", set: checkMemoryPolicy, help: "none or firsttouch, which is the kernel's default; for any other, put numactl before the program"},
+		values: "POLICY", set: checkMemoryPolicy, help: "accepts only none and firsttouch, the kernel's default; for another policy, put numactl before the program"},
 	{names: []string{"-gpus-per-proc", "-g", "-gpu-subdevs-per-proc"}, values: "GPUS", treatment: refused,
 		help: "choose each process's GPU by its local rank, in the program or in a wrapper that sets CUDA_VISIBLE_DEVICES"},
 }
 
 var displayFlags = []flag{
-	{names: []string{"--display"}, mca: []string{"display"}, values: "LIST", set: display, help: "any of allocation, map and bind, as the next three flags"},
+	{names: []string{"--display"}, mca: []string{"display"}, values: "LIST", set: display, help: "any of allocation, map and bind, which mean the next three flags"},
 	{names: []string{"--display-allocation", "--display-devel-allocation"}, mca: []string{"orte_display_alloc", "orte_display_devel_alloc"},
-		set: displays("allocation"), help: "first print each host's slots and ranks"},
+		set: displays("allocation"), help: "before the job starts, print each host's slots and ranks"},
 	{names: []string{"--display-map", "--display-devel-map", "--display-diffable-map", "-print-rank-map"},
 		mca: []string{"rmaps_base_display_map", "rmaps_base_display_devel_map"},
-		set: displays("map"), help: "first print the processes, and after the wire-up their routes and the subgroups"},
+		set: displays("map"), help: "print each process's host and ranks, then the transports between processes and the subgroups that collectives use"},
 	{names: []string{"--report-bindings"}, mca: []string{"hwloc_base_report_bindings"}, set: displays("bind"),
-		help: "first print where each process is bound, on standard error"},
+		help: "before the job starts, print each process's CPUs on standard error"},
 	{names: []string{"--display-topo"}, treatment: refused, help: errDisplayTopology.Error()},
 }
 

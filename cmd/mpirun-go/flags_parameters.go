@@ -12,7 +12,7 @@ import (
 var parameterFlags = append([]flag{
 	{names: []string{"--mca", "-gmca", "--omca", "--gomca", "--prtemca", "--gprtemca", "--pmixmca", "--gpmixmca"}, values: "NAME VALUE",
 		set:  setParameter("--mca"),
-		help: "set a [parameter](parameters.md), or an MCA name of this page, for every program"},
+		help: "set a [parameter](parameters.md), or an MCA name from this page, for every program"},
 	{names: []string{"--tune", "-am", "--amca"}, mca: []string{"mca_base_envar_file_prefix", "mca_base_param_file_prefix"},
 		values: "FILE,...", help: "read parameters and variables from [files](#files-of-flags)"},
 	{names: []string{"-iface"}, values: "INTERFACE",
@@ -20,7 +20,7 @@ var parameterFlags = append([]flag{
 			o.mca = append(o.mca, params.Setting{Name: "tcp_if_include", Value: v[0], Origin: "-iface"})
 			return nil
 		},
-		help: "the parameter tcp_if_include"},
+		help: "set the parameter tcp_if_include"},
 }, aliasFlags()...)
 
 // setParameter returns the action of --mca.
@@ -35,7 +35,7 @@ func setParameter(origin string) func(*options, []string) error {
 func aliasFlags() []flag {
 	var rows []flag
 	for _, a := range params.Aliases {
-		rows = append(rows, flag{variables: a.Variables, mca: a.MCA, values: "VALUE", parameter: true, help: "the parameter " + a.Parameter})
+		rows = append(rows, flag{variables: a.Variables, mca: a.MCA, values: "VALUE", parameter: true, help: "set the parameter " + a.Parameter})
 	}
 	return rows
 }

@@ -14,7 +14,7 @@ import (
 var processFlags = []flag{
 	{
 		names: []string{"--stdin"}, values: "RANK|all|none", set: setStdin,
-		help: "whose process reads standard input, by default that of rank 0; the others get end of file",
+		help: "the rank whose process reads standard input, by default 0; the other processes get end of file",
 	},
 	{
 		names: []string{"--tag-output"}, mca: []string{"orte_tag_output"}, set: outputDirective("tag"),
@@ -27,7 +27,7 @@ var processFlags = []flag{
 	},
 	{
 		names: []string{"-prepend-pattern"}, values: "PATTERN", set: setTagPattern,
-		help: "start each line with this, where %r is the rank, %h the host, %p its number and %t the seconds since the start",
+		help: "start each line with this, where %r is the rank, %h the host, %p the host's number and %t the seconds since the start",
 	},
 	{
 		names: []string{"--timestamp-output"}, mca: []string{"orte_timestamp_output"}, set: outputDirective("timestamp"),
@@ -45,21 +45,21 @@ var processFlags = []flag{
 	},
 	{
 		names: []string{"--output"}, values: "LIST", set: setOutput,
-		help: "any of tag, tag-fullname, rank, timestamp, merge-stderr-to-stdout, dir=DIR and file=NAME, and after a colon nocopy or raw",
+		help: "any of tag, tag-fullname, rank, timestamp, merge-stderr-to-stdout, dir=DIR and file=NAME; add :nocopy to write only to the files, or :raw not to wait for the ends of lines",
 	},
 	{
 		names: []string{"-outfile-pattern", "-outfile"}, values: "PATTERN",
 		set:  func(o *options, v []string) error { return setFilePattern(&o.job.OutFile, v[0]) },
-		help: "write standard output to this file instead, where %r is the rank, %h the host and %p its number",
+		help: "write standard output only to this file, where %r is the rank, %h the host and %p the host's number",
 	},
 	{
 		names: []string{"-errfile-pattern", "-errfile"}, values: "PATTERN",
 		set:  func(o *options, v []string) error { return setFilePattern(&o.job.ErrFile, v[0]) },
-		help: "the same for standard error",
+		help: "like -outfile-pattern, for standard error",
 	},
 	{
 		names: []string{"-ordered-output"},
-		help:  "nothing, since the lines of different processes never mix",
+		help:  "no effect: the lines of different processes never mix",
 	},
 	{
 		names: []string{"-print-all-exitcodes"},
@@ -69,11 +69,11 @@ var processFlags = []flag{
 	{
 		names: []string{"--forward-signals"}, mca: []string{"ess_base_forward_signals", "ess_hnp_forward_signals"}, values: "LIST",
 		set:  checkForwarded,
-		help: "nothing, if it lists only signals that are passed on anyway: " + strings.Join(forwarded, ", "),
+		help: "no effect; it may list only the signals that are always passed on: " + strings.Join(forwarded, ", "),
 	},
 	{
 		mca: []string{"orte_abort_on_non_zero_status"}, values: "BOOLEAN", set: checkAbortOnStatus,
-		help: "nothing if true, since a process that exits with a status other than 0 always ends the job",
+		help: "no effect if true: a process that exits with a status other than 0 always ends the job",
 	},
 	{
 		names: []string{"--stream-buffering"}, values: "MODE", treatment: ignored,

@@ -106,7 +106,7 @@ func TestReferencePageHasTheTable(t *testing.T) {
 		{"Hosts and placement", "meaning", placementFlags, honoured},
 		{"Input, output and signals", "meaning", processFlags, honoured},
 		{"Reaching other hosts", "meaning", remoteFlags, honoured},
-		{"Accepted in silence", "meaning", foreignFlags, honoured},
+		{"Accepted without a notice", "meaning", foreignFlags, honoured},
 		{"Ignored with a notice", "why", flags, ignored},
 		{"Refused", "what to do", flags, refused},
 	} {

@@ -26,7 +26,7 @@ const maxRadix = 4096
 var cluster = []Param{
 	{
 		"routed", "radix, binomial, linear", "radix",
-		"The shape of the tree of mpirun-go's daemons.",
+		"The shape of the tree in which mpirun-go's daemons, one on each host, start each other and pass on output.",
 		func(v *Values, text string) error {
 			shapes := []string{string(routed.Radix), string(routed.Binomial), string(routed.Linear)}
 			v.Routed = routed.Shape(text)
@@ -49,7 +49,7 @@ var cluster = []Param{
 	},
 	{
 		"launch_timeout", "duration, or seconds", "30s",
-		"How long a host may take to start its daemon, from the login to the last byte copied. Also how long a process waits for the others at a rendezvous.",
+		"How long a host may take to start its daemon, including the login and any copying. In a job without a launcher, how long a process waits for the others.",
 		func(v *Values, text string) (err error) {
 			v.LaunchTimeout, err = parseTimeout(text)
 			return err
@@ -57,7 +57,7 @@ var cluster = []Param{
 	},
 	{
 		"encryption", "auto, on, off", "auto",
-		"Which TCP and SCTP connections use TLS 1.3. auto is those between machines, on adds those on loopback, and off is for a network that you trust.",
+		"Which TCP and SCTP connections use TLS 1.3. auto encrypts those between machines, on also encrypts those within a machine, and off encrypts none.",
 		func(v *Values, text string) error {
 			choice, err := parseChoice(text, "auto", "on", "off")
 			v.Encryption = map[string]transports.Encryption{"on": transports.EncryptAll, "off": transports.EncryptNone}[choice]

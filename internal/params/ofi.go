@@ -9,7 +9,7 @@ type OFI struct {
 var ofi = []Param{
 	{
 		"ofi_provider", "auto, or a name such as efa or tcp;ofi_rxm", "auto",
-		"The provider of libfabric that ofi uses. auto takes the first that has hardware, or else, if transports names ofi, the first of all.",
+		"The libfabric provider that ofi uses. auto takes the first that has hardware. If there is none and transports names ofi, it takes a software provider.",
 		func(v *Values, text string) error {
 			if text != "auto" {
 				v.OFIProvider = text
@@ -19,7 +19,7 @@ var ofi = []Param{
 	},
 	{
 		"ofi_domains", "list of names", "",
-		"The only domains of its provider that ofi uses, such as cxi0 or eth1.",
+		"The only libfabric domains (devices) that ofi uses, such as cxi0 or eth1.",
 		func(v *Values, text string) error {
 			v.OFIDomains = list(text)
 			return nil

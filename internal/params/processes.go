@@ -25,7 +25,7 @@ var processes = []Param{
 	},
 	{
 		"output_timeout", "duration, or seconds", "5s",
-		"How long mpirun-go waits, once all processes have exited, for the output of filters and whatever else they have left running.",
+		"How long mpirun-go waits, after all processes have exited, for the output of anything that they have left running.",
 		func(v *Values, text string) (err error) {
 			v.OutputTimeout, err = parseTimeout(text)
 			return err

@@ -30,7 +30,7 @@ func (p Param) DefaultWith(v *Values) string {
 var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes, algorithms(), []Param{
 	{
 		"sbgp", "list of process, basesmuma, ibnet, ibnet:node, p2p", sbgp.Default,
-		"The components that select subgroups, lowest level first. p2p is always last.",
+		"The levels at which collectives group the ranks, smallest first: a process, a host (basesmuma), a subnet (ibnet), and the whole job (p2p), which is always last.",
 		func(v *Values, text string) (err error) {
 			v.Sbgp, err = sbgp.Parse(list(text))
 			return err
@@ -38,7 +38,7 @@ var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes,
 	},
 	{
 		"check", "on, off", "off",
-		"Compare the ranks' arguments before each collective, and fail for misused buffers and requests or an unreceived message.",
+		"Fail if the ranks' arguments to a collective do not match, a buffer or request is misused, or a message is never received.",
 		func(v *Values, text string) (err error) {
 			v.Check, err = parseSwitch(text, "on")
 			return err
@@ -46,7 +46,7 @@ var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes,
 	},
 	{
 		"deadlock", "report, abort, off", "report",
-		"What a hang brings. report logs it, and ends the job only on proof. abort, the default under check, also ends a job whose goroutines all wait in the library.",
+		"What to do when a job hangs. report logs the hang, and ends the job only if it is certainly deadlocked. abort also ends a job whose goroutines all wait in mpigo's calls, and is the default when check is on.",
 		func(v *Values, text string) (err error) {
 			v.Deadlock, err = parseChoice(text, DeadlockReport, DeadlockAbort, DeadlockOff)
 			return err
@@ -54,7 +54,7 @@ var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes,
 	},
 	{
 		"trace", "a file's path", "",
-		"Where the process of rank 0 writes every rank's calls and messages, for Perfetto.",
+		"The file to which rank 0's process writes every rank's calls and messages, for the trace viewer Perfetto.",
 		func(v *Values, text string) error {
 			v.Trace = text
 			return nil
@@ -62,7 +62,7 @@ var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes,
 	},
 	{
 		"stats", "on, off", "off",
-		"Print the time in each call, its spread over the ranks, and the bytes of each transport.",
+		"At the end, print the time spent in each call, how it varies among the ranks, and the bytes sent by each transport.",
 		func(v *Values, text string) (err error) {
 			v.Stats, err = parseSwitch(text, "on")
 			return err
@@ -73,7 +73,7 @@ var Table = slices.Concat(messaging, verbs, ofi, udapl, cluster, oob, processes,
 var messaging = []Param{
 	{
 		"transports", "list, or ^list", "auto",
-		"The transports to use, or after ^ those to leave out. self is always on.",
+		"The transports to use, such as shm,tcp. A list that starts with ^ names those to leave out. The transport self is always used.",
 		func(v *Values, text string) (err error) {
 			v.Transports, err = parseSelection(text)
 			return err
@@ -105,7 +105,7 @@ var messaging = []Param{
 	},
 	{
 		"peer_timeout", "duration, or seconds", "30s",
-		"How long another process may be silent before it counts as lost. One that only computes is not silent.",
+		"How long a process or host may give no sign of life before it counts as lost. A process that is computing still gives signs of life.",
 		func(v *Values, text string) (err error) {
 			v.PeerTimeout, err = parseTimeout(text)
 			return err
@@ -113,7 +113,7 @@ var messaging = []Param{
 	},
 	{
 		"eager_limit", "bytes, or auto", "auto",
-		"The largest send that returns before its receive is posted. 0 makes every send wait. auto is 4 KiB within a process, and up to 128 KiB between two.",
+		"The size of the largest send that can return before its receive is posted, at most 1 GiB. 0 makes every send wait. auto is 4 KiB within a process and 128 KiB between two, but a transport may allow less.",
 		func(v *Values, text string) error {
 			if text == "auto" {
 				// Within a process a rendezvous is one copy and no round trip.
@@ -127,7 +127,7 @@ var messaging = []Param{
 	},
 	{
 		"unexpected_limit", "bytes", "64MiB",
-		"Memory in each process for messages that await their receive. Past it, sends wait.",
+		"The memory in each process for messages that arrive before their receive is posted. Each sending process has an equal share, and its sends wait when that is full.",
 		func(v *Values, text string) (err error) {
 			v.UnexpectedLimit, err = parseBytes(text, 1<<50)
 			return err
@@ -135,7 +135,7 @@ var messaging = []Param{
 	},
 	{
 		"bsend_limit", "bytes", "1GiB",
-		"Memory in each process for the copies that Bsend keeps until they are received. Past it, Bsend gives ErrBuffer.",
+		"The memory in each process for the copies that Bsend keeps until they are received. When it is full, Bsend returns ErrBuffer.",
 		func(v *Values, text string) (err error) {
 			v.BsendLimit, err = parseBytes(text, 1<<50)
 			return err

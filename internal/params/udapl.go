@@ -8,7 +8,7 @@ type UDAPL struct {
 var udapl = []Param{
 	{
 		"udapl_include", "list of adapters and CIDR blocks", "",
-		"The only interface adapters that udapl uses. A block also replaces the mask of the addresses in it.",
+		"The only interface adapters that udapl uses. The addresses within one CIDR block count as one subnet.",
 		func(v *Values, text string) (err error) {
 			v.UDAPLInclude, err = parseInterfaces(text)
 			return err

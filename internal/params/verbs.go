@@ -31,7 +31,7 @@ var verbs = []Param{
 	},
 	{
 		"verbs_gid_index", "auto, or 0 to 255", "auto",
-		"The entry of each port's GID table that verbs uses. On RoCE, auto prefers the first IPv4 address.",
+		"The entry of each port's table of addresses (GIDs) that verbs uses. On RoCE, auto prefers the first IPv4 address.",
 		func(v *Values, text string) (err error) {
 			v.VerbsGIDIndex, err = parseAutoByte(text)
 			return err
@@ -74,7 +74,7 @@ var verbs = []Param{
 	},
 	{
 		"verbs_retransmit_timeout", "auto, or 8us to 2h", "auto",
-		"How long a device waits for an acknowledgement, rounded up to 4.096 µs times a power of two. auto follows peer_timeout, up to 1.07 s.",
+		"How long a device waits for an acknowledgement, rounded up to 4.096 µs times a power of two. auto is between 67 ms and 1.07 s, depending on peer_timeout.",
 		func(v *Values, text string) (err error) {
 			if text == "auto" {
 				return nil
@@ -88,7 +88,7 @@ var verbs = []Param{
 	},
 	{
 		"verbs_on_demand_paging", "auto, off", "auto",
-		"Whether verbs uses memory without locking it, on a device that can.",
+		"Whether verbs uses memory without locking it, if the device supports that.",
 		func(v *Values, text string) (err error) {
 			v.VerbsPaging, err = parseSwitch(text, "auto")
 			return err
@@ -96,7 +96,7 @@ var verbs = []Param{
 	},
 	{
 		"verbs_relaxed_ordering", "auto, off", "auto",
-		"Whether verbs lets a device reorder its writes to memory other than a window's.",
+		"Whether verbs lets a device reorder its writes to memory. Writes to a window are never reordered.",
 		func(v *Values, text string) error {
 			relaxed, err := parseSwitch(text, "auto")
 			v.VerbsStrictOrder = !relaxed
