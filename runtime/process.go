@@ -1,7 +1,3 @@
-// Package runtime takes one process through a job's life: bootstrap, wire-up,
-// the ranks' bodies, and shutdown.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package runtime
 
 import (

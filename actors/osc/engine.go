@@ -1,8 +1,3 @@
-// Package osc is one-sided communication, named after Open MPI's: windows, their atomic updates
-// and locks, and the protocol by which a process serves the others. Like package pml, it is
-// plain state that takes frames and completes requests. It starts no goroutine and knows no actor.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package osc
 
 import (

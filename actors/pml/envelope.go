@@ -1,8 +1,3 @@
-// Package pml is the point-to-point layer: matching, the eager and rendezvous
-// protocols, the credits for unexpected messages, and add_procs. It is plain state that
-// takes frames and completes requests. It starts no goroutine and knows no actor.
-//
-// The package is part of the engine and carries no promise of compatibility.
 package pml
 
 import (

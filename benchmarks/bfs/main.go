@@ -1,12 +1,20 @@
-// Bfs is the Search benchmark of Graph 500. It generates a Kronecker graph, searches
-// it breadth first from 64 random vertices, validates each tree, and reports the
-// traversed edges per second (TEPS).
+// Bfs is the Search benchmark of Graph 500. It generates a Kronecker graph, searches it breadth first
+// from 64 random vertices, validates each tree, and reports the traversed edges per second (TEPS).
 //
 //	go run ./cmd/mpirun-go -n 4 ./benchmarks/bfs -scale 16
 //
-// The vertices are dealt to the ranks in turn (partition.go), and each level of a
-// search is one mpi.Exchange (search.go). Any number of ranks will do, and neither
-// the graph nor the search keys depend on it.
+// The vertices are dealt to the ranks in turn (partition.go). Each level of a search is one
+// mpi.Exchange of the edges that leave the frontier, and one Allreduce that tells when to stop
+// (search.go). Any number of ranks will do, and neither the graph nor the search keys depend on it.
+//
+// Validation is not timed. It checks the specification's five rules against the generator's list of
+// edges:
+//
+//   - The parents form a tree.
+//   - Each edge of the tree descends one level.
+//   - No edge of the graph skips a level.
+//   - The tree spans the root's component.
+//   - Each edge of the tree is in the graph.
 //
 // The flags are:
 //

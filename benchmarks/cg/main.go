@@ -1,14 +1,20 @@
-// Cg is the conjugate gradient kernel of the NAS Parallel Benchmarks. It
-// estimates an eigenvalue of a random sparse symmetric matrix by inverse
-// iteration, and verifies it against NASA's value.
+// Cg is the conjugate gradient kernel of the NAS Parallel Benchmarks. It estimates an eigenvalue, zeta,
+// of a random sparse symmetric matrix by 15 inverse iterations, each with 25 steps of conjugate
+// gradients. Zeta must equal NASA's value, which is in problem.go, to a relative error of 1e-10.
 //
 //	go run ./cmd/mpirun-go -n 4 ./benchmarks/cg -class A
 //
-// The ranks form a grid (grid.go), and each builds and keeps only its own block
-// of the matrix (generate.go). Any number of ranks will do.
+// The ranks form the squarest grid that uses them all (grid.go): 12 ranks make 4 x 3, and a prime
+// number makes one column. Each rank keeps one block of the matrix (generate.go) and one piece of each
+// vector. Vectors are padded with zeros to equal pieces, so any number of ranks will do. NASA's code
+// needs a power of two, and repeats the vectors down each column of the grid.
 //
-// The class is S, W or A, and S by default. The exit status is 1 if verification
-// fails, and 2 for a bad command line.
+// A step is an Allgather along the grid's columns, a local product, a ReduceScatter along its rows, and
+// two Allreduces of one number. NASA's code exchanges point-to-point messages instead. Every rank draws
+// the whole random sequence to find its block, so the setup, which is not timed, does not scale.
+//
+// The class is S, W or A, and S by default. The exit status is 1 if verification fails, and 2 for a bad
+// command line.
 package main
 
 import (

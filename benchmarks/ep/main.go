@@ -1,14 +1,17 @@
-// Ep is the embarrassingly parallel kernel of the NAS Parallel Benchmarks. It
-// turns pairs of uniform random numbers into Gaussian ones, and verifies their
-// sums and their count against NASA's values.
+// Ep is the embarrassingly parallel kernel of the NAS Parallel Benchmarks. It turns pairs of uniform
+// random numbers into Gaussian ones, and verifies their sums and their count against NASA's values.
 //
 //	go run ./cmd/mpirun-go -n 4 ./benchmarks/ep -class A
 //
-// Each rank jumps to its own stretch of the one random sequence, and the ranks
-// communicate only to add up their tallies. Any number of ranks will do.
+// Each rank jumps to its own stretch of the one random sequence, where NASA's code deals out batches of
+// 2^16 pairs. The ranks communicate only to add up their tallies, in one allreduce. Any number of ranks
+// will do.
 //
-// The class is S, W or A, and S by default. The exit status is 1 if verification
-// fails, and 2 for a bad command line.
+// The sums must be right to a relative error of 1e-8, and the count exactly. The sums are signed, as in
+// NPB 3.3. problem.go has NASA's values.
+//
+// The class is S, W or A, and S by default. The exit status is 1 if verification fails, and 2 for a bad
+// command line.
 package main
 
 import (

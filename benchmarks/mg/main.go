@@ -1,16 +1,21 @@
-// Mg is the multigrid kernel of the NAS Parallel Benchmarks. It takes four
-// V-cycles toward the solution of Poisson's equation on a periodic cube, and
-// verifies the norm of the residual against NASA's value.
+// Mg is the multigrid kernel of the NAS Parallel Benchmarks. It takes four V-cycles toward the solution
+// of Poisson's equation on a periodic cube. The root mean square of the residual must equal NASA's
+// value, which is in problem.go, to a relative error of 1e-8.
 //
 //	go run ./cmd/mpirun-go -n 4 ./benchmarks/mg -class A
 //
-// The ranks form a grid (grid.go), and each keeps one block of every level
-// (block.go). A block's halo arrives by one neighbourhood collective on views
-// for each axis (halo.go). Any number of ranks will do, even more than the
+// The ranks form a three-dimensional grid (grid.go), and each keeps one block of every level, down to
+// 2³ points (block.go). Blocks may differ in size, so any number of ranks will do, even more than the
 // points of a level.
 //
-// The class is S, W or A, and S by default. The exit status is 1 if verification
-// fails, and 2 for a bad command line.
+// A halo exchange is one NeighborAlltoallView for each axis (halo.go), where NASA's code packs the
+// faces and sends them point to point. Each axis also sends what the axes before it have delivered,
+// which fills the edges and corners. On a coarse level some ranks have no points. So each level has a
+// Graph communicator for each axis, in which a rank receives from the owners of the points beside its
+// block.
+//
+// The class is S, W or A, and S by default. The exit status is 1 if verification fails, and 2 for a bad
+// command line.
 package main
 
 import (

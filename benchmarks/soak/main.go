@@ -1,15 +1,18 @@
-// Soak runs random valid programs on random layouts and parameters, and checks
-// every payload. Between jobs it checks that memory, descriptors and goroutines
-// stay flat.
+// Soak runs random valid programs on random layouts and parameters, and checks every payload. Between
+// jobs it checks that the use of memory, descriptors and goroutines does not grow.
 //
 //	go run ./benchmarks/soak -for 20m
 //	go run ./benchmarks/soak -seed 4711 -jobs 1
 //	go run ./benchmarks/soak -simulated -compare -jobs 1000 -for 1h
 //	mpirun-go -n 5 --ranks-per-process 1 ./benchmarks/soak -launched -for 1m
 //
-// Job i has the seed plus i. A seed fixes the program, and how its goroutines
-// interleave only if the job is simulated. The exit status is 1 after a failure,
-// which names its seed, and 2 for a bad command line.
+// The flag -simulated runs the programs on simulated platforms. With it, -compare runs each seed twice
+// at GOMAXPROCS 1 and twice at 8 and requires equal results, and -faults kills ranks. The flag
+// -launched runs the programs in the launcher's real processes.
+//
+// Job i has the seed plus i. A seed fixes the program. In a simulated job it also fixes how the
+// goroutines interleave. The exit status is 1 after a failure, which names its seed, and 2 for a bad
+// command line.
 package main
 
 import (

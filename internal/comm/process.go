@@ -1,9 +1,3 @@
-// Package comm is communicators and the calls on them, once package mpi has checked
-// their arguments and dropped their types.
-//
-// A communicator is three structs. An actors.Group is what its members in one process share,
-// a [Comm] is one member's end, and an mpi.Comm is the user's handle on that end. Every context
-// that this package takes may be nil, which stands for one that never ends and costs nothing.
 package comm
 
 import (

@@ -1,5 +1,11 @@
-// Package fifo is the queue that carries small messages between cores: on the heap
-// to a rank of the same process, or in a shared mapping to another process.
+// Package fifo is the queue that carries small messages between cores: on the heap to a rank of the
+// same process, or in a shared mapping to another process.
+//
+// A payload of up to 24 bytes shares one cache line, its slot, with its header. A longer one goes in
+// the FIFO's arena, which has 2 MiB where memory allows. That is more than a core's private cache. So a
+// producer writes lines that the consumer's core has already evicted, which is two or three times
+// faster than taking them from that core. Package memory says how payloads are written between cores
+// that share no cache.
 package fifo
 
 import (

@@ -1,9 +1,13 @@
 // Package liveness decides when another process has taken too long.
 //
-// It counts ticks of this process's own timers instead of reading a clock. A
-// timer fires once however late it is, so a stop of any length, as by Ctrl-Z or
-// a batch system, costs one tick. A job that is stopped and continued as a whole
-// therefore finds that none of its timeouts has run out.
+// Each process sends heartbeats to its launcher or daemon, or without mpirun-go to a few other tasks.
+// So a process that stops is noticed even before a transport has a connection to it. Those links and
+// all transports use a [Detector]. While a debugger holds a process, the launcher tells the others to
+// count no ticks.
+//
+// The package counts ticks of this process's own timers instead of reading a clock. A timer fires once
+// however late it is, so a stop of any length, as by Ctrl-Z or a batch system, costs one tick. A job
+// that is stopped and continued as a whole therefore finds that none of its timeouts has run out.
 package liveness
 
 import (

@@ -1,5 +1,12 @@
-// Package memory views slices of pointer-free elements as bytes, and back, and
-// writes to memory that another core reads.
+// Package memory views slices of pointer-free elements as bytes, and back, and writes to memory that
+// another core reads.
+//
+// Between cores that share no cache, writing a line that the other core has read costs several times
+// more than going through main memory. So a [Relay] times some of its copies. On amd64, while those are
+// slow, it writes payloads above 2 KiB with non-temporal stores. A view cannot be packed with such
+// stores, so it is then packed into a block of at most 32 KiB in the sender's cache, and that block is
+// copied. On AMD's processors from Zen 5 on, a string move is faster than either kind of store, and is
+// always used.
 package memory
 
 import "unsafe"

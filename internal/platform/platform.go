@@ -1,5 +1,11 @@
-// Package platform describes the machine that a simulated job runs on, and
-// computes how long bytes take to cross it.
+// Package platform describes the machine that a simulated job runs on, and computes how long bytes take
+// to cross it.
+//
+// The start or end of a message costs little more when 65,536 others share its link. It costs more
+// where irregular traffic fills many uplinks and the messages end at different times, because each then
+// changes the rates across the whole machine. This times the sharing of links alone:
+//
+//	go test ./internal/platform -run '^$' -bench .
 package platform
 
 import (

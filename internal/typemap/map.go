@@ -1,7 +1,17 @@
 // Package typemap describes data that is not contiguous, as MPI's derived datatypes do, and copies it.
 //
-// The data of a buffer is a sequence of bytes, in which a position counts from 0. An offset counts
-// from the start of the buffer's memory. A run is a stretch that is contiguous in both.
+// The data of a buffer is a sequence of bytes, in which a position counts from 0. An offset counts from
+// the start of the buffer's memory. A run is a stretch that is contiguous in both. A [Map] is nested
+// loops around a run, or else a list of runs.
+//
+// [Copy] finds the largest block of rows that two maps have in common, and copies it in a loop that is
+// compiled for the length of the run. It copies a transpose in bands of one cache line. If the target's
+// stride is a multiple of 1 KiB, the cache lines of the waiting stores would evict each other, so on
+// amd64 it lets only 32 or 64 stores wait.
+//
+// A short run takes about as long to copy as a whole cache line. So the sizes that decide how a copy is
+// shared or cut up are counted in grains. A grain is as much of a buffer's data as takes as long to
+// copy as 32 KiB of contiguous memory.
 package typemap
 
 import (

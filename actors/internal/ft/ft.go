@@ -1,5 +1,16 @@
-// Package ft is the fault tolerance of a job that outlives its ranks: the record of failures,
-// and the failure notices between processes.
+// Package ft is the fault tolerance of a job that outlives its ranks: the record of failures, and the
+// failure notices between processes.
+//
+// Under recovery, the job actor records a rank's failure instead of ending the job. It tells the other
+// job actors, and then those of its own ranks that subscribe to the failure. Every rank is told of the
+// first failure. After that, a rank with few pending operations subscribes only to the ranks that it
+// depends on. It catches up on the other failures before it posts a receive or keeps a message.
+//
+// Each rank fails the receives that need the failed rank, and the collectives which that rank had not
+// finished. All ranks come to the same answer, so no communicator has to be revoked.
+//
+// mpirun-go kills a process that another process has given up as lost. A process that is marked failed
+// is therefore really dead, which is the perfect failure detector that package agree needs.
 package ft
 
 import (

@@ -1,7 +1,17 @@
 // Package mailbox is the mailbox of an actor that has no goroutine.
 //
-// A mailbox has a token. Whoever holds it may use the actor's state, and runs the
+// A mailbox has a lock, the token. The goroutine that holds it may use the actor's state, and runs the
 // actor's Receive on what has been posted.
+//
+// Posting never blocks. While the receiver polls, a sender puts its message in the receiver's FIFO. If
+// the receiver is parked or has no FIFO, the sender takes the receiver's token and matches the message
+// itself. If that token is taken or the FIFO is full, the message goes to a linked queue, in order. If
+// the receiver is computing, a sender that waits for it calls [Mailbox.Kick], which processes the
+// receiver's mailbox.
+//
+// A FIFO grows as it is used, to at most 2 MiB of payloads. The FIFOs do not count against the
+// parameter unexpected_limit. Together they may take a further quarter of that limit, but each gets at
+// least 128 KiB. They are not used if the limit is below 4 MiB.
 package mailbox
 
 import (

@@ -1,8 +1,3 @@
-// Package progress is where a rank's calls wait. It is the only part of the engine that polls
-// or parks for a request, or that starts a goroutine or a timer to advance one.
-//
-// Unless it says otherwise, a method of Rank is called with the token of the rank's mailbox.
-// Like sync.Cond.Wait, it may release the token meanwhile, and holds it again when it returns.
 package progress
 
 import (
