@@ -1,137 +1,44 @@
 package main
 
 import (
-	_ "embed"
 	"fmt"
-	"io"
-	"math"
-	"slices"
-	"strconv"
-	"text/template"
+	"os"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/chart"
 )
 
-//go:embed figure.svg.tmpl
-var figureText string
+var colours = []chart.Colour{chart.Blue, chart.Vermilion, chart.Green, chart.Purple, chart.Orange, chart.SkyBlue}
 
-var figureTemplate = template.Must(template.New("").Parse(figureText))
-
-// The measures of a figure, in pixels. The template has the others.
-const (
-	columns               = 3
-	tileWidth, tileHeight = 300, 235
-	plotWidth, plotHeight = 230, 165
-	headHeight            = 30
-	legendPitch           = 13
-)
-
-// The colours are Okabe and Ito's, which colour-blind readers can tell apart.
-var colours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"}
-
-// A tile is a panel as it is drawn.
-type tile struct {
-	Left, Top      int
-	Title          string
-	XTicks, YTicks []tick
-	Lines          []line
-}
-
-type tick struct {
-	At    int
-	Label string
-}
-
-type line struct {
-	Name, Colour string
-	IsDefault    bool
-	Points       [][2]int
-	LegendTop    int
-}
-
-// draw writes the panels as SVG.
-func draw(w io.Writer, panels []panel) error {
-	var tiles []tile
+// draw writes the panels to a file, as SVG.
+func draw(file string, panels []panel) error {
+	figure := chart.Figure{Heading: "Predicted by simulation, not measured. The wide grey line is the default choice.", Columns: 3}
 	for _, p := range panels {
 		if len(p.curves) > 0 {
-			t := p.tile()
-			t.Left, t.Top = len(tiles)%columns*tileWidth, headHeight+len(tiles)/columns*tileHeight
-			tiles = append(tiles, t)
+			figure.Panels = append(figure.Panels, p.chart())
 		}
 	}
-	return figureTemplate.Execute(w, map[string]any{
-		"Width": columns * tileWidth, "Height": headHeight + (len(tiles)+columns-1)/columns*tileHeight,
-		"PlotWidth": plotWidth, "PlotHeight": plotHeight, "Tiles": tiles,
-	})
+	svg, err := figure.SVG()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(svg), 0o666)
 }
 
-func (p *panel) tile() tile {
-	var xs, times []float64
-	for _, curve := range p.curves {
-		for _, at := range curve {
-			xs, times = append(xs, at.x), append(times, at.micros)
-		}
-	}
-	x, y := newAxis(xs, 2, plotWidth), newAxis(times, 10, plotHeight)
-	t := tile{Title: p.call, XTicks: x.ticks(4, rankLabel), YTicks: y.ticks(10, timeLabel)}
+func (p *panel) chart() chart.Panel {
+	c := chart.Panel{Title: p.call, X: chart.Count, Y: chart.Microseconds}
 	if p.bySize() {
-		t.Title, t.XTicks = fmt.Sprintf("%s, %d ranks", p.call, p.ranks[0]), x.ticks(32, sizeLabel)
+		c.Title, c.X = fmt.Sprintf("%s, %d ranks", p.call, p.ranks[0]), chart.Bytes
 	} else if p.bytes[0] > 0 {
-		t.Title += " of " + sizeLabel(float64(p.bytes[0]))
+		c.Title += " of " + chart.Bytes.Label(float64(p.bytes[0]))
 	}
-	t.Title += ", " + p.platform
+	c.Title += ", " + p.platform
 	for i, choice := range p.choices {
-		l := line{Name: choice, IsDefault: choice == auto, LegendTop: (i + 1) * legendPitch}
-		l.Colour = colours[(i+len(colours)-1)%len(colours)]
-		for _, at := range p.curves[choice] {
-			l.Points = append(l.Points, [2]int{x.position(at.x), y.position(at.micros)})
+		// The default comes first, so the second choice takes the first colour.
+		stroke := chart.Stroke{Colour: colours[(i+len(colours)-1)%len(colours)], Width: 1.6}
+		if choice == auto {
+			stroke = chart.Stroke{Colour: chart.Grey, Width: 6}
 		}
-		t.Lines = append(t.Lines, l)
+		c.Curves = append(c.Curves, chart.Curve{Name: choice, Stroke: stroke, Points: p.curves[choice]})
 	}
-	return t
-}
-
-// An axis is logarithmic.
-type axis struct {
-	least, most float64
-	pixels      int
-}
-
-// newAxis returns the shortest that holds the values and ends at powers of base.
-func newAxis(values []float64, base float64, pixels int) axis {
-	a := axis{1, base, pixels}
-	for a.least > slices.Min(values) {
-		a.least /= base
-	}
-	for a.least*base <= slices.Min(values) {
-		a.least *= base
-	}
-	for a.most = a.least * base; a.most < slices.Max(values); {
-		a.most *= base
-	}
-	return a
-}
-
-func (a axis) position(v float64) int {
-	return int(math.Round(float64(a.pixels) * math.Log(v/a.least) / math.Log(a.most/a.least)))
-}
-
-// ticks marks the start of the axis, and then each multiple by factor.
-func (a axis) ticks(factor float64, label func(float64) string) (ticks []tick) {
-	for v := a.least; v <= a.most; v *= factor {
-		ticks = append(ticks, tick{a.position(v), label(v)})
-	}
-	return ticks
-}
-
-func rankLabel(ranks float64) string { return strconv.Itoa(int(ranks)) }
-
-func timeLabel(micros float64) string { return withUnit(micros, 1000, "µs", "ms", "s") }
-
-func sizeLabel(bytes float64) string { return withUnit(bytes, 1024, "B", "KiB", "MiB") }
-
-// withUnit writes v in the largest unit that fits. Each is step times the one before.
-func withUnit(v, step float64, units ...string) string {
-	for ; v >= step && len(units) > 1; v /= step {
-		units = units[1:]
-	}
-	return strconv.FormatFloat(v, 'g', 4, 64) + " " + units[0]
+	return c
 }

@@ -8,7 +8,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -70,11 +69,7 @@ func run(args []string, stdout io.Writer) error {
 	if *svg == "" {
 		return nil
 	}
-	var image bytes.Buffer
-	if err := draw(&image, panels); err != nil {
-		return err
-	}
-	return os.WriteFile(*svg, image.Bytes(), 0o666)
+	return draw(*svg, panels)
 }
 
 // A sweep is all combinations of the lists on the command line.

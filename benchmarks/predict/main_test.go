@@ -34,7 +34,7 @@ barrier,fabric,64,0,dissemination,12.6,
 	require.NoError(t, xml.Unmarshal(text, &image))
 	require.Contains(t, image.Heading, "Predicted")
 	require.Len(t, image.Lines, 2)
-	require.Equal(t, "0,-51 230,-91 ", image.Lines[0].Points, "on an axis from 1 to 100 µs")
+	require.Equal(t, "0,-51.4 230,-90.8", image.Lines[0].Points, "on an axis from 1 to 100 µs")
 }
 
 func TestCellsBeyondTheLimitsAreListedAsSkipped(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"encoding/csv"
 	"fmt"
 	"strconv"
+
+	"github.com/mpigo/mpigo/benchmarks/internal/chart"
 )
 
 // A panel is the cells of a call on a platform, with a curve for each choice. It has
@@ -12,11 +14,8 @@ type panel struct {
 	call, platform string
 	ranks, bytes   []int
 	choices        []string
-	curves         map[string][]point // by choice
+	curves         map[string][]chart.Point // by choice: microseconds, by ranks or by size
 }
-
-// A point is a predicted time, at a number of ranks or at a size.
-type point struct{ x, micros float64 }
 
 // bySize reports whether the sizes vary, and not the ranks.
 func (p *panel) bySize() bool { return len(p.ranks) == 1 && len(p.bytes) > 1 }
@@ -25,7 +24,7 @@ var header = []string{"call", "platform", "ranks", "bytes", "choice", "predicted
 
 // predict fills in the curves, and writes a record for each cell.
 func (p *panel) predict(out *csv.Writer) error {
-	p.curves = make(map[string][]point)
+	p.curves = make(map[string][]chart.Point)
 	for _, ranks := range p.ranks {
 		for _, bytes := range p.bytes {
 			for _, choice := range p.choices {
@@ -54,6 +53,6 @@ func (p *panel) add(c cell) (string, error) {
 	if p.bySize() {
 		x = c.bytes
 	}
-	p.curves[c.choice] = append(p.curves[c.choice], point{float64(x), micros})
+	p.curves[c.choice] = append(p.curves[c.choice], chart.Point{X: float64(x), Y: micros})
 	return strconv.FormatFloat(micros, 'f', 1, 64), err
 }
