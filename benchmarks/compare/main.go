@@ -30,6 +30,7 @@ type settings struct {
 	timeout, duration time.Duration
 	brief, sweep, ofi bool
 	verbose, list     bool
+	args              []string // as they were given
 }
 
 func main() {
@@ -47,7 +48,7 @@ func main() {
 
 // parse reports its own errors, as package flag does.
 func parse(args []string, stderr io.Writer) (settings, error) {
-	s := settings{only: regexp.MustCompile("")}
+	s := settings{only: regexp.MustCompile(""), args: args}
 	flags := flag.NewFlagSet("compare", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.StringVar(&s.openMPI, "openmpi", "", "the `prefix` of Open MPI, which holds bin/mpicc")
@@ -65,7 +66,7 @@ func parse(args []string, stderr io.Writer) (settings, error) {
 	flags.BoolVar(&s.ofi, "ofi", false, "compare the transport ofi with MPICH on one provider of libfabric, in place of the other rows")
 	flags.BoolVar(&s.verbose, "v", false, "print every cell of the sweep")
 	flags.BoolVar(&s.list, "list", false, "print the names of the rows, and run nothing")
-	flags.StringVar(&s.out, "out", "", "write cells.csv and the sweep's plots to this `directory`")
+	flags.StringVar(&s.out, "out", "", "write report.html, tables.md, cells.csv and the sweep's plots to this `directory`")
 	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "give up on a launch or a run that takes longer")
 	if err := flags.Parse(args); err != nil {
 		return s, err
@@ -120,12 +121,18 @@ func (s settings) run() (err error) {
 		return err
 	}
 
+	sessions, conditions := s.plan(rows, systems), s.conditions(ctx)
+
 	// What was measured before a failure or an interrupt is still worth having.
-	measured, err := s.measure(ctx, s.plan(rows, systems))
+	measured, err := s.measure(ctx, sessions)
 	result := newReport(rows, systems, measured)
 	fmt.Print(result.text(s.verbose))
 	if s.out != "" {
-		err = errors.Join(err, result.save(context.WithoutCancel(ctx), root, s.out))
+		d := document{
+			report: result, conditions: conditions, setups: newSetups(systems, sessions, measured),
+			brief: s.brief, planned: len(rows), failure: err,
+		}
+		err = errors.Join(err, d.save(s.out))
 	}
 	return err
 }

@@ -1,65 +1,66 @@
 package main
 
 import (
-	"bytes"
-	"context"
-	"encoding/csv"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-
-	"github.com/mpigo/mpigo/benchmarks/internal/stats"
-	"github.com/mpigo/mpigo/benchmarks/internal/subprocess"
 )
 
-// save writes cells.csv to dir, and has ./plot draw the sweep from it. That is a
-// module of its own, so that the library's users do not inherit its dependencies.
-func (r report) save(ctx context.Context, root, dir string) error {
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(r.records()); err != nil {
-		return err
-	}
-	file, err := filepath.Abs(filepath.Join(dir, "cells.csv"))
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(file, text.Bytes(), 0o666); err != nil || len(r.sweep) == 0 {
-		return err
-	}
-	_, err = subprocess.Output(ctx, []string{"GOWORK=off"}, "go", "run", "-C", filepath.Join(root, "benchmarks", "compare", "plot"), ".", file)
-	return err
+// A document is a report with all that a later reader needs to judge it. It is what -out saves.
+type document struct {
+	report
+	conditions []fact
+	setups     []setup
+	brief      bool
+	planned    int   // how many rows were to be measured
+	failure    error // what ended the run early
 }
 
-// records has a line for each row and system. The ratio, its interval and the target are on our line.
-func (r report) records() [][]string {
-	records := [][]string{{
-		"name", "sweep", "test", "way", "ranks", "bytes", "metric", "system", "tuning", "runs", "median", "least", "most",
-		"ratio", "ratio_low", "ratio_high", "target",
-	}}
-	number := func(x float64) string { return strconv.FormatFloat(x, 'f', 4, 64) }
-	for _, o := range slices.Concat(r.table, r.byHand, r.sweep) {
-		for i, samples := range o.samples {
-			if len(samples) == 0 {
-				continue
-			}
-			var ratioText, lowText, highText, targetText string
-			if o.hasRatio() && i == 0 {
-				ratioText = number(o.ratio.median)
-				if o.ratio.bounded() {
-					lowText, highText = number(o.ratio.low), number(o.ratio.high)
-				}
-			}
-			if o.target > 0 && i == 0 {
-				targetText = fmt.Sprint(o.target)
-			}
-			records = append(records, []string{
-				o.name(), strconv.FormatBool(o.sweep), o.test, string(o.way), strconv.Itoa(o.ranks), strconv.Itoa(o.size),
-				string(o.metric), r.names[i], o.tunings[i], strconv.Itoa(len(samples)),
-				number(stats.Median(samples)), number(slices.Min(samples)), number(slices.Max(samples)), ratioText, lowText, highText, targetText,
-			})
+// save writes as many of the files as it can.
+func (d document) save(dir string) error {
+	var errs []error
+	write := func(name string, render func() (string, error)) {
+		text, err := render()
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666)
 		}
+		errs = append(errs, err)
 	}
-	return records
+	write("cells.csv", d.csv)
+	write("tables.md", func() (string, error) { return d.markdown(), nil })
+	write("report.html", d.html)
+	for _, test := range byTest(d.sweep) {
+		write(test[0].test+".svg", func() (string, error) {
+			svg, err := d.testFigure(test).SVG()
+			return string(svg), err
+		})
+	}
+	return errors.Join(errs...)
+}
+
+// facts returns the versions, and then the conditions.
+func (d document) facts() []fact { return slices.Concat(versions(d.setups), d.conditions) }
+
+// warnings are the reasons not to take the figures as they stand.
+func (d document) warnings() (warnings []string) {
+	if d.failure != nil {
+		warnings = append(warnings, fmt.Sprintf("The run ended early. %d of %d cells have figures, and those may have fewer rounds than were asked for.",
+			len(d.outcomes()), d.planned))
+	}
+	if d.brief {
+		warnings = append(warnings, "With -brief, each test runs for two iterations to check its data. The times and the ratios mean nothing.")
+	} else if rated := ranked(d.outcomes()); len(rated) > 0 && !anyBounded(rated) {
+		warnings = append(warnings, "No ratio has an interval, as that takes 6 rounds. Any of them may be noise.")
+	}
+	return warnings
+}
+
+// rival is whose time ours is divided by, in all rows but those against packing by hand.
+func (r report) rival() string {
+	if slices.Contains(r.names, baselineName) {
+		return "the baseline"
+	}
+	return "the fastest peer"
 }

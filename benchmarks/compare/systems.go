@@ -19,6 +19,7 @@ const module = "github.com/mpigo/mpigo"
 // A system is an MPI at some settings, with the benchmarks built for it.
 type system struct {
 	name, launcher string
+	version        string // a peer's release, or the commit of a checkout
 	program        string
 	cg             string // only mpigo has it
 	usage          string // of mpigo's program, which names its tests
@@ -113,7 +114,7 @@ func (s settings) build(ctx context.Context, root, dir string, peers []installat
 				t.ofi += " -genv LD_PRELOAD " + preload
 			}
 			if t.name == "" || !s.brief {
-				systems = append(systems, &system{name: p.name, launcher: p.launcher, program: twin, tuning: t})
+				systems = append(systems, &system{name: p.name, version: p.release, launcher: p.launcher, program: twin, tuning: t})
 			}
 		}
 	}
@@ -146,5 +147,18 @@ func (s settings) buildMpigo(ctx context.Context, name, root, dir string) (*syst
 		return nil, err
 	}
 	usage, err := subprocess.Output(ctx, nil, dir+"mpibench", "-h")
-	return &system{name, dir + "mpirun-go", dir + "mpibench", dir + "cg", usage, ourTuning}, err
+	return &system{
+		name: name, version: commitOf(ctx, root), launcher: dir + "mpirun-go", program: dir + "mpibench", cg: dir + "cg",
+		usage: usage, tuning: ourTuning,
+	}, err
+}
+
+// commitOf asks Git, because go build does not stamp the programs of a linked worktree.
+func commitOf(ctx context.Context, root string) string {
+	// Without --git-dir, Git would describe any repository that lies above root.
+	commit, err := subprocess.Output(ctx, nil, "git", "-C", root, "--git-dir=.git", "describe", "--tags", "--always", "--dirty")
+	if err != nil {
+		return unknown
+	}
+	return commit
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,32 +15,24 @@ func TestVerdict(t *testing.T) {
 
 func point(w way, size int, ours, peer float64) outcome {
 	r := row{job: job{test: "bw", ranks: 2, sweep: true}, way: w, size: size, metric: average, target: sweepTarget}
-	return outcome{r, [][]float64{{ours}, {peer}}, nil, estimate{ours / peer, 0.9 * ours / peer, 1.1 * ours / peer}}
+	return outcome{r, []result{{samples: []float64{ours}}, {samples: []float64{peer}}}, estimate{ours / peer, 0.9 * ours / peer, 1.1 * ours / peer}}
 }
 
 func TestEachWayIsSummedUp(t *testing.T) {
 	require.Equal(t, header("way", "geometric mean", "target", "above 1.25", "worst")+
 		"| goroutines | 0.50 | 0.7, met | 1 of 2 | 2.00 (1.80–2.20) at bw/goroutines/2/sweep |\n"+
 		"| tcp | 1.25 | 0.9, missed | 0 of 1 | 1.25 (1.12–1.38) at bw/tcp/1/sweep |\n",
-		waysTable([]outcome{point(goroutines, 1, 1, 8), point(goroutines, 2, 2, 1), point(tcp, 1, 5, 4)}))
+		waysTable([]outcome{point(goroutines, 1, 1, 8), point(goroutines, 2, 2, 1), point(tcp, 1, 5, 4)}).String())
 }
 
 func TestSummaryFindsCliffsAndNotGrowth(t *testing.T) {
 	require.Equal(t, header("test", "way", "best ratio", "median", "worst", "above 1.25", "our largest jump")+
 		"| bw | shm | 0.50 at 2 KiB | 1.25 at 4 KiB | 3.00 at 4 KiB+1 | 1 of 3 | ×1.50 from 4 KiB to 4 KiB+1 |\n"+
 		"| bw | tcp | 1.00 at 1 MiB | 1.00 at 1.5 MiB | 1.00 at 1.5 MiB | 0 of 2 | ×0.50 from 1 MiB to 1.5 MiB |\n",
-		summaryTable([]outcome{
+		curvesTable([]outcome{
 			point(shm, 2048, 5, 10), point(shm, 4096, 10, 8), point(shm, 4097, 15, 5),
 			point(tcp, mib, 8, 8), point(tcp, 3*mib/2, 4, 4),
-		}))
-}
-
-func TestRecords(t *testing.T) {
-	r := report{names: []string{"mpigo", "Open MPI"}, sweep: []outcome{point(shm, 8, 1, 4)}}
-	require.Equal(t, [][]string{
-		{"bw/shm/8/sweep", "true", "bw", "shm", "2", "8", "avg_us", "mpigo", "", "1", "1.0000", "1.0000", "1.0000", "0.2500", "0.2250", "0.2750", "1.25"},
-		{"bw/shm/8/sweep", "true", "bw", "shm", "2", "8", "avg_us", "Open MPI", "", "1", "4.0000", "4.0000", "4.0000", "", "", "", ""},
-	}, r.records()[1:])
+		}).String())
 }
 
 // tableLine reports a row from each round's readings, which are of the plain Open MPI, us and UCX.
@@ -51,7 +44,8 @@ func tableLine(m metric, rounds ...[3]float64) string {
 	for _, values := range rounds {
 		measured.add(h, h.order(0), []reading{{m: values[0]}, {m: values[1]}, {m: values[2]}})
 	}
-	return newReport([]row{r}, systems, measured).table[0].line(0, 1)
+	text := newReport([]row{r}, systems, measured).text(false)
+	return strings.SplitAfter(text, "\n")[2]
 }
 
 func TestSlowPhasesCancelOut(t *testing.T) {
