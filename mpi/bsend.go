@@ -5,7 +5,7 @@ import (
 	"github.com/mpigo/mpigo/internal/comm"
 )
 
-// Bsend is [Send], but never waits for the receive: a message that would is copied. It keeps
+// Bsend is [Send], but never waits for the receive: it copies a message that would wait. The message keeps
 // its place among the sender's other messages, and is delivered even after the sender's body
 // has returned.
 //

@@ -20,6 +20,9 @@ func Parts[T any](buf []T, counts []int) [][]T {
 
 // Gatherv puts rank i's send in root's recv[i], which has the same length. Other
 // ranks' recv may be nil. To gather in place, root passes recv[root] as send.
+//
+// The root receives a message from every rank, so with many ranks Gatherv is much slower than [Gather].
+// The same holds for [Scatterv], and for [GatherValue] and [ScatterValue] of values with pointers.
 func Gatherv[T any](c *Comm, send []T, recv [][]T, root int) error {
 	return runParts(c, collectives.Gatherv, [][]T{send}, recv, nil, root)
 }
@@ -39,6 +42,10 @@ func Allgatherv[T any](c *Comm, send []T, recv [][]T) error {
 // Alltoallv puts rank i's send[j] in rank j's recv[i], which has the same length.
 // To exchange in place, pass the same parts twice. An empty part costs little, but where
 // most are empty, [NeighborAlltoallv] and [Exchange] need no slice for each rank.
+//
+// A rank with k parts that are not empty sends k messages and scans all Size slices. Above 16 ranks,
+// empty parts are not sent. An Allreduce of 8 bytes then detects a part that is empty at only one of
+// its ends.
 func Alltoallv[T any](c *Comm, send, recv [][]T) error {
 	return runEdges(c, collectives.Alltoallv, listParts(send, recv))
 }

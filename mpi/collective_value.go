@@ -12,6 +12,9 @@ import (
 )
 
 // BcastValue returns a copy of root's v on every rank. Other ranks' v is ignored.
+//
+// Only the root knows the length of a value with pointers, so the whole value travels down a binomial
+// tree. For long data on many ranks, [Bcast] is much faster.
 func BcastValue[T any](c *Comm, v T, root int) (T, error) {
 	return only(runValues(c, collectives.BcastValue, nil, []T{v}, nil, root))
 }

@@ -89,6 +89,10 @@ func (c *Comm) Context() context.Context {
 // error, and the communicator stays usable; a matched transfer finishes. A
 // collective cannot be withdrawn, so cancelling one revokes the communicator:
 // on every rank its calls then return [ErrRevoked].
+//
+// To keep c usable after a timeout, make the collectives on a communicator from [Comm.Dup], and make
+// that without the timeout. The error of a rank that sees the revocation before its own context ends is
+// ErrRevoked, and does not wrap the context's error. A revocation does not end [Comm.Context].
 func (c *Comm) WithContext(ctx context.Context) *Comm {
 	if !c.exists() || ctx == nil {
 		return c
@@ -99,8 +103,8 @@ func (c *Comm) WithContext(ctx context.Context) *Comm {
 	return &Comm{c.comm, ctx, c.topology}
 }
 
-// Stdout returns the rank's standard output. It passes on whole lines, so that
-// those of different ranks do not mix, and the rest when the body returns.
+// Stdout returns the rank's standard output. It writes whole lines, of up to 16 MiB, so that the lines
+// of different ranks do not mix. An unfinished line is written when the body returns.
 func (c *Comm) Stdout() io.Writer {
 	if !c.exists() {
 		return io.Discard
@@ -112,6 +116,11 @@ func (c *Comm) Stdout() io.Writer {
 // arguments, and the line of every other rank. It is not a collective, and disturbs no
 // rank. If ctx ends before every process has answered, it returns ctx's error, and a text
 // that names those which have not. The wording may change.
+//
+// SIGUSR1 asks for the same report. Send it to mpirun-go, or to a program that calls [Main] without
+// mpirun-go; under Slurm or Hydra, send it to the task of rank 0. That report names any process that
+// does not answer within 2 s. mpirun-go also passes the signal on to the processes. Go programs ignore
+// it, but a wrapper script must exec its program or trap the signal.
 func (c *Comm) Report(ctx context.Context) (string, error) {
 	err := c.intact()
 	if err == nil && ctx == nil {

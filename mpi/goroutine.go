@@ -14,6 +14,8 @@ import "fmt"
 // The job does not wait for a goroutine that outlives the rank's body, and its calls then give
 // [ErrComm]. The parameter check reports a request that was never waited for.
 // Go works on a communicator that has been revoked.
+//
+// A panic in f ends the job even under [WithRecovery].
 func (c *Comm) Go(f func() error) Request {
 	err := c.checkLocal()
 	if err == nil && f == nil {

@@ -16,7 +16,7 @@ type topology struct {
 }
 
 // Graph returns a communicator with the same ranks, in which the caller receives from sources
-// and sends to dests in [NeighborAlltoall] and its kin. Either list may have the caller itself,
+// and sends to dests in the neighbourhood collectives. Either list may have the caller itself,
 // ProcNull, and a rank more than once. Edges between the same two ranks pair up in their order.
 //
 // It is a collective. If the two ends of an edge do not list it equally often, all ranks get
@@ -43,8 +43,8 @@ func (c *Comm) checkNeighbors(name string, ranks []int) error {
 	return nil
 }
 
-// Neighbors returns the ranks that the caller receives from and sends to in [NeighborAlltoall] and
-// its kin. On a grid both lists have, for each dimension, the rank behind and then the rank ahead,
+// Neighbors returns the ranks that the caller receives from and sends to in the neighbourhood
+// collectives. On a grid both lists have, for each dimension, the rank behind and then the rank ahead,
 // or ProcNull off an edge. They are nil if c has neither a grid nor a graph.
 func (c *Comm) Neighbors() (sources, dests []int) {
 	if c == nil || c.topology == nil {

@@ -25,6 +25,14 @@ import (
 // as ctx.Err() if ctx ended first. If the job had hung by then, the error wraps
 // ctx.Err() and says where each rank was blocked. Requests that are outstanding
 // when a body returns are cancelled.
+//
+// The job can also end with [ErrDeadlock], with [ErrMismatch] if a collective's message was never
+// received (under the parameter check, any message), or with [ErrArg] if an option or a parameter is
+// wrong. A job that had been idle for a few seconds when ctx ended counts as hung. Run logs nothing
+// without [WithLogger], so a hang shows only when ctx ends.
+//
+// All jobs of a process share one actor system, whose registry grows to 12 MiB over some thousands of
+// jobs and stays at that size.
 func Run(ctx context.Context, ranks int, body func(world *Comm) error, opts ...Option) error {
 	o := gather(nil, opts)
 	if o.Rendezvous != nil {
@@ -59,6 +67,8 @@ func simulate(ctx context.Context, s runtime.Simulation, body func(world *Comm) 
 // MPIGO_RANKS_PER_PROCESS ranks, or one. With no launcher it joins the job that
 // [WithRendezvous] or its variables describe, or else runs MPIGO_NP ranks,
 // or one. It takes parameters from the environment, as MPIGO_<NAME>.
+//
+// A process that a launcher has started can join its job only once.
 func Join(ctx context.Context, body func(world *Comm) error, opts ...Option) error {
 	runtime.RestoreEnvironment()
 	o := gather(params.FromEnvironment(os.Environ()), opts)

@@ -25,12 +25,18 @@ type Number interface {
 	Real | ~complex64 | ~complex128
 }
 
-// An Op is the operator of a reduction. Write a built-in one bare, as in
-// Allreduce(c, send, recv, mpi.Sum); the compiler checks that it suits T.
+// An Op is the operator of a reduction. Pass a built-in one without calling it, as in Allreduce(c,
+// send, recv, mpi.Sum); the compiler checks that it suits T.
 //
-// A floating-point reduction gives the same bits on every rank, and on every
-// run with the same number of ranks. For one made by [NewCommutativeOp], that
-// takes the same layout too.
+// Floating-point [Sum] and [Prod], and operators from [NewOp], always combine their operands as one
+// balanced tree in rank order. Scans also have one fixed order. So the result has the same bits on
+// every rank and run. It depends on the number of ranks, but not on the algorithm, the layout or the
+// machine. A NaN result is always the same quiet NaN. The one exception is a forced ring algorithm,
+// which sums in another order, though still the same on every rank and run. The result of [ExactSum]
+// does not even depend on the number of ranks.
+//
+// The operands of all other built-in operators, and of [NewCommutativeOp], are reordered freely. A
+// floating-point result of NewCommutativeOp therefore repeats only with the same layout.
 type Op[T any] func() Reduction[T]
 
 // A Reduction is what an [Op] stands for.

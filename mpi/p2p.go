@@ -17,13 +17,13 @@ type Status struct {
 	Count       int // elements received, or 1 for an encoded value
 }
 
-// Send sends buf to rank dest and returns when buf may be reused. Tags run from
-// 0 to 2^31-1. Messages from one sender on one communicator never overtake each
-// other.
+// Send sends buf to rank dest and returns when buf may be reused. Tags run from 0 to 2^31-1. Messages
+// from one sender on one communicator never overtake each other.
 //
-// A message of up to 4 KiB does not wait for its receive while the receiver's
-// budget for unexpected messages lasts, and is delivered even after the sender's
-// body has returned. A longer one may wait; see the parameter eager_limit.
+// A message of up to eager_limit bytes does not wait for its receive, as long as the receiving process
+// has room for it under the parameter unexpected_limit. Such a message is delivered even after the
+// sender's body has returned. Any other message waits for its receive. By default eager_limit is 4 KiB
+// within a process. Between processes it is 4 to 128 KiB, depending on the transport.
 func Send[T any](c *Comm, buf []T, dest, tag int) error {
 	_, err := send(c, buf, dest, tag, &callSend)
 	return err

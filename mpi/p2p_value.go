@@ -15,7 +15,85 @@ var (
 	callRecvValue, callIrecvValue = calls("RecvValue", "IrecvValue", pml.Allocate)
 )
 
-// SendValue is [Send] for any Go value.
+// SendValue is [Send] for any Go value. The rules below hold for every value form.
+//
+// The receiver gets a copy that is reflect.DeepEqual to v, or else the call fails with [ErrType]. The
+// few exceptions are listed below. A value without pointers, or a slice of such values, is sent as
+// memory, even if it has unexported fields or a marshaller. (A marshaller is a GobEncode method or,
+// failing that, a MarshalBinary method.) Any other value is encoded.
+//
+// # What the copy preserves
+//
+//   - Nil and empty slices and maps, nil pointers and interfaces, and pointers to zero arrive as they
+//     were sent.
+//   - Floats and complex numbers keep their bits, including -0 and NaNs.
+//   - Pointers, slices and maps that share memory are sent once and share it in the copy. That includes
+//     cycles, overlapping slices, and pointers to an element or a field of another part.
+//   - A slice arrives without spare capacity, so append overwrites nothing.
+//   - An interface keeps its dynamic type: T stays T, and *T stays *T.
+//   - A time.Time or *time.Location keeps all the rules of its zone, so the receiver needs no tzdata. A
+//     time in Local arrives in the receiver's Local if that has the same name and rules, and otherwise
+//     in a copy of the sender's. A monotonic clock reading is kept only within the sender's OS process.
+//   - A type with a marshaller arrives as its own methods decode it, and a pointer into it leads to a
+//     separate copy. A struct that only inherits a marshaller, say from a time.Time, is sent field by
+//     field.
+//
+// Sharing is preserved within one value, and not between the values of a [ScatterValue] or an
+// [AlltoallValue]. A struct that is passed by value is already a copy, so pass &v if its parts point
+// back to v. A string is sent each time that it occurs. So is a value in an interface, unless it holds
+// interfaces itself.
+//
+// As in package gob, no marshaller is called for the elements of a slice of bytes, such as []Level with
+// "type Level uint8", and a pointer to such an element leads to a separate copy. A marshaller with a
+// value receiver is not called for a struct field that is zero.
+//
+// # Copies that DeepEqual may reject
+//
+//   - A marshaller may lose something. url.URL{Host: "h", Path: "p"} arrives with the path "/p", and a
+//     big.Int that has become 0 arrives with nil digits.
+//   - A time from another OS process has no monotonic reading.
+//   - A NaN is not equal to itself.
+//   - Every entry of a map arrives, but keys that hold pointers are not == to the originals. Nor are
+//     keys that hold times from another OS process, unless those are in UTC, in a Local that both
+//     processes have, or in an unnamed zone of whole hours.
+//
+// # Interfaces
+//
+// A named type in an interface must be given to gob.Register or gob.RegisterName, as T or as *T, in
+// every process. That also holds for a job of one process. Predeclared types and time.Time need no
+// registration. Nor do pointers, slices, arrays, maps and structs that are made of known types, such as
+// map[string]any or []*T. An unnamed struct needs registration only if it has embedded or blank fields.
+// The only known interface types are any and error, so a []fmt.Stringer in an interface must itself be
+// registered.
+//
+// # Matching types
+//
+// The types of sender and receiver must have the same field names and kinds. In an encoded value, the
+// order of fields and the names of types do not matter, except the name of a type with a marshaller. On
+// 64-bit systems int matches int64. Blank fields are skipped. If two references share memory at the
+// sender, but their types at the receiver cannot be converted to each other, each type gets its own
+// copy.
+//
+// # Values that are refused
+//
+// The error is [ErrType] in these cases:
+//
+//   - Both sides refuse an encoded value with an unexported field, a func, a channel or an
+//     unsafe.Pointer. The error names the field.
+//   - A side refuses a named type in an interface that it has not registered.
+//   - A side refuses a value whose marshaller fails or panics there, or has no method to decode.
+//   - The receiver refuses a registered type with other fields or kinds than the sender's, a map whose
+//     keys were different and have become equal, and a corrupt message.
+//
+// # Limits
+//
+// Pointers, slices, maps and interfaces may nest to any depth, except that a map's key may have at most
+// 100,000 levels of interfaces and structs. The decoder allocates a value only if the message has at
+// least one byte for it. Copies for types that cannot share memory may take 16 times the size of the
+// message.
+//
+// An unregistered type in an interface may have a description of 4 KiB and, if it is an array, a size
+// of 2 GiB. A process can receive about 15,000 such types that it has not sent itself.
 func SendValue[T any](c *Comm, v T, dest, tag int) error {
 	_, err := sendValue(c, &v, dest, tag, &callSendValue)
 	return err

@@ -69,8 +69,12 @@ func (c *Comm) Shrink() (*Comm, error) {
 
 // Agree returns whether ok is true on all ranks of c that have neither failed nor
 // returned. All survivors get the same answer, even if ranks fail during it. It is
-// a collective that works on a revoked communicator. The vote of a rank whose
-// context ends during it still counts.
+// a collective that works on a revoked communicator. If a rank's context ends
+// during it, the rank gets the context's error, but its vote still counts.
+//
+// Agree and [Comm.Shrink] never return [ErrProcFailed]. Each process keeps their last result on each
+// communicator until the job ends, even after [Comm.Free]. So a long-running job should call them on
+// communicators that it keeps.
 func (c *Comm) Agree(ok bool) (bool, error) {
 	if err := c.intact(); err != nil {
 		return false, c.wrap("Agree", err)

@@ -33,6 +33,18 @@ type Subgroup struct {
 
 // Subgroups returns the subgroups that hold the caller, from the lowest level
 // up. Only a subgroup's leader is in one of the next level.
+//
+// The components in the parameter sbgp divide each communicator in turn, and only the leaders of one
+// level take part in the next:
+//
+//	process     the ranks of a process
+//	basesmuma   the ranks of a host
+//	ibnet       the ranks that share an RDMA subnet and a way to connect; also spelt ibnet:all
+//	ibnet:node  the same within each host
+//	p2p         all that remain; always last
+//
+// A rank with no RDMA port skips ibnet. Where subnets overlap, ibnet takes the largest group first. The
+// processes exchange the descriptions of their ports once, at start-up.
 func (c *Comm) Subgroups() []Subgroup {
 	if !c.exists() {
 		return nil

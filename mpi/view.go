@@ -10,11 +10,36 @@ import (
 	"github.com/mpigo/mpigo/internal/typemap"
 )
 
-// A View names some elements of a slice, in an order, as a derived datatype does in MPI. It refers
+// A View selects some elements of a slice, in an order, as a derived datatype does in MPI. It refers
 // to the slice and copies none of it. Make a view once and use it again and again. It never changes,
 // so goroutines may share it. The zero View is empty.
 //
 // A view that was made from bad arguments has an [View.Err], which any call that is given it returns.
+//
+// A message consists of the view's elements in order and has no shape, so its two ends may be different
+// views, or a view and a slice. The element type must hold no pointers, except in [View.Pack] and
+// [View.Unpack]. Two views of one slice overlap only if they share an element. A call may send and
+// receive the very same view: in [SendrecvView], and as send[i] and recv[i] of [AlltoallView]. Any
+// other element that is both sent and received is [ErrBuffer].
+//
+// # Costs
+//
+// Making a view merges its adjacent elements into runs. That takes constant time for [ViewOf],
+// [Strided] and their boxes. [Indexed] reads all its indices, and recognises those that follow nested
+// loops, such as a transpose. A call whose views are interleaved checks them for overlap the first time
+// that it gets them. For Indexed views, that check sorts their runs, in 24 bytes each.
+//
+// No temporary buffer is as large as the message, except that a call in place copies what it is about
+// to overwrite:
+//
+//   - Within a process, the data is copied once, from view to view. A message of up to eager_limit may
+//     also pass through the receiver's queue, like any other.
+//   - Over shared memory, the sender packs straight into the shared segment while the receiver unpacks
+//     from it. If their cores share no cache, the sender first packs each 32 KiB in its own memory.
+//   - Any other transport carries packed pieces of at most 128 KiB, two at a time on each rail.
+//
+// Between processes, a send of a view with short runs starts to wait for its receive at a smaller size
+// than a slice does, but never at 4 KiB or less.
 type View[T any] struct {
 	buf       []T
 	selection *selection // nil in the zero View

@@ -11,20 +11,56 @@ import (
 	"github.com/mpigo/mpigo/internal/memory"
 )
 
-// A Win is one rank's handle on a window: a slice on each rank of a communicator, which every
-// rank can read and write without the help of its owner. Ranks have the numbers that they have in
-// that communicator, offsets count elements, and a call on [ProcNull] does nothing.
+// A Win is one rank's handle on a window. A window consists of one slice on each rank of a
+// communicator, called that rank's part. Every rank can read and write every part without the help of
+// its owner. Ranks have the numbers that they have in that communicator, offsets count elements, and a
+// call on [ProcNull] does nothing.
+//
+// A window honours the context of the communicator that it is made on. It is revoked along with that
+// communicator, but not freed along with it. A part stays reachable after its rank has returned nil,
+// until all ranks have. What a rank has put arrives even if the rank returns at once.
+//
+// # Ordering
 //
 // Any operation is allowed at any time. But as with variables that goroutines share, a write and
-// another access to the same element must be put in order, unless both are atomic: by [Win.Fence], by
-// a lock, or by [Win.Flush] and then a message or an atomic operation.
+// another access to the same element must be put in order, unless both are atomic. Loads and stores
+// through [Win.Local] and [Win.Shared] count as accesses. Each of these orders two accesses:
 //
-// A window honours the context of the communicator that it is made on, and is revoked along with
-// that. It is not freed along with it.
+//   - [Win.Fence] between them;
+//   - a lock that both hold, at least one of them by [Win.Lock];
+//   - [Win.Flush] after the first, and then a message or an atomic operation that the other rank sees.
+//
+// The race detector reports unordered accesses by the ranks of one process. As always, other calls in
+// between can hide a race from it. Here those include an RUnlock and a later RLock, and atomic
+// operations on memory that processes share. Within a process a Put takes effect at once, so a missing
+// Flush is not reported.
+//
+// # How operations travel
+//
+// An operation on a part that the caller can address is a copy or an atomic instruction. Over RDMA, Put
+// and Get are RDMA writes and reads, and each part is locked in memory until Free. If the limit on
+// locked memory does not allow that, they become messages, and the process logs that once. Every other
+// operation is a message.
+//
+// The target's process serves such messages by itself. If its GOMAXPROCS equals its number of ranks, as
+// mpirun-go often sets it, GOMAXPROCS is raised by one while the process has such a window, so that a
+// thread is free. If goroutines compute on all threads, a message is served when a rank next uses the
+// window or waits in a call, and otherwise after about 20 ms.
+//
+// A window takes about 1.5 KB for each rank in that rank's process, and 48 bytes for the rank in each
+// other process. Copies of data in transit to one process take at most 4 MiB, or that process's share
+// of unexpected_limit if that is less. Beyond that, data is sent without a copy, or the caller waits.
+//
+// # Failures
+//
+// Under [WithRecovery], a call on a failed rank gives [ErrProcFailed], and so do FlushAll, Fence and
+// Free. The other parts stay usable. Call [Comm.Shrink] before making a new window.
 type Win[T any] winHandle
 
 // NewWin returns a window in which the caller's part is buf. The lengths may differ from rank to
 // rank. T must hold no pointers. It is a collective.
+//
+// If NewWin fails, the other ranks can reach buf until each has called Free, failed or returned.
 func NewWin[T any](c *Comm, buf []T) (*Win[T], error) {
 	return makeWin[T](c, collectives.NewWin, comm.Offer{Memory: memory.Bytes(buf), Len: len(buf)})
 }
@@ -32,6 +68,15 @@ func NewWin[T any](c *Comm, buf []T) (*Win[T], error) {
 // AllocWin is [NewWin] with n new elements that are zero. The ranks of a host can all address them,
 // even from other processes, which makes their operations as fast as within one. If some host
 // lacks the memory, all ranks get an error, and c stays usable.
+//
+// AllocWin takes all its memory at once, and leaves nothing in the file system. It compares the request
+// with the host's free memory and swap, the cgroup's limits, strict overcommit, and ulimit -v, -d and
+// -f, and keeps a little of each for the process. The error says which host and limit fall short, and
+// by how much. Outside Linux it checks only that the size is plausible.
+//
+// A slice of this memory is safe to touch after Free or after the job, but may read as zeros. To ensure
+// that, the addresses of memory that processes have shared are never used again. They take no memory,
+// but count against ulimit -v and the 128 TiB that a process can address.
 func AllocWin[T any](c *Comm, n int) (*Win[T], error) {
 	return makeWin[T](c, collectives.AllocWin, comm.Offer{Len: n})
 }

@@ -12,6 +12,15 @@ import (
 //
 // Accumulate, FetchAndOp, Swap and CompareAndSwap are atomic for each element against each other.
 // Those that one goroutine makes on one element take effect in their order.
+//
+// That holds whichever transports and operators reach the element, but not between two windows over one
+// slice.
+//
+// An element of 4 or 8 bytes is updated by one atomic instruction. That is the fastest way for single
+// updates, but a long Accumulate takes some nanoseconds for each element, so use [Reduce] to sum whole
+// arrays. Any other element is updated under a spin lock of its part. A process that is stopped within
+// such an update delays the others until it continues or is lost. If it is killed there, the update is
+// undone.
 func (w *Win[T]) Accumulate(src []T, rank, offset int, op Op[T]) error {
 	return w.handle().do("Accumulate", func(win *comm.Win) error {
 		return win.Accumulate(w.ctx, memory.Bytes(src), len(src), rank, offset, osc.NewOp(op.code(), w.number))
@@ -31,7 +40,7 @@ func (w *Win[T]) Swap(v T, rank, offset int) (old T, err error) {
 }
 
 // CompareAndSwap is [Win.Swap], but replaces the element only if it is want. It compares bits, so a NaN
-// equals itself and -0 differs from +0. It ignores the padding of a struct.
+// equals itself and -0 differs from +0. It ignores a struct's padding and blank fields.
 func (w *Win[T]) CompareAndSwap(want, v T, rank, offset int) (old T, err error) {
 	return w.fetch(nil, osc.CompareAndSwap, want, v, rank, offset)
 }

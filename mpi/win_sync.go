@@ -18,11 +18,17 @@ func (w *Win[T]) Fence() error {
 	return w.handle().do("Fence", func(win *comm.Win) error { return win.Fence(w.ctx) })
 }
 
-// Lock waits until the caller alone has the lock of a rank's part. Callers get it in the order in which
-// they have asked. It keeps out only other locks, including those of the caller's own goroutines.
+// Lock waits until the caller alone has the lock of a rank's part. Callers get the lock in the order in
+// which their requests reach its owner's process. It excludes only other calls of Lock and RLock. A
+// lock in another process costs a round trip, even within a host.
+//
+// A lock belongs to the rank: any of its goroutines may unlock it, and a second Lock by the same rank
+// waits. A rank that returns keeps its locks. A hang report names the holder.
 //
 // Under [WithRecovery] a rank that fails loses its locks. If it held one by Lock, the data may be half
-// written, so each other rank's next attempt on that lock gives [ErrProcFailed], once.
+// written. So each other rank's next attempt on that lock gives [ErrProcFailed], and the attempt after
+// that gets the lock. A deferred Unlock that runs during a panic is an ordinary Unlock, and causes no
+// such error.
 func (w *Win[T]) Lock(rank int) error { return w.lock(&exclusiveLock, rank) }
 
 // Unlock is [Win.Flush], and then gives up a lock that the rank has got by Lock, even after an error.

@@ -35,12 +35,28 @@ type opening struct {
 	cleanup runtime.Cleanup // stopped once that is released, as it would keep the job's memory
 }
 
-// Create returns an empty file for writing and reading, which replaces name at [File.Close]. Until
-// then it is a hidden file in the same directory, and name is untouched. So whenever the job dies,
-// name has its old contents or the new, whole. It is a collective.
+// Create returns an empty file for writing and reading, which replaces name at [File.Close]. It is a
+// collective.
 //
-// If name is a symbolic link, the file to which it leads is replaced. The permissions of an existing
-// file are kept, and one that may not be written is an error.
+// Until Close, the data goes to a draft: a hidden file in the same directory, whose name begins with
+// ".mpigo-draft-". Close syncs the draft, renames it and syncs the directory. So even if the job is
+// killed or the host crashes, name has either its old contents or the complete new ones. The disk needs
+// room for both. If two jobs write one name, the one that closes last wins. If a context ends or a rank
+// fails during Close, name may have either contents, and it has the new ones if Close has returned nil
+// on any rank.
+//
+// If name is a symbolic link, the file to which it leads is replaced. The new file keeps the
+// permissions of an existing one and, where allowed, its owner and group. It does not keep other hard
+// links, ACLs or extended attributes. A name that may not be written, or is a directory or a device, is
+// an error; [OpenFile] can write to a device.
+//
+// The draft is removed if Close fails, if a rank calls [File.Discard], if the garbage collector finds
+// the File unreachable, or if the job ends without Close. A job that is killed, also by Ctrl-C or
+// SIGTERM, leaves its draft behind. The next Create or [Save] in that directory removes it, once its
+// writer's lock is free. A draft from another host for another name is removed only after a day without
+// a write, because some network file systems do not share locks between hosts. So is any draft on a
+// file system without locks. In a directory of n thousand entries, a process looks for drafts at its
+// first call and then at about every nth.
 func Create(c *mpi.Comm, name string) (*File, error) {
 	return newFile(callerOf(c), collectives.FileCreate, request{terms: terms{Name: name}}, (*leader).create)
 }

@@ -16,6 +16,9 @@ import (
 // Save writes an array as one .npy file, which numpy.load reads. It is a collective, in which the
 // blocks must cover the array and not overlap. The file replaces name as one from [Create] does, so
 // name always has an old array or the new one, whole.
+//
+// The file has version 1.0 of the format, C order and the machine's byte order. It has at most 64
+// dimensions, of which NumPy 1 reads up to 32.
 func Save[T mpi.Number](c *mpi.Comm, name string, block mpi.View[T], global, start []int) error {
 	e := elementOf[T]()
 	r := arrayRequest(e, bridge.View(block), false, 0, global, start)
@@ -33,6 +36,8 @@ func Save[T mpi.Number](c *mpi.Comm, name string, block mpi.View[T], global, sta
 // Numbers are not converted: another element type is [mpi.ErrType]. Another shape than global is
 // [mpi.ErrCount], and a file that has been cut short gives io.ErrUnexpectedEOF. In these cases the
 // blocks are left as they are.
+//
+// On 64-bit systems, int counts as int64. Load reads neither record arrays nor .npz archives.
 func Load[T mpi.Number](c *mpi.Comm, name string, block mpi.View[T], global, start []int) error {
 	e := elementOf[T]()
 	r := arrayRequest(e, bridge.View(block), true, 0, global, start)
