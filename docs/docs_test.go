@@ -45,7 +45,7 @@ func words(code string) string { return strings.Join(strings.Fields(code), " ") 
 
 func TestCodeComesFromTheExamples(t *testing.T) {
 	var sources []string
-	for _, source := range read(t, "examples/*/*.go", "mpi/*example_test.go", "mpi/mpiio/example_test.go", "collectives/*.go") {
+	for _, source := range read(t, "examples/*/*.go", "mpi/*example_test.go", "mpi/*/*example_test.go", "collectives/*.go") {
 		sources = append(sources, words(source))
 	}
 	for name, page := range pages(t) {
