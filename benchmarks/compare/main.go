@@ -1,10 +1,3 @@
-// Command compare runs ../mpibench and its C twin side by side, and prints our
-// time over the fastest peer's. Run it inside the module, on a quiet machine:
-//
-//	go run ./benchmarks/compare
-//
-// The peers are Open MPI and MPICH, from PATH or from -openmpi and -mpich.
-// docs/benchmarks.md is the manual.
 package main
 
 import (
@@ -29,6 +22,7 @@ type settings struct {
 	rounds, launches  int
 	timeout, duration time.Duration
 	brief, sweep, ofi bool
+	suite             bool
 	verbose, list     bool
 	args              []string // as they were given
 }
@@ -63,6 +57,7 @@ func parse(args []string, stderr io.Writer) (settings, error) {
 	flags.DurationVar(&s.duration, "t", 0, "how long each run takes (default "+tableTime+", "+manyRanksTime+" above 2 ranks, "+sweepTime+" in the sweep)")
 	flags.BoolVar(&s.brief, "brief", false, "run every benchmark once, to check the data and not the time")
 	flags.BoolVar(&s.sweep, "sweep", false, "also run all sizes from 1 B to 4 MiB")
+	flags.BoolVar(&s.suite, "suite", false, "also run all other tests of mpibench, at 8 B and 64 KiB")
 	flags.BoolVar(&s.ofi, "ofi", false, "compare the transport ofi with MPICH on one provider of libfabric, in place of the other rows")
 	flags.BoolVar(&s.verbose, "v", false, "print every cell of the sweep")
 	flags.BoolVar(&s.list, "list", false, "print the names of the rows, and run nothing")

@@ -49,9 +49,7 @@ func (j job) needsOwnLaunch() bool {
 	return j.test == launchTest || j.test == cgTest || j.test == "init"
 }
 
-func (j job) isOneSided() bool {
-	return j.test == "put_latency" || j.test == "get_latency" || j.test == "fop_latency"
-}
+func (j job) isOneSided() bool { return slices.Contains(oneSidedTests, j.test) }
 
 // A metric is a column of mpibench's CSV.
 type metric string
@@ -205,12 +203,8 @@ func overPackingByHand(views []work) (byHand []work) {
 	return byHand
 }
 
-// briefWorks are what -brief adds so that no test goes unchecked in any system.
+// briefWorks are what -brief adds to the table and the suite, so that no test goes unchecked in any system.
 var briefWorks = []work{
-	{"64 KiB streams both ways", on("bibw", 2), 64 * kib, average, noTargets},
-	{"64 KiB bcast", on("bcast", 2), 64 * kib, average, noTargets},
-	{"64 KiB reduce", on("reduce", 2), 64 * kib, average, noTargets},
-	{"64 KiB alltoall", on("alltoall", 2), 64 * kib, average, noTargets},
 	{"3-D halo of 8³", on("halo_3d", 4), 8 * 8 * floatSize, average, targets{goroutines: 0, shm: 0}},
 	{"8 B streams of two pairs", on("mbw_mr", 4), 8, average, targets{goroutines: 0, shm: 0}},
 	{"8 B ping-pong of two pairs", on("multi_lat", 4), 8, average, targets{goroutines: 0, shm: 0}},
@@ -232,9 +226,9 @@ var sweepTests = []struct {
 	{"bcast", 1}, {"reduce", 8}, {"allreduce", 8}, {"allgather", 1}, {"alltoall", 1},
 }
 
-// briefly returns the works of -brief, whose times are too short to hold to a target.
+// briefly returns the works of -brief.
 func briefly() (brief []work) {
-	for _, w := range slices.Concat(works, briefWorks) {
+	for _, w := range slices.Concat(works, briefWorks, suiteWorks(2*kib)) {
 		if w.test == cgTest {
 			w.label = "NAS CG class S"
 		}
@@ -244,7 +238,6 @@ func briefly() (brief []work) {
 		if w.test == "column" && w.size > kib { // each rank would first have to touch 128 MiB
 			w.label, w.size = strings.Replace(w.label, "4,096", "1,024", 1), 1024*floatSize
 		}
-		w.targets = w.targets.allAt(0)
 		brief = append(brief, w)
 	}
 	return brief
@@ -257,6 +250,8 @@ func (s settings) rows() []row {
 		chosen, ways = ofiWorks, []way{ofi}
 	case s.brief:
 		chosen = briefly()
+	case s.suite:
+		chosen = slices.Concat(works, suiteWorks(8, 64*kib))
 	}
 	var rows []row
 	for _, way := range ways {
@@ -269,8 +264,10 @@ func (s settings) rows() []row {
 	if s.sweep {
 		rows = append(rows, sweepRows()...)
 	}
-	if s.baseline != "" { // the targets are ratios to the peers
+	if s.baseline != "" {
 		rows = slices.DeleteFunc(rows, func(r row) bool { return r.byHand })
+	}
+	if s.baseline != "" || s.brief { // the targets are for ratios to the peers, from runs of some length
 		for i := range rows {
 			rows[i].target = 0
 		}

@@ -44,7 +44,7 @@ func (s *system) isPeerIn(j job) bool {
 	case j.test == cgTest:
 		return s.isMpigo()
 	case s.name == baselineName && j.test != launchTest: // an older checkout has fewer tests
-		return strings.Contains(s.usage, j.test)
+		return regexp.MustCompile(`\b` + j.test + `\b`).MatchString(s.usage)
 	case s.isMpigo():
 		return true
 	case j.delivered && s.tuning.earlyFlush:

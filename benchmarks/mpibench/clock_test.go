@@ -15,7 +15,7 @@ import (
 func predict(t *testing.T, p mpisim.Platform, line string) (result, error) {
 	t.Helper()
 	var out strings.Builder
-	o := mustParse(t, line+" -format json")
+	o := mustCommand(t, line+" -format json")
 	if _, err := mpisim.Run(t.Context(), mpisim.Config{Ranks: 2, Platform: p}, o.run, mpi.WithStdout(&out)); err != nil {
 		return result{}, err
 	}
@@ -37,10 +37,23 @@ func TestASimulatedJobPrintsVirtualTime(t *testing.T) {
 	require.InEpsilon(t, r.Pure, r.Compute, 1e-9)
 }
 
+func TestPercentilesAreOfOneOperation(t *testing.T) {
+	p := mpisim.Platform{Latency: 10 * time.Microsecond, Bandwidth: 1e9}
+	for _, test := range []string{"latency", "bw", "allreduce", "put_latency"} {
+		r, err := predict(t, p, test+" -sizes 1000 -i 20 -z")
+		require.NoError(t, err)
+		require.InEpsilon(t, r.Avg, r.P50, 0.1, test)
+	}
+}
+
 func TestEveryTestEndsWhereNothingTakesTime(t *testing.T) {
+	t.Chdir(t.TempDir())
 	for _, test := range tests {
-		r, err := predict(t, mpisim.Platform{RanksPerHost: 2, Latency: time.Microsecond}, test.name+" -t 100us -sizes 32")
-		if test.kind == bandwidthKind || test.kind == overlapKind {
+		if test.kind == allPairsKind {
+			continue // it needs two hosts
+		}
+		r, err := predict(t, mpisim.Platform{RanksPerHost: 2, Latency: time.Microsecond}, test.name+" -t 1us -sizes 32")
+		if test.kind.rate && test.name != "put_bw" || test.kind == overlapKind { // a simulated Flush always takes a moment
 			require.ErrorIs(t, err, errNoTime, test.name)
 		} else {
 			require.NoError(t, err, test.name)

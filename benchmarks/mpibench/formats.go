@@ -1,108 +1,122 @@
 package main
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-// A format returns the text for the result of the i'th size, with whatever
-// opens or closes the output. A long run thus shows each line as it comes.
-type format func(o *options, r result, i int) (string, error)
+var formats = map[string]*format{"table": table, "csv": csvLines, "json": jsonArray, "go": goBenchmark}
 
-var formats = map[string]format{"table": table, "csv": csvLines, "json": jsonArray, "go": goBenchmark}
+// settings names every flag that changes the work, so that unlike results are not taken for like.
+func (o *options) settings(r result) (settings []string) {
+	if o.posted > 0 {
+		settings = append(settings, fmt.Sprint("posted=", o.posted))
+	}
+	if o.packed {
+		settings = append(settings, "packed=on")
+	}
+	if o.test.shape == vector {
+		settings = append(settings, fmt.Sprint("datatype=", o.spacing))
+	}
+	if o.validate {
+		settings = append(settings, "validate=on")
+	} else if o.multiple && r.Rate != nil && o.test.kind.lowerHalf {
+		settings = append(settings, "buffers=multiple")
+	}
+	return settings
+}
 
-func opening(i int, text string) string {
-	if i > 0 {
-		return ""
+func conditionLines(prefix string, c conditions) (text string) {
+	for _, pair := range c.pairs() {
+		text += prefix + pair[0] + ": " + pair[1] + "\n"
 	}
 	return text
 }
 
-// table has OSU's headings and widths, so that what reads theirs reads ours.
-func table(o *options, r result, i int) (string, error) {
-	title := "# mpigo " + o.test.title + " Test\n"
-	headings, values := []string{"Avg Latency(us)"}, []float64{r.Avg}
-	switch {
-	case o.test.kind == startUpKind:
-		return title + fmt.Sprintf("nprocs: %d, min: %.0f ms, max: %.0f ms, avg: %.0f ms\n", r.Ranks, r.Min/1e3, r.Max/1e3, r.Avg/1e3), nil
-	case r.Rate != nil && o.test.ranks == pairs:
-		title += fmt.Sprintf("# [ pairs: %d ] [ window size: %d ]\n", r.Ranks/2, window)
-		headings, values = []string{"MB/s", "Messages/s"}, []float64{r.Megabytes, r.Messages}
-	case r.Rate != nil:
-		headings, values = []string{"Bandwidth (MB/s)"}, []float64{r.Megabytes}
-	case r.Overlap != nil:
-		headings = []string{"Overall(us)", "Compute(us)", "Pure Comm.(us)", "Overlap(%)"}
-		values = []float64{r.Avg, r.Compute, r.Pure, r.Percent}
+// of returns the conditions of a result. One between two hosts names only those, or the output would grow with the cube of their number.
+func (c conditions) of(r result) conditions {
+	if r.Link != nil {
+		c.Hosts = r.From + ":1 " + r.To + ":1"
 	}
-	decimals := 2
-	if o.test.kind == oneSidedKind { // an operation may take a few nanoseconds
-		decimals = 4
-	}
-	head, line := fmt.Sprintf("%-10s", "# Size"), fmt.Sprintf("%-10d", r.Bytes)
-	for column, heading := range headings {
-		head += fmt.Sprintf("%20s", heading)
-		line += fmt.Sprintf("%20.*f", decimals, values[column])
-	}
-	if o.test.element == 0 {
-		head, line = "# "+headings[0], fmt.Sprintf("%17.*f", decimals, r.Avg)
-	}
-	if o.validate {
-		head += fmt.Sprintf("%20s", "Validation")
-		line += fmt.Sprintf("%20s", "Pass") // wrong data has ended the job before now
-	}
-	return opening(i, title+head+"\n") + line + "\n", nil
+	return c
 }
 
-const csvHeader = "test,ranks,bytes,iterations,avg_us,min_us,max_us,mb_per_s,messages_per_s,compute_us,pure_us,overlap_percent\n"
+const csvHeader = "test,ranks,bytes,iterations,avg_us,min_us,max_us,mb_per_s,messages_per_s,compute_us,pure_us,overlap_percent," +
+	"p50_us,p90_us,p99_us,from,to,slow,settings,version,hosts,processes,transports,parameters\n"
 
-func csvLines(_ *options, r result, i int) (string, error) {
-	rate, overlap := ",", ",,"
+var csvLines = &format{opening: func(conditions) string { return csvHeader }, line: csvLine}
+
+func csvLine(o *options, r result, c conditions) (string, error) {
+	number := func(x float64, decimals int) string { return strconv.FormatFloat(x, 'f', decimals, 64) }
+	var rate [2]string
+	var overlap, percentiles, link [3]string
 	if r.Rate != nil {
-		rate = fmt.Sprintf("%.2f,%.0f", r.Megabytes, r.Messages)
+		rate = [...]string{number(r.Megabytes, 2), number(r.Messages, 0)}
 	}
 	if r.Overlap != nil {
-		overlap = fmt.Sprintf("%.4f,%.4f,%.2f", r.Compute, r.Pure, r.Percent)
+		overlap = [...]string{number(r.Compute, 4), number(r.Pure, 4), number(r.Percent, 2)}
 	}
-	return opening(i, csvHeader) + fmt.Sprintf("%s,%d,%d,%d,%.5f,%.5f,%.5f,%s,%s\n",
-		r.Test, r.Ranks, r.Bytes, r.Iterations, r.Avg, r.Min, r.Max, rate, overlap), nil
+	if r.Percentiles != nil {
+		percentiles = [...]string{number(r.P50, 5), number(r.P90, 5), number(r.P99, 5)}
+	}
+	if r.Link != nil {
+		link = [...]string{r.From, r.To, r.Slow}
+	}
+	fields := slices.Concat(
+		[]string{r.Test, strconv.Itoa(r.Ranks), strconv.Itoa(r.Bytes), strconv.Itoa(r.Iterations), number(r.Avg, 5), number(r.Min, 5), number(r.Max, 5)},
+		rate[:], overlap[:], percentiles[:], link[:], []string{strings.Join(o.settings(r), " ")})
+	for _, pair := range c.of(r).pairs() {
+		fields = append(fields, pair[1])
+	}
+	var text strings.Builder
+	err := csv.NewWriter(&text).WriteAll([][]string{fields})
+	return text.String(), err
 }
 
-func jsonArray(o *options, r result, i int) (string, error) {
-	object, err := json.Marshal(r)
-	end := ",\n"
-	if i == len(o.sizes)-1 {
-		end = "\n]\n"
-	}
-	return opening(i, "[\n") + string(object) + end, err
+var jsonArray = &format{opening: func(conditions) string { return "[\n" }, line: jsonObject, separator: ",\n", closing: "\n]\n"}
+
+func jsonObject(o *options, r result, c conditions) (string, error) {
+	object, err := json.Marshal(struct {
+		result
+		Settings string `json:"settings,omitempty"`
+		conditions
+	}{r, strings.Join(o.settings(r), " "), c.of(r)})
+	return string(object), err
 }
 
-// goBenchmark names every flag that changes the work, so that benchstat pools only like with like.
-func goBenchmark(o *options, r result, i int) (string, error) {
-	name := fmt.Sprintf("Benchmark%s%s/ranks=%d/bytes=%d", strings.ToUpper(r.Test[:1]), r.Test[1:], r.Ranks, r.Bytes)
-	if o.posted > 0 {
-		name += fmt.Sprintf("/posted=%d", o.posted)
+// goBenchmark has the conditions as configuration lines, by which benchstat keeps results apart.
+var goBenchmark = &format{
+	opening: func(c conditions) string {
+		return fmt.Sprintf("goos: %s\ngoarch: %s\n", runtime.GOOS, runtime.GOARCH) + conditionLines("", c)
+	},
+	line:     goLine,
+	comments: true,
+}
+
+func goLine(o *options, r result, _ conditions) (string, error) {
+	name := []string{"Benchmark" + strings.ToUpper(r.Test[:1]) + r.Test[1:], fmt.Sprint("ranks=", r.Ranks), fmt.Sprint("bytes=", r.Bytes)}
+	if r.Link != nil {
+		name = append(name, "from="+r.From, "to="+r.To)
 	}
-	if o.packed {
-		name += "/packed=on"
-	}
-	if o.validate {
-		name += "/validate=on"
-	} else if o.multiple && r.Rate != nil {
-		name += "/buffers=multiple"
-	}
-	line := fmt.Sprintf("%s\t%d\t%.1f ns/op", name, r.Iterations, r.Avg*1e3)
+	line := fmt.Sprintf("%s\t%d\t%.1f ns/op", strings.Join(append(name, o.settings(r)...), "/"), r.Iterations, r.Avg*1e3)
 	if r.Rate != nil {
 		line += fmt.Sprintf("\t%.2f MB/s", r.Megabytes)
 	}
 	if r.Overlap != nil {
 		line += fmt.Sprintf("\t%.1f pure-ns/op\t%.2f overlap-%%", r.Pure*1e3, r.Percent)
 	}
-	return opening(i, fmt.Sprintf("goos: %s\ngoarch: %s\n", runtime.GOOS, runtime.GOARCH)) + line + "\n", nil
+	if r.Percentiles != nil {
+		line += fmt.Sprintf("\t%.1f p50-ns/op\t%.1f p90-ns/op\t%.1f p99-ns/op", r.P50*1e3, r.P90*1e3, r.P99*1e3)
+	}
+	return line + "\n", nil
 }
 
 // oneLine answers TEST BYTES ITERATIONS, with the time of the slowest rank.
-func oneLine(_ *options, r result, _ int) (string, error) {
+var oneLine = &format{line: func(_ *options, r result, _ conditions) (string, error) {
 	return fmt.Sprintf("%s %d ranks %d bytes %.4f us\n", r.Test, r.Ranks, r.Bytes, r.Max), nil
-}
+}}

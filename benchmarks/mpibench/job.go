@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"slices"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -20,46 +18,43 @@ const (
 type job struct {
 	*options
 	clock
+	printer     *printer
 	world       *mpi.Comm // carries the timed messages
 	team        *mpi.Comm // the ranks that are not idle, which are the first of the world
 	rank, ranks int       // in the team
-	out         io.Writer
 	arena       arena
 	round       int // counts the fillings of the send buffers
+	serving     bool
 }
 
-// run is the body of every rank. Only rank 0 prints.
-func (o *options) run(world *mpi.Comm) error {
-	c := clockOf(world)
-	startUp := c.now()
-	if err := o.checkRanks(world.Size()); err != nil {
-		return err
-	}
+// run runs the test on all ranks of world, which must suit it.
+func (o *options) run(s *session, p *printer, world *mpi.Comm) error {
 	switch {
 	case o.test.kind == startUpKind:
-		j := o.newJob(world, world)
-		r, err := j.summarize(o.sizes[0], 1, micros(startUp))
+		r, err := o.newJob(s, p, world, world).summarize(o.sizes[0], 1, micros(s.startUp))
 		if err != nil {
 			return err
 		}
-		return j.print(0, r)
+		return p.print(o, r)
+	case o.test.kind == allPairsKind:
+		return o.allPairs(s, p, world)
 	case o.idle:
-		return o.runBesideIdlers(world)
+		return o.runBesideIdlers(s, p, world)
 	}
-	return o.newJob(world, world).sweep()
+	return o.newJob(s, p, world, world).sweep()
 }
 
-func (o *options) newJob(world, team *mpi.Comm) *job {
-	j := &job{options: o, clock: clockOf(world), world: world, team: team, rank: team.Rank(), ranks: team.Size(), out: world.Stdout()}
-	if bytes := o.footprint(j.ranks, slices.Max(o.sizes)); o.session != nil {
-		o.session.join(j, bytes)
-	} else {
-		j.arena = newArena(bytes)
+func (o *options) newJob(s *session, p *printer, world, team *mpi.Comm) *job {
+	if bytes := o.footprint(team.Size(), o.largest()); len(s.arena.memory) < bytes {
+		s.arena = newArena(bytes)
 	}
-	return j
+	return &job{
+		options: o, clock: clockOf(world), printer: p, world: world, team: team, rank: team.Rank(), ranks: team.Size(),
+		arena: s.arena, round: s.tests, serving: s.serving,
+	}
 }
 
-func (o *options) runBesideIdlers(world *mpi.Comm) error {
+func (o *options) runBesideIdlers(s *session, p *printer, world *mpi.Comm) error {
 	if world.Rank() >= 2 {
 		if _, err := world.Split(mpi.Undefined, 0); err != nil {
 			return err
@@ -71,7 +66,7 @@ func (o *options) runBesideIdlers(world *mpi.Comm) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(o.newJob(world, team).sweep(), team.Free()); err != nil || world.Rank() != 0 {
+	if err := cmp.Or(o.newJob(s, p, world, team).sweep(), team.Free()); err != nil || world.Rank() != 0 {
 		return err
 	}
 	for idler := 2; idler < world.Size(); idler++ {
@@ -89,13 +84,13 @@ func (j *job) sweep() error {
 	for i, size := range j.sizes {
 		r, err := j.measureSize(size)
 		// A short first run also times what start-up has left to do. The client of -serve repeats runs itself.
-		if err == nil && i == 0 && j.duration > 0 && j.session == nil {
+		if err == nil && i == 0 && j.duration > 0 && !j.serving {
 			r, err = j.measureSize(size)
 		}
 		if err != nil {
 			return fmt.Errorf("%s of %d bytes: %w", j.test.name, size, err)
 		}
-		if err := j.print(i, r); err != nil {
+		if err := j.printer.print(j.options, r); err != nil {
 			return err
 		}
 	}
@@ -139,16 +134,4 @@ func (j *job) post() (complete func() error) {
 		}
 		return in.check(0)
 	}
-}
-
-// print reports the result of the i'th size.
-func (j *job) print(i int, r result) error {
-	if j.rank != 0 {
-		return nil
-	}
-	text, err := j.format(j.options, r, i)
-	if err == nil {
-		_, err = io.WriteString(j.out, text)
-	}
-	return err
 }

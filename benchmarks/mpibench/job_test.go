@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,8 +16,13 @@ import (
 func execute(t *testing.T, ranks int, line string, opts ...mpi.Option) (string, error) {
 	t.Helper()
 	var out strings.Builder
-	err := mpi.Run(t.Context(), ranks, mustParse(t, line).run, append(opts, mpi.WithStdout(&out))...)
+	err := mpi.Run(t.Context(), ranks, mustCommand(t, line).run, append(opts, mpi.WithStdout(&out))...)
 	return out.String(), err
+}
+
+// alone returns a job that prints nothing.
+func (o *options) alone(world *mpi.Comm) *job {
+	return o.newJob(new(session), &printer{silent: true}, world, world)
 }
 
 func results(t *testing.T, ranks int, line string, opts ...mpi.Option) (all []result) {
@@ -31,20 +37,25 @@ func results(t *testing.T, ranks int, line string, opts ...mpi.Option) (all []re
 var checked = mpi.WithParam("check", "on")
 
 func TestEveryTestValidates(t *testing.T) {
+	t.Chdir(t.TempDir())
 	for _, test := range tests {
+		if test.kind == allPairsKind {
+			continue // it has tests of its own
+		}
 		for _, ranks := range map[rankRule][]int{anyRanks: {1, 2, 3, 4, 5}, onePair: {2}, pairs: {2, 4}}[test.ranks] {
 			list, want := "0,8,4104", []int{0, 8, 4104}
 			if test.element == 0 {
 				want = []int{0}
-			} else if test.shape != contiguous {
+			} else if test.shape.inArray() {
 				list, want = "32,72,4232", []int{32, 72, 4232}
 			}
 			var sizes []int
-			for _, r := range results(t, ranks, test.name+" -c -i 2 -x 1 -sizes "+list, checked) {
+			for _, r := range results(t, ranks, test.name+" -c -z -i 2 -x 1 -sizes "+list, checked) {
 				sizes = append(sizes, r.Bytes)
 				require.Equal(t, []any{test.name, ranks}, []any{r.Test, r.Ranks})
-				require.Equal(t, test.kind == bandwidthKind, r.Rate != nil, test.name)
+				require.Equal(t, test.kind.rate, r.Rate != nil, test.name)
 				require.Equal(t, test.kind == overlapKind, r.Overlap != nil, test.name)
+				require.Equal(t, test.kind != startUpKind, r.Percentiles != nil, test.name)
 			}
 			require.Equal(t, want, sizes, test.name)
 		}
@@ -53,7 +64,7 @@ func TestEveryTestValidates(t *testing.T) {
 
 func TestPackingByHandValidates(t *testing.T) {
 	for _, test := range tests {
-		if test.shape == contiguous {
+		if !test.shape.inArray() {
 			continue
 		}
 		for _, ranks := range map[rankRule][]int{anyRanks: {1, 2, 3, 12}, onePair: {2}}[test.ranks] {
@@ -93,7 +104,7 @@ func TestOneLineForm(t *testing.T) {
 func sabotaged(t *testing.T, line string, change func(w *workload, iteration int, iterate func() error) error) error {
 	o := mustParse(t, line+" -x 1 -i 3 -sizes 128")
 	return mpi.Run(t.Context(), 2, func(world *mpi.Comm) error {
-		j := o.newJob(world, world)
+		j := o.alone(world)
 		w := j.workload(128)
 		iterate, iteration := w.iterate, 0
 		w.iterate = func() error {
@@ -117,7 +128,7 @@ func TestWrongDataIsFound(t *testing.T) {
 	rotating := func(w *workload, _ int, iterate func() error) error {
 		err := iterate()
 		blocks := w.receives
-		if w.win != nil { // the target does not iterate, so the origin of a put sends misplaced data
+		if w.win != nil && w.operations != 2*window { // the target does not iterate, so the origin of a put sends misplaced data
 			blocks = slices.Concat(w.sends, w.receives)
 		}
 		for _, b := range blocks {
@@ -125,10 +136,11 @@ func TestWrongDataIsFound(t *testing.T) {
 		}
 		return err
 	}
-	for _, test := range []string{
-		"latency", "exchange", "bw", "bw_blocking", "bibw", "bcast", "reduce", "allreduce", "iallreduce", "allgather", "alltoall",
-		"face_x", "face_y", "face_z", "column", "transpose", "halo_3d", "put_latency", "get_latency",
-	} {
+	for _, row := range tests {
+		test := row.name
+		if row.element == 0 || row.kind == allPairsKind || test == "halo" || test == "acc_latency" || test == "file_write" {
+			continue // these have tests of their own
+		}
 		require.NoError(t, sabotaged(t, test+" -c", skipping()), test)
 		require.ErrorIs(t, sabotaged(t, test+" -c", skipping(3)), errWrongData, "%s: stale once", test)
 		require.ErrorIs(t, sabotaged(t, test+" -b multiple", skipping(2, 3, 4)), errWrongData, "%s: only the warm-up arrives", test)
@@ -137,7 +149,7 @@ func TestWrongDataIsFound(t *testing.T) {
 }
 
 func TestSwappedBlocksAreFound(t *testing.T) {
-	for _, test := range []string{"bw", "bw_blocking", "bibw", "allgather", "alltoall"} {
+	for _, test := range []string{"bw", "bw_blocking", "bibw", "bw_persistent", "bw_strided", "gatherv", "allgather", "alltoall", "neighbor_alltoall"} {
 		require.ErrorIs(t, sabotaged(t, test+" -c", func(w *workload, _ int, iterate func() error) error {
 			err := iterate()
 			if len(w.receives) > 0 {
@@ -151,7 +163,7 @@ func TestSwappedBlocksAreFound(t *testing.T) {
 func TestHaloFindsAFaceOfAnotherStep(t *testing.T) {
 	o := mustParse(t, "halo -sizes 1")
 	require.ErrorIs(t, mpi.Run(t.Context(), 2, func(world *mpi.Comm) error {
-		j := o.newJob(world, world)
+		j := o.alone(world)
 		w := j.workload(1)
 		if err := w.iterate(); err != nil {
 			return fmt.Errorf("the first step: %s", err.Error())
@@ -168,13 +180,38 @@ func TestOnlySendersAndOriginsAreTimed(t *testing.T) {
 		o := mustParse(t, test+" -sizes 1")
 		ranks := map[rankRule]int{onePair: 2, pairs: 4}[o.test.ranks]
 		require.NoError(t, mpi.Run(t.Context(), ranks, func(world *mpi.Comm) error {
-			r, err := o.newJob(world, world).summarize(1, 1, float64(world.Rank()+1))
+			r, err := o.alone(world).summarize(1, 1, float64(world.Rank()+1))
 			if got := [3]float64{r.Avg, r.Min, r.Max}; err == nil && got != want {
 				return fmt.Errorf("%s gives %v, not %v", test, got, want)
 			}
 			return err
 		}))
 	}
+}
+
+func TestAFileThatWasNotWrittenIsFound(t *testing.T) {
+	dir := t.TempDir()
+	for skipped, want := range map[int]error{0: nil, 3: errWrongData} {
+		require.ErrorIs(t, sabotaged(t, "file_write -c -dir "+dir, func(_ *workload, iteration int, iterate func() error) error {
+			if iteration == skipped {
+				return nil
+			}
+			return iterate()
+		}), want)
+	}
+	results(t, 3, "file_write -sizes 1,5000 -i 1 -dir "+dir)
+	left, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Empty(t, left)
+}
+
+func TestPercentiles(t *testing.T) {
+	var samples []float64
+	for i := range 200 {
+		samples = append(samples, float64(200-i))
+	}
+	require.Equal(t, &Percentiles{100, 180, 198}, newPercentiles(samples))
+	require.Equal(t, &Percentiles{7, 7, 7}, newPercentiles([]float64{7}))
 }
 
 func TestOverlap(t *testing.T) {

@@ -12,38 +12,10 @@ import (
 // minIterations is the fewest that -t chooses.
 const minIterations = 3
 
+// maxSamples is the most iterations that percentiles are taken from.
+const maxSamples = 100_000
+
 var errNoTime = errors.New("it takes no time on the simulated platform; give that a latency and a bandwidth, or memory_latency and memory_bandwidth")
-
-// A result is the outcome at one size. Its times are for one operation, in µs.
-type result struct {
-	Test       string  `json:"test"`
-	Ranks      int     `json:"ranks"`
-	Bytes      int     `json:"bytes"`
-	Iterations int     `json:"iterations"`
-	Avg        float64 `json:"avg_us"` // over the ranks, as are the next two
-	Min        float64 `json:"min_us"`
-	Max        float64 `json:"max_us"`
-	*Rate
-	*Overlap
-}
-
-// A Rate is what a bandwidth test adds to a result.
-type Rate struct {
-	Megabytes float64 `json:"mb_per_s"` // of 10⁶ bytes
-	Messages  float64 `json:"messages_per_s"`
-}
-
-// An Overlap is what an overlap test adds to a result, whose own times include the work.
-type Overlap struct {
-	Compute float64 `json:"compute_us"`
-	Pure    float64 `json:"pure_us"`
-	Percent float64 `json:"overlap_percent"`
-}
-
-// newOverlap gives the share of the pure time that the work has hidden.
-func newOverlap(overall, compute, pure float64) *Overlap {
-	return &Overlap{compute, pure, max(0, 100-100*(overall-compute)/pure)}
-}
 
 // A timing is what one rank spent in a number of iterations.
 type timing struct{ total, computing time.Duration }
@@ -59,17 +31,43 @@ func (j *job) measure(w *workload, size int) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
+	var r result
 	if j.test.kind == overlapKind {
-		return j.measureOverlap(w, size, c, t.total/time.Duration(c.iterations))
+		r, err = j.measureOverlap(w, size, c, t.total/time.Duration(c.iterations))
+	} else {
+		r, err = j.summarize(size, c.iterations, micros(t.total)/float64(c.iterations)/float64(w.operations))
 	}
-	r, err := j.summarize(size, c.iterations, micros(t.total)/float64(c.iterations)/float64(w.operations))
-	if j.test.kind == bandwidthKind {
+	if err != nil {
+		return r, err
+	}
+	if j.test.kind.rate {
 		if r.Avg == 0 && j.simulated != nil {
-			return r, cmp.Or(err, errNoTime)
+			return r, errNoTime
 		}
-		r.Rate = &Rate{Megabytes: float64(size) / r.Avg, Messages: 1e6 / r.Avg}
+		r.Rate = newRate(size, r.Avg)
+	}
+	if j.percentiles {
+		r.Percentiles, err = j.measurePercentiles(w, min(c.iterations, maxSamples))
 	}
 	return r, err
+}
+
+// measurePercentiles runs w again and reads the clock after each iteration, which would have changed the average.
+// An iteration's time is the mean over the ranks.
+func (j *job) measurePercentiles(w *workload, iterations int) (*Percentiles, error) {
+	samples := make([]float64, iterations)
+	w.samples = samples[:0]
+	if _, err := j.timed(w, counts{iterations: iterations}); err != nil {
+		return nil, err
+	}
+	if j.rank >= j.timers() {
+		clear(samples)
+	}
+	err := mpi.Allreduce(j.team, samples, samples, mpi.Sum)
+	for i := range samples {
+		samples[i] /= float64(j.timers() * w.operations)
+	}
+	return newPercentiles(samples), err
 }
 
 // measureOverlap runs w again, with as much work as the bare operation took on this rank.
@@ -93,13 +91,19 @@ func (j *job) measureOverlap(w *workload, size int, c counts, pure time.Duration
 }
 
 func (j *job) counts(w *workload, size int) (c counts, err error) {
-	switch {
-	case j.duration > 0:
-		c.iterations, err = j.trial(w)
-	case size > largeAbove:
+	if j.duration == 0 {
+		return j.givenCounts(size), nil
+	}
+	c.warmUp = max(j.warmUp, 0)
+	c.iterations, err = j.trial(w)
+	return c, err
+}
+
+// givenCounts returns those of -i and -x, or else the test's own.
+func (j *job) givenCounts(size int) counts {
+	c := j.test.defaults.small
+	if size > largeAbove {
 		c = j.test.defaults.large
-	default:
-		c = j.test.defaults.small
 	}
 	if j.iterations != unset {
 		c.iterations = j.iterations
@@ -107,7 +111,7 @@ func (j *job) counts(w *workload, size int) (c counts, err error) {
 	if j.warmUp != unset {
 		c.warmUp = j.warmUp
 	}
-	return c, err
+	return c
 }
 
 // trial finds the iterations that fill the duration of -t, and serves as the
@@ -151,7 +155,7 @@ func (j *job) timed(w *workload, c counts) (timing, error) {
 }
 
 func (j *job) repeat(w *workload, n int) (timing, error) {
-	if kind := j.test.kind; j.validate || kind == overlapKind || kind == collectiveKind && !j.backToBack {
+	if m := j.test.kind.method; j.validate || m == overlapped || m == eachCall && !j.backToBack {
 		return j.repeatApart(w, n)
 	}
 	total, err := j.repeatTogether(w, n)
@@ -159,7 +163,7 @@ func (j *job) repeat(w *workload, n int) (timing, error) {
 }
 
 func (j *job) repeatTogether(w *workload, n int) (time.Duration, error) {
-	if w.win != nil {
+	if j.test.kind.method == underLock {
 		return j.epoch(w, n)
 	}
 	return w.loop(n)
@@ -167,6 +171,9 @@ func (j *job) repeatTogether(w *workload, n int) (time.Duration, error) {
 
 // loop reads the clock only around all n iterations, since a read takes longer than some of them.
 func (w *workload) loop(n int) (time.Duration, error) {
+	if w.samples != nil {
+		return w.sample(n)
+	}
 	start := w.now()
 	for range n {
 		if err := w.iterate(); err != nil {
@@ -174,6 +181,20 @@ func (w *workload) loop(n int) (time.Duration, error) {
 		}
 	}
 	return w.now() - start, nil
+}
+
+// sample is loop, but notes the time of each iteration.
+func (w *workload) sample(n int) (time.Duration, error) {
+	start := w.now()
+	last := start
+	for range n {
+		if err := w.iterate(); err != nil {
+			return 0, err
+		}
+		now := w.now()
+		w.samples, last = append(w.samples, micros(now-last)), now
+	}
+	return last - start, nil
 }
 
 // repeatApart times each iteration alone. The barrier keeps one from running
@@ -200,14 +221,17 @@ func (j *job) repeatApart(w *workload, n int) (t timing, err error) {
 	return t, nil
 }
 
-// summarize combines the ranks' times for one operation. Only the senders' count
-// in a stream, because a receiver stops its clock before the last reply arrives.
-// In a one-sided test only the origin has a time.
-func (j *job) summarize(size, iterations int, mine float64) (result, error) {
-	timers, total, extremes := j.ranks, []float64{mine}, []float64{mine, -mine}
-	if kind := j.test.kind; kind == bandwidthKind || kind == oneSidedKind {
-		timers /= 2
+// timers returns how many of the ranks have a time, which are the first.
+func (j *job) timers() int {
+	if j.test.kind.lowerHalf {
+		return j.ranks / 2
 	}
+	return j.ranks
+}
+
+// summarize combines the ranks' times for one operation.
+func (j *job) summarize(size, iterations int, mine float64) (result, error) {
+	timers, total, extremes := j.timers(), []float64{mine}, []float64{mine, -mine}
 	if j.rank >= timers {
 		total[0], extremes[0], extremes[1] = 0, math.Inf(-1), math.Inf(-1)
 	}

@@ -11,9 +11,11 @@ import (
 
 func TestOneSidedTestsValidateBetweenProcesses(t *testing.T) {
 	for way, layout := range map[string]mpi.Option{"shm": mpi.WithLayout(1, 2), "tcp": mpi.WithLayout(2, 1)} {
-		for test, sizes := range map[string]int{"put_latency": 3, "get_latency": 3, "fop_latency": 1} {
+		for test, sizes := range map[string]int{
+			"put_latency": 3, "get_latency": 3, "acc_latency": 3, "fop_latency": 1, "cas_latency": 1,
+		} {
 			for _, flags := range []string{" -c -i 2 -x 1", " -t 1ns"} {
-				require.Len(t, results(t, 2, test+flags+" -sizes 0,8,300001", layout, checked), sizes, "%s%s, %s", test, flags, way)
+				require.Len(t, results(t, 2, test+flags+" -sizes 0,8,300008", layout, checked), sizes, "%s%s, %s", test, flags, way)
 			}
 		}
 	}
@@ -21,16 +23,18 @@ func TestOneSidedTestsValidateBetweenProcesses(t *testing.T) {
 
 func TestAWrongCountIsFound(t *testing.T) {
 	// The last of the sabotaged iterations is the fourth.
-	for times, want := range map[int]error{0: errWrongData, 1: nil, 2: errWrongData} {
-		require.ErrorIs(t, sabotaged(t, "fop_latency", func(_ *workload, iteration int, iterate func() error) (err error) {
-			if iteration < 4 {
-				return iterate()
-			}
-			for range times {
-				err = cmp.Or(err, iterate())
-			}
-			return err
-		}), want, "%d additions in the last iteration", times)
+	for _, test := range []string{"fop_latency", "cas_latency", "acc_latency"} {
+		for times, want := range map[int]error{0: errWrongData, 1: nil, 2: errWrongData} {
+			require.ErrorIs(t, sabotaged(t, test, func(_ *workload, iteration int, iterate func() error) (err error) {
+				if iteration < 4 {
+					return iterate()
+				}
+				for range times {
+					err = cmp.Or(err, iterate())
+				}
+				return err
+			}), want, "%s: %d additions in the last iteration", test, times)
+		}
 	}
 }
 
@@ -50,7 +54,7 @@ func TestOnlyTheOriginIteratesAndUnderOneLock(t *testing.T) {
 	var made [2]calls
 	require.NoError(t, mpi.Run(t.Context(), 2, func(world *mpi.Comm) error {
 		mine := &made[world.Rank()]
-		_, err := o.newJob(world, world).repeat(&workload{win: mine, iterate: func() error { return mine.note("iterate") }}, 3)
+		_, err := o.alone(world).repeat(&workload{win: mine, iterate: func() error { return mine.note("iterate") }}, 3)
 		return err
 	}))
 	require.Equal(t, [2]calls{origin: {"lock", "iterate", "iterate", "iterate", "unlock"}}, made)

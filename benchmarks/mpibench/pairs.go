@@ -1,18 +1,23 @@
 package main
 
-import (
-	"cmp"
+import "github.com/mpigo/mpigo/mpi"
 
-	"github.com/mpigo/mpigo/mpi"
-)
+// twoWays returns a workload that lacks only its iteration, with one message to the peer and one from it.
+func (j *job) twoWays(size int) (w *workload, send, recv []byte) {
+	out, in := j.message(size, j.rank, 0), j.message(size, j.peer(), 0)
+	return &workload{operations: 1, sends: []block{out}, receives: []block{in}}, out.data, in.data
+}
 
-// window is the number of messages that a stream has in flight.
-const window = 64
+// message returns a new buffer for the message in one slot of a window.
+func (j *job) message(size, sender, slot int) block {
+	return block{data: j.arena.take(j.spacing.span(size)), sender: sender, position: slot * size, spacing: j.spacing}
+}
 
+// pingPong makes its calls itself, because the indirect ones of alternating would show in the shortest times.
 func pingPong(j *job, size int) *workload {
 	world, peer := j.world, j.peer()
-	send, recv := j.arena.take(size), j.arena.take(size)
-	w := &workload{operations: 2, sends: []block{{data: send, sender: j.rank}}, receives: []block{{data: recv, sender: peer}}}
+	w, send, recv := j.twoWays(size)
+	w.operations = 2
 	if j.rank < peer {
 		w.iterate = func() error {
 			if err := mpi.Send(world, send, peer, dataTag); err != nil {
@@ -32,101 +37,60 @@ func pingPong(j *job, size int) *workload {
 	return w
 }
 
-// windowOf returns the buffer of each message of a window, and the distinct ones as blocks.
-func (j *job) windowOf(size, sender int) (buffers [][]byte, blocks []block) {
-	for slot := range j.slots() {
-		blocks = append(blocks, block{data: j.arena.take(size), sender: sender, position: slot * size})
-	}
-	for i := range window {
-		buffers = append(buffers, blocks[i%len(blocks)].data)
-	}
-	return buffers, blocks
-}
-
-// stream counts the messages of all pairs, so its time is the inverse of the job's message rate.
-func stream(j *job, size int) *workload {
-	world, peer := j.world, j.peer()
-	buffers, blocks := j.windowOf(size, min(j.rank, peer))
-	requests, reply := make([]mpi.Request, window), make([]byte, 1)
-	w := &workload{operations: window * j.ranks / 2}
-	if j.rank < peer {
-		w.sends, w.iterate = blocks, func() error {
-			for i, buffer := range buffers {
-				requests[i] = mpi.Isend(world, buffer, peer, dataTag)
-			}
-			if err := mpi.WaitAll(requests...); err != nil {
-				return err
-			}
-			_, err := mpi.Recv(world, reply, peer, replyTag)
-			return err
-		}
-		return w
-	}
-	w.receives, w.iterate = blocks, func() error {
-		for i, buffer := range buffers {
-			requests[i] = mpi.Irecv(world, buffer, peer, dataTag)
-		}
-		if err := mpi.WaitAll(requests...); err != nil {
-			return err
-		}
-		return mpi.Send(world, reply, peer, replyTag)
-	}
+// alternating makes w a ping-pong that the lower rank begins.
+func (j *job) alternating(w *workload, send, receive func() error) *workload {
+	w.operations, w.iterate = 2, lowerFirst(j.rank, j.peer(), send, receive)
 	return w
 }
 
-// blockingStream is stream with Send and Recv in place of the requests.
-func blockingStream(j *job, size int) *workload {
-	world, peer := j.world, j.peer()
-	buffers, blocks := j.windowOf(size, min(j.rank, peer))
-	reply := make([]byte, 1)
-	if j.rank < peer {
-		return &workload{operations: window, sends: blocks, iterate: func() error {
-			for _, buffer := range buffers {
-				if err := mpi.Send(world, buffer, peer, dataTag); err != nil {
-					return err
-				}
-			}
-			_, err := mpi.Recv(world, reply, peer, replyTag)
-			return err
-		}}
+// lowerFirst returns a function that sends and then receives on the lower rank of a pair, and does the reverse on the upper.
+func lowerFirst(rank, peer int, send, receive func() error) func() error {
+	first, second := send, receive
+	if rank > peer {
+		first, second = receive, send
 	}
-	return &workload{operations: window, receives: blocks, iterate: func() error {
-		for _, buffer := range buffers {
-			if _, err := mpi.Recv(world, buffer, peer, dataTag); err != nil {
-				return err
-			}
+	return func() error {
+		if err := first(); err != nil {
+			return err
 		}
-		return mpi.Send(world, reply, peer, replyTag)
-	}}
+		return second()
+	}
+}
+
+func persistentPingPong(j *job, size int) *workload {
+	w, send, recv := j.twoWays(size)
+	startAndWait := func(p *mpi.Persistent) func() error {
+		return func() error {
+			_, err := p.Start().Wait()
+			return err
+		}
+	}
+	return j.alternating(w,
+		startAndWait(mpi.SendInit(j.world, send, j.peer(), dataTag)), startAndWait(mpi.RecvInit(j.world, recv, j.peer(), dataTag)))
+}
+
+func stridedPingPong(j *job, size int) *workload {
+	w, send, recv := j.twoWays(size)
+	return viewPingPong(j, w, j.spacing.view(send), j.spacing.view(recv))
+}
+
+func viewPingPong[T byte | float64](j *job, w *workload, out, in mpi.View[T]) *workload {
+	world, peer := j.world, j.peer()
+	return j.alternating(w, func() error { return mpi.SendView(world, out, peer, dataTag) }, func() error {
+		_, err := mpi.RecvView(world, in, peer, dataTag)
+		return err
+	})
 }
 
 // exchange sends one message each way at once.
 func exchange(j *job, size int) *workload {
 	world, peer := j.world, j.peer()
-	send, recv := j.arena.take(size), j.arena.take(size)
+	w, send, recv := j.twoWays(size)
 	requests := make([]mpi.Request, 2)
-	return &workload{
-		operations: 1, sends: []block{{data: send, sender: j.rank}}, receives: []block{{data: recv, sender: peer}},
-		iterate: func() error {
-			requests[0] = mpi.Irecv(world, recv, peer, dataTag)
-			requests[1] = mpi.Isend(world, send, peer, dataTag)
-			return mpi.WaitAll(requests...)
-		},
+	w.iterate = func() error {
+		requests[0] = mpi.Irecv(world, recv, peer, dataTag)
+		requests[1] = mpi.Isend(world, send, peer, dataTag)
+		return mpi.WaitAll(requests...)
 	}
-}
-
-func twoStreams(j *job, size int) *workload {
-	world, peer := j.world, j.peer()
-	out, sends := j.windowOf(size, j.rank)
-	in, receives := j.windowOf(size, peer)
-	sending, receiving := make([]mpi.Request, window), make([]mpi.Request, window)
-	return &workload{operations: 2 * window, sends: sends, receives: receives, iterate: func() error {
-		for i, buffer := range in {
-			receiving[i] = mpi.Irecv(world, buffer, peer, dataTag)
-		}
-		for i, buffer := range out {
-			sending[i] = mpi.Isend(world, buffer, peer, dataTag)
-		}
-		return cmp.Or(mpi.WaitAll(sending...), mpi.WaitAll(receiving...))
-	}}
+	return w
 }

@@ -5,18 +5,12 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
-
-// A session is what one rank keeps between the command lines of -serve.
-type session struct {
-	out    io.Writer
-	arena  arena
-	served int // command lines so far
-}
 
 // serve connects a rank to the Unix socket at path, and runs the command lines that come from it.
 func serve(world *mpi.Comm, path string) error {
@@ -31,20 +25,19 @@ func serve(world *mpi.Comm, path string) error {
 // Between lines the rank sleeps outside the library, so that the job takes no
 // CPU time from another that is being timed.
 func runLines(world *mpi.Comm, in io.Reader, out io.Writer) error {
-	s, lines := &session{out: out}, bufio.NewScanner(in)
-	for ; lines.Scan(); s.served++ {
-		o, err := parse(strings.Fields(lines.Text()))
+	s, lines := &session{out: out, notices: os.Stderr, serving: true}, bufio.NewScanner(in)
+	for lines.Scan() {
+		c, err := parse(strings.Fields(lines.Text()))
 		if err != nil {
 			return err
 		}
-		if o.test.kind == startUpKind {
+		if c.runs[0].test.kind == startUpKind {
 			return errors.New("init needs a launch of its own")
 		}
-		o.session = s
 		if err := settle(world); err != nil {
 			return err
 		}
-		if err := o.run(world); err != nil {
+		if err := c.runIn(s, world); err != nil {
 			return err
 		}
 		if err := world.Barrier(); err != nil { // no rank may sleep while another needs it to make progress
@@ -80,12 +73,4 @@ func settle(world *mpi.Comm) error {
 		}
 	}
 	return nil
-}
-
-// join makes j print to the session, and use its buffers, which only ever grow.
-func (s *session) join(j *job, bytes int) {
-	if len(s.arena.memory) < bytes {
-		s.arena = newArena(bytes)
-	}
-	j.out, j.arena, j.round = s.out, s.arena, s.served
 }

@@ -6,14 +6,17 @@ import (
 	"github.com/mpigo/mpigo/mpi"
 )
 
-// A shape is how the float64 of a message lie in their array.
+// A shape is how a message lies in its buffer.
 type shape int
 
 const (
-	contiguous shape = iota // there is no array
-	line                    // n of them
-	square                  // n × n of them
+	contiguous shape = iota
+	vector           // bytes, with a spacing
+	line             // n float64 of an array
+	square           // n × n of them
 )
+
+func (s shape) inArray() bool { return s == line || s == square }
 
 // edge returns n for a message of size bytes, rounded down.
 func (s shape) edge(size int) int {
@@ -27,7 +30,7 @@ func (s shape) edge(size int) int {
 // edge of 2, or what it sends and what it receives would be the same elements.
 func (s shape) fits(size int) bool {
 	n := s.edge(size)
-	return s == contiguous || n >= 2 && (s == line || n*n*floatSize == size)
+	return !s.inArray() || n >= 2 && (s == line || n*n*floatSize == size)
 }
 
 // The arrays of each test, and the buffers of -packed.
@@ -77,39 +80,23 @@ func columnPingPong(j *job, size int) *workload {
 
 func (j *job) partPingPong(array []byte, out, in part) *workload {
 	world, peer := j.world, j.peer()
-	send := func() error { return mpi.SendView(world, out.view, peer, dataTag) }
-	receive := func() error {
-		_, err := mpi.RecvView(world, in.view, peer, dataTag)
+	w := &workload{
+		sends:    []block{{data: array, sender: j.rank, plane: out.plane, origin: out.plane}},
+		receives: []block{{data: array, sender: peer, plane: in.plane, origin: out.plane}},
+	}
+	if !j.packed {
+		return viewPingPong(j, w, out.view, in.view)
+	}
+	values, size := floats(array), out.plane.len()*floatSize
+	outBuffer, inBuffer := floats(j.arena.take(size)), floats(j.arena.take(size))
+	return j.alternating(w, func() error {
+		out.plane.pack(outBuffer, values)
+		return mpi.Send(world, outBuffer, peer, dataTag)
+	}, func() error {
+		_, err := mpi.Recv(world, inBuffer, peer, dataTag)
+		in.plane.unpack(values, inBuffer)
 		return err
-	}
-	if j.packed {
-		values, size := floats(array), out.plane.len()*floatSize
-		outBuffer, inBuffer := floats(j.arena.take(size)), floats(j.arena.take(size))
-		send = func() error {
-			out.plane.pack(outBuffer, values)
-			return mpi.Send(world, outBuffer, peer, dataTag)
-		}
-		receive = func() error {
-			_, err := mpi.Recv(world, inBuffer, peer, dataTag)
-			in.plane.unpack(values, inBuffer)
-			return err
-		}
-	}
-	first, second := send, receive
-	if j.rank > peer {
-		first, second = receive, send
-	}
-	return &workload{
-		operations: 2,
-		sends:      []block{{data: array, sender: j.rank, plane: out.plane, origin: out.plane}},
-		receives:   []block{{data: array, sender: peer, plane: in.plane, origin: out.plane}},
-		iterate: func() error {
-			if err := first(); err != nil {
-				return err
-			}
-			return second()
-		},
-	}
+	})
 }
 
 // transpose writes the transpose of one square matrix to another. Each rank has n

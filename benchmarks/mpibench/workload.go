@@ -1,12 +1,10 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"time"
-)
 
-var errWrongData = errors.New("wrong data arrived")
+	"github.com/mpigo/mpigo/mpi"
+)
 
 // A workload is one rank's part in a test at one size.
 type workload struct {
@@ -14,91 +12,22 @@ type workload struct {
 	iterate         func() error
 	operations      int // in one iteration
 	sends, receives []block
-	free            func() error // or nil
+	verify          func(round int) error // checks what is in no block; may be nil
+	free            func() error          // or nil
+	samples         []float64             // if not nil, takes the time of each iteration, in µs
 
-	// An overlap test works for compute in each iteration, and notes how long that really took.
+	// A collective also has a non-blocking form. An overlap test works for compute in each
+	// iteration, and notes how long that really took.
+	start             func() mpi.Request
 	compute, computed time.Duration
 
 	// A one-sided test has a window, and both ranks count the origin's iterations.
-	win          lockable
-	accesses     int64
-	checkCounter func() error // or nil
+	win      lockable
+	accesses int64
 }
 
 // failing stands for a workload that could not be set up.
 func failing(err error) *workload { return &workload{iterate: func() error { return err }} }
-
-// A block is a buffer and what it should hold. That depends on the round, the
-// sender and the position, so stale or misplaced data does not pass for right.
-type block struct {
-	data     []byte
-	sender   int
-	position int     // of data[0], in all that the sender sends
-	weight   float64 // if not 0, data is float64: the pattern times this, so sums are exact
-
-	// If plane is not empty, data is an array of float64 and the block only those elements
-	// of it. They come from the elements at origin in the sender's array.
-	plane, origin plane
-}
-
-func pattern(round, sender, position int) byte {
-	const golden = 2654435761 // 2³²/φ, whose multiples do not repeat with any short period
-	return byte(round+101*sender) + byte(uint32(position)*golden>>24)
-}
-
-func (b block) float(round, i int) float64 { return b.weight * (1 + float64(pattern(round, 0, i))) }
-
-func (b block) fill(round int) {
-	if b.plane.len() > 0 {
-		b.fillPlane(round)
-		return
-	}
-	if b.weight != 0 {
-		values := floats(b.data)
-		for i := range values {
-			values[i] = b.float(round, i)
-		}
-		return
-	}
-	for i := range b.data {
-		b.data[i] = pattern(round, b.sender, b.position+i)
-	}
-}
-
-func (b block) check(round int) error {
-	if b.plane.len() > 0 {
-		return b.checkPlane(round)
-	}
-	if b.weight != 0 {
-		for i, got := range floats(b.data) {
-			if want := b.float(round, i); got != want {
-				return fmt.Errorf("%w: element %d of the sum is %v, not %v", errWrongData, i, got, want)
-			}
-		}
-		return nil
-	}
-	for i, got := range b.data {
-		if want := pattern(round, b.sender, b.position+i); got != want {
-			return fmt.Errorf("%w: byte %d from rank %d is %d, not %d", errWrongData, b.position+i, b.sender, got, want)
-		}
-	}
-	return nil
-}
-
-// spoil makes both ends of the block wrong, and leaves the rest in whichever cache has it.
-func (b block) spoil(round int) {
-	switch last := len(b.data) - 1; {
-	case last < 0:
-	case b.plane.len() > 0:
-		array := floats(b.data)
-		array[b.plane.at(0)], array[b.plane.at(b.plane.len()-1)] = -1, -1
-	case b.weight != 0:
-		values := floats(b.data)
-		values[0], values[len(values)-1] = -1, -1
-	default:
-		b.data[0], b.data[last] = ^pattern(round, b.sender, b.position), ^pattern(round, b.sender, b.position+last)
-	}
-}
 
 func (w *workload) fill(round int) {
 	for _, b := range w.sends {
@@ -118,8 +47,8 @@ func (w *workload) check(round int) error {
 			return err
 		}
 	}
-	if w.checkCounter != nil {
-		return w.checkCounter()
+	if w.verify != nil {
+		return w.verify(round)
 	}
 	return nil
 }

@@ -2,8 +2,9 @@
 #include "twin.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { MIN_ITERATIONS = 3, LARGE_ABOVE = 8192 };
+enum { LARGE_ABOVE = 8192 };
 
 /* What one rank spent in a number of iterations, in seconds. */
 struct timing {
@@ -23,16 +24,36 @@ static void refill(void) {
 
 static void check_all(void) {
 	each(work.receives, check);
-	if (work.check_counter) work.check_counter();
+	if (work.verify) work.verify();
+}
+
+double spin(double seconds) {
+	double spent = 0;
+	for (double start = MPI_Wtime(); spent < seconds;) spent = MPI_Wtime() - start;
+	return spent;
+}
+
+static double sample(int n) {
+	double start = MPI_Wtime(), last = start;
+	for (int i = 0; i < n; i++) {
+		options.test->iterate();
+		double now = MPI_Wtime();
+		*work.sample++ = (now - last) * 1e6;
+		last = now;
+	}
+	return last - start;
 }
 
 double loop(int n) {
+	if (work.sample) return sample(n);
 	double start = MPI_Wtime();
 	for (int i = 0; i < n; i++) options.test->iterate();
 	return MPI_Wtime() - start;
 }
 
-static double repeat_together(int n) { return options.test->kind == ONE_SIDED ? epoch(n) : loop(n); }
+static bool under_lock(void) { return options.test->kind == ONE_SIDED || options.test->kind == ONE_SIDED_BANDWIDTH; }
+
+static double repeat_together(int n) { return under_lock() ? epoch(n) : loop(n); }
 
 static struct timing repeat_apart(int n) {
 	struct timing t = {0, 0};
@@ -77,17 +98,22 @@ static int trial(void) {
 	}
 }
 
-static struct counts counts(void) {
+struct counts given_counts(void) {
 	struct counts c = work.size > LARGE_ABOVE ? options.test->defaults->large : options.test->defaults->small;
-	if (options.duration > 0) c = (struct counts){trial(), 0};
 	if (options.iterations != UNSET) c.iterations = options.iterations;
 	if (options.warm_up != UNSET) c.warm_up = options.warm_up;
 	return c;
 }
 
+static struct counts counts(void) {
+	if (options.duration == 0) return given_counts();
+	return (struct counts){trial(), options.warm_up == UNSET ? 0 : options.warm_up};
+}
+
+static int count_timers(void) { return options.test->kind == BANDWIDTH || under_lock() ? job.ranks / 2 : job.ranks; }
+
 struct result summarize(int iterations, double mine) {
-	enum kind kind = options.test->kind;
-	int timers = kind == BANDWIDTH || kind == ONE_SIDED ? job.ranks / 2 : job.ranks;
+	int timers = count_timers();
 	double total = mine, extremes[] = {mine, -mine};
 	if (job.rank >= timers) total = 0, extremes[0] = extremes[1] = -INFINITY;
 	MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, job.team);
@@ -106,10 +132,32 @@ static struct result measure_overlap(struct counts c, double pure) {
 	return r;
 }
 
+static int ascending(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
+
+/* Sorts the samples. */
+void set_percentiles(struct result *r, double *samples, int count) {
+	qsort(samples, count, sizeof *samples, ascending);
+	r->p50 = samples[(50 * count + 99) / 100 - 1];
+	r->p90 = samples[(90 * count + 99) / 100 - 1];
+	r->p99 = samples[(99 * count + 99) / 100 - 1];
+}
+
+static void measure_percentiles(struct result *r) {
+	int count = r->iterations < MAX_SAMPLES ? r->iterations : MAX_SAMPLES, timers = count_timers();
+	double *samples = work.sample = reallocate(NULL, count * sizeof *samples);
+	timed((struct counts){count, 0});
+	work.sample = NULL;
+	for (int i = 0; i < count; i++) samples[i] = job.rank < timers ? samples[i] / timers / work.operations : 0;
+	MPI_Allreduce(MPI_IN_PLACE, samples, count, MPI_DOUBLE, MPI_SUM, job.team);
+	set_percentiles(r, samples, count);
+	free(samples);
+}
+
 struct result measure(void) {
 	refill();
 	struct counts c = counts();
 	double iteration = timed(c).total / c.iterations;
-	if (options.test->kind == OVERLAP) return measure_overlap(c, iteration);
-	return summarize(c.iterations, iteration * 1e6 / work.operations);
+	struct result r = options.test->kind == OVERLAP ? measure_overlap(c, iteration) : summarize(c.iterations, iteration * 1e6 / work.operations);
+	if (options.percentiles) measure_percentiles(&r);
+	return r;
 }

@@ -1,6 +1,6 @@
 /* The C twin of ../mpibench: the same tests, flags and method, for any MPI. It prints CSV.
  *
- *     mpicc -O2 *.c -o twin && mpirun -n 2 ./twin latency -m 8:65536
+ *     mpicc -O2 *.c -o twin && mpirun -n 2 ./twin latency -m 8:64K
  */
 #include "twin.h"
 
@@ -16,7 +16,6 @@
 struct job job;
 
 static bool serving;
-static FILE *results;
 
 void fail(int status, const char *format, ...) {
 	char why[512];
@@ -27,7 +26,7 @@ void fail(int status, const char *format, ...) {
 	fprintf(stderr, "twin: %s\n", why);
 	int started;
 	MPI_Initialized(&started);
-	if (started) MPI_Abort(WORLD, status);
+	if (started) MPI_Abort(MPI_COMM_WORLD, status);
 	exit(status);
 }
 
@@ -36,53 +35,27 @@ void *reallocate(void *memory, size_t bytes) {
 	return memory;
 }
 
-/* Reports the result of the i'th size. */
-static void print(int i, struct result r) {
-	if (job.rank != 0) return;
-	const struct test *t = options.test;
-	int ranks, size = options.sizes[i];
-	MPI_Comm_size(WORLD, &ranks);
-	if (options.one_line) {
-		fprintf(results, "%s %d ranks %d bytes %.4f us\n", t->name, ranks, size, r.max);
-		return;
-	}
-	if (i == 0)
-		fputs("test,ranks,bytes,iterations,avg_us,min_us,max_us,mb_per_s,messages_per_s,compute_us,pure_us,overlap_percent\n", results);
-	fprintf(results, "%s,%d,%d,%d,%.5f,%.5f,%.5f,", t->name, ranks, size, r.iterations, r.avg, r.min, r.max);
-	if (t->kind == BANDWIDTH) {
-		fprintf(results, "%.2f,%.0f,,,\n", size / r.avg, 1e6 / r.avg);
-	} else if (t->kind == OVERLAP) {
-		double percent = 100 - 100 * (r.avg - r.compute) / r.pure;
-		fprintf(results, ",,%.4f,%.4f,%.2f\n", r.compute, r.pure, percent > 0 ? percent : 0);
-	} else {
-		fputs(",,,,\n", results);
-	}
-	fflush(results);
-}
-
 static void sweep(void) {
 	int posted = options.posted;
 	struct block out = {.data = reallocate(NULL, posted), .bytes = posted, .sender = job.rank};
 	struct block in = {.data = reallocate(NULL, posted), .bytes = posted, .sender = job.peer};
 	MPI_Request *requests = reallocate(NULL, posted * sizeof *requests);
-	MPI_Status *volatile ignored = MPI_STATUSES_IGNORE; /* gcc takes MPICH's constant for an empty array */
 	fill(out, 0);
 	for (int i = 0; i < posted; i++) MPI_Irecv(in.data + i, 1, MPI_BYTE, job.peer, FIRST_POSTED_TAG + i, WORLD, &requests[i]);
 
-	new_arena(footprint(job.ranks));
+	new_arena(footprint(job.ranks, largest_size()));
 	for (int i = 0; i < options.size_count; i++) {
 		new_workload(options.sizes[i]);
 		if (i == 0 && options.duration > 0 && !serving) { /* a short first run also times what start-up has left to do */
 			measure();
 			new_workload(options.sizes[i]);
 		}
-		print(i, measure());
+		print(options.sizes[i], measure());
 	}
-	free_views();
-	free_window();
+	free_workload();
 
 	for (int i = 0; i < posted; i++) MPI_Send(out.data + i, 1, MPI_BYTE, job.peer, FIRST_POSTED_TAG + i, WORLD);
-	MPI_Waitall(posted, requests, ignored);
+	wait_all(posted, requests);
 	check(in, 0);
 	free(out.data);
 	free(in.data);
@@ -110,15 +83,47 @@ static double clock_micros(void) {
 	return t.tv_sec * 1e6 + t.tv_nsec / 1e3;
 }
 
-static void run(double start_up) {
-	job.team = WORLD;
+static void run_test(MPI_Comm world, double start_up) {
+	static unsigned tests_run;
+	fillings = tests_run++;
+	job.world = job.team = world;
+	if (world == MPI_COMM_NULL) return;
 	MPI_Comm_rank(WORLD, &job.rank);
 	MPI_Comm_size(WORLD, &job.ranks);
 	job.peer = (job.rank + job.ranks / 2) % job.ranks;
 	check_ranks(job.ranks);
-	if (options.test->kind == START_UP) print(0, summarize(1, start_up));
+	if (options.test->kind == START_UP) print(options.sizes[0], summarize(1, start_up));
+	else if (options.test->kind == ALL_PAIRS) all_pairs();
 	else if (options.idle) sweep_beside_idlers();
 	else sweep();
+}
+
+/* Runs every test, on the sizes and ranks that suit it, as mpibench's command.go does. */
+static void run_all(double start_up) {
+	int rank, size;
+	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+	MPI_Comm_size(MPI_COMM_WORLD, &size);
+	for (const struct test *t = tests; t->name; t++) {
+		choose(t);
+		int ranks = ranks_for(t->ranks, size), kept = 0;
+		bool suits = ranks > 0 && (t->kind != ALL_PAIRS || site.hosts > 1);
+		for (int i = 0; suits && i < options.size_count; i++)
+			if (mib_on_host(ranks, options.sizes[i]) <= options.memory_mib) options.sizes[kept++] = options.sizes[i];
+		if (rank == 0 && (!kept || kept < options.size_count)) fprintf(stderr, "twin: left out: %s%s\n", kept ? "the larger sizes of " : "", t->name);
+		if (!(options.size_count = kept)) continue;
+		MPI_Comm world = MPI_COMM_WORLD;
+		if (ranks < size) MPI_Comm_split(MPI_COMM_WORLD, rank < ranks - 1 || rank == size - 1 ? 0 : MPI_UNDEFINED, 0, &world);
+		run_test(world, start_up);
+		if (ranks < size && world != MPI_COMM_NULL) MPI_Comm_free(&world);
+		MPI_Barrier(MPI_COMM_WORLD);
+	}
+}
+
+static void run(double start_up) {
+	survey();
+	print_header();
+	if (options.all) run_all(start_up);
+	else run_test(MPI_COMM_WORLD, start_up);
 }
 
 /* Lets a pair of ranks get over waking up, as mpibench's serve.go does. */
@@ -126,14 +131,14 @@ static void settle(void) {
 	const double waking = 6e-3, step = 100e-6;
 	enum { MAX_STEPS = 100 };
 	int ranks;
-	MPI_Comm_size(WORLD, &ranks);
+	MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 	if (ranks == 2) spin(waking);
 	for (int i = 0; ranks == 2 && i < MAX_STEPS; i++) {
 		double start = MPI_Wtime();
 		spin(step);
-		MPI_Barrier(WORLD);
+		MPI_Barrier(MPI_COMM_WORLD);
 		double slowest = MPI_Wtime() - start;
-		MPI_Allreduce(MPI_IN_PLACE, &slowest, 1, MPI_DOUBLE, MPI_MAX, WORLD);
+		MPI_Allreduce(MPI_IN_PLACE, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 		if (slowest < step * 3 / 2) return;
 	}
 }
@@ -150,7 +155,7 @@ static void serve(const char *path) {
 
 	char *line = NULL;
 	size_t capacity = 0;
-	for (unsigned served = 0; getline(&line, &capacity, lines) > 0; served++) {
+	while (getline(&line, &capacity, lines) > 0) {
 		enum { MAX_WORDS = 64 };
 		char *words[MAX_WORDS + 1] = {"twin"};
 		int count = 1;
@@ -160,10 +165,9 @@ static void serve(const char *path) {
 		}
 		parse(count, words);
 		if (options.test->kind == START_UP) fail(1, "init needs a launch of its own");
-		fillings = served;
 		settle();
 		run(0);
-		MPI_Barrier(WORLD); /* no rank may sleep while another needs it to make progress */
+		MPI_Barrier(MPI_COMM_WORLD); /* no rank may sleep while another needs it to make progress */
 		fputc('\n', results);
 		fflush(results);
 	}

@@ -18,7 +18,7 @@ int edge(enum shape shape, size_t size) {
 
 bool fits(enum shape shape, size_t size) {
 	size_t n = edge(shape, size);
-	return shape == CONTIGUOUS || (n >= 2 && (shape == LINE || n * n * sizeof(double) == size));
+	return shape == CONTIGUOUS || shape == VECTOR || (n >= 2 && (shape == LINE || n * n * sizeof(double) == size));
 }
 
 size_t face_array(size_t size) { return edge(SQUARE, size) * size; }
@@ -29,19 +29,20 @@ size_t halo_array(size_t size) {
 	return n * n * n * sizeof(double);
 }
 
-static void add_types(MPI_Datatype send, MPI_Datatype receive) {
-	MPI_Type_commit(&send);
-	MPI_Type_commit(&receive);
-	send_types[type_count] = send;
-	receive_types[type_count++] = receive;
-}
-
-void free_views(void) {
+static void free_views(void) {
 	while (type_count > 0) {
 		MPI_Type_free(&send_types[--type_count]);
 		MPI_Type_free(&receive_types[type_count]);
 	}
 	if (grid != MPI_COMM_NULL) MPI_Comm_free(&grid);
+}
+
+static void add_types(MPI_Datatype send, MPI_Datatype receive) {
+	MPI_Type_commit(&send);
+	MPI_Type_commit(&receive);
+	work.free = free_views;
+	send_types[type_count] = send;
+	receive_types[type_count++] = receive;
 }
 
 static void add_send(unsigned char *array, struct plane p) {

@@ -21,17 +21,25 @@ void new_arena(size_t bytes) {
 }
 
 unsigned char *take(size_t bytes) {
+	static size_t empty; /* MPICH refuses two buffers at one address, even if they hold nothing */
+	if (!bytes) return arena + (empty += sizeof(double)) % PAGE;
 	unsigned char *buffer = arena + used;
 	used += whole_pages(bytes);
 	return buffer;
 }
 
-/* Reuses the buffers of the one before. */
-void new_workload(int size) {
+size_t span(size_t size) { return options.spacing.run ? size / options.spacing.run * options.spacing.stride : size; }
+
+void free_workload(void) {
+	if (work.free) work.free();
 	free(work.sends.at);
 	free(work.receives.at);
-	free_views();
-	free_window();
+	work = (struct workload){0};
+}
+
+/* Reuses the buffers of the one before. */
+void new_workload(int size) {
+	free_workload();
 	used = 0;
 	work = (struct workload){.size = size, .operations = 1};
 	if (options.test->set_up) options.test->set_up();
@@ -39,7 +47,7 @@ void new_workload(int size) {
 
 /* Returns the block's data, for which it takes a new buffer if it has none. */
 unsigned char *add(struct blocks *list, struct block b) {
-	if (!b.data) b.data = take(b.bytes);
+	if (!b.data) b.data = take(span(b.bytes));
 	list->at = reallocate(list->at, (list->count + 1) * sizeof b);
 	list->at[list->count++] = b;
 	return b.data;
@@ -49,7 +57,11 @@ static unsigned char pattern(unsigned round, int sender, size_t position) {
 	return round + 101u * sender + ((uint32_t)position * 2654435761u >> 24);
 }
 
-static double number(struct block b, unsigned round, size_t i) { return b.weight * (1 + pattern(round, 0, i)); }
+static double number(struct block b, unsigned round, size_t i) { return b.weight * (1 + pattern(round, 0, b.position + i)); }
+
+static unsigned char *byte(struct block b, size_t i) {
+	return b.data + (b.spacing.run ? i / b.spacing.run * b.spacing.stride + i % b.spacing.run : i);
+}
 
 static size_t length(struct plane p) { return p.rows * p.columns; }
 static size_t index_of(struct plane p, size_t k) { return p.start + k / p.columns * p.row_stride + k % p.columns * p.column_stride; }
@@ -66,7 +78,7 @@ void fill(struct block b, unsigned round) {
 	else if (b.weight)
 		for (size_t i = 0; i < b.bytes / sizeof(double); i++) ((double *)b.data)[i] = number(b, round, i);
 	else
-		for (size_t i = 0; i < b.bytes; i++) b.data[i] = pattern(round, b.sender, b.position + i);
+		for (size_t i = 0; i < b.bytes; i++) *byte(b, i) = pattern(round, b.sender, b.position + i);
 }
 
 void check(struct block b, unsigned round) {
@@ -83,7 +95,7 @@ void check(struct block b, unsigned round) {
 		return;
 	}
 	for (size_t i = 0; i < b.bytes; i++)
-		if (b.data[i] != pattern(round, b.sender, b.position + i))
+		if (*byte(b, i) != pattern(round, b.sender, b.position + i))
 			fail(1, "%s of %d bytes: wrong data arrived: byte %zu from rank %d", options.test->name, work.size, b.position + i, b.sender);
 }
 
@@ -100,5 +112,5 @@ void spoil(struct block b, unsigned round) {
 		return;
 	}
 	b.data[0] = ~pattern(round, b.sender, b.position);
-	b.data[b.bytes - 1] = ~pattern(round, b.sender, b.position + b.bytes - 1);
+	*byte(b, b.bytes - 1) = ~pattern(round, b.sender, b.position + b.bytes - 1);
 }
