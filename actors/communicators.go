@@ -85,7 +85,8 @@ func (g *Group) Revoke(cause error) {
 }
 
 // AddDependent has a group of the same members revoked along with g, until remove is called. Every
-// process that has members must do so.
+// process that has members must do so, as only the one that revokes g extends that. So remove must wait until
+// no member in any process can begin to wait in dependent, or until that is revoked.
 func (g *Group) AddDependent(dependent *Group) (remove func()) {
 	g.dependents.Store(dependent, nil)
 	if cause := g.Revocation(); cause != nil {

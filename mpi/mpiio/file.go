@@ -29,10 +29,11 @@ type File struct {
 }
 
 // An opening is how the Files of a process refer to their handle. Once none does, none can be closed, and
-// the collector releases the handle.
+// the collector releases the descriptor. The file's communicator is still revoked along with the
+// user's, because ranks of other processes may be waiting in it.
 type opening struct {
 	handle  *handle
-	cleanup runtime.Cleanup // stopped once that is released, as it would keep the job's memory
+	cleanup runtime.Cleanup // stopped once the handle is released, as it would keep the job's memory
 }
 
 // Create returns an empty file for writing and reading, which replaces name at [File.Close]. It is a
@@ -98,7 +99,7 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 		}
 		opened.detach = c.comm.AddDependent(own.Group)
 		shared := &opening{handle: opened}
-		shared.cleanup = runtime.AddCleanup(shared, (*handle).release, opened)
+		shared.cleanup = runtime.AddCleanup(shared, (*handle).releaseDescriptor, opened)
 		return shared, nil
 	})
 	if err != nil {

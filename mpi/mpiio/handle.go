@@ -55,10 +55,15 @@ func (l *leader) newHandle(file *os.File, flag int, d *draft.Draft, isDraft bool
 // release gives up the file without publishing it. It may be called again, and h may be nil.
 func (h *handle) release() {
 	if h != nil {
-		h.forget()
 		h.detach()
-		h.discard()
+		h.releaseDescriptor()
 	}
+}
+
+// releaseDescriptor is the part of release that concerns only this process and the file system.
+func (h *handle) releaseDescriptor() {
+	h.forget()
+	h.discard()
 }
 
 // giveUp is release while other ranks may still use the file. Their calls then return cause.
