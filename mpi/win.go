@@ -149,6 +149,8 @@ func (w *Win[T]) Len(rank int) int {
 // that fails would wait there for the others. The end of the job frees what is left. A slice of
 // AllocWin's memory that is kept does no harm, but its contents are lost.
 //
+// Free gives up any lock that the rank still holds before it waits for the others, and then returns [ErrArg].
+//
 // Free ends the caller's use of the window even if it fails. The other ranks can then reach the
 // caller's part until each has called Free, failed or returned. It does nothing if w is nil.
 func (w *Win[T]) Free() error {

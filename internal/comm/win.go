@@ -147,16 +147,20 @@ func (w *Win) synchronize(ctx context.Context, name collectives.Name) error {
 }
 
 // Free is Fence, and gives up the rank's end whatever the outcome. It is called at most once.
+// It gives up the rank's locks first, because a rank that waits for one cannot come to the barrier.
 func (w *Win) Free(ctx context.Context) error {
 	c, r := w.Comm, w.Comm.owner
 	defer c.Span("Free").End()
 	_ = w.flushAll(endless, "Free") // even a failed Free leaves nothing under way; synchronize meets the same error
+	r.Lock()
+	held := w.member.Leave(ErrWinFreed, false)
+	r.Unlock()
 	err := c.Err(endless)
 	if err == nil {
 		err = w.synchronize(ctx, collectives.FreeWin)
 	}
 	r.Lock()
-	held := w.member.Leave(ErrWinFreed, false)
+	w.member.Leave(ErrWinFreed, false) // another goroutine may have been entering Lock
 	delete(r.Windows, c.ID)
 	r.Unlock()
 	c.leaveWindow(err == nil, true)
