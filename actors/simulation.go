@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
-	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/simulation"
@@ -78,11 +77,6 @@ func (s *Simulation) routeIndex(source, dest int) int {
 // Route returns that between two ranks of the world.
 func (s *Simulation) Route(source, dest int) *pml.Route {
 	return s.routes.To(s.routeIndex(source, dest))
-}
-
-// OneSided returns the link from one rank of the world to the windows of another.
-func (s *Simulation) OneSided(origin, target int) *osc.Link {
-	return s.connection(origin, target, oneSided).openOneSided(s)
 }
 
 // Run is that of the job, whose supervisor deals with a standstill.

@@ -73,7 +73,7 @@ func (cs *connections) farLink(number int) *pml.Link {
 	return cs.all[number].far.Link
 }
 
-// takeIdle returns a connection that its ranks no longer need, or nil. Windows keep theirs.
+// takeIdle returns a connection that its ranks no longer need, or nil.
 func (cs *connections) takeIdle() *connection {
 	if len(cs.all) < minConnections {
 		return nil

@@ -61,17 +61,30 @@ func (s *Simulation) connection(source, dest int, context pml.Context) *connecti
 }
 
 func (c *connection) isIdle() bool {
-	return c.key.context != oneSided && pml.IsIdle(&c.near.link, &c.far.link) && c.far.channel.IsIdle()
+	return pml.IsIdle(&c.near.link, &c.far.link) && c.far.channel.IsIdle() && (c.key.context != oneSided || c.near.oneSided.IsIdle())
 }
 
-// openOneSided returns the origin's link.
-func (c *connection) openOneSided(s *Simulation) *osc.Link {
+// OneSided implements osc.Network. The two one-sided links of a connection stay together when that passes
+// to another pair, so their counts and serials simply go on.
+func (s *Simulation) OneSided(origin, target int) *osc.Link {
+	c := s.connection(origin, target, oneSided)
 	for _, end := range [...]*linkEnd{&c.near, &c.far} {
 		if end.oneSided == nil {
 			end.oneSided = s.job.Router.OneSided.NewLink(end.Link, s.connections.credit)
 		}
 	}
 	return c.near.oneSided
+}
+
+// FindOneSided implements osc.Network.
+func (s *Simulation) FindOneSided(origin, target int) *osc.Link {
+	cs := &s.connections
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if c := cs.find(connectionKey{int32(origin), int32(target), oneSided}); c != nil {
+		return c.near.oneSided
+	}
+	return nil
 }
 
 func (e *linkEnd) init(s *Simulation, c *connection, number int, other *linkEnd) {

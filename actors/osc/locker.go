@@ -14,7 +14,14 @@ type locker struct {
 	mu         sync.Mutex
 	lost       error
 	serial     uint64
+	open       int // the claims that await their unlock
 	unanswered map[uint64]*pml.Request
+}
+
+func (k *locker) isIdle() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.open == 0
 }
 
 // claim returns the serial by which the peer knows it. An unlock must follow, whatever the answer.
@@ -24,6 +31,7 @@ func (k *locker) claim(f *frame, req *pml.Request) uint64 {
 		k.unanswered = make(map[uint64]*pml.Request)
 	}
 	k.serial++
+	k.open++
 	f.serial, k.unanswered[k.serial] = k.serial, req
 	lost := k.lost
 	k.mu.Unlock()
@@ -65,6 +73,7 @@ func (k *locker) answered(f *frame) error {
 
 func (k *locker) unlock(serial uint64, how departure) {
 	k.mu.Lock()
+	k.open--
 	lost := k.lost
 	k.mu.Unlock()
 	if lost == nil {

@@ -13,14 +13,14 @@ import (
 // byte, all of which the part has. A request completes once its operation has taken effect.
 type Remote struct {
 	window       *Window
-	origin       *origin
 	rank, offset int
 }
 
 // Remote returns the place at a byte offset of a rank's part.
-func (w *Window) Remote(rank, offset int) Remote {
-	return Remote{w, &w.link(rank).origin, rank, offset}
-}
+func (w *Window) Remote(rank, offset int) Remote { return Remote{w, rank, offset} }
+
+// origin is looked up for each operation, because in a simulation it may change while the caller waits.
+func (r Remote) origin() *origin { return &r.window.link(r.rank).origin }
 
 func (r Remote) frame(typ frameType, op Op, serial uint64) frame {
 	return frame{typ: typ, op: op, rank: r.rank, window: r.window.ID, value: uint64(r.offset), serial: serial}
@@ -35,20 +35,20 @@ func (r Remote) addresses() []extension.RemoteAddress {
 }
 
 // MaxWrite returns the most bytes that TryPut sends, and that Accumulate takes.
-func (r Remote) MaxWrite() int { return sentLimit(r.origin.wire) }
+func (r Remote) MaxWrite() int { return sentLimit(r.origin().wire) }
 
 // TryPut sends a copy of src if that is short and there is the credit for it, and reports whether it has.
 func (r Remote) TryPut(src []byte) (sent bool, err error) {
 	switch {
-	case r.window.origin != nil && r.window.origin.unordered && len(src) <= r.MaxWrite():
+	case r.window.origin != nil && r.window.origin.network.Searches() && len(src) <= r.MaxWrite():
 		return r.putUnordered(src)
 	case r.addresses() == nil && len(src) <= r.MaxWrite():
 		f := r.frame(putFrame, Op{}, 0)
-		return r.origin.write(&f, src, true)
+		return r.origin().write(&f, src, true)
 	case len(src) > transports.MinEagerLimit:
 		return false, nil
 	}
-	t, err := r.origin.beginDetached(src, 0)
+	t, err := r.origin().beginDetached(src, 0)
 	if t != nil {
 		r.rdma(t, t.payload, extension.RDMAEndpoint.Write)
 	}
@@ -58,10 +58,10 @@ func (r Remote) TryPut(src []byte) (sent bool, err error) {
 // Put sends src from where it is.
 func (r Remote) Put(src []byte, req *pml.Request) {
 	if r.addresses() != nil {
-		r.rdma(r.origin.begin(req, nil, 0), src, extension.RDMAEndpoint.Write)
+		r.rdma(r.origin().begin(req, nil, 0), src, extension.RDMAEndpoint.Write)
 		return
 	}
-	t := r.origin.begin(req, nil, len(src))
+	t := r.origin().begin(req, nil, len(src))
 	if t != nil {
 		r.stream(t, src)
 	}
@@ -71,7 +71,7 @@ func (r Remote) Put(src []byte, req *pml.Request) {
 func (r Remote) stream(t *transfer, src []byte) {
 	f := r.frame(putFrame, Op{}, t.serial)
 	race.Release()
-	for s := range r.origin.wire.Route.Stripes(len(src)) {
+	for s := range t.origin.wire.Route.Stripes(len(src)) {
 		f.value = uint64(r.offset + s.From)
 		t.use()
 		s.Endpoint.Stream(f.header(), src[s.From:s.To], t.done)
@@ -82,8 +82,8 @@ func (r Remote) stream(t *transfer, src []byte) {
 // Get fills dst.
 func (r Remote) Get(dst []byte, req *pml.Request) {
 	if r.addresses() != nil {
-		r.rdma(r.origin.begin(req, nil, 0), dst, extension.RDMAEndpoint.Read)
-	} else if t, copied := r.origin.beginGet(req, dst); t != nil {
+		r.rdma(r.origin().begin(req, nil, 0), dst, extension.RDMAEndpoint.Read)
+	} else if t, copied := r.origin().beginGet(req, dst); t != nil {
 		t.payload = binary.LittleEndian.AppendUint64(t.payload[:0], uint64(len(dst)))
 		f := r.frame(getFrame, Op{}, t.serial)
 		f.flag = !copied
@@ -93,21 +93,21 @@ func (r Remote) Get(dst []byte, req *pml.Request) {
 
 // Fetch is Window.Fetch. The operands are want and v.
 func (r Remote) Fetch(op Op, operands, old []byte, req *pml.Request) {
-	if t := r.origin.begin(req, old, len(old)); t != nil {
+	if t := r.origin().begin(req, old, len(old)); t != nil {
 		f := r.frame(fetchFrame, op, t.serial)
 		r.ask(t, &f, operands)
 	}
 }
 
 func (r Remote) ask(t *transfer, f *frame, payload []byte) {
-	r.origin.wire.SendOneSided(f.header(), payload, false)
+	t.origin.wire.SendOneSided(f.header(), payload, false)
 	t.release(nil)
 }
 
 // Accumulate sends a copy of operands, and reports whether it has. If it needs credit, it may not.
 func (r Remote) Accumulate(op Op, operands []byte, needsCredit bool) (sent bool, err error) {
 	f := r.frame(accumulateFrame, op, 0)
-	return r.origin.write(&f, operands, needsCredit)
+	return r.origin().write(&f, operands, needsCredit)
 }
 
 // rdma writes or reads the memory of a transfer, which is nil if the link is lost.
@@ -115,7 +115,7 @@ func (r Remote) rdma(t *transfer, memory []byte, post func(extension.RDMAEndpoin
 	if t == nil {
 		return
 	}
-	for s := range r.origin.wire.Route.Stripes(len(memory)) {
+	for s := range t.origin.wire.Route.Stripes(len(memory)) {
 		endpoint := s.Endpoint.(extension.RDMAEndpoint)
 		address := *addressFor(endpoint, r.addresses())
 		address.Address += uint64(r.offset + s.From)
@@ -127,6 +127,9 @@ func (r Remote) rdma(t *transfer, memory []byte, post func(extension.RDMAEndpoin
 
 // IsFlushed reports whether a member's part is direct, or all that this process has sent to that member's has taken effect.
 func (w *Window) IsFlushed(rank int) bool {
+	if w.origin != nil {
+		return w.origin.isFlushed(w.Members.World(rank))
+	}
 	return w.Parts[rank].IsDirect() || !w.link(rank).origin.unsettled.Load()
 }
 

@@ -18,7 +18,7 @@ type Window struct {
 	Members     ranks.Set
 	ElementSize int
 	Parts       []Part // by rank in the window
-	// Peers has a member in each process whose parts are not direct.
+	// Peers has a member in each process whose parts are not direct. In a simulation it has those that may need a flush.
 	Peers []int
 
 	engine    *Engine
@@ -26,7 +26,7 @@ type Window struct {
 	shared    bool                        // other processes address some of the memory
 	addresses [][]extension.RemoteAddress // by rank, where RDMA reaches its part on every rail; or nil
 
-	origin *simulatedOrigin // nil unless it is the result of SeenFromAfar
+	origin *simulatedOrigin // nil unless it is the result of ForSimulatedRank
 
 	cleanups []func()
 	released sync.Once

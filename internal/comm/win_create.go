@@ -45,7 +45,7 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 	}
 	r, window := c.owner, made.window
 	if s := r.simulation(); s != nil {
-		window = window.SeenFromAfar(made.lengths, s.Searches(), func(target int) *osc.Link { return s.OneSided(r.World(), target) })
+		window = window.ForSimulatedRank(r.World(), made.lengths, s)
 	}
 	w := &Win{Comm: child, Window: window, member: window.Join(c.Rank), actor: r.Rank, group: child.Group}
 	if !window.IsServed() && r.instruments == nil {
