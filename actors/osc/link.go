@@ -25,7 +25,7 @@ import (
 //
 //	lock serial origin exclusive    ->
 //	                                <- locked serial failure
-//	unlock serial departure         ->              after any answer, or to give up waiting
+//	unlock serial reason            ->              after any answer, or to give up waiting
 //
 // All frames but streams take one rail and keep their order. Over RDMA, a put or a get has no frame.
 type Link struct {

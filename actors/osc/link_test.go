@@ -248,11 +248,11 @@ func TestARefusalCountsOnlyIfItsClaimantHasSeenIt(t *testing.T) {
 	m.Leave(nil, true)
 	for serial, step := range []struct {
 		failed uint64
-		how    departure
-	}{{1, unaware}, {1, unlocked}, {0, unlocked}} {
+		reason leaveReason
+	}{{1, withdrawn}, {1, unlocked}, {0, unlocked}} {
 		require.NoError(t, f.receive(frame{typ: lockFrame, window: windowID, value: 1, serial: uint64(serial)}, nil))
 		require.Equal(t, step.failed, f.takeSent()[0].value)
-		require.NoError(t, f.receive(frame{typ: unlockFrame, serial: uint64(serial), value: uint64(step.how)}, nil))
+		require.NoError(t, f.receive(frame{typ: unlockFrame, serial: uint64(serial), value: uint64(step.reason)}, nil))
 	}
 }
 

@@ -30,7 +30,7 @@ type claim struct {
 	lock      *lock
 	rank      int // the claimant's in the world
 	exclusive bool
-	asker
+	replyTo
 
 	state          claimState
 	previous, next *claim
@@ -46,17 +46,17 @@ const (
 	left
 )
 
-// A departure is how a claim leaves.
-type departure uint8
+// A leaveReason is why a claim leaves.
+type leaveReason uint8
 
 const (
-	unlocked departure = iota
-	unaware            // its claimant has stopped waiting, and so has not seen the answer
-	failed             // its claimant has
+	unlocked  leaveReason = iota
+	withdrawn             // its claimant has stopped waiting, and so has not seen the answer
+	failed                // its claimant has
 )
 
-// An asker is where the answer to a claim goes: to a request of this process, or over a link.
-type asker struct {
+// A replyTo is where the answer to a claim goes: to a request of this process, or over a link.
+type replyTo struct {
 	request *pml.Request
 	host    Host
 
@@ -82,7 +82,7 @@ func (v verdict) err() error {
 }
 
 // tell gives a verdict. The claimant must not see an error before it can acknowledge the failure.
-func (a asker) tell(v verdict) {
+func (a replyTo) tell(v verdict) {
 	switch {
 	case a.target != nil:
 		a.target.answer(&frame{typ: lockedFrame, serial: a.serial, value: uint64(v.failed + 1), flag: v.abandoned}, nil)
@@ -112,12 +112,12 @@ func (l *lock) enter(c *claim) {
 }
 
 // leave takes a claim out, whatever its state.
-func (l *lock) leave(c *claim, how departure) {
+func (l *lock) leave(c *claim, reason leaveReason) {
 	l.mu.Lock()
-	if c.refusal != nil && how == unlocked {
+	if c.refusal != nil && reason == unlocked {
 		c.refusal[c.rank] = true
 	}
-	if how == failed && c.state == holding && c.exclusive {
+	if reason == failed && c.state == holding && c.exclusive {
 		l.abandonedBy, l.refused = c.rank, make(map[int]bool)
 	}
 	l.remove(c)
@@ -125,14 +125,14 @@ func (l *lock) leave(c *claim, how departure) {
 }
 
 // withdraw is leave, but only for a claim that waits.
-func (l *lock) withdraw(c *claim) (withdrawn bool) {
+func (l *lock) withdraw(c *claim) bool {
 	l.mu.Lock()
-	withdrawn = c.state == waiting
-	if withdrawn {
+	waited := c.state == waiting
+	if waited {
 		l.remove(c)
 	}
 	l.grantAndUnlock()
-	return withdrawn
+	return waited
 }
 
 // close refuses all claims that wait and all later ones, because the owner has failed.
@@ -168,7 +168,7 @@ func (l *lock) remove(c *claim) {
 // grantAndUnlock answers the claims whose turn it is. It tells them without mu, as that may lose a link.
 func (l *lock) grantAndUnlock() {
 	type answer struct {
-		asker
+		replyTo
 		verdict
 	}
 	answers := make([]answer, 0, 2)
@@ -180,7 +180,7 @@ func (l *lock) grantAndUnlock() {
 		if v.failed == noRank && l.abandonedBy != noRank && !l.refused[c.rank] {
 			v, c.refusal = verdict{l.abandonedBy, true}, l.refused
 		}
-		answers = append(answers, answer{c.asker, v})
+		answers = append(answers, answer{c.replyTo, v})
 		c.state, l.waiting = holding, c.next
 		if v.failed != noRank {
 			l.remove(c)

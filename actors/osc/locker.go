@@ -71,13 +71,13 @@ func (k *locker) answered(f *frame) error {
 	return nil
 }
 
-func (k *locker) unlock(serial uint64, how departure) {
+func (k *locker) unlock(serial uint64, reason leaveReason) {
 	k.mu.Lock()
 	k.open--
 	lost := k.lost
 	k.mu.Unlock()
 	if lost == nil {
-		k.wire.SendOneSided((&frame{typ: unlockFrame, serial: serial, value: uint64(how)}).header(), nil, false)
+		k.wire.SendOneSided((&frame{typ: unlockFrame, serial: serial, value: uint64(reason)}).header(), nil, false)
 	}
 }
 

@@ -22,7 +22,7 @@ type Ticket struct {
 	owner  int     // of the lock, in the window
 	held   bool    // the member has seen it granted, and has not begun to unlock it
 	over   bool
-	how    departure // unless the member fails
+	reason leaveReason // unless the member fails
 
 	older, newer *Ticket
 }
@@ -41,7 +41,7 @@ func (m *Member) Lock(rank int, exclusive bool, req *pml.Request) *Ticket {
 	}
 	world := m.Members.World(m.rank)
 	*t = Ticket{owner: rank, older: m.tickets[rank]}
-	t.claim = claim{lock: m.Parts[rank].lock, rank: world, exclusive: exclusive, asker: asker{request: req, host: m.engine.host}}
+	t.claim = claim{lock: m.Parts[rank].lock, rank: world, exclusive: exclusive, replyTo: replyTo{request: req, host: m.engine.host}}
 	if t.older != nil {
 		t.older.newer = t
 	}
@@ -62,7 +62,7 @@ func (t *Ticket) Hold() { t.held = true }
 func (t *Ticket) Withdraw(cause error) {
 	if t.locker != nil {
 		if t.locker.complete(t.serial, cause) {
-			t.how = unaware
+			t.reason = withdrawn
 		}
 	} else if t.lock.withdraw(&t.claim) {
 		t.request.Complete(cause)
@@ -103,9 +103,9 @@ func (m *Member) Unlock(t *Ticket) {
 func (t *Ticket) leave() {
 	t.over = true
 	if t.locker != nil {
-		t.locker.unlock(t.serial, t.how)
+		t.locker.unlock(t.serial, t.reason)
 	} else {
-		t.lock.leave(&t.claim, t.how)
+		t.lock.leave(&t.claim, t.reason)
 	}
 }
 
@@ -135,7 +135,7 @@ func (m *Member) Leave(cause error, hasFailed bool) (held int) {
 			held = t.owner
 		}
 		if hasFailed {
-			t.how = failed
+			t.reason = failed
 		}
 		t.leave()
 	}

@@ -179,7 +179,7 @@ func (t *target) lock(part *Part, f *frame) error {
 	if t.claims == nil {
 		t.claims = make(map[uint64]*claim)
 	}
-	*c = claim{lock: part.lock, rank: int(f.value), exclusive: f.flag, asker: asker{target: t, serial: f.serial}}
+	*c = claim{lock: part.lock, rank: int(f.value), exclusive: f.flag, replyTo: replyTo{target: t, serial: f.serial}}
 	t.claims[f.serial], t.spare = c, nil
 	t.mu.Unlock()
 	part.lock.enter(c)
@@ -193,7 +193,7 @@ func (t *target) unlock(f *frame) {
 	t.spare = c // which only serve takes
 	t.mu.Unlock()
 	if c != nil {
-		c.lock.leave(c, departure(f.value))
+		c.lock.leave(c, leaveReason(f.value))
 	}
 }
 

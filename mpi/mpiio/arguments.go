@@ -13,7 +13,7 @@ import (
 var zero, one = []int{0}, []int{1}
 
 func arrayRequest(e *element, view bridge.Selection, fills bool, offset int64, global, start []int) request {
-	r := request{terms: e.terms(offset, global), view: view, start: start, fills: fills}
+	r := request{commonArgs: e.commonArgs(offset, global), view: view, start: start, fills: fills}
 	r.err = cmp.Or(e.err, view.Err)
 	if r.err == nil {
 		r.err = cmp.Or(checkArray(e, offset, global), checkBlock(&r))

@@ -41,7 +41,7 @@ func ReadArray[T any](f *File, block mpi.View[T], offset int64, global, start []
 // the offset after the last rank's. It is a collective, in which the lengths may differ.
 func WriteOrdered[T any](f *File, buf []T, offset int64) (end int64, err error) {
 	e := elementOf[T]()
-	r := request{terms: e.terms(offset, nil), start: zero, err: cmp.Or(e.err, checkRange(offset, 0))}
+	r := request{commonArgs: e.commonArgs(offset, nil), start: zero, err: cmp.Or(e.err, checkRange(offset, 0))}
 	if r.err == nil && e.Size > 0 {
 		r.view = bridge.Selection{Data: typemap.Contiguous(memory.Bytes(buf)), Len: len(buf), Dims: []int{len(buf)}}
 	}

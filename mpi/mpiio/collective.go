@@ -68,7 +68,7 @@ func funnel[R any](c caller, name collectives.Name, r request, work func(*leader
 	}
 	o, err := comm.Funnel(c.ctx, c.comm, name, r, func(end *comm.Leader, requests []request) (o outcome) {
 		l := &leader{Leader: end, requests: requests}
-		if o.err = l.admit(); o.err == nil {
+		if o.err = l.validate(); o.err == nil {
 			o.result, o.err = work(l)
 		}
 		return o
@@ -81,8 +81,8 @@ func funnel[R any](c caller, name collectives.Name, r request, work func(*leader
 type leader struct {
 	*comm.Leader
 	requests []request // of its process
-	terms    terms
-	boxes    [][]int // of each process, as in an application
+	args     commonArgs
+	boxes    [][]int // of each process, as in a processRequest
 
 	out, in []collectives.Edge // for reuse
 }

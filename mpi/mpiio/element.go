@@ -38,7 +38,7 @@ func (e *element) clearPadding(data []byte) {
 	}
 }
 
-// terms returns those of a call on such elements.
-func (e *element) terms(offset int64, global []int) terms {
-	return terms{Type: e.Plain, TypeName: e.String(), Offset: offset, Global: global}
+// commonArgs returns those of a call on such elements.
+func (e *element) commonArgs(offset int64, global []int) commonArgs {
+	return commonArgs{Type: e.Plain, TypeName: e.String(), Offset: offset, Global: global}
 }

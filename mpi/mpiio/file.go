@@ -66,7 +66,7 @@ type opening struct {
 // file system without locks. In a directory of n thousand entries, a process looks for drafts at its
 // first call and then at about every nth.
 func Create(c *mpi.Comm, name string) (*File, error) {
-	return newFile(callerOf(c), collectives.FileCreate, request{terms: terms{Name: name}}, (*leader).create)
+	return newFile(callerOf(c), collectives.FileCreate, request{commonArgs: commonArgs{Name: name}}, (*leader).create)
 }
 
 // Open opens a file for reading. It is a collective.
@@ -81,7 +81,7 @@ func OpenFile(c *mpi.Comm, name string, flag int, perm fs.FileMode) (*File, erro
 }
 
 func openFile(c *mpi.Comm, call collectives.Name, name string, flag int, perm fs.FileMode) (*File, error) {
-	r := request{terms: terms{Name: name, Flag: flag}}
+	r := request{commonArgs: commonArgs{Name: name, Flag: flag}}
 	if flag&os.O_APPEND != 0 {
 		r.err = errorf(mpi.ErrArg, "flag has O_APPEND, but every write has an offset; take that from Size")
 	}

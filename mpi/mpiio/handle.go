@@ -41,7 +41,7 @@ func isWritable(flag int) bool { return flag&accessModes != os.O_RDONLY }
 
 // newHandle takes a file that is open with flag, and is d's if there is one.
 func (l *leader) newHandle(file *os.File, flag int, d *draft.Draft, isDraft bool) *handle {
-	h := &handle{name: l.terms.Name, file: file, flag: flag, draft: d, isDraft: isDraft, detach: func() {}, calls: make(chan struct{}, maxCalls)}
+	h := &handle{name: l.args.Name, file: file, flag: flag, draft: d, isDraft: isDraft, detach: func() {}, calls: make(chan struct{}, maxCalls)}
 	if d != nil {
 		h.lock = d.Lock
 	} else if isWritable(flag) {

@@ -47,7 +47,7 @@ func Load[T mpi.Number](c *mpi.Comm, name string, block mpi.View[T], global, sta
 
 // Shape returns the extents of the array in a .npy file, to give to [Load] as global. It is a collective.
 func Shape(c *mpi.Comm, name string) ([]int, error) {
-	shape, err := run(callerOf(c), collectives.FileShape, request{terms: terms{Name: name}}, func(l *leader) ([]int, error) {
+	shape, err := run(callerOf(c), collectives.FileShape, request{commonArgs: commonArgs{Name: name}}, func(l *leader) ([]int, error) {
 		h, header, _, err := l.openNpy()
 		h.release()
 		if err == nil && header.Type.Size() == 0 { // so nothing has checked the shape against the file
@@ -60,7 +60,7 @@ func Shape(c *mpi.Comm, name string) ([]int, error) {
 
 func (l *leader) save(e *element) error {
 	t := l.newTransfer(e)
-	if err := checkCover(t, l.terms.Global); err != nil {
+	if err := checkCover(t, l.args.Global); err != nil {
 		return err
 	}
 	h, err := l.create()
@@ -68,7 +68,7 @@ func (l *leader) save(e *element) error {
 		return err
 	}
 	defer h.release()
-	header := (&npy.Header{Type: npy.TypeOf(e.Type.Type), Shape: l.terms.Global}).Encode()
+	header := (&npy.Header{Type: npy.TypeOf(e.Type.Type), Shape: l.args.Global}).Encode()
 	if l.Process() == 0 {
 		_, err = h.WriteAt(header, 0)
 	}
@@ -112,8 +112,8 @@ func (l *leader) load(e *element) error {
 	if has, wanted := header.Type.Name(), npy.TypeOf(e.Type.Type).Name(); has != wanted {
 		return errorf(mpi.ErrType, "%s has elements of %s, and the block has %s", h.name, has, wanted)
 	}
-	if !slices.Equal(header.Shape, l.terms.Global) {
-		return errorf(mpi.ErrCount, "%s has the shape %v, and global is %v", h.name, header.Shape, l.terms.Global)
+	if !slices.Equal(header.Shape, l.args.Global) {
+		return errorf(mpi.ErrCount, "%s has the shape %v, and global is %v", h.name, header.Shape, l.args.Global)
 	}
 	t := l.newTransfer(e)
 	t.Offset, t.Convert = offset, header.Type.ToNative()

@@ -22,7 +22,7 @@ func notShared(cause error) error {
 
 // create makes a draft in process 0, and opens it in the others.
 func (l *leader) create() (*handle, error) {
-	target, err := draft.Resolve(l.terms.Name)
+	target, err := draft.Resolve(l.args.Name)
 	var h *handle
 	var path string
 	if err == nil && l.Process() == 0 {
@@ -31,7 +31,7 @@ func (l *leader) create() (*handle, error) {
 			h, path = l.newHandle(d.File, os.O_RDWR, d, true), d.Name()
 		}
 	}
-	path, err = announce(l, path, draft.Relabel(err, l.terms.Name))
+	path, err = announce(l, path, draft.Relabel(err, l.args.Name))
 	if err == nil {
 		if h == nil {
 			var file *os.File
@@ -55,13 +55,13 @@ func (l *leader) openDraft(target, path string) (*os.File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, notShared(fmt.Errorf("rank 0 has made a file in %s that is not in %s here", filepath.Dir(path), filepath.Clean(dir)))
 	}
-	return file, draft.Relabel(err, l.terms.Name)
+	return file, draft.Relabel(err, l.args.Name)
 }
 
 // probe makes sure that all processes share the file's directory, before the file is touched. It
 // reports false if it cannot, because process 0 may not create anything there, or the file is a device.
 func (l *leader) probe() (shared bool, err error) {
-	target, err := draft.Resolve(l.terms.Name)
+	target, err := draft.Resolve(l.args.Name)
 	var path string
 	if err == nil && l.Process() == 0 && !isSpecial(target) {
 		if d, err := draft.Create(target, 0o600); err == nil {
@@ -92,7 +92,7 @@ const maxOpens = 8
 
 // open opens the file itself.
 func (l *leader) open(perm fs.FileMode) (h *handle, err error) {
-	changes, probed := isWritable(l.terms.Flag) || l.terms.Flag&creationFlags != 0, false
+	changes, probed := isWritable(l.args.Flag) || l.args.Flag&creationFlags != 0, false
 	if changes && l.Processes() > 1 {
 		if probed, err = l.probe(); err != nil {
 			return nil, err
@@ -114,21 +114,21 @@ var errOtherFile = errors.New("it is another file than rank 0's")
 func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) {
 	var first, own identity
 	if l.Process() == 0 {
-		h, first, err = l.openHere(l.terms.Flag&^os.O_TRUNC, perm)
+		h, first, err = l.openHere(l.args.Flag&^os.O_TRUNC, perm)
 	}
 	if first, err = announce(l, first, err); err == nil {
 		if l.Process() != 0 {
-			h, own, err = l.openHere(l.terms.Flag&^creationFlags, 0)
+			h, own, err = l.openHere(l.args.Flag&^creationFlags, 0)
 			switch sameHost := l.HostOf(l.Process()) == l.HostOf(0); {
 			case errors.Is(err, fs.ErrNotExist):
 				err = notShared(err)
 			case err == nil && !own.is(first, sameHost) && (sameHost || !probed):
-				err = fmt.Errorf("%w: %w", notShared(fmt.Errorf("open %s", l.terms.Name)), errOtherFile)
+				err = fmt.Errorf("%w: %w", notShared(fmt.Errorf("open %s", l.args.Name)), errOtherFile)
 			}
 		}
 		err = l.agree(err)
 	}
-	if err == nil && l.terms.Flag&os.O_TRUNC != 0 {
+	if err == nil && l.args.Flag&os.O_TRUNC != 0 {
 		err = l.agree(l.truncate(h))
 	}
 	if err != nil {
@@ -149,13 +149,13 @@ func (l *leader) truncate(h *handle) error {
 
 func (l *leader) openHere(flag int, perm fs.FileMode) (*handle, identity, error) {
 	// Without O_NONBLOCK, which does nothing to a regular file, a FIFO would wait for its other end.
-	file, err := os.OpenFile(l.terms.Name, flag|syscall.O_NONBLOCK, perm)
+	file, err := os.OpenFile(l.args.Name, flag|syscall.O_NONBLOCK, perm)
 	if err != nil {
 		return nil, identity{}, err
 	}
 	info, err := file.Stat()
 	if err == nil && info.IsDir() {
-		err = &fs.PathError{Op: "open", Path: l.terms.Name, Err: syscall.EISDIR}
+		err = &fs.PathError{Op: "open", Path: l.args.Name, Err: syscall.EISDIR}
 	}
 	if err != nil {
 		_ = file.Close()

@@ -14,7 +14,7 @@ import (
 
 // A request is one rank's arguments of a collective call. It refers to the user's memory.
 type request struct {
-	terms
+	commonArgs
 	rank  int
 	view  bridge.Selection
 	start []int
@@ -22,8 +22,8 @@ type request struct {
 	err   error // what is wrong with the arguments
 }
 
-// terms are the arguments that all ranks must give alike. Those that a call lacks are zero.
-type terms struct {
+// commonArgs are the arguments that all ranks must give alike. Those that a call lacks are zero.
+type commonArgs struct {
 	Name     string
 	Flag     int
 	Type     datatype.Signature
@@ -32,8 +32,8 @@ type terms struct {
 	Global   []int
 }
 
-// compare says how the terms of two ranks differ, or returns nil.
-func (t *terms) compare(rank int, u *terms, other int) error {
+// compare says how those of two ranks differ, or returns nil.
+func (t *commonArgs) compare(rank int, u *commonArgs, other int) error {
 	differ := func(what string, mine, theirs any) error {
 		return errorf(mpi.ErrMismatch, "%s is %v on rank %d and %v on rank %d", what, mine, rank, theirs, other)
 	}
@@ -52,37 +52,37 @@ func (t *terms) compare(rank int, u *terms, other int) error {
 	return nil
 }
 
-// An application is the requests of one process, as its leader tells the others of them.
-type application struct {
-	Terms   terms
+// A processRequest is the requests of one process, as its leader tells the others of them.
+type processRequest struct {
+	Args    commonArgs
 	Boxes   []int // for each block that is not empty: its rank, its start and its extents
 	Failure *failure
 }
 
-// An admission is what all leaders learn from all applications.
-type admission struct {
+// A validation is what all leaders learn from the requests of all processes.
+type validation struct {
 	Boxes   [][]int
 	Failure *failure
 }
 
-// admit fails on all leaders if any rank's request is unsound or differs from another's. Otherwise
-// it sets the terms and the boxes.
-func (l *leader) admit() error {
-	var own application
-	if err := l.Use(func() { own = l.apply() }); err != nil {
+// validate fails on all leaders if any rank's request is unsound or differs from another's. Otherwise
+// it sets the common arguments and the boxes.
+func (l *leader) validate() error {
+	var own processRequest
+	if err := l.Use(func() { own = l.mergeRequests() }); err != nil {
 		return err
 	}
-	a, err := comm.Decide(l.Leader, own, func(all []application) (a admission) {
+	a, err := comm.Decide(l.Leader, own, func(all []processRequest) (a validation) {
 		for process := range all {
 			next := &all[process]
-			if a.Failure = cmp.Or(next.Failure, failureOf(all[0].Terms.compare(0, &next.Terms, l.RankOf(process)))); a.Failure != nil {
+			if a.Failure = cmp.Or(next.Failure, failureOf(all[0].Args.compare(0, &next.Args, l.RankOf(process)))); a.Failure != nil {
 				break
 			}
 			a.Boxes = append(a.Boxes, next.Boxes)
 		}
 		return a
 	})
-	l.terms, l.boxes = own.Terms, a.Boxes
+	l.args, l.boxes = own.Args, a.Boxes
 	return cmp.Or(err, a.Failure.orNil())
 }
 
@@ -91,17 +91,18 @@ func (l *leader) requestOf(rank int) *request {
 	return &l.requests[sort.Search(len(l.requests), func(i int) bool { return l.requests[i].rank >= rank })]
 }
 
-func (l *leader) apply() (a application) {
+// mergeRequests checks those of the leader's process against each other.
+func (l *leader) mergeRequests() (a processRequest) {
 	first := &l.requests[0]
-	a.Terms = first.terms
-	a.Terms.Global = slices.Clone(first.Global)
+	a.Args = first.commonArgs
+	a.Args.Global = slices.Clone(first.Global)
 	for i := range l.requests {
 		r := &l.requests[i]
 		if r.err != nil {
-			return application{Failure: failureOf(fmt.Errorf("rank %d: %w", r.rank, r.err))}
+			return processRequest{Failure: failureOf(fmt.Errorf("rank %d: %w", r.rank, r.err))}
 		}
-		if err := first.compare(first.rank, &r.terms, r.rank); err != nil {
-			return application{Failure: failureOf(err)}
+		if err := first.compare(first.rank, &r.commonArgs, r.rank); err != nil {
+			return processRequest{Failure: failureOf(err)}
 		}
 		if r.view.Len > 0 {
 			a.Boxes = append(append(append(a.Boxes, r.rank), r.start...), r.view.Dims...)

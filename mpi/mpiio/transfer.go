@@ -12,10 +12,10 @@ import (
 // chunkSize is the most bytes of one read or write of an array. Tests make it small.
 var chunkSize = 1 << 20
 
-// newTransfer returns the leader's part in moving the blocks that have been admitted.
+// newTransfer returns the leader's part in moving the blocks that have been validated.
 func (l *leader) newTransfer(e *element) *twophase.Transfer {
 	t := &twophase.Transfer{
-		Dims: l.terms.Global, ElementSize: e.Size, Offset: l.terms.Offset, ChunkSize: chunkSize,
+		Dims: l.args.Global, ElementSize: e.Size, Offset: l.args.Offset, ChunkSize: chunkSize,
 		Aggregators: l.aggregators(), Process: l.Process(), Peers: l,
 	}
 	if len(t.Dims) == 0 {
