@@ -62,7 +62,7 @@ func TestDeadlockIsReportedAtOnce(t *testing.T) {
 func TestDeadlocksOfEachKind(t *testing.T) {
 	lock := func(c *mpi.Comm) error {
 		w, err := mpi.AllocWin[int](c, 1)
-		return errors.Join(err, w.Lock(0), w.Free())
+		return errors.Join(err, w.Lock(0), w.Fence())
 	}
 	for want, f := range map[string]body{
 		"rank 0 waits in Recv for rank 1, which has returned": roles(func(c *mpi.Comm) error { return recv(c, 1, 0) }, idle),

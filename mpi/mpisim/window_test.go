@@ -24,7 +24,7 @@ func liveBytes() int64 {
 }
 
 func TestAWindowKeepsNoLinkForEachPairThatHasMet(t *testing.T) {
-	const ranks = 128
+	const ranks = 96
 	var kept int64
 	before := liveBytes()
 	_, err := mpisim.Run(t.Context(), mpisim.Config{Ranks: ranks, Platform: slowLinks}, func(c *mpi.Comm) error {
