@@ -83,7 +83,7 @@ func (c *Comm) Context() context.Context {
 }
 
 // WithContext returns the same communicator, whose calls honour ctx as well.
-// Communicators, windows and files that are made on it do not inherit ctx.
+// Communicators derived from it do not inherit ctx.
 //
 // When ctx ends, an unmatched send or receive is withdrawn and returns ctx's
 // error, and the communicator stays usable; a matched transfer finishes. A

@@ -16,10 +16,9 @@ import (
 // its owner. Ranks have the numbers that they have in that communicator, offsets count elements, and a
 // call on [ProcNull] does nothing.
 //
-// A window is revoked along with the communicator that it is made on, but not freed along with it. Like
-// a derived communicator, it does not inherit a context from [Comm.WithContext]; see [Win.WithContext].
-// A part stays reachable after its rank has returned nil, until all ranks have. What a rank has put
-// arrives even if the rank returns at once.
+// A window honours the context of the communicator that it is made on. It is revoked along with that
+// communicator, but not freed along with it. A part stays reachable after its rank has returned nil,
+// until all ranks have. What a rank has put arrives even if the rank returns at once.
 //
 // # Ordering
 //
@@ -93,7 +92,7 @@ func makeWin[T any](c *Comm, name collectives.Name, own comm.Offer) (*Win[T], er
 	}
 	end := &winEnd{comm: win.Comm}
 	end.win.Store(win)
-	return &Win[T]{end: end, size: t.Size, number: t.Number}, nil
+	return &Win[T]{end, c.ctx, t.Size, t.Number}, nil
 }
 
 func checkWinElement(t *datatype.Type) error {

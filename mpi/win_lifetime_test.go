@@ -1,7 +1,6 @@
 package mpi_test
 
 import (
-	"context"
 	"errors"
 	"testing"
 
@@ -23,14 +22,5 @@ func TestFreePassesOnALockThatIsStillHeld(t *testing.T) {
 			require.NoError(t, errors.Join(c.Barrier(), w.Lock(owner), w.Get(got, owner, 0), w.Unlock(owner), w.Free()))
 			require.Equal(t, 7, got[0])
 		}
-	})
-}
-
-func TestAWindowOutlivesTheContextOfItsCreation(t *testing.T) {
-	everywhere(t, []int{2}, func(t testing.TB, c *mpi.Comm) {
-		ctx, cancel := context.WithCancel(t.Context())
-		w := window[int](t, c.WithContext(ctx), overSlice, 1)
-		cancel()
-		require.NoError(t, errors.Join(w.Put([]int{1}, 1-c.Rank(), 0), w.Fence(), w.Free()))
 	})
 }

@@ -121,10 +121,10 @@ func TestACancelledLockLeavesTheQueue(t *testing.T) {
 	})
 }
 
-func TestAWindowHonoursItsContext(t *testing.T) {
+func TestAWindowHonoursTheContextOfItsCommunicator(t *testing.T) {
 	everywhere(t, []int{2}, func(t testing.TB, c *mpi.Comm) {
 		ctx, cancel := context.WithCancel(t.Context())
-		w, other := window[int](t, c, overSlice, 1).WithContext(ctx), window[int](t, c, overSlice, 1)
+		w, other := window[int](t, c.WithContext(ctx), overSlice, 1), window[int](t, c, overSlice, 1)
 		require.NoError(t, errors.Join(w.Lock(c.Rank()), other.Lock(c.Rank()), c.Barrier()))
 		cancel()
 		for name, call := range callsOn(w, 1-c.Rank()) {

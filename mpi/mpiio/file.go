@@ -2,7 +2,6 @@ package mpiio
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/comm"
-	"github.com/mpigo/mpigo/internal/contexts"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -19,15 +17,10 @@ import (
 // goroutine may use it. It has a communicator of its own, so its calls have no place in the order of
 // the user's collectives. The ranks of a process share one descriptor.
 //
-// It is revoked along with the user's communicator. A context from [mpi.Comm.WithContext] limits only the
-// call that opens it; for later calls, use [File.WithContext].
+// Its calls honour the context that the user's communicator had when the file was opened, and it
+// is revoked along with that communicator.
 type File struct {
 	caller
-	*fileEnd
-}
-
-// A fileEnd is what a rank's Files for one file share.
-type fileEnd struct {
 	*opening
 
 	mu     sync.Mutex
@@ -117,26 +110,12 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 		_ = own.Free()
 		return nil, c.wrap(call.String(), err)
 	}
-	return &File{caller{comm: own}, &fileEnd{opening: shared, calls: own.NewWaitGroup()}}, nil
-}
-
-// WithContext returns the same file, whose calls honour ctx as well.
-//
-// When ctx ends, [WriteAt] and [ReadAt] return ctx's error before their next 4 MiB. Such a write has
-// failed, and so Close will. Cancelling a collective revokes the file, but not the user's communicator.
-func (f *File) WithContext(ctx context.Context) *File {
-	if f == nil || f.fileEnd == nil || ctx == nil {
-		return f
-	}
-	if f.ctx != nil {
-		ctx = contexts.Join(ctx, contexts.Join(f.ctx, f.comm.Context())) // so that the join ends with the job at the latest
-	}
-	return &File{caller{f.comm, ctx}, f.fileEnd}
+	return &File{caller: caller{own, c.ctx}, opening: shared, calls: own.NewWaitGroup()}, nil
 }
 
 // begin starts a call, or says why f takes none. If it returns nil, end must follow.
 func (f *File) begin(call string) error {
-	if f == nil || f.fileEnd == nil {
+	if f == nil || f.opening == nil {
 		return caller{}.wrap(call, errorf(mpi.ErrArg, "the file is nil, or has not been opened"))
 	}
 	f.mu.Lock()
@@ -150,7 +129,7 @@ func (f *File) begin(call string) error {
 
 // markClosed lets no more calls begin, and reports whether it is the first to.
 func (f *File) markClosed() bool {
-	if f == nil || f.fileEnd == nil {
+	if f == nil || f.opening == nil {
 		return false
 	}
 	f.comm.ExitIfKilled() // or it would close the descriptor that the other ranks share

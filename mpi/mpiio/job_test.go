@@ -145,11 +145,11 @@ func saveUntil(t *testing.T, l layout, name string, victim, point int) bool {
 	return ending.Err() == nil
 }
 
-func TestAFileHonoursItsContext(t *testing.T) {
+func TestAFileKeepsItsContext(t *testing.T) {
 	everywhere(t, func(t testing.TB, c *mpi.Comm, name string) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		f := create(t, c, name).WithContext(ctx)
+		f := create(t, c.WithContext(ctx), name)
 		require.NoError(t, c.Barrier())
 		if c.Rank() == 3 {
 			cancel()
