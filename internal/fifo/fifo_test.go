@@ -139,3 +139,28 @@ func TestTheStartOfAPayloadCanBeReadWhileTheRestIsWritten(t *testing.T) {
 	}
 	require.Zero(t, wrong)
 }
+
+func TestPayloadsStayInTheUsablePartOfTheArena(t *testing.T) {
+	f := New(small, small.Arena)
+	p, c := &Producer{FIFO: f}, &Consumer{FIFO: f}
+	pass := func(size uint32) bool {
+		if !p.Push(&transports.Header{}, size, make([]byte, size)) {
+			return false
+		}
+		c.Pop(c.Next(), size)
+		c.Release()
+		return true
+	}
+	for usable := small.Arena / 4; usable < small.Arena; usable += small.Arena / 4 {
+		p.SetUsable(usable)
+		require.True(t, pass(small.Arena/4))
+		require.False(t, pass(Inline+1), "although the consumer has freed all")
+		for range 3 * small.Slots {
+			require.True(t, pass(Inline))
+		}
+	}
+	p.SetUsable(small.Arena)
+	for range 10 {
+		require.True(t, pass(small.Arena/4))
+	}
+}

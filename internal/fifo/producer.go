@@ -13,6 +13,28 @@ type Producer struct {
 	FIFO
 	lastFreed atomic.Uint64
 	relay     memory.Relay
+	withheld  atomic.Uint32 // bytes at the end of the arena
+}
+
+// Usable returns how many bytes at the start of the arena payloads may take.
+func (p *Producer) Usable() uint32 { return p.Arena - p.withheld.Load() }
+
+// SetUsable has a push fail that would write beyond so many bytes of the arena. The first call
+// precedes all pushes, and later ones only raise the number, one call at a time.
+//
+// It costs a push nothing, as it poses as a consumer that lags by the rest of the arena.
+func (p *Producer) SetUsable(bytes uint32) {
+	p.withheld.Store(p.Arena - bytes)
+	p.lastFreed.Store(p.loadFreed())
+}
+
+// loadFreed returns the consumer's cursor, or one before it while a part of the arena is withheld.
+func (p *Producer) loadFreed() uint64 {
+	freed := unpack(p.freed.Load())
+	if withheld := p.withheld.Load(); withheld > 0 {
+		freed.arena = -withheld
+	}
+	return freed.pack()
 }
 
 // Push appends a record if there is room for it.
@@ -70,7 +92,7 @@ func (p *Producer) push(h *transports.Header, length uint32, size int, payload [
 			start, next.arena = p.arena.place(next.arena, uint32(size))
 		}
 		if p.overruns(next, unpack(p.lastFreed.Load())) {
-			freed := p.freed.Load()
+			freed := p.loadFreed()
 			if p.overruns(next, unpack(freed)) {
 				return false
 			}

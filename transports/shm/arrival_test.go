@@ -45,6 +45,9 @@ func sendTwoParts(t *testing.T, from *process) []byte {
 	copy(payload, pattern(len(payload)))
 	const boundary = 4 * maxPart // of a page, whatever their size
 	require.NoError(t, unix.Mprotect(payload[boundary:], unix.PROT_NONE))
+	for from.to(0).grow() { // or the frame would be copied to the backlog
+		continue
+	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	require.Panics(t, func() { _ = from.to(0).Send(transports.Header{7}, payload[boundary-2*maxPart:][:4*maxPart]) })
 	from.to(0).notify()

@@ -38,11 +38,13 @@ const flagsSize = int(unsafe.Sizeof(flags{}))
 type producer struct {
 	*flags
 	fifo.Producer
-	chunkSize uint32
+	geometry geometry
+	memory   mapping
 }
 
 func (p *producer) init(b mapping, g geometry) {
-	p.flags, p.FIFO, p.chunkSize = b.flags(), b.fifo(g), g.chunkSize
+	p.flags, p.FIFO, p.geometry, p.memory = b.flags(), b.fifo(g), g, b
+	p.SetUsable(g.arenaAtFirst())
 }
 
 // maxPart is how much of a frame is written before its receiver can begin to copy it.

@@ -40,9 +40,12 @@ func geometryFor(senders int) geometry {
 }
 
 // fifoSize returns the bytes of one FIFO and its flags, in whole pages.
-func (g *geometry) fifoSize() int {
+func (g *geometry) fifoSize() int { return g.sizeWith(g.Arena) }
+
+// sizeWith is fifoSize with only the first bytes of the arena.
+func (g *geometry) sizeWith(arena uint32) int {
 	page := os.Getpagesize()
-	return (flagsSize + g.Size() + page - 1) / page * page
+	return (flagsSize + g.Size() - int(g.Arena-arena) + page - 1) / page * page
 }
 
 // offset returns where the i'th FIFO begins. The control page comes first.

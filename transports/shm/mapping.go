@@ -16,9 +16,14 @@ import (
 // A mapping is whole pages of a segment.
 type mapping []byte
 
-func mapPages(fd int, offset int64, size int) (mapping, error) {
-	b, err := unix.Mmap(fd, offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_POPULATE)
+func mapPages(fd int, offset int64, size, flags int) (mapping, error) {
+	b, err := unix.Mmap(fd, offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|flags)
 	return b, os.NewSyscallError("mmap", err)
+}
+
+// populate allocates and maps the pages. It fails where a write to them would raise SIGBUS.
+func (b mapping) populate() error {
+	return os.NewSyscallError("madvise", unix.Madvise(b, unix.MADV_POPULATE_WRITE))
 }
 
 // unmap is for a mapping that no other goroutine has seen.

@@ -98,6 +98,7 @@ func TestTooManyDescriptorsInFlightAreNamedOnBothSides(t *testing.T) {
 }
 
 func TestPeerThatStopsBeforeItsFirstUseIsLost(t *testing.T) {
+	t.Parallel()
 	c := spawn(t, "brief", nil)
 	p := openProcess(t, 0, 2, brief)
 	c.wire(t, p)
@@ -107,6 +108,7 @@ func TestPeerThatStopsBeforeItsFirstUseIsLost(t *testing.T) {
 }
 
 func TestPeerThatComputesIsAttachedAfterTheTimeout(t *testing.T) {
+	t.Parallel()
 	c := spawn(t, "busy", nil)
 	require.Empty(t, c.join(t, openProcess(t, 0, 2, brief)).Declined)
 }
@@ -119,6 +121,7 @@ func TestKilledPeerIsLost(t *testing.T) {
 }
 
 func TestSilentPeerIsLost(t *testing.T) {
+	t.Parallel()
 	c := spawn(t, "brief", nil)
 	p := openProcess(t, 0, 2, brief)
 	c.join(t, p)
@@ -130,6 +133,7 @@ func TestSilentPeerIsLost(t *testing.T) {
 }
 
 func TestStoppedJobSurvives(t *testing.T) {
+	t.Parallel()
 	c := spawn(t, "job", nil)
 	var lost int
 	require.NoError(t, c.out.Decode(&lost))

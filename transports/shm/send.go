@@ -162,8 +162,8 @@ func (p *peer) flushAndUnlock() (moved bool) {
 				sent++
 			}
 		} else {
-			chunk, halvings := stream.payload, uint32(bits.Len32(p.out.chunkSize/stream.grain/2))
-			chunk.Len = min(chunk.Len, int(p.out.chunkSize>>halvings))
+			chunk, halvings := stream.payload, uint32(bits.Len32(p.out.geometry.chunkSize/stream.grain/2))
+			chunk.Len = min(chunk.Len, int(p.out.geometry.chunkSize>>halvings))
 			full = !p.push(&stream.header, chunkFlag|halvings<<halvingsShift|uint32(stream.payload.Len), chunk)
 			if !full {
 				stream.payload.Skip(chunk.Len)
@@ -197,6 +197,9 @@ func (p *peer) flushAndUnlock() (moved bool) {
 // before it could see that request, hence the second attempt.
 func (p *peer) push(h *transports.Header, length uint32, payload typemap.Segment) bool {
 	pushed := p.out.PushPacked(h, length, payload, payload.Len)
+	for !pushed && p.grow() {
+		pushed = p.out.PushPacked(h, length, payload, payload.Len)
+	}
 	if b := &p.backlog; !pushed && !b.stalled {
 		b.stalled = true
 		b.pending.Store(true)

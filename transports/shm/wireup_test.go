@@ -247,7 +247,7 @@ func TestOnlyPeersInUseCostAnything(t *testing.T) {
 				greet(t, p, job[(i+1)%n])
 			}
 			g, peers := geometryFor(n-1), 2*n
-			holds(cost{idle.descriptors + 2*peers, idle.mappedBytes + peers*(page+2*g.fifoSize()), idle.allocatedBytes + peers*g.fifoSize()})
+			holds(cost{idle.descriptors + 2*peers, idle.mappedBytes + peers*(page+2*g.fifoSize()), idle.allocatedBytes + peers*g.sizeWith(g.arenaAtFirst())})
 			job[0].reserve.mu.Lock()
 			defer job[0].reserve.mu.Unlock()
 			require.Equal(t, (n-3)*peerSize(n-1), job[0].reserve.size)
