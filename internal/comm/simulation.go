@@ -37,7 +37,7 @@ var errUnscheduled = fmt.Errorf("%w: the simulation does not schedule this gorou
 func (r *rank) isUnscheduled() bool { return r.instruments != nil && r.isOutsideSimulation() }
 
 func (r *rank) isOutsideSimulation() bool {
-	return r.instruments.simulation != nil && !r.Ended() && !simulation.IsScheduled()
+	return r.instruments.simulation != nil && !r.Ended() && !r.instruments.simulation.IsScheduled()
 }
 
 // CheckCaller refuses such a caller.
@@ -56,7 +56,7 @@ func (r *rank) beginSimulatedCall() {
 	if reads := &r.instruments.clockReads; reads.Load() != 0 {
 		reads.Store(0)
 	}
-	if r.searches() && simulation.IsScheduled() {
+	if r.searches() && r.simulation().IsScheduled() {
 		r.simulation().Preempt()
 	}
 	r.ExitIfKilled()
@@ -64,7 +64,7 @@ func (r *rank) beginSimulatedCall() {
 
 // yieldToSimulation lets others run and time pass in a call that never waits, but which a program may repeat until its result changes.
 func (r *rank) yieldToSimulation() {
-	if r.simulation() != nil && simulation.IsScheduled() {
+	if r.simulation() != nil && r.simulation().IsScheduled() {
 		r.Yield()
 	}
 }
@@ -136,7 +136,7 @@ func (r *windowRead) end(rank, offset int, data []byte) {
 		return
 	}
 	s, repeats := r.Comm.owner.simulation(), 0
-	if s.Elapsed() != r.began || !simulation.IsScheduled() {
+	if s.Elapsed() != r.began || !s.IsScheduled() {
 		return
 	}
 	if data != nil {

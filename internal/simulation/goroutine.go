@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/stacks"
@@ -19,6 +20,7 @@ type goroutine struct {
 	rank      int
 	function  func()
 	polling   polling
+	identity  atomic.Uintptr // 0 unless it is live
 }
 
 // Go starts a goroutine for a rank.
@@ -42,10 +44,13 @@ func (g *goroutine) take(s *Scheduler) bool {
 
 func (g *goroutine) run() {
 	defer g.end()
+	g.identity.Store(identity())
+	g.scheduler.holder.Store(g)
 	g.function()
 }
 
 func (g *goroutine) end() {
+	g.identity.Store(0) // any new goroutine may get it
 	s := g.scheduler
 	s.mu.Lock()
 	s.live--
@@ -62,6 +67,14 @@ func nameOf[T any](method func(T)) string {
 
 // IsScheduled reports whether Go has started the caller.
 func IsScheduled() bool { return stacks.StartedWith(Frames.Outermost) }
+
+// IsScheduled is the function of that name, but spares the goroutine that has the turn the walk of its stack.
+func (s *Scheduler) IsScheduled() bool {
+	if g, caller := s.holder.Load(), identity(); g != nil && caller != 0 && g.identity.Load() == caller {
+		return true
+	}
+	return IsScheduled()
+}
 
 // A Waiter is where one goroutine at a time parks. Like a channel with room for one value, it keeps a
 // wake-up that comes early.
@@ -147,6 +160,7 @@ func (w *Waiter) owner() *thread { return &w.goroutine.thread }
 
 func (w *Waiter) take(s *Scheduler) bool {
 	s.turn = w.goroutine
+	s.holder.Store(w.goroutine)
 	w.resumed <- struct{}{}
 	return true
 }

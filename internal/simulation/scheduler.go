@@ -3,6 +3,7 @@ package simulation
 import (
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/internal/platform"
 )
@@ -15,6 +16,8 @@ type Scheduler struct {
 	search  *search       // nil if the platform takes time
 	changed chan struct{} // tells Run that the turn has ended, or that a step is enabled while nobody has it
 	events  sync.Mutex    // held during an event; only a run that has gone on without a goroutine needs that
+
+	holder atomic.Pointer[goroutine] // follows turn, for those who do not hold mu
 
 	mu         sync.Mutex // guards the rest, and all steps
 	random     *rand.Rand
