@@ -91,7 +91,7 @@ func newReader(t *testing.T, program string, launch ...string) *reader {
 	t.Cleanup(cancel)
 	launch = append(launch, self)
 	r := &reader{cmd: exec.CommandContext(ctx, launch[0], launch[1:]...)}
-	r.cmd.Env = append(os.Environ(), programVariable+"="+program, "MPIGO_NP=4", "GORACE=atexit_sleep_ms=0", "GOCOVERDIR="+t.TempDir())
+	r.cmd.Env = append(os.Environ(), programVariable+"="+program, quickVariable+"=watch", "MPIGO_NP=4", "GORACE=atexit_sleep_ms=0", "GOCOVERDIR="+t.TempDir())
 	return r
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -53,7 +54,7 @@ func unlessEnded(ctx context.Context, err error) error {
 
 func sleepThrough(ctx context.Context, _ *mpi.Comm) error {
 	for ctx.Err() == nil {
-		time.Sleep(100 * time.Millisecond)
+		time.Sleep(pace.Watch.Of(100 * time.Millisecond))
 	}
 	return nil
 }

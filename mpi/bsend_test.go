@@ -59,6 +59,7 @@ func TestBsendReturnsBeforeItsReceiveAndKeepsOrder(t *testing.T) {
 }
 
 func TestBsendToItselfAndRoundARing(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{1, 2, crowd()}, func(t testing.TB, c *mpi.Comm) {
 		left, right := neighbours(c)
 		for round := range 20 {
@@ -194,6 +195,7 @@ func TestBsendThatIsNeverReceivedEndsLikeAnyMessage(t *testing.T) {
 
 func TestBsendWithTheWrongTagShowsInTheDeadlock(t *testing.T) {
 	t.Parallel()
+	quicken(t)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		t.Parallel()
 		err := j.run(t.Context(), t, func(c *mpi.Comm) error {

@@ -13,11 +13,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 )
 
 // programVariable has the test binary run one of programs instead of the tests.
 const programVariable = "MPI_TEST_PROGRAM"
+
+// quickVariable names the waits that are short in that program.
+const quickVariable = "MPI_TEST_QUICK"
 
 // failOnRankOne is a program whose other ranks wait for rank 1.
 func failOnRankOne(fail func(world *mpi.Comm) error) func() {
@@ -82,10 +86,15 @@ var programs = map[string]func(){
 
 func TestMain(m *testing.M) {
 	if name := os.Getenv(programVariable); name != "" {
+		pace.QuickenNamed(os.Getenv(quickVariable))
 		programs[name]()
 		return
 	}
+	defer func() { _ = os.RemoveAll(builtDir) }()
+	// With a small heap the collector would run for every few jobs. This is never touched, so it takes no memory.
+	ballast := make([]byte, 32<<20)
 	m.Run()
+	runtime.KeepAlive(ballast)
 }
 
 // child runs this binary with args and more variables.
@@ -134,7 +143,7 @@ func TestProgramsOutputAndStatus(t *testing.T) {
 		{"Run fails", "MPIGO_NP=1", 0, "returned\n", ""},
 	} {
 		t.Run(test.program+" "+test.variable, func(t *testing.T) {
-			stdout, stderr, status := child(t, nil, append(strings.Fields(test.variable), programVariable+"="+test.program)...)
+			stdout, stderr, status := child(t, nil, append(strings.Fields(test.variable), programVariable+"="+test.program, quickVariable+"=grace")...)
 			require.Equal(t, test.status, status, stderr)
 			require.Equal(t, test.stdout, stdout)
 			if test.cause == "" {

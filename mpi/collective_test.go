@@ -30,6 +30,7 @@ func awkwardLengths(name string, ranks int) []int {
 }
 
 func TestNoRankLeavesABarrierEarly(t *testing.T) {
+	parallel(t)
 	for _, algorithm := range algorithmsOf(collectives.Barrier) {
 		t.Run(algorithm, func(t *testing.T) {
 			eachJob(t, algorithmSizes, func(t *testing.T, j job) {
@@ -61,16 +62,19 @@ func testAlgorithms(t *testing.T, sizes []int, lengths func(name string, ranks i
 }
 
 func TestCollectivesGiveTheSerialAnswer(t *testing.T) {
+	parallel(t)
 	testAlgorithms(t, algorithmSizes, awkwardLengths)
 }
 
 func fewLengths(string, int) []int { return []int{0, 1, 1031} }
 
 func TestCollectivesNeedNoEagerMessages(t *testing.T) {
+	parallel(t)
 	testAlgorithms(t, fewAndMany(), fewLengths, mpi.WithParam("eager_limit", "0"))
 }
 
 func TestCollectivesPassTheCheck(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{1, 2, 13}, func(t testing.TB, world *mpi.Comm) {
 		checkAll(t, world, 0, 1, 1031)
 		checkValueForms(t, dup(t, split(t, world, 0, -world.Rank())))
@@ -79,6 +83,7 @@ func TestCollectivesPassTheCheck(t *testing.T) {
 
 // Parts of 8 KiB and more take other paths than the lengths above give many ranks.
 func TestLongBlocks(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{6}, func(t testing.TB, world *mpi.Comm) { checkAll(t, world, 9001) })
 }
 
@@ -110,6 +115,7 @@ func TestElementsOfNoSize(t *testing.T) {
 
 // Trees have a second level at 130 ranks, and a third at 4200.
 func TestCollectivesOnDeepTrees(t *testing.T) {
+	parallel(t)
 	eachJob(t, []int{130, 4200}, func(t *testing.T, j job) {
 		var want int32 = 1 << 16
 		for rank := range j.ranks {

@@ -67,10 +67,12 @@ func checkValueForms(t testing.TB, c *mpi.Comm) {
 }
 
 func TestValueCollectivesGiveTheSerialAnswer(t *testing.T) {
+	parallel(t)
 	everywhere(t, awkwardSizes, checkValueForms)
 }
 
 func TestValueCollectivesWithEveryAlgorithm(t *testing.T) {
+	parallel(t)
 	eachSelection(t, func(t *testing.T, s selection) {
 		everywhere(t, []int{5}, func(t testing.TB, world *mpi.Comm) {
 			checkValueForms(t, dup(t, split(t, world, 0, -world.Rank())))

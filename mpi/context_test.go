@@ -144,6 +144,7 @@ func TestCancellingACollectiveRevokesItsCommunicator(t *testing.T) {
 }
 
 func TestEveryAlgorithmCanBeCancelled(t *testing.T) {
+	parallel(t)
 	eachSelection(t, func(t *testing.T, s selection) {
 		everywhere(t, []int{crowd()}, func(t testing.TB, world *mpi.Comm) {
 			for _, name := range s.tunable() {
@@ -184,6 +185,7 @@ func cancelInTheMiddle(t testing.TB, world *mpi.Comm, call func(*mpi.Comm) error
 // Under the race detector, the writes after the call find any peer that still
 // uses the buffers.
 func TestCancelledCollectiveLetsGoOfItsBuffers(t *testing.T) {
+	parallel(t)
 	eachSelection(t, func(t *testing.T, s selection) {
 		everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 			const n = 1100

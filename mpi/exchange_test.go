@@ -66,6 +66,7 @@ func exchange[T any](t testing.TB, c *mpi.Comm, parts map[int][]T) map[int][]T {
 }
 
 func TestExchangeAgreesWithASerialModel(t *testing.T) {
+	parallel(t)
 	const examples = 10
 	for name, opts := range map[string][]mpi.Option{
 		"defaults": nil, "check": {checkOn}, "no eager sends": {mpi.WithParam("unexpected_limit", "0")},
@@ -84,6 +85,7 @@ func TestExchangeAgreesWithASerialModel(t *testing.T) {
 }
 
 func TestExchangeOnRandomLayouts(t *testing.T) {
+	parallel(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		ranks := rapid.IntRange(1, 9).Draw(rt, "ranks")
 		l := rapid.SampledFrom(askedLayouts()).Filter(func(l layout) bool { return l.shape == nil || ranks > 1 }).Draw(rt, "layout")

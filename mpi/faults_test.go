@@ -81,9 +81,15 @@ func killProcesses(t *testing.T, first uint64, runs int) {
 	})
 }
 
-func TestFaultRunsWithFailedRanks(t *testing.T) { failRanks(t, 1, 140) }
+func TestFaultRunsWithFailedRanks(t *testing.T) {
+	parallel(t)
+	failRanks(t, 1, 140)
+}
 
-func TestFaultRunsWithKilledProcesses(t *testing.T) { killProcesses(t, 1, 60) }
+func TestFaultRunsWithKilledProcesses(t *testing.T) {
+	parallel(t)
+	killProcesses(t, 1, 60)
+}
 
 // A builtMpirun is the path of mpirun-go.
 type builtMpirun string
@@ -96,11 +102,24 @@ func buildMpirun(t *testing.T) builtMpirun {
 	if *launcher != "" {
 		return builtMpirun(*launcher)
 	}
-	path := filepath.Join(t.TempDir(), "mpirun-go")
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", path, "../cmd/mpirun-go").CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	return builtMpirun(path)
+	require.NoError(t, buildMpirunOnce())
+	return builtMpirun(filepath.Join(builtDir, "mpirun-go"))
 }
+
+// builtDir is for TestMain to remove.
+var builtDir string
+
+var buildMpirunOnce = sync.OnceValue(func() (err error) {
+	if builtDir, err = os.MkdirTemp("", "mpirun"); err != nil {
+		return err
+	}
+	// Debugging information would take half of the linker's time.
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", builtDir, "../cmd/mpirun-go").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return nil
+})
 
 // run launches one of programs with one argument.
 func (m builtMpirun) run(t *testing.T, program, argument string, flags ...string) (stdout, stderr string, status int) {

@@ -172,6 +172,7 @@ func TestWaitForASleepingGoroutineRaisesNoAlarm(t *testing.T) {
 }
 
 func TestWaitForAComputingGoroutineRaisesNoAlarm(t *testing.T) {
+	quicken(t)
 	ctx, end := context.WithCancel(t.Context())
 	defer end()
 	log := newJournal()

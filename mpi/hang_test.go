@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/internal/logs"
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -118,7 +119,7 @@ var hangs = map[string]struct {
 }{
 	"cycle": {always(receiveFromRight), ringReport},
 	"beside a ticker": {always(beside(func(ctx context.Context) {
-		for ticks := time.Tick(10 * time.Millisecond); ctx.Err() == nil; {
+		for ticks := time.Tick(pace.Watch.Of(10 * time.Millisecond)); ctx.Err() == nil; {
 			<-ticks
 		}
 	})), ringReport},
@@ -135,7 +136,7 @@ var hangs = map[string]struct {
 	"beside a receive that keeps timing out": {always(func(c *mpi.Comm) error {
 		go func() {
 			for c.Context().Err() == nil {
-				ctx, cancel := context.WithTimeout(c.Context(), 300*time.Millisecond)
+				ctx, cancel := context.WithTimeout(c.Context(), pace.Watch.Of(300*time.Millisecond))
 				_ = get(c.WithContext(ctx), 1, mpi.AnySource, 5)
 				cancel()
 			}
@@ -416,7 +417,7 @@ func joiningAHelper(l lull) lull {
 
 // chatter is a message to itself for each tick. The rank is nearly always blocked, but never parks.
 func chatter(ctx context.Context, c *mpi.Comm) (err error) {
-	for ticks := time.Tick(200 * time.Millisecond); ctx.Err() == nil && err == nil; <-ticks {
+	for ticks := time.Tick(pace.Watch.Of(200 * time.Millisecond)); ctx.Err() == nil && err == nil; <-ticks {
 		err = cmp.Or(put(c, 1, 0, 0), get(c, 1, 0, 0))
 	}
 	return err

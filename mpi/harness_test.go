@@ -184,6 +184,14 @@ func (j job) pair(t *testing.T, zero, one side) {
 	})
 }
 
+// parallel is for a long test that leaves a core idle and looks at nothing of the whole process, such
+// as its heap, its goroutines or its variables. Real processes need no company to fill the cores.
+func parallel(t *testing.T) {
+	if *launcher == "" && *joinJob == 0 {
+		t.Parallel()
+	}
+}
+
 // emulated says that the processor is, and so is many times slower.
 var emulated = os.Getenv("MPI_TEST_EMULATED") != ""
 

@@ -50,8 +50,12 @@ func requireEach[T comparable](t testing.TB, got []T, want func(i int) T, what .
 }
 
 func requirePattern(t testing.TB, got []int32, seed int, what ...any) {
-	t.Helper()
-	requireEach(t, got, func(i int) int32 { return element(seed, i) }, what...)
+	for i, v := range got { // without a call for each element, or of Helper
+		if v != element(seed, i) {
+			t.Helper()
+			requireEach(t, got, func(i int) int32 { return element(seed, i) }, what...)
+		}
+	}
 }
 
 func requireZeros(t testing.TB, got []int32) {

@@ -44,6 +44,7 @@ func flatSums(t *testing.T, ranks, n int) (sums []float64) {
 }
 
 func TestHierarchiesOfEveryShapeGiveTheFlatAnswer(t *testing.T) {
+	parallel(t)
 	for _, shape := range [][3]int{{3, 2, 1}, {16, 2, 2}, {13, 3, 2}, {12, 3, 1}, {7, 3, 2}, {11, 1, 3}} {
 		ranks, hosts := shape[0], shape[1]
 		want := flatSums(t, ranks, 37)

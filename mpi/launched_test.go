@@ -33,7 +33,7 @@ func (j job) sharingMemory() job {
 	return j
 }
 
-// jobsSeen counts the jobs of each test. No test with jobs is parallel.
+// jobsSeen counts the jobs of each test. No test with launched jobs is parallel.
 var jobsSeen = make(map[*testing.T]int)
 
 func (j job) isLaunched() bool {

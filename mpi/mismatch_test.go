@@ -72,6 +72,7 @@ var disagreements = map[string]disagreement{
 }
 
 func TestEveryRankLearnsOfAMismatch(t *testing.T) {
+	parallel(t)
 	leaveOut(t, reliesOnTheEngine)
 	for name, d := range disagreements {
 		for _, check := range either(d.needsCheck, []string{"on", "off"}, []string{"on"}) {
@@ -129,6 +130,7 @@ func TestMismatchNeverGivesWrongData(t *testing.T) {
 
 // A search lets some collectives go without their barrier, so a rank may leave one unaware, or wait in it for ever.
 func TestEverySeedOfASearchFailsWithAMismatch(t *testing.T) {
+	parallel(t)
 	for name, d := range disagreements {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(120) {

@@ -74,6 +74,7 @@ func requireNeighborsExchange(t testing.TB, c *mpi.Comm, n int, slot func(i int)
 }
 
 func TestWhatGoesAheadArrivesFromBehind(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{6}, func(t testing.TB, world *mpi.Comm) {
 		for _, dims := range [][]int{{1}, {2}, {5}, {1, 1}, {2, 2}, {3, 1, 2}, {}} {
 			for flags := range 1 << len(dims) {

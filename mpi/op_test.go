@@ -142,6 +142,7 @@ func TestRingsAndScansHaveTheSameBitsOnEveryRun(t *testing.T) {
 }
 
 func TestFloatSumsHaveTheSameBitsOnEveryRankRunAndAlgorithm(t *testing.T) {
+	parallel(t)
 	const n = 131
 	for _, ranks := range []int{3, 4, 13, 70} {
 		var first []float64

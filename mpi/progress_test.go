@@ -277,6 +277,7 @@ func TestManySendersAtOnceStayWithinTheUnexpectedLimit(t *testing.T) {
 }
 
 func TestEnvelopesFlowPastTheUnexpectedLimit(t *testing.T) {
+	parallel(t)
 	leaveOut(t, takesLong)
 	const messages = 100_000
 	data, got, reqs := pattern(1, messages), make([]int32, messages), make([]mpi.Request, messages)

@@ -186,6 +186,7 @@ func init() {
 }
 
 func TestLauncherKillsOneEndOfABrokenLink(t *testing.T) {
+	parallel(t)
 	mpirun := buildMpirun(t)
 	for range 5 {
 		stdout, stderr, status := mpirun.run(t, "broken link", "", "-n", "4", "--ranks-per-process", "1")

@@ -133,6 +133,7 @@ func TestMainPrintsEachFailure(t *testing.T) {
 }
 
 func TestLauncherOutlivesRanksAndProcesses(t *testing.T) {
+	parallel(t)
 	mpirun := buildMpirun(t)
 	for _, transport := range []string{"shm", "tcp"} {
 		for _, e := range append([]ending{

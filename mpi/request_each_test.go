@@ -77,6 +77,7 @@ func irecvs(c *mpi.Comm, source, n int) []mpi.Request {
 }
 
 func TestLoopsTakeEveryKindOfRequest(t *testing.T) {
+	parallel(t)
 	eachLoop(t, func(t *testing.T, each loop) {
 		everywhere(t, []int{1, 2, crowd()}, func(t testing.TB, c *mpi.Comm) {
 			other := dup(t, c)

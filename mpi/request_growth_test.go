@@ -23,7 +23,7 @@ const library = ".,../actors/...,../internal/comm,../collectives"
 
 func buildCounted(t *testing.T, pkg, counted string) countedBinary {
 	path := filepath.Join(t.TempDir(), "counted")
-	out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", path, "-buildvcs=false", "-vet=off",
+	out, err := exec.CommandContext(t.Context(), "go", "test", "-c", "-o", path, "-buildvcs=false", "-vet=off", "-ldflags=-w",
 		"-covermode=count", "-coverpkg="+counted, pkg).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return countedBinary(path)
@@ -55,7 +55,10 @@ func (b countedBinary) statements(t *testing.T, test string, n int) (total int64
 	return total
 }
 
-func TestManyRequestsCostLinearWork(t *testing.T) { requireLinearWork(t, library) }
+func TestManyRequestsCostLinearWork(t *testing.T) {
+	parallel(t)
+	requireLinearWork(t, library)
+}
 
 // requireLinearWork counts the statements of some packages in each program of testdata/requests.
 func requireLinearWork(t *testing.T, counted string) {

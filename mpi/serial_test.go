@@ -60,10 +60,7 @@ func operands(buf []int32, rank int) []int32 {
 // as the whole serial answer costs a pass over all ranks' operands.
 func (r reduction) requireReduced(t testing.TB, c *mpi.Comm, x *trial, got []int32, offset, ranks int, sample bool) {
 	step := either(sample, 1, 1+len(got)*c.Size()/20_000)
-	for i := range got {
-		if (i+c.Rank())%step != 0 && i != 0 && i != len(got)-1 {
-			continue
-		}
+	verify := func(i int) {
 		var want int32
 		for rank := range ranks {
 			want = either(rank == 0, r.serial(want, operand(rank, offset+i)), operand(0, offset+i))
@@ -71,6 +68,13 @@ func (r reduction) requireReduced(t testing.TB, c *mpi.Comm, x *trial, got []int
 		if got[i] != want {
 			t.Fatalf("element %d is %d, not %d: %v", i, got[i], want, x)
 		}
+	}
+	if len(got) > 0 {
+		verify(0)
+		verify(len(got) - 1)
+	}
+	for i := (step - c.Rank()%step) % step; i < len(got); i += step {
+		verify(i)
 	}
 }
 

@@ -74,6 +74,7 @@ func viewMessages(class int) *rapid.Generator[[]viewMessage] {
 }
 
 func TestEveryPairOfShapesIsDelivered(t *testing.T) {
+	parallel(t)
 	var messages []viewMessage
 	for class := range sizeClasses {
 		messages = append(messages, viewMessages(class).Example(class)...)
@@ -86,6 +87,7 @@ func TestEveryPairOfShapesIsDelivered(t *testing.T) {
 }
 
 func TestViewsAreDeliveredAsTheirIndices(t *testing.T) {
+	parallel(t)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		rapid.Check(t, func(rt *rapid.T) {
 			size := drawSize(rt, rapid.IntRange(0, sizeClasses-1).Draw(rt, "class"))

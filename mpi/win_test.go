@@ -65,6 +65,7 @@ func must[T any](v T, err error) T {
 var winSizes = []int{0, 1, 1024, 1025, 8192, 8193, long, 1<<20 + 5}
 
 func TestPutAndGetMoveEverySize(t *testing.T) {
+	parallel(t)
 	room := slices.Max(winSizes) + 2
 	eachWindow(t, []int{1, 3}, room, func(t testing.TB, c *mpi.Comm, w *mpi.Win[int32]) {
 		left, right := neighbours(c)

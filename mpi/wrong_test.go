@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -38,7 +39,11 @@ func (b *batch) eachLayout(name string, test func(t *testing.T, j job), opts ...
 	}
 }
 
+// quicken shortens the waits of the deadlock watcher for the rest of a test.
+func quicken(t *testing.T) { t.Cleanup(pace.Watch.Quicken()) }
+
 func inBatch(t *testing.T, add func(b *batch)) {
+	quicken(t)
 	b := &batch{t: t}
 	defer b.running.Wait()
 	add(b)
@@ -60,6 +65,7 @@ func TestWrongProgramsGetTheirErrors(t *testing.T) {
 }
 
 func TestCorrectedProgramsRaiseNoAlarm(t *testing.T) {
+	parallel(t)
 	for _, m := range mistakes {
 		inBatch(t, func(b *batch) {
 			b.eachLayout(m.name, func(t *testing.T, j job) {

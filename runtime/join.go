@@ -15,6 +15,7 @@ import (
 	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/internal/params"
 )
 
@@ -46,7 +47,7 @@ func Join(ctx context.Context, config Config, invalid error, body func(world *co
 		})
 	}
 	if config.Exclusive {
-		patience := grace
+		patience := pace.Grace.Of(grace)
 		if config.Params.Trace != "" || config.Params.Stats {
 			patience = traceGrace
 		}

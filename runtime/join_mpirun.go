@@ -11,6 +11,7 @@ import (
 	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // RestoreEnvironment brings back the variables of mpirun-go that a wrapper such as env -i or sudo
@@ -45,7 +46,7 @@ func joinMpirun(ctx context.Context, config *Config, text string) (bootstrap.Boo
 	}
 	b, err := oob.Join(ctx, ticket, config.Params.PeerTimeout, func(orphaned error) {
 		if config.Exclusive {
-			time.AfterFunc(grace, func() { exit(orphaned) })
+			time.AfterFunc(pace.Grace.Of(grace), func() { exit(orphaned) })
 			_ = printCause(orphaned)
 		}
 	})

@@ -12,7 +12,7 @@ import (
 const remedy = `too many open files; raise the hard limit \("ulimit -Hn"`
 
 func limited(limit int, transports string) string {
-	return fmt.Sprintf("ulimit -n %d; MPIGO_TRANSPORTS=%s exec probe all-pairs", limit, transports)
+	return fmt.Sprintf("ulimit -n %d; QUICK=shortage MPIGO_TRANSPORTS=%s exec probe all-pairs", limit, transports)
 }
 
 // sweep raises the limit until a job runs. Below that, each must name the limit.
@@ -63,7 +63,7 @@ func TestALackOfDescriptorsIsNamed(t *testing.T) {
 		sweep(t, func(limit int) (string, bool) {
 			cmd := launcher(t)
 			cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", fmt.Sprintf("ulimit -n %d; exec mpirun-go -n 3 --ranks-per-process 1 probe all-pairs", limit)}
-			return start(t, cmd).outcome()
+			return start(t, quick("shortage", cmd)).outcome()
 		})
 	})
 }

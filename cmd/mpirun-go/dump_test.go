@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -43,8 +44,7 @@ func TestASignalHasTheJobSayWhereItIsAndGoOn(t *testing.T) {
 	require.Empty(t, job.end(0))
 }
 
-func TestAReportNamesAProcessThatDoesNotAnswer(t *testing.T) {
-	t.Parallel()
+func testUnansweredReport(t *testing.T) {
 	job, release := lagging(t)
 	for range 2 {
 		pid, err := strconv.Atoi(job.line())
@@ -64,10 +64,14 @@ func TestAReportNamesAProcessThatDoesNotAnswer(t *testing.T) {
 	job.end(0)
 }
 
-func TestATimeoutSaysWhereTheJobIsAndLeavesItsTrace(t *testing.T) {
-	t.Parallel()
+func testReportAtTheTimeout(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.json")
-	job, _ := lagging(t, "--timeout", "5", "--mca", "trace", path)
+	job, release := lagging(t, "--timeout", "5", "--mca", "trace", path)
+	require.Eventually(t, func() bool {
+		trace, _ := os.ReadFile(path)
+		return strings.Contains(string(trace), "Barrier") // an empty one is written at the start
+	}, watchdog, 10*time.Millisecond, "the trace waits for rank 0")
+	release()
 	require.Regexp(t, `--timeout of 5s; what the ranks are doing:\n  rank 1: Barrier, .*\n  rank 0: doing I/O, at \S+/wrong.go:\d+\n`, job.end(110))
 	trace, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -76,7 +80,7 @@ func TestATimeoutSaysWhereTheJobIsAndLeavesItsTrace(t *testing.T) {
 
 func TestAHangIsLoggedOnceAndTheJobGoesOn(t *testing.T) {
 	t.Parallel()
-	job := start(t, launcher(t, "-n", "4", "--ranks-per-process", "2", "probe", "cycle"))
+	job := start(t, quick("watch", launcher(t, "-n", "4", "--ranks-per-process", "2", "probe", "cycle")))
 	require.Regexp(t, `^mpi: suspected deadlock: rank 0 waits for rank 1`, job.line())
 	for !strings.HasPrefix(job.line(), "To make a hang fatal") {
 		continue

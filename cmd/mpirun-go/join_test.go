@@ -22,7 +22,7 @@ func testJoinNeverExits(t *testing.T) {
 	}
 
 	g.run("a rank outstays a failed PMI job", func(t *testing.T) {
-		job := startPMI(t, 2, "exec probe outstay 8 boom")
+		job := startPMI(t, 2, "QUICK=grace exec probe outstay 0.8 boom")
 		require.Equal(t, 2, strings.Count(job.rest(), "Join returned rank 0: boom\n"))
 		require.Equal(t, []int{0, 0}, job.statuses())
 	})
@@ -36,7 +36,7 @@ func testJoinNeverExits(t *testing.T) {
 	})
 	g.run("mpirun-go dies", func(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "out")
-		job := start(t, launcher(t, "-n", "2", "sh", "-c", "setsid probe outstay 2 >>"+file+"; true"))
+		job := start(t, launcher(t, "-n", "2", "sh", "-c", "QUICK=grace setsid probe outstay 0.2 >>"+file+"; true"))
 		ranks := job.processes()
 		job.signal(os.Kill)
 		job.end(-1)

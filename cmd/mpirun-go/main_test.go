@@ -12,10 +12,15 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // TestMain puts mpirun-go, which is this binary, and testdata/probe on PATH.
+// In both, the variable QUICK names the waits that are short.
 func TestMain(m *testing.M) {
+	pace.QuickenNamed(os.Getenv("QUICK"))
 	testscript.Main(withProbe{m}, map[string]func(){"mpirun-go": main})
 }
 
@@ -24,7 +29,11 @@ type withProbe struct{ *testing.M }
 func (m withProbe) Run() int {
 	launcher, err := exec.LookPath("mpirun-go")
 	if err == nil {
-		build := exec.Command("go", "build", "-o", filepath.Dir(launcher), "./testdata/probe")
+		// To stamp a program with its commit, the go command writes to the module cache.
+		err = os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildvcs=false")
+	}
+	if err == nil {
+		build := exec.Command("go", "build", "-ldflags=-w", "-o", filepath.Dir(launcher), "./testdata/probe")
 		build.Stderr = os.Stderr
 		err = errors.Join(build.Run(), keepToThisMachine(filepath.Dir(launcher)), os.Setenv("GORACE", "atexit_sleep_ms=0"))
 	}
@@ -36,15 +45,15 @@ func (m withProbe) Run() int {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
+	host, err := os.Hostname()
+	require.NoError(t, err)
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	require.NoError(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/scripts",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
-			host, errHost := os.Hostname()
-			cache, errCache := exec.Command("go", "env", "GOCACHE").Output()
-			if err := errors.Join(errHost, errCache); err != nil {
-				return err
-			}
 			env.Setenv("HOST", host)
 			env.Setenv("GOCACHE", string(cache[:len(cache)-1]))
 			return nil

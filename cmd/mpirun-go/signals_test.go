@@ -33,6 +33,12 @@ func launcher(t *testing.T, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), "mpirun-go", args...)
 }
 
+// quick shortens some kinds of wait in a launcher and its probes. Package pace names them.
+func quick(kinds string, cmd *exec.Cmd) *exec.Cmd {
+	cmd.Env = append(cmd.Environ(), "QUICK="+kinds)
+	return cmd
+}
+
 // pipe returns one for a job's output.
 func pipe(t *testing.T) (r, w *os.File) {
 	r, w, err := os.Pipe()
@@ -106,11 +112,9 @@ func TestInterruptLetsRanksCleanUp(t *testing.T) {
 	}
 }
 
-func TestRanksThatIgnoreAnInterruptAreKilled(t *testing.T) {
-	t.Parallel()
+func testIgnoredInterrupt(t *testing.T) {
 	for name, again := range map[string]bool{"by a second one": true, "in time": false} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			job := start(t, launcher(t, "-n", "2", "sh", "-c", "probe wait stubbornly; true"))
 			ranks := job.processes()
 			job.signal(os.Interrupt)
@@ -142,7 +146,7 @@ func TestNothingOutlivesAKilledLauncher(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			job := start(t, launcher(t, "-n", "2", "sh", "-c", script))
+			job := start(t, quick("grace", launcher(t, "-n", "2", "sh", "-c", script)))
 			processes := job.processes()
 			job.signal(os.Kill)
 			job.end(-1)

@@ -61,6 +61,9 @@ func TestOverTime(t *testing.T) {
 	g.run("a job that is stopped as a whole goes on", testStoppedJob)
 	g.run("Ctrl-Z during a login waits for the daemons", testCtrlZDuringALogin)
 	g.run("Join never ends its process", testJoinNeverExits)
+	g.run("ranks that ignore an interrupt are killed", testIgnoredInterrupt)
+	g.run("a report names a process that does not answer", testUnansweredReport)
+	g.run("a timeout says where the job is and leaves its trace", testReportAtTheTimeout)
 }
 
 func testStoppedProcess(t *testing.T) {

@@ -59,7 +59,7 @@ func TestSurvivorsOfKilledProcessesReachTheAnswer(t *testing.T) {
 		t.Skip("the test needs SIGKILL")
 	}
 	dir := t.TempDir()
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", dir, ".", "../../cmd/mpirun-go").CombinedOutput()
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", dir, ".", "../../cmd/mpirun-go").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	for _, transport := range []string{"shm", "tcp"} {
 		var stderr strings.Builder

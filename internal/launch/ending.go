@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // suspect takes note of a failure that is often only the sign of another one.
@@ -27,7 +28,7 @@ func (s *supervisor) fail(f *failure) {
 	if s.deadline != nil {
 		return
 	}
-	s.deadline = time.After(s.params().KillGrace)
+	s.deadline = time.After(pace.Grace.Of(s.params().KillGrace))
 	s.orderAll(terminateOrder{})
 }
 
@@ -73,7 +74,7 @@ func (s *supervisor) signalled(sig os.Signal) {
 // terminate starts the time that processes have to clean up after a signal.
 func (s *supervisor) terminate(f *failure) {
 	s.terminating, s.verdict = true, cmp.Or(s.verdict, f)
-	s.deadline = time.After(s.params().KillGrace)
+	s.deadline = time.After(pace.Grace.Of(s.params().KillGrace))
 }
 
 // daemonSignalled ends the job as a signal to the launcher does. A batch system signals every

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/oob"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // A wrapper may run several programs one after another, which then form a sequence of jobs. A node
@@ -29,7 +30,7 @@ func (c *child) occupied() error {
 func (n *node) queue(c *child, link *oob.Link) {
 	c.next = link
 	if c.connected {
-		time.AfterFunc(overlapLimit, func() { n.tasks.Put(func() { c.refuseOverlap(link) }) })
+		time.AfterFunc(pace.Grace.Of(overlapLimit), func() { n.tasks.Put(func() { c.refuseOverlap(link) }) })
 	}
 	n.advance(c)
 }

@@ -14,6 +14,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // Ticks is the number of ticks in a timeout.
@@ -21,7 +23,9 @@ const Ticks = 10
 
 // MaxShortage returns how long a connection may wait for its process to have a descriptor. That
 // ends well within the timeout, so that the shortage is reported and not the peer's silence.
-func MaxShortage(timeout time.Duration) time.Duration { return min(timeout/4, time.Second) }
+func MaxShortage(timeout time.Duration) time.Duration {
+	return min(timeout/4, pace.Shortage.Of(time.Second))
+}
 
 // AfterFunc is [time.AfterFunc] for time in which the process could run. Stop
 // reports whether it has kept f from being called.

@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpiio"
 	"github.com/mpigo/mpigo/mpi/mpitest"
@@ -30,6 +31,7 @@ import (
 var errPlanned = errors.New("failed as planned")
 
 func TestDeadlockNamesTheCallAndTheUsersLine(t *testing.T) {
+	t.Cleanup(pace.Watch.Quicken())
 	eachLayout(t, func(t *testing.T, l layout, name string) {
 		t.Parallel()
 		var line atomic.Int64

@@ -246,7 +246,7 @@ func TestAFileThatMayNotBeWrittenIsNotReplaced(t *testing.T) {
 
 func TestRealProcesses(t *testing.T) {
 	launcher := filepath.Join(t.TempDir(), "mpirun-go")
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", launcher, "../../cmd/mpirun-go").CombinedOutput()
+	out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", launcher, "../../cmd/mpirun-go").CombinedOutput()
 	require.NoError(t, err, string(out))
 	t.Run("in different directories", func(t *testing.T) { testDifferentDirectories(t, launcher) })
 	t.Run("of which the first is killed", func(t *testing.T) {

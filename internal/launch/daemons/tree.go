@@ -10,6 +10,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/launch/routed"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // A Tree is one member's place among a job's daemons. The launcher hears of a
@@ -112,7 +113,7 @@ func (t *Tree) runAgents(ctx context.Context, logins []login) {
 	}
 	for _, c := range started {
 		if c != nil {
-			stopping.Go(func() { c.agent.stop(grace) })
+			stopping.Go(func() { c.agent.stop(pace.Grace.Of(grace)) })
 		}
 	}
 	stopping.Wait()

@@ -1,6 +1,10 @@
 package hang
 
-import "time"
+import (
+	"time"
+
+	"github.com/mpigo/mpigo/internal/pace"
+)
 
 const (
 	// quietFor is how long nothing must move before a process is examined. An examination that needs a
@@ -45,15 +49,15 @@ func (p *backoff) restart(now time.Time) time.Duration {
 
 // shorten resets the wait to its minimum and returns it. Later waits grow from there.
 func (p *backoff) shorten() time.Duration {
-	p.wait = quietFor
+	p.wait = pace.Watch.Of(quietFor)
 	return p.wait
 }
 
 // untilProfile returns the time left until a profile of that many goroutines is allowed.
 func (p *backoff) untilProfile(now time.Time, goroutines int) time.Duration {
 	n := time.Duration(goroutines)
-	quiet := p.quietSince.Add(max(quietForProfile, n*quietPerGoroutine))
-	return max(quiet.Sub(now), p.profiled.Add(n*gapPerGoroutine).Sub(now))
+	quiet := p.quietSince.Add(pace.Watch.Of(max(quietForProfile, n*quietPerGoroutine)))
+	return max(quiet.Sub(now), p.profiled.Add(pace.Watch.Of(n*gapPerGoroutine)).Sub(now))
 }
 
 // next returns the wait that follows an examination. It doubles, up to longest or to the gap that
@@ -63,14 +67,10 @@ func (p *backoff) next(now time.Time, goroutines int, longest time.Duration) tim
 	switch {
 	case longest == 0:
 		return 0
-	case !isSimulated(now):
-		p.wait = min(p.wait, max(longest, time.Duration(goroutines)*gapPerGoroutine))
+	case !pace.InBubble(now):
+		p.wait = min(p.wait, pace.Watch.Of(max(longest, time.Duration(goroutines)*gapPerGoroutine)))
 	case p.wait >= maxSimulatedWait:
 		return 0
 	}
 	return p.wait
 }
-
-// isSimulated reports whether now comes from the clock of a bubble, which has no
-// monotonic reading.
-func isSimulated(now time.Time) bool { return now == now.Round(0) } //nolint:staticcheck // Equal ignores that reading

@@ -34,8 +34,3 @@ func TestAMessageDoesNotBringACostlyProfileForward(t *testing.T) {
 	p.restart(now)
 	require.Equal(t, 100*time.Second, p.untilProfile(now, 100_000))
 }
-
-func TestOnlyABubblesClockIsSimulated(t *testing.T) {
-	require.False(t, isSimulated(time.Now()))
-	synctest.Test(t, func(t *testing.T) { require.True(t, isSimulated(time.Now())) })
-}

@@ -3,6 +3,8 @@ package hang
 import (
 	"slices"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // A coordinator runs the waves for the whole job. Every watcher has one, but only that of the
@@ -51,7 +53,7 @@ func (c *coordinator) schedule() {
 			return
 		}
 	}
-	c.due.Reset(c.wait)
+	c.due.Reset(pace.Watch.Of(c.wait))
 }
 
 func (c *coordinator) confirm() {

@@ -153,8 +153,8 @@ func TestProcessThatNeverComesIsNamedInEveryProcess(t *testing.T) {
 		require.ErrorContains(t, <-w.done, "process 2 never came")
 	}
 
-	config.LaunchTimeout = time.Second
-	require.EqualError(t, <-begin(t.Context(), config, 0).done, "processes 1-3 never came; the launch_timeout of 1s has run out")
+	config.LaunchTimeout = 100 * time.Millisecond
+	require.EqualError(t, <-begin(t.Context(), config, 0).done, "processes 1-3 never came; the launch_timeout of 100ms has run out")
 }
 
 func TestSilentProcessZeroIsDialedAgain(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/liveness"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // grace is how long the ranks of a failed job have to return.
@@ -53,7 +54,7 @@ func (p *process) conclude(launcherLost <-chan error) {
 	if verdict.cause != nil && p.Overdue != nil {
 		select {
 		case <-p.finishing:
-		case <-time.After(grace):
+		case <-time.After(pace.Grace.Of(grace)):
 			p.Overdue(verdict.cause)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // compute takes a number of seconds. Until the process has run for that long, the
 // upper half of the ranks never block.
 func compute(w *mpi.Comm) error {
-	end := started.Add(time.Duration(number(2)) * time.Second)
+	end := started.Add(seconds(2))
 	for w.Rank() >= w.Size()/2 && time.Now().Before(end) {
 		continue
 	}
@@ -31,7 +31,7 @@ func outstay() {
 			return errBoom
 		}
 		<-w.Context().Done()
-		time.Sleep(time.Duration(number(2)) * time.Second)
+		time.Sleep(seconds(2))
 		return nil
 	})
 	fmt.Println("Join returned", err)

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -28,6 +29,7 @@ var behaviours = map[string]func(*mpi.Comm) error{
 }
 
 func main() {
+	pace.QuickenNamed(os.Getenv("QUICK"))
 	switch os.Args[1] {
 	case "unjoined":
 		fmt.Println("unjoined", os.Getenv("MPIGO_JOB_RANKS"))
@@ -66,6 +68,14 @@ func number(arg int) int {
 		panic(err)
 	}
 	return n
+}
+
+func seconds(arg int) time.Duration {
+	d, err := time.ParseDuration(os.Args[arg] + "s")
+	if err != nil {
+		panic(err)
+	}
+	return d
 }
 
 func hello(w *mpi.Comm) error {

@@ -49,7 +49,7 @@ func checkpoint(w *mpi.Comm) error {
 	if w.Rank() == 0 {
 		os.Exit(0)
 	}
-	time.Sleep(time.Duration(number(2)) * time.Second)
+	time.Sleep(seconds(2))
 	fmt.Println("saved")
 	return nil
 }

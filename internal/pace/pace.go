@@ -1,0 +1,50 @@
+// Package pace lets the project's tests shorten the engine's fixed waits, which they would otherwise
+// sit out. A user's program cannot change them.
+package pace
+
+import (
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// Factor is how many times shorter a quickened wait is.
+const Factor = 10
+
+// A Pace is that of one kind of wait. A test quickens only the kinds whose early end cannot fail it
+// on a loaded machine.
+type Pace struct{ quickened atomic.Int32 }
+
+// The kinds of wait.
+var (
+	Watch    Pace // between the looks for a hang
+	Grace    Pace // for a rank or a process to end by itself
+	Shortage Pace // for a descriptor to become free
+)
+
+// Quicken shortens the waits in the whole process, until each caller has called restore.
+func (p *Pace) Quicken() (restore func()) {
+	p.quickened.Add(1)
+	return func() { p.quickened.Add(-1) }
+}
+
+// QuickenNamed is for a test's child process. It takes a list such as "watch,grace".
+func QuickenNamed(list string) {
+	for name, p := range map[string]*Pace{"watch": &Watch, "grace": &Grace, "shortage": &Shortage} {
+		if strings.Contains(list, name) {
+			p.Quicken()
+		}
+	}
+}
+
+// Of returns how long to wait in place of d. In a synctest bubble that is always d, as waiting
+// is free there.
+func (p *Pace) Of(d time.Duration) time.Duration {
+	if p.quickened.Load() == 0 || InBubble(time.Now()) {
+		return d
+	}
+	return d / Factor
+}
+
+// InBubble reports whether now comes from the clock of a bubble, which has no monotonic reading.
+func InBubble(now time.Time) bool { return now == now.Round(0) } //nolint:staticcheck // Equal ignores that reading

@@ -1,0 +1,24 @@
+package pace
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestWaitsAreShortUntilTheLastRestore(t *testing.T) {
+	require.Equal(t, time.Second, Watch.Of(time.Second))
+	first, second := Watch.Quicken(), Watch.Quicken()
+	first()
+	require.Equal(t, time.Second/Factor, Watch.Of(time.Second))
+	synctest.Test(t, func(t *testing.T) { require.Equal(t, time.Second, Watch.Of(time.Second)) })
+	second()
+	require.Equal(t, time.Second, Watch.Of(time.Second))
+}
+
+func TestOnlyABubblesClockIsSimulated(t *testing.T) {
+	require.False(t, InBubble(time.Now()))
+	synctest.Test(t, func(t *testing.T) { require.True(t, InBubble(time.Now())) })
+}
