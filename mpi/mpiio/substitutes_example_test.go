@@ -30,7 +30,7 @@ func written(write func(world *mpi.Comm, f *mpiio.File) error) []byte {
 	})
 	contents, err := os.ReadFile(name)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	return contents
 }
@@ -98,7 +98,7 @@ func Example_atomicMode() {
 
 // In place of the representation external32, encode the numbers as big-endian.
 func Example_external32() {
-	fmt.Println(written(func(world *mpi.Comm, f *mpiio.File) error {
+	fmt.Printf("%d\n", written(func(world *mpi.Comm, f *mpiio.File) error {
 		encoded, err := binary.Append(nil, binary.BigEndian, []int32{int32(1 + world.Rank())})
 		if err == nil {
 			_, err = mpiio.WriteOrdered(f, encoded, 0)
@@ -124,7 +124,7 @@ func Example_setSize() {
 			return err
 		}
 		contents, err := os.ReadFile(name)
-		fmt.Println(contents)
+		fmt.Printf("%d\n", contents)
 		return cmp.Or(err, os.Remove(name))
 	})
 	// Output: [0 0 0]
