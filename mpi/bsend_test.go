@@ -234,7 +234,7 @@ func TestRevocationReleasesABsend(t *testing.T) {
 	}, roomForOne, mpi.WithParam("check", "on"))
 }
 
-func TestFailureOfEitherEndReleasesABsend(t *testing.T) {
+func TestABsendIsReleasedAfterEitherEndHasFailed(t *testing.T) {
 	for doomed, name := range []string{"sender", "receiver"} {
 		t.Run(name, func(t *testing.T) {
 			eachJob(t, []int{3}, func(t *testing.T, j job) {
@@ -247,6 +247,8 @@ func TestFailureOfEitherEndReleasesABsend(t *testing.T) {
 					awaitFailure(t, c, doomed)
 					if c.Rank() == 0 {
 						require.ErrorIs(t, mpi.Bsend(c, int32s(long), 1, 0), mpi.ErrProcFailed)
+					} else if c.Rank() == 1 {
+						expect(t, c, 1, long, 0, 0)
 					}
 					rest := shrink(t, c)
 					if rest.Rank() == 0 {

@@ -118,7 +118,7 @@ func WithLayout(hosts, processesPerHost int) Option {
 //   - A failure does not revoke, so the survivors can still exchange point-to-point messages.
 //   - A receive or probe from AnySource that finds no message returns ErrProcFailed until the rank has
 //     acknowledged the failures on that communicator. One that was already posted fails too, and must
-//     be posted again.
+//     be posted again. One that matches a [Bsend] whose process was killed fails even afterwards.
 //   - All survivors get the same result from Agree or Shrink, however many ranks and processes die
 //     during it. Afterwards each knows of the failures that the result takes into account.
 //

@@ -21,3 +21,14 @@ func (d *Dropped) AddBuffered(source int, e *Envelope) {
 		d.messages = append(d.messages, sentBy(source, e))
 	}
 }
+
+// hasOutlivedSender reports whether in is a buffered send of a process that has been lost. Such an RTS
+// may wait for any length of time, after which its address could be one in another process.
+func (in *incoming) hasOutlivedSender() bool {
+	if in.Envelope.Count() != bufferedMark {
+		return false
+	}
+	in.link.mu.Lock()
+	defer in.link.mu.Unlock()
+	return in.link.lost != nil
+}

@@ -57,7 +57,7 @@ func (m *Matcher) Dependencies() (ranks []int, few bool) {
 				if messages++; messages > maxDependencies {
 					return nil, false
 				}
-				if msg.Send != nil || msg.Envelope.Context().IsCollective() {
+				if msg.isAwaited() || msg.Envelope.Context().IsCollective() {
 					ranks = cs.appendDependencies(ranks, &msg.Envelope)
 				}
 			}

@@ -110,7 +110,7 @@ func (in *incoming) fetch(recv *Request, dst typemap.Segment) {
 	in.recv, in.dst = recv, dst
 	reader := l.reader(l.sending.Load() > 0)
 	switch async, isAsync := reader.(extension.AsyncReader); {
-	case in.address == 0 || reader == nil || dst.Map != nil:
+	case in.address == 0 || reader == nil || dst.Map != nil || in.hasOutlivedSender():
 		in.sendCTS()
 	case isAsync:
 		async.StartRead(dst.Bytes[:dst.Len], in.address, in.onRead)

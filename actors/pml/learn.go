@@ -30,8 +30,9 @@ func (m *Matcher) rejection(cs *commState, msg *Message) error {
 		return needed(m.rank)
 	case e.Context().IsCollective():
 		return cs.failed.Stop(m.failures, e.Tag())
-	case msg.Send != nil && e.Source() < cs.members.Size():
-		// The data is still with the sender, so a receive from AnySource would fail on it.
+	case msg.isAwaited() && e.Source() < cs.members.Size():
+		// The send has not completed, and the failed rank needs its buffer back. A buffered send has
+		// completed, so it stays: its receive gets either the copy or the loss of the sender's process.
 		return m.failures.Of(cs.members.World(e.Source())).Err()
 	}
 	return nil
