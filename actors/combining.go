@@ -65,8 +65,12 @@ func (r *Rank) Contribute(ctx context.Context, g *Group, home int, c *Contributi
 // Receive implements mailbox.Direct.
 func (c *Contribution) Receive() { c.home.nodes.add(c) }
 
-// abandon revokes the communicator of a goroutine that has outlived its rank inside a collective.
+// abandon revokes the communicator of a goroutine that has outlived its rank inside a collective,
+// unless a failure, such as the rank's own, ends that collective anyway.
 func (c *Contribution) abandon() {
+	if c.group.Stop(c.Envelope.Tag()) != nil {
+		return
+	}
 	c.group.Revoke(fmt.Errorf("%w: rank %d returned during a collective", fault.ErrRevoked, c.Envelope.Source()))
 }
 

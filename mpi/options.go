@@ -133,7 +133,6 @@ func WithLayout(hosts, processesPerHost int) Option {
 //     collective then fails.
 //   - Dup, Split and the like can succeed on only some ranks, if a process is killed or the parent is
 //     revoked meanwhile. Call Agree on the parent before using the result.
-//   - A goroutine that is inside a blocking collective when its rank fails revokes that communicator.
 //   - A failed rank's finished collectives are remembered on only the last 32 communicators that it
 //     freed. On older ones they may fail.
 //

@@ -23,6 +23,7 @@ type collective struct {
 	description collectives.Description // for errors, which need no OpCode
 	identity    pml.Collective
 	aborted     error // for which abort has run
+	isOpen      bool  // it is a blocking one that comm.open lists
 
 	requests []*pml.Request // the first active are pending
 	active   int
@@ -35,7 +36,7 @@ func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 	if c.owner.instruments != nil {
 		return c.instrumentedCollective(ctx, a)
 	}
-	k, returned := c.newCollective(ctx, &a.Description, c.nextTag(), isSmall(a)), false
+	k, returned := c.newCollective(ctx, &a.Description, untagged, isSmall(a)), false
 	defer k.unwindUnless(&returned)
 	k.call.Enter()
 	k.call.Run(a)
@@ -49,7 +50,7 @@ func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func
 }
 
 func (c *Comm) steps(ctx context.Context, d *collectives.Description, small bool, steps func(*collectives.Call)) error {
-	k, returned := c.newCollective(ctx, d, c.nextTag(), small), false
+	k, returned := c.newCollective(ctx, d, untagged, small), false
 	defer k.unwindUnless(&returned)
 	k.call.Enter()
 	steps(&k.call)
@@ -69,6 +70,9 @@ func (p *Process) WireUpSteps(leader *actors.Rank, world *actors.Group, leaders 
 // nextTag fixes a collective's place in the communicator's order.
 func (c *Comm) nextTag() int { return int(c.started.Add(1) & math.MaxInt32) }
 
+// untagged is the tag for a blocking collective, which takes its place in newCollective.
+const untagged = -1
+
 // maxSmall is the most bytes of arguments for which a rank uses the collective that it keeps. A
 // larger call could leave that with a large scratch buffer, which only the pool lets the collector have.
 const maxSmall = 16 << 10
@@ -84,6 +88,13 @@ func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, ta
 	}
 	if k == nil {
 		k = makeCollective()
+	}
+	switch {
+	case tag != untagged:
+	case c.owner.hasRecovery():
+		tag, k.isOpen = c.openBlocking(), true
+	default:
+		tag = c.nextTag()
 	}
 	k.call.Reset(&c.topology)
 	k.comm, k.ctx, k.identity = c, ctx, pml.Collective{Sequence: tag, Digest: d.Signature()}
@@ -110,7 +121,10 @@ func (k *collective) end() error {
 	if err != nil && k.aborted == nil { // the algorithm's own finding
 		_ = k.abort(err)
 	}
-	k.ctx, k.aborted = nil, nil
+	if k.isOpen {
+		k.comm.closeBlocking(k.identity.Sequence)
+	}
+	k.ctx, k.aborted, k.isOpen = nil, nil, false
 	if r := k.comm.owner; k == r.kept {
 		memory.Release(&r.keptInUse, 0)
 	} else if !r.Ended() {
@@ -180,10 +194,8 @@ func (k *collective) interrupt() error { return k.abort(k.comm.owner.Err(k.ctx))
 
 // abort ends the collective for every rank, ends the pending requests, and returns err.
 func (k *collective) abort(err error) error {
+	err = k.comm.leave(k.description.Name, err)
 	k.aborted = err
-	if !isKnownToAll(err) {
-		k.comm.Revoke(k.cause())
-	}
 	r := k.comm.owner
 	r.Lock()
 	defer r.Unlock()
@@ -200,15 +212,27 @@ func (k *collective) abort(err error) error {
 	return err
 }
 
-// cause returns the error of an aborted collective as the other ranks get it.
-func (k *collective) cause() error {
-	switch err := k.aborted; {
+// leave releases the other ranks from a call that this one gives up with err, and returns the call's error.
+// If the rank has failed, that releases them, and its goroutines must not revoke what the survivors use.
+func (c *Comm) leave(call collectives.Name, err error) error {
+	if !isKnownToAll(err) {
+		if failure := c.Failure(c.Rank); failure != nil {
+			return failure.Err()
+		}
+		c.Revoke(c.causeOfLeaving(call, err))
+	}
+	return err
+}
+
+// causeOfLeaving returns the error with which the rank has left a call, as the other ranks get it.
+func (c *Comm) causeOfLeaving(call collectives.Name, err error) error {
+	switch {
 	case isKnownToAll(err) || errors.Is(err, fault.ErrRevoked):
 		return err
 	case errors.Is(err, fault.ErrMismatch):
 		return fmt.Errorf("%w: %w", fault.ErrRevoked, err)
 	default:
-		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, k.comm.Rank, k.description.Name, err.Error())
+		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.Rank, call, err.Error())
 	}
 }
 

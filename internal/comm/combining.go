@@ -56,7 +56,7 @@ func (c *combiner) hold(held []*collectives.Contribution) []*collectives.Contrib
 func (k *collective) Dismiss() {
 	var cause error
 	if k.aborted != nil {
-		cause = k.cause()
+		cause = k.comm.causeOfLeaving(k.description.Name, k.aborted)
 	}
 	// The upper levels go first, so that their ranks can dismiss those that they hold.
 	for _, m := range slices.Backward(k.combiner.held) {

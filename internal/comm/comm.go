@@ -36,14 +36,14 @@ type Comm struct {
 	freed      atomic.Bool
 
 	// The owner's token guards these.
-	tasks int          // unfinished non-blocking collectives, which put off the effect of Free
-	open  map[int]bool // their tags, in a job that outlives its ranks
+	unfinished int          // collectives between openCollective and closeCollective, which put off the effect of Free
+	open       map[int]bool // their tags, in a job that outlives its ranks
 }
 
 func (r *rank) newComm(g *actors.Group, l *Layout, number int) *Comm {
 	c := &Comm{Group: g, Rank: number, Size: g.Members.Size(), owner: r, layout: l}
 	c.topology = collectives.NewTopology(c.Rank, c.Size, l.local, l.hierarchy, &r.process.Settings)
-	if r.comms.all != nil {
+	if r.hasRecovery() {
 		r.register(c)
 	}
 	return c
@@ -87,9 +87,30 @@ func (c *Comm) Free() error {
 	return nil
 }
 
+// openCollective is nextTag for a collective that may be unfinished when the rank frees c or fails. That is
+// any non-blocking one, and under recovery a blocking one too. The caller holds the token.
+func (c *Comm) openCollective() (tag int) {
+	tag = c.nextTag()
+	c.unfinished++
+	if c.owner.hasRecovery() {
+		if c.open == nil {
+			c.open = make(map[int]bool)
+		}
+		c.open[tag] = true
+	}
+	return tag
+}
+
+// closeCollective follows its end. The caller holds the token.
+func (c *Comm) closeCollective(tag int) {
+	delete(c.open, tag)
+	c.unfinished--
+	c.freeIfUnused()
+}
+
 // freeIfUnused is called with the token.
 func (c *Comm) freeIfUnused() {
-	if c.tasks == 0 && c.freed.Load() {
+	if c.unfinished == 0 && c.freed.Load() {
 		c.owner.FreeComm(c.Group)
 		c.owner.comms.markFreed(c)
 	}

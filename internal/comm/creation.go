@@ -49,12 +49,12 @@ func (c *Comm) CreateGroup(ctx context.Context, members ranks.Set, tag int) (*Co
 	k.request.Owner = k
 	proposal, err := c.owner.BeginComm()
 	if err != nil {
-		return nil, k.abort(err)
+		return nil, c.leave(collectives.CreateGroup, err)
 	}
 	id, err := k.agree(proposal)
 	if err != nil {
 		c.owner.EndComm(proposal, nil)
-		return nil, k.abort(err)
+		return nil, c.leave(collectives.CreateGroup, err)
 	}
 	return c.owner.join(proposal, c.layout.create(id, members, c.Rank)), nil
 }
@@ -158,15 +158,6 @@ func (k *creation) finish() error {
 	r.Await(k.ctx, &k.request)
 	r.Retire(&k.request)
 	return asRevoked(k.request.Err)
-}
-
-// abort releases the other members, who would wait for this one for ever, and returns err.
-func (k *creation) abort(err error) error {
-	if !isKnownToAll(err) {
-		left := collective{comm: k.parent, aborted: err, description: collectives.Description{Name: collectives.CreateGroup}}
-		k.parent.Revoke(left.cause())
-	}
-	return err
 }
 
 // Purpose implements pml.Owner.

@@ -55,7 +55,7 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 		members = len(l.neighbours)
 		index, _ = slices.BinarySearch(l.neighbours, c.Rank)
 	}
-	k := c.newCollective(ctx, &collectives.Description{Name: name}, c.nextTag(), false)
+	k := c.newCollective(ctx, &collectives.Description{Name: name}, untagged, false)
 	key := funnelKey{c.ID, k.identity.Sequence, name}
 	shared, found := l.funnels.Load(key)
 	if !found {

@@ -66,15 +66,8 @@ func (t *task) begin(d *collectives.Description) error {
 	case c.freed.Load():
 		return pml.ErrFreed
 	}
-	t.identity = pml.Collective{Sequence: c.nextTag(), Digest: d.Signature()}
+	t.identity = pml.Collective{Sequence: c.openCollective(), Digest: d.Signature()}
 	t.scheduled.Begin()
-	c.tasks++
-	if c.owner.process.Job.Failures.Enabled() {
-		if c.open == nil {
-			c.open = make(map[int]bool)
-		}
-		c.open[t.identity.Sequence] = true
-	}
 	return nil
 }
 
@@ -104,9 +97,7 @@ func (t *task) end(err error) {
 	if t.cancelled != nil && errors.Is(err, fault.ErrRevoked) {
 		err = t.cancelled
 	}
-	delete(c.open, t.identity.Sequence)
-	c.tasks--
-	c.freeIfUnused()
+	c.closeCollective(t.identity.Sequence)
 	t.scheduled.End()
 	t.collective = nil
 	t.op.Complete(err)
@@ -144,7 +135,7 @@ func (t *task) await() {
 func (t *task) cancel(cause error) {
 	c := t.op.comm
 	t.cancelled = cmp.Or(t.cancelled, cause)
-	if !isKnownToAll(cause) {
+	if !isKnownToAll(cause) && c.Failure(c.Rank) == nil {
 		c.Revoke(fmt.Errorf("%w: rank %d cancelled %v", fault.ErrRevoked, c.Rank, t.name))
 	}
 }

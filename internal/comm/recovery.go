@@ -15,6 +15,22 @@ func (c *Comm) failures() *pml.Failures { return c.owner.process.Job.Failures.Kn
 // AckFailed is Failed, and records that the program knows of those.
 func (c *Comm) AckFailed() []int { return c.owner.AckFailed(c.Group) }
 
+// hasRecovery reports whether the rank's job goes on after a rank has failed.
+func (r *rank) hasRecovery() bool { return r.comms.all != nil }
+
+// openBlocking is openCollective for a blocking call, during which another goroutine may fail the rank.
+func (c *Comm) openBlocking() (tag int) {
+	c.owner.Lock()
+	defer c.owner.Unlock()
+	return c.openCollective()
+}
+
+func (c *Comm) closeBlocking(tag int) {
+	c.owner.Lock()
+	defer c.owner.Unlock()
+	c.closeCollective(tag)
+}
+
 // keptFreed is how many freed communicators a rank remembers. A body that fails has often just
 // freed those that its peers are still using.
 const keptFreed = 32
