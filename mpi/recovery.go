@@ -72,9 +72,7 @@ func (c *Comm) Shrink() (*Comm, error) {
 // a collective that works on a revoked communicator. If a rank's context ends
 // during it, the rank gets the context's error, but its vote still counts.
 //
-// Agree and [Comm.Shrink] never return [ErrProcFailed]. Each process keeps their last result on each
-// communicator until the job ends, even after [Comm.Free]. So a long-running job should call them on
-// communicators that it keeps.
+// Agree and [Comm.Shrink] never return [ErrProcFailed].
 func (c *Comm) Agree(ok bool) (bool, error) {
 	if err := c.intact(); err != nil {
 		return false, c.wrap("Agree", err)

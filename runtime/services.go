@@ -41,11 +41,14 @@ func (p *process) newWatcher(job actors.Inspector) (start func()) {
 	return func() { p.services.Go(func() { watcher.Run(p.finished) }) }
 }
 
+// decisionBatch is enough that forgetting decisions adds only a few percent to the messages of agreements.
+const decisionBatch = 32
+
 // startAgreements runs on the job actor, so that the machine reads no message before it can send.
 func (p *process) startAgreements() {
 	job := p.Job
 	p.Agreements = agree.New(agree.World{
-		Process: p.Index, Owners: p.Directory.Owners, FaultTolerant: p.Recovery, Live: job.Control.Live,
+		Process: p.Index, Owners: p.Directory.Owners, FaultTolerant: p.Recovery, Batch: decisionBatch, Live: job.Control.Live,
 		Knowledge: job.Failures.Knowledge, HasFreed: job.Router.OneSided.Lacks,
 	})
 	p.Agreements.Send = control.NewChannel(job.Control, control.Agreement, p.Agreements.Read).Send

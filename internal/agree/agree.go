@@ -17,6 +17,13 @@
 // seen stands. This assumes that a process which is marked failed is really dead, or at least
 // learns of no later failure.
 //
+// A decision is needed for that only until every live process with members has it. So after a batch
+// of decisions the coordinator has the processes forget them:
+//
+//	         <-  Sync         behind the decisions
+//	Synced   ->
+//	         <-  Forget       once every live one has answered
+//
 // The package is part of the engine and carries no promise of compatibility.
 package agree
 
@@ -25,7 +32,8 @@ import (
 	"github.com/mpigo/mpigo/internal/ranks"
 )
 
-// A Key identifies an instance. The instances of a communicator are numbered in order.
+// A Key identifies an instance. The instances of a communicator are numbered in order, from 1.
+// The decision of one with the number 0 is never forgotten, so a process may vote in it at any time.
 type Key struct {
 	Comm     pml.Context
 	Sequence int
@@ -82,6 +90,8 @@ type Message struct {
 	Open, Request    *Instance
 	Ballot, Decision *Tally
 	Handover         *Handover
+	Sync, Synced     bool
+	Forget           []Key
 }
 
 // A Handover tells a new coordinator what a process knows of earlier coordinators' decisions.

@@ -12,6 +12,8 @@ type coordinator struct {
 	handedOver map[int]bool // the processes that have handed over
 	inherited  map[Key]*Tally
 	undecided  map[Key]*ballotSet
+
+	filling, syncing batch
 }
 
 // A ballotSet is the coordinator's state of an undecided instance.
@@ -29,6 +31,9 @@ func (c *coordinator) read(from int, msg Message) {
 			c.inherited[decision.Key] = decision
 		}
 		c.progress()
+	case msg.Synced:
+		delete(c.syncing.awaited, from)
+		c.collect()
 	case msg.Open != nil && c.undecided[msg.Open.Key] == nil:
 		set := &ballotSet{Instance: msg.Open, processes: c.processesOf(msg.Open)}
 		c.undecided[set.Key] = set
@@ -53,6 +58,14 @@ func (c *coordinator) progress() {
 	for _, set := range c.undecided {
 		c.advance(set)
 	}
+	live := c.machine.Live()
+	maps.DeleteFunc(c.syncing.awaited, func(p int, _ bool) bool { return !isAmong(live, p) })
+	c.collect()
+}
+
+func isAmong(sorted []int, process int) bool {
+	_, found := slices.BinarySearch(sorted, process)
+	return found
 }
 
 // advance takes one as far as it can go.
@@ -63,10 +76,7 @@ func (c *coordinator) advance(set *ballotSet) {
 	if live[0] != m.Process || m.Process > 0 && slices.ContainsFunc(live, func(p int) bool { return !c.handedOver[p] }) {
 		return
 	}
-	set.processes = slices.DeleteFunc(slices.Clone(set.processes), func(p int) bool {
-		_, lives := slices.BinarySearch(live, p)
-		return !lives
-	})
+	set.processes = slices.DeleteFunc(slices.Clone(set.processes), func(p int) bool { return !isAmong(live, p) })
 	decision := c.inherited[set.Key]
 	switch {
 	case decision != nil:
@@ -81,6 +91,10 @@ func (c *coordinator) advance(set *ballotSet) {
 	}
 	delete(c.undecided, set.Key)
 	m.Send(Message{Decision: decision}, set.processes...)
+	if m.FaultTolerant && set.Sequence != 0 {
+		c.filling.add(set.Key, set.processes)
+		c.collect()
+	}
 }
 
 // count sums the ballots into a decision. It leaves out those of processes that have died since.

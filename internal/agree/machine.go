@@ -15,8 +15,10 @@ type World struct {
 	Process int
 	Owners  []int32 // the process of each rank
 	// FaultTolerant says that a coordinator may die, or that a decision may arrive before the local
-	// vote. The machine then keeps the last decision of each communicator.
+	// vote. The machine then keeps the last decision of each communicator, until the coordinator
+	// has it forget that. Batch is how many decisions the coordinator collects for one such round.
 	FaultTolerant bool
+	Batch         int
 	Live          func() []int
 	Send          func(msg Message, processes ...int) // must not call the machine before it returns
 	// Knowledge returns the Failed and Acknowledged of a tally among members.
@@ -116,6 +118,14 @@ func (m *Machine) Read(from int, msg Message) {
 		m.advance(local)
 	case msg.Decision != nil:
 		m.decide(msg.Decision)
+	case msg.Sync:
+		m.Send(Message{Synced: true}, from)
+	case msg.Forget != nil:
+		for _, key := range msg.Forget {
+			if last := m.decisions[key.Comm]; last != nil && last.Key == key {
+				delete(m.decisions, key.Comm)
+			}
+		}
 	default:
 		m.coordinator.read(from, msg)
 	}
