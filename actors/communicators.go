@@ -15,6 +15,9 @@ import (
 type Group struct {
 	ID      pml.Context
 	Members ranks.Set
+	// Derivations is where the members share the communicators that they are making from this one. What
+	// a member leaves there, because a revocation or a failure has ended its call, goes with the group.
+	Derivations sync.Map
 
 	job     *Job
 	revoked atomic.Pointer[error]

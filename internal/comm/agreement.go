@@ -56,7 +56,7 @@ func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter
 	r.process.Vote(instance, vote, func(decision *agree.Tally) {
 		v.decision = decision
 		if decision.Calls == shrinkCall {
-			v.shrunk = c.layout.shrink(decision, c.Rank)
+			v.shrunk = c.shrink(decision)
 		}
 		v.Complete(nil)
 	})
@@ -112,20 +112,20 @@ func (c *Comm) revokeUnjoined(g *actors.Group) {
 	}
 }
 
-// shrink returns a member's place among the voters of a decision. It has none if its vote
+// shrink returns the rank's place among the voters of a decision. It has none if its vote
 // came too late. Only the job actor may call it.
-func (l *Layout) shrink(decision *agree.Tally, member int) membership {
-	voters, key := decision.Voters, decision.Proposal
-	if _, voted := slices.BinarySearch(voters, int32(member)); !voted {
+func (c *Comm) shrink(decision *agree.Tally) membership {
+	l, voters, key := c.layout, decision.Voters, decision.Proposal
+	if _, voted := slices.BinarySearch(voters, int32(c.Rank)); !voted {
 		return membership{}
 	}
-	if _, known := l.derivations.Load(key); !known {
+	if _, known := c.Derivations.Load(key); !known {
 		set := l.subset(voters)
 		group, layout := l.process.Job.NewGroup(key, set), l.process.NewLayout(set)
-		l.publish(key, l.countNeighbours(voters), func(member int) membership {
+		c.publish(key, l.countNeighbours(voters), func(member int) membership {
 			rank, _ := slices.BinarySearch(voters, int32(member))
 			return membership{group, layout, rank}
 		})
 	}
-	return l.take(key, member)
+	return c.takeMembership(key)
 }

@@ -56,7 +56,7 @@ func (c *Comm) CreateGroup(ctx context.Context, members ranks.Set, tag int) (*Co
 		c.owner.EndComm(proposal, nil)
 		return nil, c.leave(collectives.CreateGroup, err)
 	}
-	return c.owner.join(proposal, c.layout.create(id, members, c.Rank)), nil
+	return c.owner.join(proposal, c.create(id, members)), nil
 }
 
 // agree returns the id of the communicator, which is the proposal of its rank 0.
@@ -165,10 +165,11 @@ func (k *creation) Purpose() pml.Purpose {
 	return pml.Purpose{Call: collectives.CreateGroup.String(), Comm: k.parent.ID, Members: k.parent.Members, Context: k.ctx}
 }
 
-// create returns a rank's place in the communicator of members. The first of them to come makes
+// create returns the rank's place in the communicator of members. The first of them to come makes
 // what those in this process share.
-func (l *Layout) create(id pml.Context, members ranks.Set, parentRank int) membership {
-	value, _ := l.derivations.LoadOrStore(id, new(derivation))
+func (c *Comm) create(id pml.Context, members ranks.Set) membership {
+	l := c.layout
+	value, _ := c.Derivations.LoadOrStore(id, new(derivation))
 	d, _ := value.(*derivation)
 	d.made.Do(func() {
 		group, layout := l.process.Job.NewGroup(id, members), l.process.NewLayout(members)
@@ -176,5 +177,5 @@ func (l *Layout) create(id pml.Context, members ranks.Set, parentRank int) membe
 			return membership{group, layout, members.Rank(l.members.World(parentRank))}
 		})
 	})
-	return l.take(id, parentRank)
+	return c.takeMembership(id)
 }

@@ -27,6 +27,7 @@ type membership struct {
 }
 
 // A derivation is the result of a call that makes communicators, for the parent's members in one process.
+// It is in the parent's Derivations, under a proposed id.
 type derivation struct {
 	made    sync.Once // where no one member is sure to come first
 	of      func(parentRank int) membership
@@ -38,19 +39,19 @@ func (d *derivation) set(takers int, of func(parentRank int) membership) {
 	d.pending.Store(int32(takers))
 }
 
-func (l *Layout) publish(key pml.Context, takers int, of func(parentRank int) membership) {
+func (c *Comm) publish(key pml.Context, takers int, of func(parentRank int) membership) {
 	d := new(derivation)
 	d.set(takers, of)
-	l.derivations.Store(key, d)
+	c.Derivations.Store(key, d)
 }
 
-func (l *Layout) take(key pml.Context, parentRank int) membership {
-	value, _ := l.derivations.Load(key)
+func (c *Comm) takeMembership(key pml.Context) membership {
+	value, _ := c.Derivations.Load(key)
 	d, _ := value.(*derivation)
 	if d.pending.Add(-1) == 0 {
-		l.derivations.Delete(key)
+		c.Derivations.Delete(key)
 	}
-	return d.of(parentRank)
+	return d.of(c.Rank)
 }
 
 // Split returns the communicator of the ranks that give the same color, in the
@@ -85,7 +86,7 @@ func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key
 	})
 	var m membership
 	if err == nil {
-		m = l.take(leadersProposal[0], c.Rank)
+		m = c.takeMembership(leadersProposal[0])
 	}
 	return c.owner.join(proposal, m), err
 }
@@ -100,10 +101,10 @@ func (c *Comm) lead(call *collectives.Call, name collectives.Name, key pml.Conte
 	case call.Err() != nil:
 	case name.Duplicates():
 		twin := l.process.Job.NewGroup(all[0].id, c.Members)
-		l.publish(key, takers, func(rank int) membership { return membership{twin, l, rank} })
+		c.publish(key, takers, func(rank int) membership { return membership{twin, l, rank} })
 	default:
 		memberships := l.split(all)
-		l.publish(key, takers, func(rank int) membership { return memberships[rank] })
+		c.publish(key, takers, func(rank int) membership { return memberships[rank] })
 	}
 }
 

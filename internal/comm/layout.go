@@ -24,8 +24,7 @@ type Layout struct {
 	neighbours []int // the members in this process
 	leaders    []int // the lowest member in each process
 
-	derivations sync.Map // of the communicators that are being made, by a proposed id
-	funnels     sync.Map // of the calls of Funnel that are under way, by a funnelKey
+	funnels sync.Map // of the calls of Funnel that are under way, by a funnelKey
 }
 
 // NewLayout returns that of a list with a member in this process.
