@@ -15,8 +15,9 @@ type Persistent struct {
 	// the user's function, and errors would give its line in place of the user's.
 	start func() Request
 
-	mu   sync.Mutex
-	last Request
+	mu       sync.Mutex // never held during a call, in which a simulation may run another goroutine
+	starting bool
+	last     Request
 }
 
 // SendInit returns a persistent [Isend]. Each start sends what buf holds then.
@@ -52,13 +53,25 @@ func (p *Persistent) Start() Request {
 	if p == nil || p.start == nil {
 		return new(Comm).refuse("Start", errNoPersistent)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if comm.Request(p.last).IsActive() {
+	if !p.claim() {
 		return p.comm.refuse("Start", errActive)
 	}
-	p.last = p.start()
-	return p.last
+	req := p.start()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.starting, p.last = false, req
+	return req
+}
+
+// claim reports whether the caller may start p, and if so keeps others from that.
+func (p *Persistent) claim() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.starting || comm.Request(p.last).IsActive() {
+		return false
+	}
+	p.starting = true
+	return true
 }
 
 // StartAll starts each of ps, in order, and returns their requests.
