@@ -17,7 +17,7 @@ import (
 //
 // A process whose ranks have ended sends a request behind its eager messages, and each peer
 // answers with what it has dropped up to then. A message whose receiver still runs is left to
-// that rank's process. A collective's leftover is no mistake if its communicator is revoked
+// that rank's process. A dropped message is no mistake if its communicator is revoked
 // before the job ends, so a process that has found one queries all others, each of which replies
 // when its own ranks have ended.
 type receipts struct {
@@ -58,7 +58,7 @@ func (r *receipts) own() []pml.Unreceived {
 	})
 }
 
-// reply sends back those of some communicators whose leftovers this process can account for.
+// reply sends back those of some communicators whose dropped messages this process can account for.
 func (r *receipts) reply(to int, comms []pml.Context) {
 	r.replies.Send(slices.DeleteFunc(slices.Clone(comms), func(c pml.Context) bool {
 		return !r.job.Dropped().Explains(c, r.job.Failures.Known())
@@ -79,14 +79,44 @@ func (r *receipts) settle() error {
 	if len(silent) > 0 {
 		return nil
 	}
-	leftovers := slices.DeleteFunc(slices.Clone(dropped), func(u pml.Unreceived) bool { return !u.Comm.IsCollective() })
+	if r.job.Failures.Known() != nil { // messages get lost when ranks do
+		dropped = slices.DeleteFunc(dropped, isMessage)
+	}
+	dropped = r.unexplained(dropped)
+	leftovers := slices.DeleteFunc(slices.Clone(dropped), isMessage)
 	messages := slices.DeleteFunc(dropped, func(u pml.Unreceived) bool { return u.Comm.IsCollective() })
-	return cmp.Or(r.judgeLeftovers(leftovers), r.judgeMessages(messages))
+	return cmp.Or(r.judgeLeftovers(leftovers), judgeMessages(messages))
+}
+
+// isMessage reports whether u is one between two ranks, and not the leftover of a collective.
+func isMessage(u pml.Unreceived) bool { return !u.Comm.IsCollective() }
+
+// unexplained returns the dropped messages that no process can account for, or none if the job fails.
+func (r *receipts) unexplained(dropped []pml.Unreceived) []pml.Unreceived {
+	if len(dropped) == 0 {
+		return nil
+	}
+	var comms []pml.Context
+	for _, u := range dropped {
+		comms = append(comms, u.Comm)
+	}
+	slices.Sort(comms)
+	live := r.job.Control.Live()
+	r.queries.Send(slices.Compact(comms), live...)
+	silent := r.replies.Gather(r.job.Context().Done(), live, func(excused []pml.Context) bool {
+		dropped = slices.DeleteFunc(dropped, func(u pml.Unreceived) bool { return slices.Contains(excused, u.Comm) })
+		return true
+	})
+	if len(silent) > 0 {
+		return nil
+	}
+	// A receiver's process may have died before it could reply.
+	return slices.DeleteFunc(dropped, func(u pml.Unreceived) bool { return r.job.Failures.Known().Of(u.Dest) != nil })
 }
 
 // judgeMessages returns an error for the first of the dropped messages between two ranks.
-func (r *receipts) judgeMessages(dropped []pml.Unreceived) error {
-	if len(dropped) == 0 || r.job.Failures.Known() != nil { // messages get lost when ranks do
+func judgeMessages(dropped []pml.Unreceived) error {
+	if len(dropped) == 0 {
 		return nil
 	}
 	text := fmt.Sprint("check: a message was never received: ", dropped[0])
@@ -96,25 +126,9 @@ func (r *receipts) judgeMessages(dropped []pml.Unreceived) error {
 	return fault.Classify(text, fault.ErrMismatch)
 }
 
-// judgeLeftovers returns an error for the first of the leftovers that no process can account for.
+// judgeLeftovers returns an error for the first of the leftovers of collectives.
 func (r *receipts) judgeLeftovers(leftovers []pml.Unreceived) error {
 	if len(leftovers) == 0 {
-		return nil
-	}
-	var comms []pml.Context
-	for _, u := range leftovers {
-		comms = append(comms, u.Comm)
-	}
-	slices.Sort(comms)
-	live := r.job.Control.Live()
-	r.queries.Send(slices.Compact(comms), live...)
-	silent := r.replies.Gather(r.job.Context().Done(), live, func(excused []pml.Context) bool {
-		leftovers = slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool { return slices.Contains(excused, u.Comm) })
-		return true
-	})
-	// A receiver's process may have died before it could reply.
-	leftovers = slices.DeleteFunc(leftovers, func(u pml.Unreceived) bool { return r.job.Failures.Known().Of(u.Dest) != nil })
-	if len(silent) > 0 || len(leftovers) == 0 {
 		return nil
 	}
 	u := slices.MinFunc(leftovers, func(a, b pml.Unreceived) int {

@@ -14,13 +14,7 @@ func (e *Envelope) AddressBuffered(dest int) { e.Address(RTS, dest, bufferedMark
 func (m *Message) isAwaited() bool { return m.Send != nil && m.Envelope.Count() != bufferedMark }
 
 // AddBuffered records a buffered send of this process that its receiver has dropped.
-func (d *Dropped) AddBuffered(source int, e *Envelope) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.messages) < maxListed {
-		d.messages = append(d.messages, sentBy(source, e))
-	}
-}
+func (d *Dropped) AddBuffered(source int, e *Envelope) { d.addMessage(sentBy(source, e)) }
 
 // hasOutlivedSender reports whether in is a buffered send of a process that has been lost. Such an RTS
 // may wait for any length of time, after which its address could be one in another process.

@@ -14,7 +14,8 @@ const maxLeftovers = 64
 // had freed the communicator, or their sender had returned.
 type Dropped struct {
 	mu        sync.Mutex
-	messages  []Unreceived // point to point: the first few of each rank
+	messages  []Unreceived // point to point: the first few to each rank, on communicators that are not known to be revoked
+	listed    map[int]int  // how many of those, by destination
 	cancelled []Unreceived // the first few sends that the return of their rank has withdrawn
 	leftovers []leftover   // of collectives: one of each communicator that is not known to be revoked
 
@@ -36,7 +37,14 @@ func (l leftover) hasFailedMember(failures *Failures) bool {
 func (d *Dropped) addMessage(u Unreceived) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.listed[u.Dest] == maxListed || d.isRevoked(u.Comm) {
+		return
+	}
+	if d.listed == nil {
+		d.listed = make(map[int]int)
+	}
 	d.messages = append(d.messages, u)
+	d.listed[u.Dest]++
 }
 
 func (d *Dropped) addLeftover(l leftover, failures *Failures) {
@@ -56,9 +64,13 @@ func (d *Dropped) isRevoked(c Context) bool {
 	return generations != nil && generations.Test(c.generation())
 }
 
+// revoke excuses the messages of a communicator. Their receiver may have freed it before it heard of the revocation.
 func (d *Dropped) revoke(c Context) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.isRevoked(c) {
+		return
+	}
 	if d.revoked == nil {
 		d.revoked = make(map[int]*bitset.BitSet)
 	}
@@ -69,6 +81,13 @@ func (d *Dropped) revoke(c Context) {
 	if i := d.find(c); i >= 0 {
 		d.leftovers = slices.Delete(d.leftovers, i, i+1)
 	}
+	d.messages = slices.DeleteFunc(d.messages, func(u Unreceived) bool {
+		excused := u.Comm.ID() == c.ID()
+		if excused {
+			d.listed[u.Dest]--
+		}
+		return excused
+	})
 }
 
 // Some returns those that it has kept.
@@ -98,7 +117,7 @@ func (d *Dropped) Cancelled() []Unreceived {
 	return slices.Clone(d.cancelled)
 }
 
-// Explains reports whether this process knows why a communicator has a leftover: it was
+// Explains reports whether this process knows why a communicator has a dropped message: it was
 // revoked, or a member has failed.
 func (d *Dropped) Explains(c Context, failures *Failures) bool {
 	d.mu.Lock()

@@ -39,7 +39,6 @@ type Matcher struct {
 	failures     *Failures
 	subscription Subscription // nil if it is to all failures
 	dropped      *Dropped
-	listed       int // how many of the rank's point-to-point messages that has
 
 	Loans     Loans
 	Transfers Transfers

@@ -36,8 +36,7 @@ func (m *Matcher) recordDropped(cs *commState, msg *Message) {
 			l.failed = cs.failed
 		}
 		m.dropped.addLeftover(l, m.failures)
-	case m.listed < maxListed:
-		m.listed++
+	default:
 		m.dropped.addMessage(m.unreceived(cs, e))
 	}
 }
