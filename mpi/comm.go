@@ -91,8 +91,10 @@ func (c *Comm) Context() context.Context {
 // on every rank its calls then return [ErrRevoked].
 //
 // To keep c usable after a timeout, make the collectives on a communicator from [Comm.Dup], and make
-// that without the timeout. The error of a rank that sees the revocation before its own context ends is
-// ErrRevoked, and does not wrap the context's error. A revocation does not end [Comm.Context].
+// that without the timeout. If a deadline has ended the collective, the others' ErrRevoked is also
+// context.DeadlineExceeded. It is never context.Canceled, which always means the caller's own
+// cancellation. A call that meets a revocation after its own deadline returns context.DeadlineExceeded
+// alone. A revocation does not end [Comm.Context].
 func (c *Comm) WithContext(ctx context.Context) *Comm {
 	if !c.exists() || ctx == nil {
 		return c

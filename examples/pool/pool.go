@@ -66,10 +66,6 @@ func (p *pool) do(ctx context.Context, input int, timeout time.Duration) (int, e
 		case requests <- request{task{Input: input}, ctx, reply}:
 			requests = nil
 		case r := <-reply:
-			// If another rank noticed the timeout first, rank 0 has seen only ErrRevoked.
-			if r.err != nil && timeLeft(ctx) <= 0 {
-				return 0, context.DeadlineExceeded
-			}
 			return r.answer, r.err
 		case <-ctx.Done():
 			return 0, ctx.Err()
@@ -77,12 +73,6 @@ func (p *pool) do(ctx context.Context, input int, timeout time.Duration) (int, e
 			return 0, cmp.Or(p.err, errClosed)
 		}
 	}
-}
-
-// timeLeft returns the time until the deadline of ctx. It is negative if there is no deadline.
-func timeLeft(ctx context.Context) time.Duration {
-	deadline, _ := ctx.Deadline()
-	return time.Until(deadline)
 }
 
 // close lets the current request finish, ends the job and returns the job's error.
@@ -102,7 +92,8 @@ func (p *pool) serve(world *mpi.Comm) error {
 		if world.Rank() == 0 {
 			select {
 			case r = <-p.requests:
-				r.Timeout = timeLeft(r.ctx)
+				deadline, _ := r.ctx.Deadline()
+				r.Timeout = time.Until(deadline)
 			case <-world.Context().Done(): // another rank has failed
 			}
 		}

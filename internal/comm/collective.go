@@ -231,6 +231,9 @@ func (c *Comm) causeOfLeaving(call collectives.Name, err error) error {
 		return err
 	case errors.Is(err, fault.ErrMismatch):
 		return fmt.Errorf("%w: %w", fault.ErrRevoked, err)
+	case errors.Is(err, context.DeadlineExceeded):
+		// A timeout is one for all. Any other class, such as context.Canceled, would pass for the caller's own doing.
+		return fmt.Errorf("%w: rank %d left %v: %w", fault.ErrRevoked, c.Rank, call, context.DeadlineExceeded)
 	default:
 		return fmt.Errorf("%w: rank %d left %v: %s", fault.ErrRevoked, c.Rank, call, err.Error())
 	}

@@ -135,7 +135,9 @@ func (t *task) await() {
 func (t *task) cancel(cause error) {
 	c := t.op.comm
 	t.cancelled = cmp.Or(t.cancelled, cause)
-	if !isKnownToAll(cause) && c.Failure(c.Rank) == nil {
+	if errors.Is(cause, context.DeadlineExceeded) {
+		_ = c.leave(t.name, cause)
+	} else if !isKnownToAll(cause) && c.Failure(c.Rank) == nil {
 		c.Revoke(fmt.Errorf("%w: rank %d cancelled %v", fault.ErrRevoked, c.Rank, t.name))
 	}
 }
