@@ -33,9 +33,10 @@ type Rank struct {
 	// Windows has the rank's ends of those that it has not freed.
 	Windows Windows
 
-	IDs   pml.IDs // of the communicators that it leads
-	pid   *actor.PID
-	fault *rankFault // nil unless a simulation is to kill the rank
+	IDs    pml.IDs // of the communicators that it leads
+	pid    *actor.PID
+	fault  *rankFault // nil unless a simulation is to kill the rank
+	ending *ending    // nil unless the job outlives its ranks
 }
 
 // A Client is the layer that keeps a rank's communicators, in a job that outlives its ranks.
@@ -76,7 +77,7 @@ type (
 )
 
 // ErrEnded is the error of a call by a goroutine that has outlived its rank.
-var ErrEnded = fmt.Errorf("%w: the rank's body has returned", fault.ErrComm)
+var ErrEnded = fmt.Errorf("%w: the rank's body has returned, or the rank has failed", fault.ErrComm)
 
 // World returns the rank's number in the job.
 func (r *Rank) World() int { return r.box.Matcher.Rank() }

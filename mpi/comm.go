@@ -72,6 +72,7 @@ func (c *Comm) Hostname() string {
 
 // Context returns a context that ends when the job fails or finishes, or when
 // one given to [Comm.WithContext] ends. A long computation can watch it.
+// Under [WithRecovery] it also ends when a goroutine of [Comm.Go] fails the rank.
 func (c *Comm) Context() context.Context {
 	switch {
 	case !c.exists():

@@ -84,12 +84,13 @@ func WithLayout(hosts, processesPerHost int) Option {
 //
 // # What the job survives
 //
-// A rank fails when its body returns an error, panics or calls runtime.Goexit. Under mpirun-go, all
-// ranks of a process also fail when it is killed, crashes or exits. mpirun-go kills a process that is
-// stopped or frozen for peer_timeout, and one of two processes that cannot reach each other. Under
-// [Run], another launcher or a rendezvous, the loss of a process ends the job.
+// A rank fails when its body returns an error, panics or calls runtime.Goexit, and when a
+// goroutine of [Comm.Go] does one of the last two. Under mpirun-go, all ranks of a process also fail when
+// it is killed, crashes or exits. mpirun-go kills a process that is stopped or frozen for peer_timeout,
+// and one of two processes that cannot reach each other. Under [Run], another launcher or a
+// rendezvous, the loss of a process ends the job.
 //
-// These always end the job: [Comm.Abort]; a panic in a reduction's operator or in [Comm.Go]; a proved
+// These always end the job: [Comm.Abort]; a panic in a reduction's operator; a proved
 // deadlock; a finding of the parameter check; having no descriptor left for a peer; the loss of the
 // launcher or of a host's daemon; and the death of a process before the ranks start.
 //

@@ -3,7 +3,6 @@ package comm
 import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
-	"github.com/mpigo/mpigo/internal/fault"
 )
 
 // Go starts f on a goroutine of the rank. The request has no context, as only f can end it.
@@ -20,8 +19,7 @@ func (c *Comm) Go(f func() error) Request {
 	return req
 }
 
-// unwindGoroutine ends the job for a function that has not returned, and gives its request's result.
+// unwindGoroutine fails the rank for a function that has not returned, and gives its request's result.
 func (r *rank) unwindGoroutine(reason any) error {
-	r.Fail(actors.Unwinding(reason))
-	return fault.ErrAborted
+	return r.FailByGoroutine(actors.Unwinding(reason))
 }

@@ -1,15 +1,20 @@
 package simulation
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // contexts holds those whose end is awaited. Package context tells of an end only on a goroutine of its
 // own, at no fixed step. So the scheduler looks: at one before each step, and at all before the clock moves.
 // Those that have one Done channel count as one.
 type contexts struct {
 	byDone map[<-chan struct{}]*watched
-	all    []*watched
-	next   int
-	stale  bool // a goroutine has had the turn since the last look at all
+	// parents has those of the contexts from WithCancel that are not cancelled, which count as their parents.
+	parents map[<-chan struct{}]context.Context
+	all     []*watched
+	next    int
+	stale   bool // a goroutine has had the turn since the last look at all
 }
 
 // A watched is a context with its watches.
@@ -22,19 +27,24 @@ type watched struct {
 
 // A watch is one wait for the end of a context.
 type watch struct {
-	of    *watched // nil once it has been removed
-	ended func()   // called with mu
-	index int      // in watches
+	of    *watched        // nil once it has been removed
+	done  <-chan struct{} // of the context that it was added for
+	ended func()          // called with mu
+	index int             // in watches
 }
 
 func (c *contexts) add(ctx context.Context, ended func()) *watch {
+	w := &watch{done: ctx.Done(), ended: ended}
+	if parent := c.parents[w.done]; parent != nil {
+		ctx = parent
+	}
 	done := ctx.Done()
 	of := c.byDone[done]
 	if of == nil {
 		of = &watched{ctx: ctx, done: done, index: len(c.all)}
 		c.byDone[done], c.all = of, append(c.all, of)
 	}
-	w := &watch{of, ended, len(of.watches)}
+	w.of, w.index = of, len(of.watches)
 	of.watches, c.stale = append(of.watches, w), true
 	return w
 }
@@ -113,6 +123,34 @@ func (s *Scheduler) AfterFunc(ctx context.Context, rank int, f func()) (stop fun
 	defer s.mu.Unlock()
 	w := s.contexts.add(ctx, func() { s.spawn(rank, f) })
 	return func() bool { return s.stop(w) }
+}
+
+// WithCancel is that of package context, for a parent that can end. The scheduler need not look at the
+// result, so that each rank can have one without a cost for every move of the clock.
+func (s *Scheduler) WithCancel(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := &s.contexts
+	if c.parents == nil {
+		c.parents = make(map[<-chan struct{}]context.Context)
+	}
+	c.parents[ctx.Done()] = parent
+	return ctx, func() {
+		cancel()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(c.parents, ctx.Done())
+		if of := c.byDone[parent.Done()]; of != nil {
+			for _, w := range slices.Clone(of.watches) {
+				if w.done == ctx.Done() {
+					c.remove(w)
+					w.ended()
+				}
+			}
+		}
+		c.lookAtAll() // for those that derive from it
+	}
 }
 
 // NoticeContexts acts at once on all that have ended.

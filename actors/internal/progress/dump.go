@@ -118,7 +118,7 @@ func (r *Rank) describeCall(ctx context.Context, reqs []*pml.Request, need int) 
 	if s, ok := reqs[0].Owner.(*WaitSet); ok {
 		reqs = s.pending()
 	}
-	p := Parked{Any: need < len(reqs), Cancellable: r.dump.cancellable(ctx), Body: stacks.StartedWith(r.dump.body)}
+	p := Parked{Any: need < len(reqs), Cancellable: r.isCancellable(ctx), Body: stacks.StartedWith(r.dump.body)}
 	p.Call, p.Site = stacks.Caller()
 	r.describe(&p, reqs)
 }
@@ -133,7 +133,7 @@ func (r *Rank) describe(p *Parked, reqs []*pml.Request) {
 			continue
 		}
 		purpose := req.Owner.Purpose()
-		p.Cancellable = p.Cancellable || d.cancellable(purpose.Context)
+		p.Cancellable = p.Cancellable || r.isCancellable(purpose.Context)
 		if len(p.Waits) == maxWaits {
 			p.More++
 			continue
@@ -165,4 +165,9 @@ func waitFor(req *pml.Request, purpose *pml.Purpose) Wait {
 		w.Peer, w.Tag, w.Bytes = purpose.Members.World(e.Source()), e.Tag(), req.Room()
 	}
 	return w
+}
+
+// isCancellable reports whether a context, which may be nil, can end before both the job and the rank.
+func (r *Rank) isCancellable(ctx context.Context) bool {
+	return r.dump.cancellable(ctx) && ctx.Done() != r.labels.Done()
 }
