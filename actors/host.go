@@ -23,7 +23,7 @@ func (h linkHost) RTS(rank int, send *pml.Request) {
 }
 
 func (h linkHost) Withdraw(rank int, send *pml.Request) {
-	h.Router.mailboxes[rank].PostUserMessage(withdraw{send, pml.ErrWithdrawn})
+	h.Router.mailboxes[rank].PostUserMessage(withdraw{send, pml.ErrWithdrawn, h.Failures.Known()})
 }
 
 func (h linkHost) Revoke(rank int, id pml.Context, cause error) {

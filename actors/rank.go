@@ -68,6 +68,8 @@ type (
 	withdraw struct {
 		request *pml.Request
 		cause   error
+		// failures are to be learnt first, or nil. One of them may be why the send is withdrawn.
+		failures *pml.Failures
 	}
 	revokeComm struct {
 		id    pml.Context
@@ -125,6 +127,7 @@ func (r *Rank) Receive(ctx actor.Context) {
 func (r *Rank) handle(message any) {
 	switch matcher := &r.box.Matcher; m := message.(type) {
 	case withdraw:
+		matcher.Learn(m.failures)
 		matcher.Withdraw(m.request, m.cause)
 	case revokeComm:
 		matcher.Revoke(m.id, m.cause)

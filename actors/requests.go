@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/mpigo/mpigo/actors/internal/progress"
@@ -62,9 +63,9 @@ func (r *Rank) Cancel(req *pml.Request, cause error) {
 	}
 	switch dest, router := req.Envelope.Dest(), r.Router; {
 	case !req.IsSend():
-		r.box.Ask(withdraw{req, cause})
+		r.box.Ask(withdraw{req, cause, nil})
 	case router.mailboxes[dest] != nil:
-		router.mailboxes[dest].Ask(withdraw{req, cause})
+		router.mailboxes[dest].Ask(withdraw{req, cause, r.job.Failures.Known()})
 	default:
 		router.link(&req.Envelope).Withdraw(req, cause)
 	}
@@ -91,7 +92,8 @@ func (r *Rank) Abandon(req *pml.Request, cause error) {
 // caller holds the token. A withdrawal may be received after its request has completed, so no
 // other rank may ever use the requests of one that has ended.
 func (r *Rank) recallLoans(open *progress.WaitGroup) {
-	router := r.Router
+	router, failures := r.Router, r.job.Failures.Known()
+	cause := cmp.Or(failures.Of(r.World()).Err(), context.Canceled)
 	for _, req := range r.box.Matcher.Loans {
 		if req.IsSend() && !req.Done() && !req.Envelope.Context().IsCollective() {
 			r.job.Router.shared.Dropped.AddCancelled(r.World(), &req.Envelope)
@@ -102,9 +104,9 @@ func (r *Rank) recallLoans(open *progress.WaitGroup) {
 			req.Owner.(*Contribution).abandon()
 		case !req.IsSend(): // it has matched
 		case router.mailboxes[dest] == nil:
-			router.link(&req.Envelope).Withdraw(req, context.Canceled)
+			router.link(&req.Envelope).Withdraw(req, cause)
 		default:
-			router.mailboxes[dest].PostUserMessage(withdraw{req, context.Canceled})
+			router.mailboxes[dest].PostUserMessage(withdraw{req, cause, failures})
 		}
 		open.Add()
 		req.Notify(open.Done)

@@ -119,7 +119,11 @@ func WithLayout(hosts, processesPerHost int) Option {
 //   - A failure does not revoke, so the survivors can still exchange point-to-point messages.
 //   - A receive or probe from AnySource that finds no message returns ErrProcFailed until the rank has
 //     acknowledged the failures on that communicator. One that was already posted fails too, and must
-//     be posted again. One that matches a [Bsend] whose process was killed fails even afterwards.
+//     be posted again. It fails even afterwards if it matches a [Bsend] whose process was killed, and in
+//     the following case.
+//   - A failed rank's unfinished sends are cancelled. If it had completed a later send with the same
+//     tag, each cancelled one fails one receive or probe with ErrProcFailed. So the later message is
+//     never taken for an earlier one.
 //   - All survivors get the same result from Agree or Shrink, however many ranks and processes die
 //     during it. Afterwards each knows of the failures that the result takes into account.
 //
@@ -127,9 +131,8 @@ func WithLayout(hosts, processesPerHost int) Option {
 //
 //   - If a rank waits for a live rank that has moved on to Agree, only Revoke releases it, and only on
 //     the communicator that is revoked.
-//   - A failed rank's unfinished sends are cancelled, but later sends that it had completed are not. So
-//     a receive can succeed with a later message of that sender and tag, as it can after Cancel. Where
-//     that matters, wait for each send before the next, or give each its own tag.
+//   - A receive with AnyTag passes over a failed rank's unfinished send, unless a message of the same
+//     tag follows that. Any receive passes over those of a rank that a simulated fault has killed.
 //   - Shrink may include a rank that fails during it, and Agree may count that rank's vote. The next
 //     collective then fails.
 //   - Dup, Split and the like can succeed on only some ranks, if a process is killed or the parent is

@@ -11,7 +11,9 @@ const bufferedMark = 1
 func (e *Envelope) AddressBuffered(dest int) { e.Address(RTS, dest, bufferedMark) }
 
 // isAwaited reports whether m is the RTS of a send that a call may wait for.
-func (m *Message) isAwaited() bool { return m.Send != nil && m.Envelope.Count() != bufferedMark }
+func (m *Message) isAwaited() bool {
+	return m.Send != nil && m.Envelope.Count() != bufferedMark && !m.placeholder
+}
 
 // AddBuffered records a buffered send of this process that its receiver has dropped.
 func (d *Dropped) AddBuffered(source int, e *Envelope) { d.addMessage(sentBy(source, e)) }

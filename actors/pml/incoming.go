@@ -21,13 +21,14 @@ type incoming struct {
 	onRead  func(error) // read, without allocating
 
 	// The rest is guarded by the link's lock.
-	withdrawn bool     // a message to the actor refers to it, so it is never reused
-	recv      *Request // that it has matched
-	dst       typemap.Segment
-	missing   int      // bytes
-	placed    int      // pieces that a transport is filling
-	staged    []*piece // those of them that have yet to be unpacked
-	failed    error
+	withdrawn     bool     // a message to the actor refers to it, so it is never reused
+	senderFailure error    // if that has withdrawn it; set once, before that message
+	recv          *Request // that it has matched
+	dst           typemap.Segment
+	missing       int      // bytes
+	placed        int      // pieces that a transport is filling
+	staged        []*piece // those of them that have yet to be unpacked
+	failed        error
 }
 
 // ErrWithdrawn is the cause for a Host to give to Matcher.Withdraw.
@@ -59,11 +60,21 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 	return nil
 }
 
-func (l *Link) receiveWithdrawal(serial uint64) {
+// receiveWithdrawal takes a failureWord. No receive may fail for a rank before it can acknowledge that failure.
+func (l *Link) receiveWithdrawal(serial, failure uint64) {
+	if failure == 0 {
+		l.withdrawIncoming(serial, nil)
+		return
+	}
+	rank := int(failure - 1)
+	l.host.AfterFailure(rank, func() { l.withdrawIncoming(serial, needed(rank)) })
+}
+
+func (l *Link) withdrawIncoming(serial uint64, senderFailure error) {
 	l.mu.Lock()
 	in := l.unmatched[serial]
-	if in != nil {
-		in.withdrawn = true
+	if in != nil && !in.withdrawn {
+		in.withdrawn, in.senderFailure = true, senderFailure
 	}
 	l.mu.Unlock()
 	if in != nil {
@@ -77,11 +88,7 @@ func (in *incoming) finish(err error) {
 	l.mu.Lock()
 	delete(l.unmatched, in.serial)
 	l.mu.Unlock()
-	h := transports.Header{in.serial, 0, 0, uint64(fin)}
-	if rank, failed := err.(needed); failed { //nolint:errorlint // as the matcher gives it
-		h[1] = uint64(rank) + 1
-	}
-	l.send(in.Envelope.Dest(), h, appendError(nil, err))
+	l.send(in.Envelope.Dest(), transports.Header{in.serial, failureWord(err), 0, uint64(fin)}, appendError(nil, err))
 	in.recycle()
 }
 

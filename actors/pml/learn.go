@@ -23,6 +23,22 @@ func (m *Matcher) failureOf(cs *commState, e *Envelope) error {
 	return nil
 }
 
+// endsByFailure reports whether failures have decided the search for r, which has found msg or nil.
+func (m *Matcher) endsByFailure(cs *commState, r *Request, msg *Message) bool {
+	if msg != nil {
+		placeholder := msg.placeholder
+		if placeholder {
+			m.meetPlaceholder(cs, r, msg)
+		}
+		return placeholder
+	}
+	err := m.failureOf(cs, &r.Envelope)
+	if err != nil {
+		r.Complete(err)
+	}
+	return err != nil
+}
+
 // rejection says why a message need not wait for its receive, or returns nil.
 func (m *Matcher) rejection(cs *commState, msg *Message) error {
 	switch e := &msg.Envelope; {

@@ -51,7 +51,7 @@ type Host interface {
 //	control channel ...     ->                           for the job actor, in parts
 //
 // An RTS for data that is not contiguous has no address, and a CTS for such data also has its grain.
-// A FIN that refuses an RTS because its rank has failed also names that rank.
+// A FIN or a withdrawal that is due to the failure of a rank also names that rank.
 // Every RTS gets exactly one answer, or the link is lost, and only then is its
 // buffer released. Frames about one rank all take the same first rail, which
 // keeps them in order; data takes any rail and says where it belongs.
@@ -188,7 +188,7 @@ func (l *Link) Receive(h transports.Header, payload []byte) error {
 	case RTS:
 		return l.receiveRTS(e, payload)
 	case withdrawal:
-		l.receiveWithdrawal(h[0])
+		l.receiveWithdrawal(h[0], h[1])
 	case cts:
 		return l.receiveCTS(h[0], h[1], h[2], int(h[3]>>32))
 	case fin:
@@ -273,6 +273,14 @@ func (k Kind) isCounted() bool { return k != credit && k != control }
 // equal just when nothing is on its way that could complete a request.
 func (l *Link) Balance() (begun, ended int64) {
 	return l.credits.spent.Load() + l.begun.Load(), l.credits.arrived.Load() + l.ended.Load()
+}
+
+// failureWord returns one more than the failed rank that err names, or else 0.
+func failureWord(err error) uint64 {
+	if rank, failed := err.(needed); failed { //nolint:errorlint // as Failure.Err gives it
+		return uint64(rank) + 1
+	}
+	return 0
 }
 
 // An error travels as its classes, in 32 bits, and then its text. nil is empty.

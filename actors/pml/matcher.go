@@ -81,11 +81,8 @@ func (m *Matcher) search(r *Request) {
 	if msg != nil && m.Simulation != nil {
 		msg = m.choose(msg, &r.Envelope)
 	}
-	if m.failures != nil && msg == nil {
-		if err := m.failureOf(cs, &r.Envelope); err != nil {
-			r.Complete(err)
-			return
-		}
+	if m.failures != nil && m.endsByFailure(cs, r, msg) {
+		return
 	}
 	switch {
 	case msg != nil && r.Mode >= Probe:
@@ -160,9 +157,7 @@ func (m *Matcher) Withdraw(r *Request, cause error) {
 		m.unpost(r)
 		r.Complete(cause)
 	case r.unexpected != nil:
-		msg := r.unexpected
-		m.dequeue(m.stateOf(msg.Envelope.Context()), msg)
-		m.refuse(msg, cause)
+		m.withdrawSend(r.unexpected, cause)
 	}
 }
 

@@ -12,6 +12,7 @@ type Message struct {
 	Map      *typemap.Map // of a transient Payload that is not contiguous
 	Send     *Request     // of an RTS
 
-	kept   bool
-	places [lists]place // in the unexpected queue
+	kept        bool
+	placeholder bool         // for the RTS of a send that its rank's failure has cancelled; Send has only the cause
+	places      [lists]place // in the unexpected queue
 }

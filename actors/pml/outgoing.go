@@ -72,15 +72,18 @@ func (l *Link) SendRTS(send *Request) {
 
 	// A rank that ends withdraws its sends at once. The peer ignores a withdrawal that has come first.
 	l.mu.Lock()
-	withdrawn := l.unanswered[serial] != nil && out.withdrawn != nil
+	var withdrawn error
+	if l.unanswered[serial] != nil {
+		withdrawn = out.withdrawn
+	}
 	l.mu.Unlock()
-	if withdrawn {
-		l.sendWithdrawal(e.Dest(), serial)
+	if withdrawn != nil {
+		l.sendWithdrawal(e.Dest(), serial, withdrawn)
 	}
 }
 
-func (l *Link) sendWithdrawal(rank int, serial uint64) {
-	l.send(rank, transports.Header{serial, 0, 0, uint64(withdrawal)}, nil)
+func (l *Link) sendWithdrawal(rank int, serial uint64, cause error) {
+	l.send(rank, transports.Header{serial, failureWord(cause), 0, uint64(withdrawal)}, nil)
 }
 
 // Withdraw asks the peer to refuse an RTS, which then ends with cause unless
@@ -94,7 +97,7 @@ func (l *Link) Withdraw(send *Request, cause error) {
 	}
 	l.mu.Unlock()
 	if first {
-		l.sendWithdrawal(send.Envelope.Dest(), send.serial)
+		l.sendWithdrawal(send.Envelope.Dest(), send.serial, cause)
 	}
 }
 

@@ -84,7 +84,7 @@ func (p *Pool) discard(m *Message) {
 	if m.Send == nil {
 		p.charge(&m.Envelope, -cost(cap(m.Payload)))
 	}
-	m.Send = nil
+	m.Send, m.placeholder = nil, false
 	if c := class(cap(m.Payload)); c < classes {
 		p.pools[c].Put(m)
 	}

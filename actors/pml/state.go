@@ -216,7 +216,9 @@ func (m *Matcher) refuseAmong(cs *commState, l list, first *Message, cause func(
 		if msg != last {
 			next = msg.places[l].next
 		}
-		if err := cause(cs, msg); err != nil {
+		if err := cause(cs, msg); m.leavesPlaceholder(msg, err) {
+			msg.makePlaceholder(err)
+		} else if err != nil {
 			m.dequeue(cs, msg)
 			m.refuse(msg, err)
 		}
