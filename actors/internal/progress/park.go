@@ -50,7 +50,7 @@ func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken b
 	r.Monitor.Record(Waited)
 	r.ArmTasks()
 	r.watch()
-	r.volunteer(s)
+	r.registerPoller(s)
 	for again := true; again; {
 		waits := s.observer.Watch(reqs, need)
 		r.unlockAndKick(reqs)
@@ -70,7 +70,7 @@ func (r *Rank) park(ctx context.Context, reqs []*pml.Request, need int) (woken b
 			r.dump.pending.Done()
 		}
 	}
-	r.resign(s)
+	r.unregisterPoller(s)
 	r.unwatch()
 	r.slots.put(s)
 	return woken

@@ -61,9 +61,12 @@ func (s *Scheduler) countWindows(change int) {
 		return // it is neither the first nor the last
 	}
 	s.policy.Servers.set(&s.Network, change > 0)
-	if threads := runtime.GOMAXPROCS(0); v.hasThread.Load() || change > 0 && s.policy.OwnsThreads && s.policy.Ranks == threads {
-		runtime.GOMAXPROCS(threads + change)
-		v.hasThread.Store(change > 0)
+	switch {
+	case v.hasThread.Swap(false):
+		extraThreads.remove()
+	case change > 0 && s.policy.OwnsThreads && s.policy.Ranks == runtime.GOMAXPROCS(0):
+		extraThreads.add()
+		v.hasThread.Store(true)
 	}
 }
 
@@ -100,14 +103,14 @@ func (s *Scheduler) ResumePolling() {
 	}
 }
 
-// volunteer offers a call that is about to park to ResumePolling, until resign.
-func (r *Rank) volunteer(s *slot) {
+// registerPoller offers a call that is about to park to ResumePolling, until unregisterPoller.
+func (r *Rank) registerPoller(s *slot) {
 	if r.policy.Placement != Oversubscribed {
 		r.serving.parked.Store(s)
 	}
 }
 
-func (r *Rank) resign(s *slot) {
+func (r *Rank) unregisterPoller(s *slot) {
 	if r.serving.parked.Load() == s {
 		r.serving.parked.CompareAndSwap(s, nil)
 	}
