@@ -25,9 +25,9 @@ type (
 
 // The peers of waits that name no single rank, and the changes that a monitor tells apart.
 const (
-	Everyone   = progress.Everyone
-	Neighbours = progress.Neighbours
-	Unknown    = progress.Unknown
+	Everyone    = progress.Everyone
+	SameProcess = progress.SameProcess
+	Unknown     = progress.Unknown
 
 	Unchanged  = progress.Unchanged
 	Progressed = progress.Progressed

@@ -122,7 +122,7 @@ func (c *Comm) shrink(decision *agree.Tally) membership {
 	if _, known := c.Derivations.Load(key); !known {
 		set := l.subset(voters)
 		group, layout := l.process.Job.NewGroup(key, set), l.process.NewLayout(set)
-		c.publish(key, l.countNeighbours(voters), func(member int) membership {
+		c.publish(key, l.countInProcess(voters), func(member int) membership {
 			rank, _ := slices.BinarySearch(voters, int32(member))
 			return membership{group, layout, rank}
 		})

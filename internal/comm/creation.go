@@ -173,7 +173,7 @@ func (c *Comm) create(id pml.Context, members ranks.Set) membership {
 	d, _ := value.(*derivation)
 	d.made.Do(func() {
 		group, layout := l.process.Job.NewGroup(id, members), l.process.NewLayout(members)
-		d.set(cmp.Or(len(layout.neighbours), members.Size()), func(parentRank int) membership {
+		d.set(cmp.Or(len(layout.inProcess), members.Size()), func(parentRank int) membership {
 			return membership{group, layout, members.Rank(l.members.World(parentRank))}
 		})
 	})

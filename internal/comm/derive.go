@@ -68,7 +68,7 @@ func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key
 		return nil, err
 	}
 	l, own, leadersProposal := c.layout, []splitArguments{{color, key, proposal}}, []pml.Context{proposal}
-	leads := c.Rank == 0 || l.neighbours != nil && l.neighbours[0] == c.Rank
+	leads := c.Rank == 0 || l.inProcess != nil && l.inProcess[0] == c.Rank
 	err = c.Steps(ctx, d, func(call *collectives.Call) {
 		all := own
 		if d.Name.Duplicates() { // which needs only the arguments of rank 0
@@ -82,7 +82,7 @@ func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key
 		if leads {
 			c.lead(call, d.Name, proposal, all)
 		}
-		bcastAmong(call, l.neighbours, memory.Bytes(leadersProposal))
+		bcastAmong(call, l.inProcess, memory.Bytes(leadersProposal))
 	})
 	var m membership
 	if err == nil {
@@ -93,7 +93,7 @@ func (c *Comm) Split(ctx context.Context, d *collectives.Description, color, key
 
 // lead is a leader's part. It has a frame of its own, as every rank's stack is deepest in Split.
 func (c *Comm) lead(call *collectives.Call, name collectives.Name, key pml.Context, all []splitArguments) {
-	l, takers := c.layout, cmp.Or(len(c.layout.neighbours), c.Size)
+	l, takers := c.layout, cmp.Or(len(c.layout.inProcess), c.Size)
 	if l.leaders != nil {
 		bcastAmong(call, l.leaders, memory.Bytes(all))
 	}
@@ -131,7 +131,7 @@ func (l *Layout) split(all []splitArguments) []membership {
 	}
 	memberships := make([]membership, len(all))
 	for _, members := range colors {
-		if l.countNeighbours(members) == 0 {
+		if l.countInProcess(members) == 0 {
 			continue
 		}
 		slices.SortFunc(members, func(a, b int32) int { return cmp.Or(cmp.Compare(all[a].key, all[b].key), cmp.Compare(a, b)) })

@@ -14,7 +14,7 @@ import (
 
 // A funnel is what the members of a process share during one call of Funnel.
 type funnel[A, R any] struct {
-	attendance
+	memberCount
 	arguments []A
 	result    R
 }
@@ -25,22 +25,22 @@ type funnelKey struct {
 	name collectives.Name
 }
 
-// An attendance counts the members of a process that are inside a call of Funnel.
-type attendance struct {
-	mu     sync.Mutex // the leader holds it while it uses the members' buffers
-	absent int
+// A memberCount counts the members of a process that are inside a call of Funnel.
+type memberCount struct {
+	mu      sync.Mutex // the leader holds it while it uses the members' buffers
+	missing int
 }
 
-func (a *attendance) add(members int) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.absent -= members
+func (m *memberCount) add(members int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.missing -= members
 }
 
-func (a *attendance) isComplete() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.absent == 0
+func (m *memberCount) isComplete() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.missing == 0
 }
 
 // Funnel makes a blocking collective whose work is done by one rank of each process, its leader.
@@ -51,16 +51,16 @@ func (a *attendance) isComplete() bool {
 // buffers only within [Leader.Use].
 func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A, lead func(*Leader, []A) R) (result R, err error) {
 	l, members, index := c.layout, c.Size, c.Rank
-	if l.neighbours != nil {
-		members = len(l.neighbours)
-		index, _ = slices.BinarySearch(l.neighbours, c.Rank)
+	if l.inProcess != nil {
+		members = len(l.inProcess)
+		index, _ = slices.BinarySearch(l.inProcess, c.Rank)
 	}
 	k := c.newCollective(ctx, &collectives.Description{Name: name}, untagged, false)
 	key := funnelKey{c.ID, k.identity.Sequence, name}
 	shared, found := l.funnels.Load(key)
 	if !found {
 		shared, _ = l.funnels.LoadOrStore(key, sync.OnceValue(func() *funnel[A, R] {
-			return &funnel[A, R]{attendance: attendance{absent: members}, arguments: make([]A, members)}
+			return &funnel[A, R]{memberCount: memberCount{missing: members}, arguments: make([]A, members)}
 		}))
 	}
 	f := shared.(func() *funnel[A, R])()
@@ -69,16 +69,16 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 
 	k.call.Enter()
 	// Empty messages tell the leader that all have arrived, and then the others that it is done.
-	k.call.Among(l.neighbours, func() { k.call.Gather(nil, nil, 0) })
+	k.call.Among(l.inProcess, func() { k.call.Gather(nil, nil, 0) })
 	if index == 0 {
-		leader := &Leader{k, &f.attendance}
+		leader := &Leader{k, &f.memberCount}
 		leader.awaitNotice()
 		// Use finds out whether a member has left again since.
 		if leader.Use(func() {}) == nil {
 			f.result = lead(leader, f.arguments)
 		}
 	}
-	bcastAmong(&k.call, l.neighbours, nil)
+	bcastAmong(&k.call, l.inProcess, nil)
 
 	err = k.end()
 	if err != nil || index == 0 {
@@ -95,7 +95,7 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 // in the order of their leaders' ranks. The first error of a method sticks, and is the call's.
 type Leader struct {
 	k       *collective
-	members *attendance
+	members *memberCount
 }
 
 // Processes returns their number.
@@ -137,7 +137,7 @@ func (l *Leader) Err() error {
 func (l *Leader) Use(f func()) error {
 	l.members.mu.Lock()
 	defer l.members.mu.Unlock()
-	if l.Err() == nil && l.members.absent > 0 {
+	if l.Err() == nil && l.members.missing > 0 {
 		l.k.call.Fail(l.k.abort(fault.ErrRevoked))
 	}
 	err := l.k.call.Err()

@@ -21,8 +21,8 @@ type Layout struct {
 	hierarchy *collectives.Hierarchy // nil if so
 
 	// These are nil if all are in this process.
-	neighbours []int // the members in this process
-	leaders    []int // the lowest member in each process
+	inProcess []int // the members in this process
+	leaders   []int // the lowest member in each process
 
 	funnels sync.Map // of the calls of Funnel that are under way, by a funnelKey
 }
@@ -35,7 +35,7 @@ func (p *Process) NewLayout(members ranks.Set) *Layout {
 		l.findProcesses()
 	}
 	if len(l.leaders) <= 1 {
-		l.neighbours, l.leaders = nil, nil
+		l.inProcess, l.leaders = nil, nil
 	}
 	if l.local = l.leaders == nil && !l.spansSimulatedHosts(); l.local {
 		return l
@@ -48,13 +48,13 @@ func (p *Process) NewLayout(members ranks.Set) *Layout {
 	return l
 }
 
-// findProcesses lists the neighbours and the leaders.
+// findProcesses lists the members in this process, and the leaders.
 func (l *Layout) findProcesses() {
 	seen := make(map[int]bool)
 	for rank := range l.members.Size() {
 		process := l.processOf(rank)
 		if process == l.process.Index {
-			l.neighbours = append(l.neighbours, rank)
+			l.inProcess = append(l.inProcess, rank)
 		}
 		if !seen[process] {
 			seen[process], l.leaders = true, append(l.leaders, rank)
@@ -66,8 +66,8 @@ func (l *Layout) processOf(rank int) int {
 	return int(l.process.Directory.Owners[l.members.World(rank)])
 }
 
-// countNeighbours returns how many of some members are in this process.
-func (l *Layout) countNeighbours(members []int32) (count int) {
+// countInProcess returns how many of some members are in this process.
+func (l *Layout) countInProcess(members []int32) (count int) {
 	for _, rank := range members {
 		if l.processOf(int(rank)) == l.process.Index {
 			count++

@@ -30,7 +30,7 @@ type Wait struct {
 	Comm       pml.Context
 	Collective pml.Collective
 	Mode       pml.Mode
-	Peer       int // in the world, or pml.AnySource, Everyone, Neighbours or Unknown
+	Peer       int // in the world, or pml.AnySource, Everyone, SameProcess or Unknown
 	Tag, Bytes int
 
 	// A call on a window is for the part of Owner. Its peer is Unknown, until a report finds the holders of its lock.
@@ -40,8 +40,8 @@ type Wait struct {
 
 // The peers of waits that need several members of their communicator.
 const (
-	Everyone   = -1
-	Neighbours = -3 // those in the same process
+	Everyone    = -1
+	SameProcess = -3 // the members in the rank's process
 )
 
 // Unknown is the peer of a wait that may need no rank at all.
@@ -152,7 +152,7 @@ func waitFor(req *pml.Request, purpose *pml.Purpose) Wait {
 	case req.Mode == pml.Task:
 		w.Peer = Everyone
 	case req.Mode == pml.Combine:
-		w.Mode, w.Peer = pml.Task, Neighbours
+		w.Mode, w.Peer = pml.Task, SameProcess
 	case req.Mode == pml.Go:
 		w.Peer = Unknown
 	case req.Mode >= pml.Access:

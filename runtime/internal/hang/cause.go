@@ -67,7 +67,7 @@ func (g *graph) findMissing(part *dump) {
 			case !isCollective(w):
 			case w.Peer >= 0 && !g.inside[in][w.Peer]:
 				g.missing[in] = append(g.missing[in], w.Peer)
-			case w.Peer == actors.Neighbours && !combining[in]:
+			case w.Peer == actors.SameProcess && !combining[in]:
 				combining[in] = true
 				if here == nil {
 					here = part.ranks()

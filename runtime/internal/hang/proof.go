@@ -27,7 +27,7 @@ func (r *report) waitForEndedRank() string {
 			}
 			for _, w := range p.Waits {
 				peer := w.Peer
-				if peer == actors.Neighbours {
+				if peer == actors.SameProcess {
 					if _, known := returned[w.Comm]; !known {
 						returned[w.Comm] = r.firstMember(w.Comm, part.Returned)
 					}

@@ -30,7 +30,7 @@ func verdictOn(size int, parts ...*dump) string {
 }
 
 func TestCombiningNodeMissesOnlyRanksOfItsProcess(t *testing.T) {
-	combining := actors.Wait{Call: "Reduce", Collective: pml.Collective{Sequence: 1}, Mode: pml.Task, Peer: actors.Neighbours}
+	combining := actors.Wait{Call: "Reduce", Collective: pml.Collective{Sequence: 1}, Mode: pml.Task, Peer: actors.SameProcess}
 	require.Contains(t, verdictOn(4,
 		&dump{Parked: []actors.Parked{parked(0, 1, combining), parked(1, 2, receive(0, 0))}},
 		&dump{Returned: []int{2, 3}},
