@@ -24,7 +24,7 @@ type Layout struct {
 	inProcess []int // the members in this process
 	leaders   []int // the lowest member in each process
 
-	funnels sync.Map // of the calls of Funnel that are under way, by a funnelKey
+	leaderCalls sync.Map // of the calls of ViaLeader that are under way, by a leaderCallKey
 }
 
 // NewLayout returns that of a list with a member in this process.

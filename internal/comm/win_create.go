@@ -27,7 +27,7 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 	if err != nil {
 		return nil, err
 	}
-	made, err := Funnel(ctx, c, name, own, func(leader *Leader, offers []Offer) *windowBuilder {
+	made, err := ViaLeader(ctx, c, name, own, func(leader *Leader, offers []Offer) *windowBuilder {
 		b := &windowBuilder{Leader: leader, window: c.owner.router.OneSided.NewWindow(child.ID, child.Members, element)}
 		b.window.Defer(c.AddDependent(child.Group))
 		b.build(offers, name == collectives.AllocWin)

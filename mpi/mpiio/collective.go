@@ -40,7 +40,7 @@ func (c caller) wrap(call string, err error) error { return c.comm.Wrap(c.ctx, c
 func run[R any](c caller, name collectives.Name, r request, work func(*leader) (R, error)) (result R, err error) {
 	if err = c.usable(); err == nil {
 		defer c.comm.Span(name.String()).End()
-		result, err = funnel(c, name, r, work)
+		result, err = viaLeader(c, name, r, work)
 	}
 	return result, c.wrap(name.String(), err)
 }
@@ -51,9 +51,9 @@ func do(c caller, name collectives.Name, r request, work func(*leader) error) er
 	return err
 }
 
-// funnel has the leader of each process call work, if the requests of all ranks are sound and agree.
+// viaLeader has the leader of each process call work, if the requests of all ranks are sound and agree.
 // Work must give all leaders the same error.
-func funnel[R any](c caller, name collectives.Name, r request, work func(*leader) (R, error)) (R, error) {
+func viaLeader[R any](c caller, name collectives.Name, r request, work func(*leader) (R, error)) (R, error) {
 	read, written := r.view.Data, typemap.Buffer{}
 	if r.fills {
 		read, written = written, read
@@ -66,7 +66,7 @@ func funnel[R any](c caller, name collectives.Name, r request, work func(*leader
 		result R
 		err    error
 	}
-	o, err := comm.Funnel(c.ctx, c.comm, name, r, func(end *comm.Leader, requests []request) (o outcome) {
+	o, err := comm.ViaLeader(c.ctx, c.comm, name, r, func(end *comm.Leader, requests []request) (o outcome) {
 		l := &leader{Leader: end, requests: requests}
 		if o.err = l.validate(); o.err == nil {
 			o.result, o.err = work(l)

@@ -93,7 +93,7 @@ func newFile(c caller, call collectives.Name, r request, open func(*leader) (*ha
 		return nil, c.wrap(call.String(), err)
 	}
 	var opened *handle // by this rank, as a leader
-	shared, err := funnel(c, call, r, func(l *leader) (_ *opening, err error) {
+	shared, err := viaLeader(c, call, r, func(l *leader) (_ *opening, err error) {
 		if opened, err = open(l); err != nil {
 			return nil, err
 		}

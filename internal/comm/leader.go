@@ -12,20 +12,20 @@ import (
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
-// A funnel is what the members of a process share during one call of Funnel.
-type funnel[A, R any] struct {
+// A leaderCall is what the members of a process share during one call of ViaLeader.
+type leaderCall[A, R any] struct {
 	memberCount
 	arguments []A
 	result    R
 }
 
-type funnelKey struct {
+type leaderCallKey struct {
 	comm pml.Context
 	tag  int
 	name collectives.Name
 }
 
-// A memberCount counts the members of a process that are inside a call of Funnel.
+// A memberCount counts the members of a process that are inside a call of ViaLeader.
 type memberCount struct {
 	mu      sync.Mutex // the leader holds it while it uses the members' buffers
 	missing int
@@ -43,27 +43,27 @@ func (m *memberCount) isComplete() bool {
 	return m.missing == 0
 }
 
-// Funnel makes a blocking collective whose work is done by one rank of each process, its leader.
+// ViaLeader makes a blocking collective whose work is done by one rank of each process, its leader.
 // Once the members of a process have all arrived, the leader calls lead with their arguments, in
 // the order of their ranks. Each of them then gets the result.
 //
 // A failure or a context may let a member leave while lead runs. So lead may touch the members'
 // buffers only within [Leader.Use].
-func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A, lead func(*Leader, []A) R) (result R, err error) {
+func ViaLeader[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A, lead func(*Leader, []A) R) (result R, err error) {
 	l, members, index := c.layout, c.Size, c.Rank
 	if l.inProcess != nil {
 		members = len(l.inProcess)
 		index, _ = slices.BinarySearch(l.inProcess, c.Rank)
 	}
 	k := c.newCollective(ctx, &collectives.Description{Name: name}, untagged, false)
-	key := funnelKey{c.ID, k.identity.Sequence, name}
-	shared, found := l.funnels.Load(key)
+	key := leaderCallKey{c.ID, k.identity.Sequence, name}
+	shared, found := l.leaderCalls.Load(key)
 	if !found {
-		shared, _ = l.funnels.LoadOrStore(key, sync.OnceValue(func() *funnel[A, R] {
-			return &funnel[A, R]{memberCount: memberCount{missing: members}, arguments: make([]A, members)}
+		shared, _ = l.leaderCalls.LoadOrStore(key, sync.OnceValue(func() *leaderCall[A, R] {
+			return &leaderCall[A, R]{memberCount: memberCount{missing: members}, arguments: make([]A, members)}
 		}))
 	}
-	f := shared.(func() *funnel[A, R])()
+	f := shared.(func() *leaderCall[A, R])()
 	f.arguments[index] = own
 	f.add(1)
 
@@ -83,7 +83,7 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 	err = k.end()
 	if err != nil || index == 0 {
 		f.add(-1)
-		l.funnels.Delete(key)
+		l.leaderCalls.Delete(key)
 	}
 	if err != nil {
 		return result, err
@@ -91,7 +91,7 @@ func Funnel[A, R any](ctx context.Context, c *Comm, name collectives.Name, own A
 	return f.result, nil
 }
 
-// A Leader is the rank that works for its process in a call of Funnel. The processes are numbered
+// A Leader is the rank that works for its process in a call of ViaLeader. The processes are numbered
 // in the order of their leaders' ranks. The first error of a method sticks, and is the call's.
 type Leader struct {
 	k       *collective
