@@ -130,7 +130,7 @@ func TestAPanicEndsThePool(t *testing.T) {
 }
 
 func TestCallersTakeTurns(t *testing.T) {
-	p := startPool(ranks, countPrimes)
+	p := startPool(3, countPrimes)
 	var callers sync.WaitGroup
 	for limit, want := range map[int]int{10: 4, 100: 25, 1000: 168} {
 		callers.Go(func() {
