@@ -38,7 +38,7 @@ func (r *rank) runInstrumented(world *Comm, body func(*Comm) error) error {
 		r.enterFootprint(world)
 	}
 	err := body(world)
-	if in.audit != nil && err == nil && world.Context().Err() == nil {
+	if in.audit != nil && err == nil && world.Context().Err() == nil && world.Failure(world.Rank) == nil {
 		r.failCheck(in.audit.Unfinished())
 	}
 	return err
