@@ -38,7 +38,8 @@
 // All ranks of a communicator must start its collectives in the same order, with lengths that match
 // exactly. To work in place, pass the same slice twice, or the rank's own block of the larger one; any
 // other overlap is [ErrBuffer]. The v-forms, such as [Alltoallv], take a slice for each rank, which
-// [Parts] can cut from one buffer. Every slice form also has a non-blocking form; see [Comm.Ibarrier].
+// [Parts] can cut from one buffer. All but [ExactSum], [Exchange] and the value forms also
+// have a non-blocking form; see [Comm.Ibarrier].
 //
 // A bad argument is an error on the rank that gave it. That rank has then not taken part in the
 // collective, so the others wait until it does or fails. A call that makes a communicator, such as

@@ -12,7 +12,7 @@ var (
 	ErrTag        = fault.ErrTag        // a tag is not between 0 and 2^31-1
 	ErrType       = fault.ErrType       // a type cannot be sent, or does not match the message's
 	ErrCount      = fault.ErrCount      // a slice has the wrong length
-	ErrBuffer     = fault.ErrBuffer     // buffers overlap, other than in place, or Bsend has no room
+	ErrBuffer     = fault.ErrBuffer     // buffers overlap in a way that the call does not allow, or Bsend has no room
 	ErrRequest    = fault.ErrRequest    // a request was used after it gave its result
 	ErrComm       = fault.ErrComm       // a communicator is nil or freed, or its rank has returned
 	ErrArg        = fault.ErrArg        // any other argument, or a parameter, is invalid

@@ -15,7 +15,8 @@ import (
 //
 // Empty parts and a part for [ProcNull] are not delivered. Any other key that is not
 // a rank is [ErrRank]. A rank may send to itself, and parts may share memory. The
-// result is never nil after success, and its parts are in new memory.
+// result is never nil after success, and its parts are in new memory. Go visits a
+// map in random order, so sort its keys where the order changes a result, as in a sum of floats.
 //
 // A rank has a message for each part that it sends or receives, plus a number that
 // grows with the logarithm of Size. No rank returns before all have entered.

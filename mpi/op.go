@@ -101,6 +101,7 @@ func MaxLoc[T Real]() Reduction[Loc[T]] { return Reduction[Loc[T]]{code: kernels
 // NewOp returns an operator that applies combine, which must be associative, in
 // rank order: a always comes from lower ranks than b. It runs inside some rank's
 // collective, Wait or Test, or in the background. A panic in it ends the job.
+// It should return a new value, and not change what a or b refers to.
 func NewOp[T any](combine func(a, b T) T) Op[T] { return newOp(orderedCode, combine) }
 
 // NewCommutativeOp is [NewOp] for a function whose operands may be reordered.

@@ -99,8 +99,8 @@ func WithLayout(hosts, processesPerHost int) Option {
 // # The job's result
 //
 // The job succeeds if some rank has acknowledged each failure, by [Comm.AckFailed] or Shrink. Otherwise
-// its error is the first unacknowledged failure, and [Main] exits with 1. Failures that are themselves
-// ErrProcFailed or ErrRevoked count as the last. A survivor that returns an error is one more failure.
+// its error is the first unacknowledged failure, and [Main] exits with 1. A failure that is itself
+// ErrProcFailed or ErrRevoked is reported only if there is no other. A survivor that returns an error is one more failure.
 // Each rank's failure is logged when it happens, and mpirun-go prints each process's. If the last
 // process dies too, the exit status is that process's.
 //

@@ -10,7 +10,7 @@ import (
 // A Request is an operation in flight. It is a small value that may be copied,
 // and its zero value is complete. Bad arguments to the call that made it
 // surface as its result. Once Wait or Test has returned that, using the request
-// again gives [ErrRequest]. For an [Isend] that was complete at once, that takes the parameter check.
+// again gives [ErrRequest]. If an [Isend] completed at once, only the parameter check detects that.
 //
 // Progress is strong: once a send and its receive have both been started, they
 // complete even if one side is computing.

@@ -14,7 +14,7 @@ import (
 // to the slice and copies none of it. Make a view once and use it again and again. It never changes,
 // so goroutines may share it. The zero View is empty.
 //
-// A view that was made from bad arguments has an [View.Err], which any call that is given it returns.
+// A view that was made from bad arguments holds an error; see [View.Err]. Any call that is given the view returns that error.
 //
 // A message consists of the view's elements in order and has no shape, so its two ends may be different
 // views, or a view and a slice. The element type must hold no pointers, except in [View.Pack] and

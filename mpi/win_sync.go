@@ -26,8 +26,8 @@ func (w *Win[T]) Fence() error {
 // waits. A rank that returns keeps its locks. A hang report names the holder.
 //
 // Under [WithRecovery] a rank that fails loses its locks. If it held one by Lock, the data may be half
-// written. So each other rank's next attempt on that lock gives [ErrProcFailed], and the attempt after
-// that gets the lock. A deferred Unlock that runs during a panic is an ordinary Unlock, and causes no
+// written. Each surviving rank therefore gets [ErrProcFailed] once from that lock, and gets the lock when
+// it calls again. A deferred Unlock that runs during a panic is an ordinary Unlock, and causes no
 // such error.
 func (w *Win[T]) Lock(rank int) error { return w.lock(&exclusiveLock, rank) }
 

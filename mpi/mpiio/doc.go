@@ -23,8 +23,8 @@
 // The classes of package mpi, those of io/fs, io.ErrUnexpectedEOF and a syscall.Errno such as ENOSPC
 // can be tested with errors.Is on every rank.
 //
-// The error of a collective names the rank that caused it, unless that rank is in the process of rank
-// 0. Blocks that overlap in a write, lie outside the array or leave a gap in Save are mpi.ErrArg. Ranks
+// The error of a collective names the rank that caused it if that rank is in another process than
+// rank 0. Otherwise it gives only the cause. Blocks that overlap in a write, lie outside the array or leave a gap in Save are mpi.ErrArg. Ranks
 // that give different names, flags, element types, offsets or extents get mpi.ErrMismatch.
 //
 // # Shared file systems

@@ -56,8 +56,8 @@ type opening struct {
 // SIGTERM, leaves its draft behind. The next Create or [Save] in that directory removes it, once its
 // writer's lock is free. A draft from another host for another name is removed only after a day without
 // a write, because some network file systems do not share locks between hosts. So is any draft on a
-// file system without locks. In a directory of n thousand entries, a process looks for drafts at its
-// first call and then at about every nth.
+// file system without locks. A process looks for drafts on its first call, and then less often in a large
+// directory: on about every fifth call for 5,000 entries.
 func Create(c *mpi.Comm, name string) (*File, error) {
 	return newFile(callerOf(c), collectives.FileCreate, request{commonArgs: commonArgs{Name: name}}, (*leader).create)
 }
