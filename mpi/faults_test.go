@@ -113,7 +113,7 @@ var buildMpirunOnce = sync.OnceValue(func() (err error) {
 	if builtDir, err = os.MkdirTemp("", "mpirun"); err != nil {
 		return err
 	}
-	// Debugging information would take half of the linker's time.
+	// Debugging information only takes the linker time.
 	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", builtDir, "../cmd/mpirun-go").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, out)

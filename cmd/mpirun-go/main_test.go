@@ -30,10 +30,11 @@ func (m withProbe) Run() int {
 	launcher, err := exec.LookPath("mpirun-go")
 	if err == nil {
 		// To stamp a program with its commit, the go command writes to the module cache.
-		err = os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildvcs=false")
+		// Debugging information only takes the linker time.
+		err = os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildvcs=false -ldflags=-w")
 	}
 	if err == nil {
-		build := exec.Command("go", "build", "-ldflags=-w", "-o", filepath.Dir(launcher), "./testdata/probe")
+		build := exec.Command("go", "build", "-o", filepath.Dir(launcher), "./testdata/probe")
 		build.Stderr = os.Stderr
 		err = errors.Join(build.Run(), keepToThisMachine(filepath.Dir(launcher)), os.Setenv("GORACE", "atexit_sleep_ms=0"))
 	}

@@ -22,6 +22,10 @@ var servers = map[string]func(net.Conn){
 
 // race dials one loopback server of each kind named, and counts the attempts.
 func race(ctx context.Context, t *testing.T, headStart time.Duration, kinds ...string) (attempts int32, err error) {
+	return raceWithHook(ctx, t, headStart, func() {}, kinds...)
+}
+
+func raceWithHook(ctx context.Context, t *testing.T, headStart time.Duration, afterFailure func(), kinds ...string) (attempts int32, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var started atomic.Int32
@@ -52,6 +56,7 @@ func race(ctx context.Context, t *testing.T, headStart time.Duration, kinds ...s
 			if !errors.Is(conn.Close(), net.ErrClosed) {
 				t.Error("a failed handshake has left its connection open")
 			}
+			afterFailure()
 			return fmt.Errorf("%s: %w", kind, err)
 		}
 		cancel()
@@ -72,9 +77,9 @@ func TestASilentAddressHasOnlyItsHeadStart(t *testing.T) {
 }
 
 func TestErrorsComeInTheOrderOfTheTargets(t *testing.T) {
-	ctx, cancel := context.WithTimeoutCause(t.Context(), time.Second, errors.New("too late"))
-	defer cancel()
-	_, err := race(ctx, t, 0, "is silent", "hangs up")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	defer cancel(nil)
+	_, err := raceWithHook(ctx, t, 0, func() { cancel(errors.New("too late")) }, "is silent", "hangs up")
 	require.EqualError(t, err, "is silent: too late\nhangs up: EOF")
 }
 

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 const childVariable = "HOSTMEM_TEST_CHILD"
@@ -120,6 +122,7 @@ func TestLimitOnFileSize(t *testing.T) {
 }
 
 func TestLimitOnDescriptors(t *testing.T) {
+	t.Cleanup(pace.Shortage.Quicken())
 	alone(t, func() {
 		pair(t, 1)
 		open := descriptors(t)

@@ -126,8 +126,8 @@ func TestHeartbeatsAreAskedForAndEndWithTheJob(t *testing.T) {
 			links <- link
 		})
 	}()
-	for process, want := range [][]Report{{Finished{}}, {Watch{time.Second, os.Getpid()}, Finished{}, Watch{0, os.Getpid()}}} {
-		member, err := Join(t.Context(), listener.Ticket(process), time.Second, func(error) {})
+	for process, want := range [][]Report{{Finished{}}, {Watch{time.Minute, os.Getpid()}, Finished{}, Watch{0, os.Getpid()}}} {
+		member, err := Join(t.Context(), listener.Ticket(process), time.Minute, func(error) {})
 		require.NoError(t, err)
 		link := <-links
 		defer link.Close()

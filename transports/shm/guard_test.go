@@ -108,6 +108,7 @@ func TestStoppedWriterIsRevoked(t *testing.T) {
 }
 
 func TestRevokedWriterStaysRevokedAfterClose(t *testing.T) {
+	t.Parallel()
 	p, c, address := commanded(t, "commanded", brief)
 	dst := c.claimed(t, p, address)
 	c.stop(t)

@@ -3,6 +3,7 @@ package verbs
 import (
 	"net/netip"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -124,19 +125,20 @@ func TestProbesFindAFabricThatPassesNothing(t *testing.T) {
 		"a smaller MTU": {func(_, _ [16]byte, size int) bool { return size > 1024 }, []int{0, 1, 2, 3}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			f := newFabric(t, nil)
-			f.Drops = c.drops
-			job, peers := openJob(t, f.rig, 4, func(p *process) { p.config.Timeout = 6 * time.Second })
-			var failed []int
-			for i, err := range probeAll(t, job, peers) {
-				if err != nil {
-					failed = append(failed, i)
-					require.ErrorContains(t, err, "verbs rxe0:1: ")
+			synctest.Test(t, func(t *testing.T) {
+				f := newFabric(t, nil)
+				f.Drops = c.drops
+				job, peers := openJob(t, f.rig, 4, func(p *process) { p.config.Timeout = 6 * time.Second })
+				var failed []int
+				for i, err := range probeAll(t, job, peers) {
+					if err != nil {
+						failed = append(failed, i)
+						require.ErrorContains(t, err, "verbs rxe0:1: ")
+					}
+					require.Empty(t, job[i].lost, "the runtime has not used the endpoint")
 				}
-				require.Empty(t, job[i].lost, "the runtime has not used the endpoint")
-			}
-			require.Equal(t, c.failed, failed)
+				require.Equal(t, c.failed, failed)
+			})
 		})
 	}
 }
