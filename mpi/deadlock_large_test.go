@@ -21,7 +21,7 @@ func TestLargeDeadlockFitsOnAScreen(t *testing.T) {
 	}{
 		"ring": {
 			func(c *mpi.Comm) error { return mpi.Ssend(c, int32s(1), (c.Rank()+1)%ranks, 0) },
-			says("a cycle of ranks 0-99999", "ranks 0-99998: Ssend of 4 bytes to own rank+1", "rank 99999: Ssend of 4 bytes to rank 0"),
+			says("a cycle of ranks 0-99999", "ranks 0-99998: Ssend of 4 bytes to the next rank", "rank 99999: Ssend of 4 bytes to rank 0"),
 		},
 		"barrier": {
 			func(c *mpi.Comm) error {

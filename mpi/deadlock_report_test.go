@@ -184,10 +184,10 @@ var reports = map[string]struct {
 		helpers.Go(func() { _, _ = mpi.Recv(c, int32s(1), left, 2) })  // B
 		return nil
 	}, `rank 0 waits for rank 1, which waits for rank 2, which waits for rank 3, which waits for rank 0: a cycle
-  ranks 0-2: Recv from own rank+1 with tag 1 on the world, at A
+  ranks 0-2: Recv from the next rank with tag 1 on the world, at A
   rank 3: Recv from rank 0 with tag 1 on the world, at A
   rank 0: Recv from rank 3 with tag 2 on the world, at B
-  ranks 1-3: Recv from own rank-1 with tag 2 on the world, at B`},
+  ranks 1-3: Recv from the previous rank with tag 2 on the world, at B`},
 
 	"the job's context is no way out": {func(c *mpi.Comm) error {
 		return errorOf(mpi.Recv(c.WithContext(c.Context()), int32s(1), c.Rank(), 0)) // A

@@ -105,7 +105,7 @@ func atDepth(depth int, f func() error) error {
 
 const (
 	ringReport = `rank 0 waits for rank 1, which waits for rank 2, which waits for rank 3, which waits for rank 0: a cycle
-  ranks 0-2: Recv from own rank+1 with tag 0 on the world, at ring
+  ranks 0-2: Recv from the next rank with tag 0 on the world, at ring
   rank 3: Recv from rank 0 with tag 0 on the world, at ring`
 	elsewhereReport = `rank 1 waits in Barrier for rank 0, which is blocked outside the library
   ranks 1-3: Barrier, collective 1 on the world, at barrier
@@ -142,7 +142,7 @@ var hangs = map[string]struct {
 			}
 		}()
 		return receiveFromRight(c)
-	}), "  ranks 0-2: Recv from own rank+1 with tag 0 on the world, at ring"},
+	}), "  ranks 0-2: Recv from the next rank with tag 0 on the world, at ring"},
 	"in a select on Done": {always(func(c *mpi.Comm) error {
 		r := mpi.Irecv(c, int32s(1), (c.Rank()+1)%c.Size(), 0)
 		select { // select
@@ -225,7 +225,7 @@ func TestAHangIsLoggedAndGoesWithTheContextsError(t *testing.T) {
 				require.Len(t, logged, 1)
 				report, advice, _ := strings.Cut(logged[0], "\nNothing has moved")
 				require.Regexp(t, `^suspected deadlock: `, report)
-				require.Regexp(t, `\nTo make a hang fatal, .* deadlock to abort.*$`, advice)
+				require.Regexp(t, `\nTo make a hang fatal, .* deadlock=abort.*$`, advice)
 				for part := range strings.SplitSeq(hang.text, "?") {
 					require.Contains(t, markSites(t, report), part)
 				}

@@ -23,7 +23,7 @@ func launchDebugging(t *testing.T) {
 			s := begin(t, "MPIGO_DEADLOCK=abort MPIGO_TRACE=trace.json "+launcher+` "$(command -v probe)" cycle`)
 			s.end(1)
 			require.Equal(t, 1, strings.Count(s.stderr.String(), "deadlock: rank 0 waits for rank 1"), &s.stderr)
-			require.Contains(t, s.stderr.String(), "ranks 0-4: Recv from own rank+1 with tag 7")
+			require.Contains(t, s.stderr.String(), "ranks 0-4: Recv from the next rank with tag 7")
 
 			data, err := os.ReadFile(filepath.Join(s.Dir, "trace.json"))
 			require.NoError(t, err)

@@ -91,10 +91,18 @@ func withAbsolutePeers(p actors.Parked) string {
 
 func withRelativePeers(p actors.Parked) string {
 	return describe(p, func(peer int) string {
-		if peer == p.Rank {
+		switch distance := peer - p.Rank; {
+		case distance == 0:
 			return "itself"
+		case distance == 1:
+			return "the next rank"
+		case distance == -1:
+			return "the previous rank"
+		case distance > 0:
+			return fmt.Sprintf("the rank %d higher", distance)
+		default:
+			return fmt.Sprintf("the rank %d lower", -distance)
 		}
-		return fmt.Sprintf("own rank%+d", peer-p.Rank)
 	})
 }
 

@@ -17,8 +17,8 @@ type suspicion struct {
 }
 
 const remedy = "Nothing has moved for a few seconds. The job goes on, as a timer or another goroutine may yet release these ranks.\n" +
-	"To make a hang fatal, give the job a time limit, such as mpirun-go --timeout. Setting the parameter deadlock to abort " +
-	"is enough only if all its goroutines wait in the library, under no context of their own."
+	"To make a hang fatal, give the job a time limit, such as mpirun-go --timeout. The parameter deadlock=abort ends some hangs too: " +
+	"those in which every goroutine waits in an MPI call that has no context from WithContext."
 
 // maxLogged is how many recent states a suspicionLog remembers, so as not to repeat them.
 const maxLogged = 1024
