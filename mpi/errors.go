@@ -21,7 +21,7 @@ var (
 	ErrMismatch   = fault.ErrMismatch   // ranks disagree about a collective, or a message was never received
 	ErrRevoked    = fault.ErrRevoked    // a member has called Revoke, or a collective was cancelled or has failed
 	ErrDeadlock   = fault.ErrDeadlock   // ends a job that cannot go on
-	ErrProcFailed = fault.ErrProcFailed // under WithRecovery, the call needs a rank that has failed
+	ErrProcFailed = fault.ErrProcFailed // under WithRecovery, the call needs a rank that has failed; from Join, a process was lost
 )
 
 // A RankError is the failure of one rank: the error that its body returned, a

@@ -68,6 +68,9 @@ func simulate(ctx context.Context, s runtime.Simulation, body func(world *Comm) 
 // [WithRendezvous] or its variables describe, or else runs MPIGO_NP ranks,
 // or one. It takes parameters from the environment, as MPIGO_<NAME>.
 //
+// If the job ends because another process has died or can no longer be reached, the error is
+// [ErrProcFailed]. After a rendezvous, the processes may then call Join again.
+//
 // A process that a launcher has started can join its job only once.
 func Join(ctx context.Context, body func(world *Comm) error, opts ...Option) error {
 	runtime.RestoreEnvironment()
@@ -79,7 +82,7 @@ func Join(ctx context.Context, body func(world *Comm) error, opts ...Option) err
 	if ctx == nil {
 		return invalid
 	}
-	return public(runtime.Join(ctx, o.Config, invalid, engineBody(body)))
+	return public(fault.ClassifyLoss(runtime.Join(ctx, o.Config, invalid, engineBody(body))))
 }
 
 // Main is [Join] for a main function. It returns if the job succeeds. Otherwise

@@ -36,6 +36,23 @@ func (e *Lost) Error() string { return e.Err.Error() }
 // Unwrap returns the description.
 func (e *Lost) Unwrap() error { return e.Err }
 
+// ClassifyLoss adds the class ErrProcFailed to a job's cause, if that is the loss of a process. A Lost
+// does not have the class itself, because within a job that marks what only follows from a failure.
+func ClassifyLoss(cause error) error {
+	if _, lost := errors.AsType[*Lost](cause); !lost {
+		return cause
+	}
+	if rank, ok := cause.(*Rank); ok { //nolint:errorlint // unwrapping would drop the text around it
+		return &Rank{rank.Rank, procFailed{rank.Err}}
+	}
+	return procFailed{cause}
+}
+
+// procFailed is an error with that class added, and the same text.
+type procFailed struct{ error }
+
+func (e procFailed) Unwrap() []error { return []error{e.error, ErrProcFailed} }
+
 // ExitStatus returns the status, never 0, of a job that has ended with cause.
 func ExitStatus(cause error) int {
 	if abort, ok := errors.AsType[*Abort](cause); ok {

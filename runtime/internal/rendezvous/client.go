@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/liveness"
 )
 
@@ -78,7 +79,7 @@ func (c *Client) Fence(ctx context.Context) error {
 	reply, err := c.await(ctx, func(ctx context.Context) (message, error) {
 		reply, err := c.link.call(ctx, message{Kind: fence, Records: c.puts})
 		if err != nil && ctx.Err() == nil {
-			err = fmt.Errorf("lost process 0: %w", err)
+			err = &fault.Lost{Process: 0, Err: fmt.Errorf("lost process 0: %w", err)}
 		}
 		return reply, err
 	})

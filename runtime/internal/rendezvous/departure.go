@@ -40,7 +40,7 @@ func (s *session) lose(m *member, reason error) {
 	switch {
 	case s.ended:
 	case s.started && s.members[m.process] == m:
-		s.end(message{Kind: end, Reason: fmt.Sprintf("lost %v: %v", m, reason)}, m)
+		s.end(message{Kind: end, Reason: fmt.Sprintf("lost %v: %v", m, reason), Lost: true}, m)
 	default:
 		s.remove(m)
 	}

@@ -49,6 +49,7 @@ type message struct {
 
 	Reason  string `json:",omitzero"` // leave and end
 	Invalid bool   `json:",omitzero"` // leave and end: the reason is an ErrArg
+	Lost    bool   `json:",omitzero"` // end: the reason is the loss of a process
 	Expired bool   `json:",omitzero"` // leave: the process has waited as long as it may
 }
 
@@ -68,6 +69,9 @@ func (m message) encode() []byte {
 func (m message) err() error {
 	if m.Invalid {
 		return fault.Classify(m.Reason, fault.ErrArg)
+	}
+	if m.Lost {
+		return fault.Classify(m.Reason, fault.ErrProcFailed)
 	}
 	return errors.New(m.Reason)
 }

@@ -108,7 +108,7 @@ func TestLossAfterTheStartFreesTheAddress(t *testing.T) {
 	s.stopListening = func() { toldBefore = zero.last.Kind }
 	s.lose(one.member, io.EOF)
 	require.Equal(t, start, toldBefore)
-	require.Equal(t, message{Kind: end, Reason: "lost process 1 on b: EOF"}, zero.last)
+	require.Equal(t, message{Kind: end, Reason: "lost process 1 on b: EOF", Lost: true}, zero.last)
 	require.True(t, restarted.hungUp)
 	require.Zero(t, restarted.last)
 }
