@@ -37,6 +37,8 @@ type Rank struct {
 	pid    *actor.PID
 	fault  *rankFault // nil unless a simulation is to kill the rank
 	ending *ending    // nil unless the job outlives its ranks
+
+	watches []*revocationWatch // the token guards them
 }
 
 // A Client is the layer that keeps a rank's communicators, in a job that outlives its ranks.
@@ -134,6 +136,7 @@ func (r *Rank) handle(message any) {
 		r.nodes.failBlocked()
 		r.Windows.revoke(m.id, m.cause)
 		r.relayRevocation(m.id)
+		r.tellWatches(m.id, m.cause)
 	case ft.Update:
 		r.learn(m)
 	case abortRank:

@@ -73,6 +73,7 @@ func (c *Comm) Hostname() string {
 // Context returns a context that ends when the job fails or finishes, or when
 // one given to [Comm.WithContext] ends. A long computation can watch it.
 // Under [WithRecovery] it also ends when a goroutine of [Comm.Go] fails the rank.
+// A revocation does not end it, so that a program can recover; see [Comm.UntilRevoked].
 func (c *Comm) Context() context.Context {
 	switch {
 	case !c.exists():
@@ -95,7 +96,7 @@ func (c *Comm) Context() context.Context {
 // that without the timeout. If a deadline has ended the collective, the others' ErrRevoked is also
 // context.DeadlineExceeded. It is never context.Canceled, which always means the caller's own
 // cancellation. A call that meets a revocation after its own deadline returns context.DeadlineExceeded
-// alone. A revocation does not end [Comm.Context].
+// alone. A revocation does not end [Comm.Context]; see [Comm.UntilRevoked].
 func (c *Comm) WithContext(ctx context.Context) *Comm {
 	if !c.exists() || ctx == nil {
 		return c

@@ -1,9 +1,11 @@
 package mpi
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
+	"github.com/mpigo/mpigo/internal/contexts"
 	"github.com/mpigo/mpigo/internal/fault"
 )
 
@@ -44,13 +46,27 @@ func (c *Comm) Failure(rank int) error {
 
 // Revoke makes every unmatched and every later call on c return [ErrRevoked], on
 // all ranks, except Agree, Shrink and Free. It is not a collective: one rank calls
-// it to bring the others out of their calls.
+// it to bring the others out of their calls. [Comm.UntilRevoked] tells those that compute.
 func (c *Comm) Revoke() error {
 	if err := c.intact(); err != nil {
 		return c.wrap("Revoke", err)
 	}
 	c.comm.Revoke(fmt.Errorf("%w by rank %d", ErrRevoked, c.comm.Rank))
 	return nil
+}
+
+// UntilRevoked returns a context that ends when c is revoked, when [Comm.Context] ends, or when
+// cancel is called. A rank that computes makes no call that could return [ErrRevoked], so
+// it watches this context instead. Call cancel when the computation is over, and before Free.
+//
+// After a revocation the context's error is context.Canceled, and context.Cause gives the ErrRevoked.
+// Do not give the context to Agree or Shrink, which are meant to go on after a revocation.
+func (c *Comm) UntilRevoked() (ctx context.Context, cancel context.CancelFunc) {
+	if !c.exists() {
+		return context.WithCancel(c.Context())
+	}
+	ctx, cancel = c.comm.UntilRevoked()
+	return contexts.Join(ctx, c.Context()), cancel
 }
 
 // Shrink returns a communicator of the ranks of c that have neither failed nor

@@ -31,17 +31,20 @@ func main() {
 func run(ctx context.Context, out io.Writer) (err error) {
 	p := startPool(ranks, countPrimes)
 	defer func() { err = errors.Join(err, p.close()) }()
-	for _, t := range []task{
-		{Input: 1000, Timeout: time.Minute},
-		{Input: math.MaxInt32, Timeout: 20 * time.Millisecond},
-		{Input: 10_000, Timeout: time.Minute},
+	for _, t := range []struct {
+		limit   int
+		timeout time.Duration
+	}{
+		{limit: 1000, timeout: time.Minute},
+		{limit: math.MaxInt32, timeout: 20 * time.Millisecond},
+		{limit: 10_000, timeout: time.Minute},
 	} {
-		count, err := p.do(ctx, t.Input, t.Timeout)
+		count, err := p.do(ctx, t.limit, t.timeout)
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
-			_, err = fmt.Fprintf(out, "below %d: timed out\n", t.Input)
+			_, err = fmt.Fprintf(out, "below %d: timed out\n", t.limit)
 		case err == nil:
-			_, err = fmt.Fprintf(out, "below %d: %d primes\n", t.Input, count)
+			_, err = fmt.Fprintf(out, "below %d: %d primes\n", t.limit, count)
 		}
 		if err != nil {
 			return err

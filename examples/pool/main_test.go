@@ -115,18 +115,19 @@ func TestATimeoutOnEveryTransport(t *testing.T) {
 func TestAnErrorFailsOnlyItsRequest(t *testing.T) {
 	p := startPool(ranks, troubled)
 	_, err := p.do(t.Context(), rankGivesUp, time.Minute)
-	require.ErrorIs(t, err, mpi.ErrRevoked)
+	require.EqualError(t, err, "rank 3: bad input")
 	requireRightAnswer(t, p)
 	require.NoError(t, p.close())
 	_, err = p.do(t.Context(), 100, time.Minute)
 	require.ErrorIs(t, err, errClosed)
 }
 
-func TestAPanicEndsThePool(t *testing.T) {
+func TestAPanicFailsOnlyItsRequest(t *testing.T) {
 	p := startPool(ranks, troubled)
 	_, err := p.do(t.Context(), rankPanics, time.Minute)
-	require.Error(t, err)
-	require.ErrorContains(t, p.close(), "bug")
+	require.EqualError(t, err, "rank 3: panic: bug")
+	requireRightAnswer(t, p)
+	require.NoError(t, p.close())
 }
 
 func TestCallersTakeTurns(t *testing.T) {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/mpigo/mpigo/mpi"
 )
 
 // A workFunc computes the answer to one request. Every rank calls it, and the result of rank 0 counts.
+// A long computation must watch c.Context(), which ends when the request is given up.
 type workFunc func(c *mpi.Comm, input int) (int, error)
 
 // A pool is a job whose ranks stay alive and serve requests, one at a time.
@@ -20,19 +22,17 @@ type pool struct {
 	err      error         // the job's result, set before ended is closed
 }
 
-// A task is the part of a request that rank 0 broadcasts. Its timeout is a
-// duration and not a deadline, because the clocks of two hosts may differ.
+// A task is the part of a request that rank 0 broadcasts.
 type task struct {
-	Input   int
-	Timeout time.Duration
-	Stop    bool
+	Input int
+	Stop  bool
 }
 
 // A request is a task together with what only rank 0 needs.
 type request struct {
 	task
-	ctx   context.Context
-	reply chan result // has room for the result, in case the caller has left
+	ctx   context.Context // ends when the caller hangs up or times out
+	reply chan result     // has room for the result, in case the caller has left
 }
 
 type result struct {
@@ -66,7 +66,10 @@ func (p *pool) do(ctx context.Context, input int, timeout time.Duration) (int, e
 		case requests <- request{task{Input: input}, ctx, reply}:
 			requests = nil
 		case r := <-reply:
-			return r.answer, r.err
+			if r.err != nil {
+				return 0, cmp.Or(ctx.Err(), r.err)
+			}
+			return r.answer, nil
 		case <-ctx.Done():
 			return 0, ctx.Err()
 		case <-p.ended:
@@ -92,8 +95,6 @@ func (p *pool) serve(world *mpi.Comm) error {
 		if world.Rank() == 0 {
 			select {
 			case r = <-p.requests:
-				deadline, _ := r.ctx.Deadline()
-				r.Timeout = time.Until(deadline)
 			case <-world.Context().Done(): // another rank has failed
 			}
 		}
@@ -113,14 +114,28 @@ func (p *pool) handle(world *mpi.Comm, r request) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, r.Timeout)
-	defer cancel()
-	answer, failure := p.work(c.WithContext(ctx), r.Input)
-	if failure != nil {
-		err = c.Revoke() // releases the ranks that wait for this one
-	}
-	if world.Rank() == 0 {
-		r.reply <- result{answer, failure}
+	stop := context.AfterFunc(r.ctx, func() { _ = c.Revoke() }) // it fails only if the request is over
+	answer, failure := p.compute(r.ctx, c, r.Input)
+	outcomes, err := mpi.GatherValue(world, outcomeOf(failure), 0)
+	stop()
+	if err == nil && world.Rank() == 0 {
+		r.reply <- result{answer, firstCause(failure, outcomes)}
 	}
 	return cmp.Or(err, c.Free())
+}
+
+// compute runs the rank's share of a request. If that fails it revokes c,
+// which ends both the calls and the computations of all ranks.
+func (p *pool) compute(caller context.Context, c *mpi.Comm, input int) (answer int, err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("panic: %v", reason)
+		}
+		if err != nil {
+			_ = c.Revoke() // it fails only if the job is over
+		}
+	}()
+	ctx, cancel := c.WithContext(caller).UntilRevoked()
+	defer cancel()
+	return p.work(c.WithContext(ctx), input)
 }

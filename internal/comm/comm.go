@@ -138,6 +138,20 @@ func (c *Comm) WorldRank() int { return c.owner.World() }
 // Context returns the context that ends with the job.
 func (c *Comm) Context() context.Context { return c.owner.Context() }
 
+// UntilRevoked returns a context that ends only with c's revocation, which is its cause, or with cancel.
+func (c *Comm) UntilRevoked() (ctx context.Context, cancel context.CancelFunc) {
+	ctx, end := context.WithCancelCause(context.Background())
+	if err := c.CheckCaller(); err != nil {
+		end(err)
+		return ctx, func() {}
+	}
+	stop := c.owner.WatchRevocation(c.Group, end)
+	return ctx, func() {
+		end(nil)
+		stop()
+	}
+}
+
 // until returns a context that ends with ctx, or with the job.
 func (c *Comm) until(ctx context.Context) context.Context {
 	if ctx == nil {
