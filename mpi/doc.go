@@ -60,6 +60,9 @@
 // Any goroutine may make any call at any time. Misuse never panics: it returns an error that wraps one
 // of the Err variables.
 //
+// All ranks must start the collectives of a communicator in the same order. Goroutines that make
+// collectives at the same time therefore each need their own communicator, from [Comm.Dup].
+//
 // An error names the call, the rank and the caller's line. For a request, the call is the one that took
 // its result, as in "WaitAll for Irecv on rank 1". A nil communicator or a [Group] belongs to no rank,
 // so its errors name only the call and the line. Reports and traces number ranks as in the world. They
@@ -93,8 +96,13 @@
 //
 //   - with [ErrBuffer] for a call on memory that a pending receive or collective will write, and for a
 //     send buffer that is changed before its request is waited for;
+//   - with [ErrBuffer] if two ranks of a process pass the same memory, such as a package variable, to
+//     [NewWin], or to one collective in which either of them receives into it;
+//   - with [ErrMismatch] for a collective that starts while another goroutine of the rank is in a
+//     blocking collective on the same communicator, which a simulation refuses even without check;
 //   - with [ErrRequest] for a request that is never waited for, even after Cancel or Done;
-//   - with [ErrMismatch] for a message that is never received, unless a rank has failed.
+//   - with [ErrMismatch] for a message that is never received, unless a rank has failed. The error has
+//     the line of the send if the sender's process reports it.
 //
 // With check, an error that a call returns for misuse is also logged, in case the program ignores it. A
 // process logs 4 such errors for one line, and 32 in all.

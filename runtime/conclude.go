@@ -17,7 +17,7 @@ func (p *process) conclude() {
 		err = p.unacknowledged()
 	}
 	if err == nil && p.Job.Context().Err() == nil {
-		err = p.receipts.settle()
+		err = p.receipts.settle(&p.Sends)
 	}
 	if err != nil {
 		p.Job.Fail(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/mpigo/mpigo/actors"
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
+	"github.com/mpigo/mpigo/internal/check"
 	"github.com/mpigo/mpigo/internal/control"
 	"github.com/mpigo/mpigo/internal/fault"
 )
@@ -32,9 +33,9 @@ type receipts struct {
 	replies  *control.Queue[[]pml.Context]
 }
 
-func newReceipts(job actors.Inspector, check bool) *receipts {
+func newReceipts(job actors.Inspector, checks bool) *receipts {
 	r := &receipts{
-		job: job, check: check, searches: job.Simulation != nil && job.Simulation.Searches(),
+		job: job, check: checks, searches: job.Simulation != nil && job.Simulation.Searches(),
 		answers: control.NewQueue[[]pml.Unreceived](job.Control, control.Receipt),
 		replies: control.NewQueue[[]pml.Context](job.Control, control.LeftoverReply),
 	}
@@ -67,7 +68,7 @@ func (r *receipts) reply(to int, comms []pml.Context) {
 
 // settle follows the end of the process's ranks, and returns an error for a message to or from
 // it that should have been received. It gives up if the job fails.
-func (r *receipts) settle() error {
+func (r *receipts) settle(sends *check.Sends) error {
 	dropped := r.own()
 	r.queries = control.NewChannel(r.job.Control, control.LeftoverQuery, r.reply)
 	peers := r.job.Control.SentEager()
@@ -85,7 +86,7 @@ func (r *receipts) settle() error {
 	dropped = r.unexplained(dropped)
 	leftovers := slices.DeleteFunc(slices.Clone(dropped), isMessage)
 	messages := slices.DeleteFunc(dropped, func(u pml.Unreceived) bool { return u.Comm.IsCollective() })
-	return cmp.Or(r.judgeLeftovers(leftovers), judgeMessages(messages))
+	return cmp.Or(r.judgeLeftovers(leftovers), judgeMessages(messages, sends))
 }
 
 // isMessage reports whether u is one between two ranks, and not the leftover of a collective.
@@ -115,11 +116,15 @@ func (r *receipts) unexplained(dropped []pml.Unreceived) []pml.Unreceived {
 }
 
 // judgeMessages returns an error for the first of the dropped messages between two ranks.
-func judgeMessages(dropped []pml.Unreceived) error {
+func judgeMessages(dropped []pml.Unreceived, sends *check.Sends) error {
 	if len(dropped) == 0 {
 		return nil
 	}
-	text := fmt.Sprint("check: a message was never received: ", dropped[0])
+	u := dropped[0]
+	text := fmt.Sprint("check: a message was never received: ", u)
+	if site := sends.Site(check.Envelope{Comm: uint64(u.Comm), Source: u.Source, Dest: u.Dest, Tag: u.Tag}); site.File != "" {
+		text += fmt.Sprint(", at ", site)
+	}
 	if len(dropped) > 1 {
 		text += fmt.Sprintf(", and at least %d more", len(dropped)-1)
 	}

@@ -35,6 +35,7 @@ type Claim struct {
 	reads   []typemap.Buffer // that must not change
 	hash    uint64           // of those
 	writes  []typemap.Buffer
+	leave   func() // takes it out of a Sharing, or is nil
 }
 
 // Site returns the line of the call.
@@ -145,8 +146,11 @@ func (a *Audit) Release(c *Claim) {
 	if c.view != nil {
 		a.views.Remove(c.view)
 	}
+	if c.leave != nil {
+		c.leave()
+	}
 	c.changed = c.changed || c.request != nil && c.reads != nil && hashOf(c.reads) != c.hash
-	c.reads, c.writes, c.view = nil, nil, nil
+	c.reads, c.writes, c.view, c.leave = nil, nil, nil, nil
 }
 
 // Settle is Release for a call whose result is being taken. It says whether what

@@ -47,6 +47,13 @@ func (v *voter) Purpose() pml.Purpose { return v.purpose }
 // vote takes part in the communicator's next agreement. Neither a revocation nor a
 // failure stops that, and the vote stands even if ctx ends first.
 func (c *Comm) vote(ctx context.Context, call string, vote *agree.Tally) (*voter, error) {
+	if c.owner.checksOrder() {
+		s := sequence{comm: c, agreements: true}
+		if err := s.enter(call, true); err != nil {
+			return nil, err
+		}
+		defer s.exit()
+	}
 	r, instance := c.owner, c.nextAgreement(vote)
 	v := &voter{purpose: pml.Purpose{
 		Call: call, Comm: c.ID, Members: c.Members, Context: ctx, Collective: pml.Collective{Sequence: -instance.Sequence},

@@ -11,6 +11,7 @@ import (
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/memory"
+	"github.com/mpigo/mpigo/internal/race"
 )
 
 // A collective is one rank's part in one: the call that runs the algorithm, and the
@@ -33,6 +34,9 @@ type collective struct {
 
 // Collective makes a blocking collective on slices.
 func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
+	if race.Enabled {
+		c.showWrites(a)
+	}
 	if c.owner.instruments != nil {
 		return c.instrumentedCollective(ctx, a)
 	}
@@ -46,12 +50,23 @@ func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 
 // Steps makes a blocking collective that consists of whatever algorithms steps runs.
 func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func(*collectives.Call)) error {
-	return c.steps(ctx, d, false, steps)
+	return c.steps(ctx, d, false, nil, steps)
 }
 
-func (c *Comm) steps(ctx context.Context, d *collectives.Description, small bool, steps func(*collectives.Call)) error {
+// steps is Steps for a call whose buffers o may have claimed.
+func (c *Comm) steps(ctx context.Context, d *collectives.Description, small bool, o *observation, steps func(*collectives.Call)) error {
+	if c.owner.checksOrder() {
+		s := sequence{comm: c}
+		if err := s.enter(d.Name.String(), true); err != nil {
+			return err
+		}
+		defer s.exit()
+	}
 	k, returned := c.newCollective(ctx, d, untagged, small), false
 	defer k.unwindUnless(&returned)
+	if o != nil {
+		k.compareBuffers(o)
+	}
 	k.call.Enter()
 	steps(&k.call)
 	returned = true

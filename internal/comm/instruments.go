@@ -22,6 +22,7 @@ type instruments struct {
 	log        *trace.Rank        // or nil
 	simulation *actors.Simulation // or nil
 	clockReads atomic.Int64       // in a simulation, since the last call of another kind
+	blocking   blockingCalls
 }
 
 func (r *rank) runInstrumented(world *Comm, body func(*Comm) error) error {
@@ -141,6 +142,10 @@ func (c *Comm) instrumentedSend(ctx context.Context, s *Send) (Request, error) {
 	}
 	if s.Dest != ProcNull {
 		s.observation.message = c.traceMessage(s.Dest, s.Tag, s.Data().Size(), true)
+		if claim := s.observation.claim; claim != nil {
+			e := check.Envelope{Comm: uint64(c.ID), Source: c.WorldRank(), Dest: c.Members.World(s.Dest), Tag: s.Tag}
+			c.owner.process.Sends.Add(e, claim.Site())
+		}
 	}
 	return c.Send(ctx, s)
 }
@@ -186,8 +191,9 @@ func buffersOf(whole []byte, parts [][]byte, edges []collectives.Edge) []typemap
 	return buffers
 }
 
-func (c *Comm) observeCollective(a *collectives.Arguments) (*observation, error) {
-	reads, writes := buffersOf(a.Send, a.SendParts, a.Out), buffersOf(a.Recv, a.RecvParts, a.In)
+// collectiveBuffers lists what the rank's part in a collective reads, and what it writes.
+func (c *Comm) collectiveBuffers(a *collectives.Arguments) (reads, writes []typemap.Buffer) {
+	reads, writes = buffersOf(a.Send, a.SendParts, a.Out), buffersOf(a.Recv, a.RecvParts, a.In)
 	switch isRoot := c.Rank == a.Root; a.Pattern {
 	case collectives.Bcast:
 		if isRoot {
@@ -202,6 +208,11 @@ func (c *Comm) observeCollective(a *collectives.Arguments) (*observation, error)
 			reads = nil
 		}
 	}
+	return reads, writes
+}
+
+func (c *Comm) observeCollective(a *collectives.Arguments) (*observation, error) {
+	reads, writes := c.collectiveBuffers(a)
 	return c.owner.observe(a.Name.String(), reads, writes)
 }
 
@@ -212,7 +223,7 @@ func (c *Comm) instrumentedCollective(ctx context.Context, a *collectives.Argume
 		return err
 	}
 	defer c.owner.release(o)
-	return c.steps(ctx, &a.Description, isSmall(a), func(call *collectives.Call) { call.Run(a) })
+	return c.steps(ctx, &a.Description, isSmall(a), o, func(call *collectives.Call) { call.Run(a) })
 }
 
 // expectWait marks an operation whose request the user is about to get.

@@ -55,6 +55,13 @@ func ViaLeader[A, R any](ctx context.Context, c *Comm, name collectives.Name, ow
 		members = len(l.inProcess)
 		index, _ = slices.BinarySearch(l.inProcess, c.Rank)
 	}
+	if c.owner.checksOrder() {
+		s := sequence{comm: c}
+		if err := s.enter(name.String(), true); err != nil {
+			return result, err
+		}
+		defer s.exit()
+	}
 	k := c.newCollective(ctx, &collectives.Description{Name: name}, untagged, false)
 	key := leaderCallKey{c.ID, k.identity.Sequence, name}
 	shared, found := l.leaderCalls.Load(key)

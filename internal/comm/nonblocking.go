@@ -10,6 +10,7 @@ import (
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/race"
 )
 
 // A task is the part of an operation that runs a non-blocking collective. It stays with the
@@ -26,12 +27,18 @@ type task struct {
 
 // Start starts a non-blocking collective, and takes its steps up to the first that would wait.
 func (c *Comm) Start(ctx context.Context, a *collectives.Arguments) Request {
+	if race.Enabled {
+		c.showWrites(a)
+	}
 	r, d := c.owner, &a.Description
 	var o *observation
 	var err error
 	if r.instruments != nil {
 		defer c.Span(d.Name.String()).End()
 		o, err = c.observeCollective(a)
+		if err == nil && r.checksOrder() {
+			err = sequence{comm: c}.enter(d.Name.String(), false)
+		}
 	}
 	r.Lock()
 	op := r.newOperation()
@@ -52,6 +59,9 @@ func (c *Comm) Start(ctx context.Context, a *collectives.Arguments) Request {
 	}
 	req := r.request(op)
 	t.collective = c.newCollective(ctx, d, t.identity.Sequence, isSmall(a))
+	if o != nil {
+		t.collective.compareBuffers(o)
+	}
 	t.run(func(call *collectives.Call) { call.Start(a) })
 	return req
 }

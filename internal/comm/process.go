@@ -28,11 +28,14 @@ type Process struct {
 
 	Agreements *agree.Machine   // only the job actor may call it
 	Misuses    *check.MisuseLog // nil without the parameter check
+	Sends      check.Sends      // empty without the parameter check
 	Recorder   *trace.Recorder  // nil without the parameters trace and stats
 	// Describe says what every rank of the job is doing.
 	Describe func(context.Context) (string, error)
 
 	operations, waitSets, collectives sync.Pool
+
+	sharing check.Sharing
 
 	cleanups sync.Map // its keys are *func()
 }

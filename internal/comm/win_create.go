@@ -30,6 +30,9 @@ func (c *Comm) NewWin(ctx context.Context, name collectives.Name, element *datat
 	made, err := ViaLeader(ctx, c, name, own, func(leader *Leader, offers []Offer) *windowBuilder {
 		b := &windowBuilder{Leader: leader, window: c.owner.router.OneSided.NewWindow(child.ID, child.Members, element)}
 		b.window.Defer(c.AddDependent(child.Group))
+		if c.owner.process.Check {
+			leader.compareOffers(offers)
+		}
 		b.build(offers, name == collectives.AllocWin)
 		if c.owner.simulation() != nil {
 			b.lengths = b.window.Lengths()

@@ -10,3 +10,6 @@ func Release() {}
 
 // Acquire costs nothing without the detector.
 func Acquire() {}
+
+// Write costs nothing without the detector.
+func Write([]byte) {}

@@ -2,7 +2,11 @@
 
 package race
 
-import "sync/atomic"
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+)
 
 // Enabled says whether the detector is.
 const Enabled = true
@@ -14,3 +18,6 @@ func Release() { clock.Add(1) }
 
 // Acquire follows a read of what another process has written.
 func Acquire() { clock.Load() }
+
+// Write counts as a write of b by the caller, and changes nothing.
+func Write(b []byte) { runtime.RaceWriteRange(unsafe.Pointer(unsafe.SliceData(b)), len(b)) }
