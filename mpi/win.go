@@ -58,7 +58,7 @@ import (
 type Win[T any] winHandle
 
 // NewWin returns a window in which the caller's part is buf. The lengths may differ from rank to
-// rank. T must hold no pointers. It is a collective.
+// rank. T must hold no pointers, and the parts of two ranks must not overlap. It is a collective.
 //
 // If NewWin fails, the other ranks can reach buf until each has called Free, failed or returned.
 func NewWin[T any](c *Comm, buf []T) (*Win[T], error) {
