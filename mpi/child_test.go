@@ -91,10 +91,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	defer func() { _ = os.RemoveAll(builtDir) }()
-	// With a small heap the collector would run for every few jobs. This is never touched, so it takes no memory.
-	ballast := make([]byte, 32<<20)
 	m.Run()
-	runtime.KeepAlive(ballast)
 }
 
 // child runs this binary with args and more variables.
