@@ -2,10 +2,11 @@ package mpi
 
 import (
 	"fmt"
-	"sync"
+	"sync/atomic"
 
 	"github.com/mpigo/mpigo/actors/pml"
 	"github.com/mpigo/mpigo/internal/comm"
+	"github.com/mpigo/mpigo/internal/memory"
 )
 
 // A Persistent is a send or receive that can be started again and again.
@@ -15,8 +16,9 @@ type Persistent struct {
 	// the user's function, and errors would give its line in place of the user's.
 	start func() Request
 
-	mu       sync.Mutex // never held during a call, in which a simulation may run another goroutine
-	starting bool
+	// starting is 1 while a goroutine is in Start, and guards last. It is no mutex, because a simulation may
+	// run another goroutine during a call.
+	starting atomic.Uint32
 	last     Request
 }
 
@@ -53,25 +55,15 @@ func (p *Persistent) Start() Request {
 	if p == nil || p.start == nil {
 		return new(Comm).refuse("Start", errNoPersistent)
 	}
-	if !p.claim() {
+	if !p.starting.CompareAndSwap(0, 1) {
 		return p.comm.refuse("Start", errActive)
 	}
-	req := p.start()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.starting, p.last = false, req
-	return req
-}
-
-// claim reports whether the caller may start p, and if so keeps others from that.
-func (p *Persistent) claim() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.starting || comm.Request(p.last).IsActive() {
-		return false
+	defer memory.Release(&p.starting, 0)
+	if comm.Request(p.last).IsActive() {
+		return p.comm.refuse("Start", errActive)
 	}
-	p.starting = true
-	return true
+	p.last = p.start()
+	return p.last
 }
 
 // StartAll starts each of ps, in order, and returns their requests.

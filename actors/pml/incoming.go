@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/typemap"
@@ -29,6 +30,7 @@ type incoming struct {
 	placed        int      // pieces that a transport is filling
 	staged        []*piece // those of them that have yet to be unpacked
 	failed        error
+	timing        fetchTiming
 }
 
 // ErrWithdrawn is the cause for a Host to give to Matcher.Withdraw.
@@ -39,7 +41,8 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 		return ErrFrame
 	}
 	word := func(i int) uint64 { return binary.LittleEndian.Uint64(payload[8*i:]) }
-	if word(1) > math.MaxInt || word(2) > math.MaxInt {
+	size := word(1) &^ blockingFlag
+	if size > math.MaxInt || word(2) > math.MaxInt {
 		return ErrFrame
 	}
 	in, _ := l.incomings.Get().(*incoming)
@@ -47,7 +50,8 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 		in = &incoming{link: l}
 		in.remote, in.onRead = in, in.read
 	}
-	in.Envelope, in.serial, in.room, in.Count, in.address = *e, word(0), int(word(1)), int(word(2)), word(3)
+	in.Envelope, in.serial, in.room, in.Count, in.address = *e, word(0), int(size), int(word(2)), word(3)
+	in.Blocking = word(1)&blockingFlag != 0
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {
@@ -93,7 +97,7 @@ func (in *incoming) finish(err error) {
 }
 
 func (in *incoming) recycle() {
-	in.recv, in.dst = nil, typemap.Segment{}
+	in.recv, in.dst, in.timing.chooser = nil, typemap.Segment{}, nil
 	if !in.withdrawn {
 		in.link.incomings.Put(in)
 	}
@@ -119,10 +123,34 @@ func (in *incoming) fetch(recv *Request, dst typemap.Segment) {
 	switch async, isAsync := reader.(extension.AsyncReader); {
 	case in.address == 0 || reader == nil || dst.Map != nil || in.hasOutlivedSender():
 		in.sendCTS()
+	case isAsync && in.Blocking && recv.Blocking && in.chooseMethod() == byStream:
+		in.sendCTS()
 	case isAsync:
 		async.StartRead(dst.Bytes[:dst.Len], in.address, in.onRead)
 	default:
 		in.read(reader.ReadMemory(dst.Bytes[:dst.Len], in.address))
+	}
+}
+
+// chooseMethod starts to time the message. It is for one whose two ranks both wait for it, since a stream stalls while either computes.
+func (in *incoming) chooseMethod() fetchMethod {
+	l := in.link
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.choosers == nil {
+		l.choosers = new(methodChoosers)
+	}
+	in.timing = l.choosers.of(in.dst.Len).next()
+	in.timing.start = time.Now()
+	return in.timing.method
+}
+
+// stopTiming is called when the data has arrived.
+func (in *incoming) stopTiming() {
+	if in.timing.chooser != nil {
+		in.link.mu.Lock()
+		defer in.link.mu.Unlock()
+		in.timing.record(in.dst.Len, time.Since(in.timing.start))
 	}
 }
 
@@ -132,6 +160,7 @@ func (in *incoming) read(err error) {
 		in.sendCTS()
 		return
 	}
+	in.stopTiming()
 	l, recv := in.link, in.recv
 	in.finish(nil)
 	recv.transferred(nil)
@@ -220,6 +249,7 @@ func (l *Link) Placed(h transports.Header, size int, err error) {
 // complete ends a receive that no transport is working on.
 func (in *incoming) complete() {
 	l, recv, failed := in.link, in.recv, in.failed
+	in.stopTiming()
 	in.recycle()
 	recv.transferred(failed)
 	l.ended.Add(1)

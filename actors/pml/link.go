@@ -79,6 +79,7 @@ type Link struct {
 	unanswered map[uint64]*outgoing // ours, without an answer
 	unmatched  map[uint64]*incoming // the peer's, unmatched
 	cleared    map[uint64]*incoming // those that have been sent a CTS, by handle
+	choosers   *methodChoosers      // nil until a message has needed one
 
 	outgoings, incomings sync.Pool
 }

@@ -17,6 +17,9 @@ import (
 // the address of the buffer or 0.
 const rtsSize = 32
 
+// blockingFlag is set in the size of a Blocking send.
+const blockingFlag = 1 << 63
+
 var rtsPayloads = sync.Pool{New: func() any { return new([rtsSize]byte) }}
 
 // An outgoing is a rendezvous send to another process.
@@ -50,7 +53,11 @@ func (l *Link) SendRTS(send *Request) {
 	// The answer may come, and out be reused, before Send has returned.
 	payload := rtsPayloads.Get().(*[rtsSize]byte)
 	defer rtsPayloads.Put(payload)
-	binary.LittleEndian.PutUint64(payload[8:], uint64(send.room))
+	size := uint64(send.room)
+	if send.Blocking {
+		size |= blockingFlag
+	}
+	binary.LittleEndian.PutUint64(payload[8:], size)
 	binary.LittleEndian.PutUint64(payload[16:], uint64(send.Count))
 	binary.LittleEndian.PutUint64(payload[24:], address)
 	e := send.Envelope

@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The tests of mpibench that -suite runs. Each collective also has a non-blocking form, with "i" in front.
 var (
@@ -20,6 +23,9 @@ var (
 func suiteWorks(sizes ...int) (suite []work) {
 	add := func(test string, metric metric) {
 		for _, size := range sizes {
+			if strings.HasSuffix(test, "reduce_scatter_block") {
+				size = max(size, 2*floatSize) // or the two ranks' blocks would be empty
+			}
 			w := work{sizeName(size) + " " + test, on(test, 2), size, metric, noTargets}
 			if slices.Contains(sizelessTests, test) {
 				w.label, w.size = test, 0

@@ -24,7 +24,8 @@ type collective struct {
 	description collectives.Description // for errors, which need no OpCode
 	identity    pml.Collective
 	aborted     error // for which abort has run
-	isOpen      bool  // it is a blocking one that comm.open lists
+	isBlocking  bool
+	isOpen      bool // it is a blocking one that comm.open lists
 
 	requests []*pml.Request // the first active are pending
 	active   int
@@ -104,8 +105,9 @@ func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, ta
 	if k == nil {
 		k = makeCollective()
 	}
+	k.isBlocking = tag == untagged
 	switch {
-	case tag != untagged:
+	case !k.isBlocking:
 	case c.owner.hasRecovery():
 		tag, k.isOpen = c.openBlocking(), true
 	default:

@@ -20,6 +20,7 @@ func (k *collective) request(mode pml.Mode, buf typemap.Buffer, source int) *pml
 	req := k.requests[k.active]
 	k.active++
 	req.PrepareData(mode, buf)
+	req.Blocking = k.isBlocking
 	k.address(&req.Envelope, source)
 	return req
 }

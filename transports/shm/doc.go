@@ -64,6 +64,9 @@
 // two copies take less time than one process_vm_readv. If all the sender's threads compute, the
 // receive then waits up to about 20 ms until Go preempts one.
 //
+// Where a blocking send meets a blocking receive, package pml times both ways and takes the faster. A
+// receive whose message goes in chunks waits for a sender that is stopped.
+//
 // A receive never returns while the sender can still write to its buffer. If a piece is a millisecond
 // late, the receiver revokes it, so that a system call which has not begun fails (guard.go). It then
 // waits until a call that has begun must be over:
@@ -90,7 +93,7 @@
 //
 // # Memory
 //
-// With pages of 4 KiB:
+// A FIFO is allocated as it is used (growth.go). With pages of 4 KiB, these are the largest sizes:
 //
 //	processes on the host  one FIFO   full segment  largest eager message
 //	up to 5                2,116 KiB   9 MiB        128 KiB
