@@ -47,7 +47,7 @@ func (s *system) isPeerIn(j job) bool {
 		return regexp.MustCompile(`\b` + j.test + `\b`).MatchString(s.usage)
 	case s.isMpigo():
 		return true
-	case j.delivered && s.tuning.earlyFlush:
+	case j.delivered && s.tuning.earlyFlush, slices.Contains(s.tuning.crashesIn, j.test):
 		return false
 	}
 	return s.tuning.oneSided == j.isOneSided()

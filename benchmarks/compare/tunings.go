@@ -10,6 +10,13 @@ type tuning struct {
 
 	oneSided   bool // a peer's tuning is for the one-sided tests, or else for all the others
 	earlyFlush bool // over TCP, the flush of a small put returns before the target has the data
+
+	crashesIn []string // tests that are not run with it
+}
+
+func (t tuning) crashingIn(tests ...string) tuning {
+	t.crashesIn = tests
+	return t
 }
 
 func (t tuning) forOneSided() tuning {
@@ -83,6 +90,6 @@ var mpichTunings = []tuning{
 
 	mpichTuning("", mpichShm, mpichOFI).forOneSided().withEarlyFlush(),
 	mpichTuning("dynamic", mpichShm+" -genv MPIR_CVAR_CH4_RMA_ENABLE_DYNAMIC_AM_PROGRESS 1", "").forOneSided(),
-	mpichTuning("AM", "", mpichOFI+" -genv MPIR_CVAR_CH4_OFI_ENABLE_RMA 0").forOneSided(),
+	mpichTuning("AM", "", mpichOFI+" -genv MPIR_CVAR_CH4_OFI_ENABLE_RMA 0").forOneSided().crashingIn("put_bw", "get_bw", "put_bibw"), // at 64 KiB, in 5.0.2
 	mpichTuning("RxM", "", mpichRxM).forOneSided().withEarlyFlush(),
 }

@@ -61,3 +61,30 @@ func (l *lane) withTimeout(d time.Duration) (_ context.Context, stop func()) {
 		_, _ = timer.Wait() // it has slept, or been cancelled
 	}
 }
+
+// revoke has one rank revoke a duplicate, while the others wait on it. In a real job that rank first asks for a report.
+func (l *lane) revoke() error {
+	revoker := l.common.IntN(l.comm.Size())
+	c, err := l.comm.Dup()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := c.UntilRevoked()
+	defer cancel()
+	if c.Rank() == revoker {
+		if l.transcript == nil && l.own.IntN(8) == 0 {
+			_, err = c.Report(c.Context())
+		}
+		if err := cmp.Or(err, c.Revoke()); err != nil {
+			return err
+		}
+	}
+	if _, err := mpi.Recv[byte](c, nil, revoker, 0); !errors.Is(err, mpi.ErrRevoked) {
+		return cmp.Or(err, fmt.Errorf("%w: a receive has matched nothing", errWrong))
+	}
+	if l.transcript == nil { // a simulation cannot wait on a channel
+		<-ctx.Done()
+	}
+	cancel()
+	return c.Free()
+}

@@ -31,7 +31,7 @@ func (l *lane) files() (err error) {
 	for i := range written.elements {
 		written.elements[i] = p.at(written.index(i))
 	}
-	if err := pick(l.common, l.saveAndLoad, l.writeAndRead)(name, written, read); err != nil {
+	if err := pick(l.common, l.saveAndLoad, l.writeAndRead, l.writeInPlace)(name, written, read); err != nil {
 		return err
 	}
 	if err := compare(read.elements, len(read.elements), func(i int) uint32 { return p.at(read.index(i)) }); err != nil || l.comm.Rank() != 0 {
@@ -63,9 +63,23 @@ func (s submatrix) index(i int) int {
 func (s submatrix) view() mpi.View[uint32] { return mpi.ViewOf(s.elements, s.dims...) }
 
 func (l *lane) saveAndLoad(name string, written, read submatrix) error {
-	return cmp.Or(
-		mpiio.Save(l.comm, name, written.view(), written.global, written.start),
-		mpiio.Load(l.comm, name, read.view(), read.global, read.start))
+	if err := mpiio.Save(l.comm, name, written.view(), written.global, written.start); err != nil {
+		return err
+	}
+	shape, err := mpiio.Shape(l.comm, name)
+	return cmp.Or(err, mpiio.Load(l.comm, name, read.view(), shape, read.start))
+}
+
+// writeInPlace writes each row of the rank's block by itself, and reads from the file while it is still open.
+func (l *lane) writeInPlace(name string, written, read submatrix) error {
+	f, err := mpiio.OpenFile(l.comm, name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	for i, width := 0, written.dims[1]; i < len(written.elements) && err == nil; i += width {
+		err = mpiio.WriteAt(f, written.elements[i:][:width], int64(4*written.index(i)))
+	}
+	return cmp.Or(err, f.Sync(), mpiio.ReadArray(f, read.view(), 0, read.global, read.start), f.Close())
 }
 
 // writeAndRead puts the matrix after a payload from each rank.

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -41,7 +42,11 @@ func (e edges) graph(c *mpi.Comm) (*mpi.Comm, error) {
 	for _, m := range e.out {
 		dests = append(dests, m.dest)
 	}
-	return c.Graph(sources, dests)
+	graph, err := c.Graph(sources, dests)
+	if in, out := graph.Neighbors(); err == nil && (!slices.Equal(in, sources) || !slices.Equal(out, dests)) {
+		err = fmt.Errorf("%w: the neighbours are %v and %v, not %v and %v", errWrong, in, out, sources, dests)
+	}
+	return graph, err
 }
 
 // either makes a collective in the form that all members draw.

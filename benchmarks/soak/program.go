@@ -67,7 +67,7 @@ func (l *lane) reseed(seed uint64) {
 func (l *lane) run(steps int) error {
 	for i := range steps {
 		name, step := "exchange", l.exchange
-		switch kind := l.common.IntN(15); {
+		switch kind := l.common.IntN(17); {
 		case kind < 3:
 			name, step = "collectives", l.collectives
 		case kind == 3:
@@ -90,6 +90,10 @@ func (l *lane) run(steps int) error {
 			name, step = "files", l.files
 		case kind == 12:
 			name, step = "sleep", l.sleep
+		case kind == 13:
+			name, step = "view ring", l.viewRing
+		case kind == 14:
+			name, step = "revoke", l.revoke
 		}
 		if err := step(); err != nil {
 			return fmt.Errorf("lane %d, step %d, %s: %w", l.number, i, name, err)

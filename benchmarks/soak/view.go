@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -63,4 +64,35 @@ func (a array) check(p payload) error {
 		return fmt.Errorf("%w: element %d is outside the view and has changed", errWrong, i)
 	}
 	return p.check(got)
+}
+
+const viewRingTag = 13
+
+// viewRing passes a payload to the next rank with blocking calls, on views or on packed copies of them.
+func (l *lane) viewRing() error {
+	p, ranks, rank := l.payload(1), l.comm.Size(), l.comm.Rank()
+	left, right := (rank+ranks-1)%ranks, (rank+1)%ranks
+	out, in := l.holding(p.of(rank)), l.drawArray(p.length)
+	send := func() error { return mpi.SendView(l.comm, out.view, right, viewRingTag) }
+	receive := func() error {
+		_, err := mpi.RecvView(l.comm, in.view, left, viewRingTag)
+		return err
+	}
+	if packed := make([]uint32, p.length); l.own.IntN(2) == 0 {
+		send = func() error { return cmp.Or(out.view.Pack(packed), mpi.Send(l.comm, packed, right, viewRingTag)) }
+		receive = func() error {
+			_, err := mpi.Recv(l.comm, packed, left, viewRingTag)
+			return cmp.Or(err, in.view.Unpack(packed))
+		}
+	}
+	var err error
+	switch {
+	case ranks == 1 || l.own.IntN(3) == 0:
+		_, err = mpi.SendrecvView(l.comm, out.view, right, viewRingTag, in.view, left, viewRingTag)
+	case rank == 0:
+		err = cmp.Or(send(), receive())
+	default:
+		err = cmp.Or(receive(), send())
+	}
+	return cmp.Or(err, in.check(p.of(left)), l.comm.Barrier())
 }
