@@ -132,7 +132,7 @@ func (in *incoming) fetch(recv *Request, dst typemap.Segment) {
 	}
 }
 
-// chooseMethod starts to time the message. It is for one whose two ranks both wait for it, since a stream stalls while either computes.
+// chooseMethod is for a message whose two ranks both wait for it, since a stream stalls while either computes.
 func (in *incoming) chooseMethod() fetchMethod {
 	l := in.link
 	l.mu.Lock()
@@ -141,7 +141,6 @@ func (in *incoming) chooseMethod() fetchMethod {
 		l.choosers = new(methodChoosers)
 	}
 	in.timing = l.choosers.of(in.dst.Len).next()
-	in.timing.start = time.Now()
 	return in.timing.method
 }
 

@@ -21,23 +21,19 @@ const (
 type methodChooser struct {
 	messages  uint32
 	preferred fetchMethod
-	tallies   [2]tally // by method, since the last decision
+	fastest   [2]float64 // by method, the least time for a byte since the last decision, or 0
 }
 
-type tally struct {
-	bytes int64
-	spent time.Duration
-}
-
-// In each period of so many messages, those from trialStart up to trialEnd try the other method.
+// In each period of so many messages, those from trialStart up to trialEnd try the other method. As many before
+// them are timed too. The fastest of each counts, because any may be interrupted.
 const period, trialStart, trialEnd = 128, 4, 8
 
 // A fetchTiming is that of one message.
 type fetchTiming struct {
-	chooser  *methodChooser // or nil, if the message is not timed
-	method   fetchMethod
-	position uint32 // in the period
-	start    time.Time
+	chooser *methodChooser // or nil, if the message is not timed
+	method  fetchMethod
+	decides bool // it is the last of a trial
+	start   time.Time
 }
 
 // methodChoosers has one for each power of two, from 128 KiB to 16 MiB. Sizes beyond those use the nearest.
@@ -49,28 +45,30 @@ func (all *methodChoosers) of(size int) *methodChooser {
 
 // next chooses the method for a message.
 func (c *methodChooser) next() fetchTiming {
-	t := fetchTiming{chooser: c, method: c.preferred, position: c.messages % period}
-	if trialStart <= t.position && t.position < trialEnd {
+	position := c.messages % period
+	c.messages++
+	if position >= trialEnd {
+		return fetchTiming{method: c.preferred}
+	}
+	t := fetchTiming{chooser: c, method: c.preferred, decides: position == trialEnd-1, start: time.Now()}
+	if position >= trialStart {
 		t.method = byRead + byStream - c.preferred
 	}
-	c.messages++
 	return t
 }
 
-// record notes how long the message has taken. The last one of a trial decides the method until the next trial.
+// record notes how long a timed message has taken.
 func (t *fetchTiming) record(bytes int, spent time.Duration) {
 	c := t.chooser
-	if t.position == 0 || t.position == trialStart { // it may have found memory that was new, or in the other core's cache
+	if perByte, least := float64(spent)/float64(bytes), &c.fastest[t.method]; *least == 0 || perByte < *least {
+		*least = perByte
+	}
+	if !t.decides {
 		return
 	}
-	c.tallies[t.method].bytes += int64(bytes)
-	c.tallies[t.method].spent += spent
-	if t.position != trialEnd-1 {
-		return
-	}
-	read, stream := c.tallies[byRead], c.tallies[byStream]
-	c.preferred, c.tallies = byRead, [2]tally{}
-	if float64(stream.spent)*float64(read.bytes) < float64(read.spent)*float64(stream.bytes) {
+	c.preferred = byRead
+	if stream := c.fastest[byStream]; 0 < stream && stream < c.fastest[byRead] {
 		c.preferred = byStream
 	}
+	c.fastest = [2]float64{}
 }

@@ -11,10 +11,16 @@ func TestTheFasterMethodIsFoundAndFollowed(t *testing.T) {
 	var c methodChooser
 	// uses passes a period of messages, whose sizes differ, and counts them by method.
 	uses := func(perByte [2]time.Duration) (n [2]int) {
-		for range period {
+		for i := range period {
 			timing := c.next()
 			size := 1000 * (1 + int(timing.method))
-			timing.record(size, time.Duration(size)*perByte[timing.method])
+			spent := time.Duration(size) * perByte[timing.method]
+			if i == 2 || i == trialEnd-1 {
+				spent += time.Second // an interruption
+			}
+			if timing.chooser != nil {
+				timing.record(size, spent)
+			}
 			n[timing.method]++
 		}
 		return n

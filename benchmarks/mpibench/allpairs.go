@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -12,6 +12,7 @@ type linkTime struct {
 	iterations       int
 	avg, least, most float64
 	percentiles      Percentiles
+	alone            bool // no other pair ran meanwhile
 }
 
 // allPairs times every ordered pair of hosts, by the first rank of each.
@@ -51,69 +52,68 @@ func distinct(names []string) (labels []string) {
 	return labels
 }
 
+// retimedPerHost bounds the links that are timed alone, so that a run's time stays linear in the hosts.
+const retimedPerHost = 16
+
 // timeLinks returns the times to the root, by sender and then by receiver. Pairs that run at once may slow each
-// other, so those that seem slow are timed again while the rest are idle, and their better time counts.
-func (j *job) timeLinks(size int) ([]linkTime, error) {
-	var all []linkTime
+// other, so the slowest links are then timed again, one at a time.
+func (j *job) timeLinks(size int) (all []linkTime, err error) {
+	mine := make([]linkTime, j.ranks)
 	if j.rank == root {
 		all = make([]linkTime, j.ranks*j.ranks)
 	}
-	mine, limit := make([]linkTime, j.ranks), math.Inf(-1)
-	for range 2 {
-		if err := j.meetAll(size, mine, limit); err != nil {
-			return nil, err
-		}
-		if err := mpi.Gather(j.team, mine, all, root); err != nil {
-			return nil, err
-		}
-		if j.rank == root {
-			limit = slowFactor * medians(all, j.ranks).usual()
-		}
-		var err error
-		if limit, err = mpi.BcastValue(j.team, limit, root); err != nil {
+	for round := range j.ranks { // in which a host is in at most one pair
+		peer := (round - j.rank + j.ranks) % j.ranks
+		lower, upper := min(j.rank, peer), max(j.rank, peer)
+		if err := j.timeInTurn(size, mine, link{lower, upper}, link{upper, lower}); err != nil {
 			return nil, err
 		}
 	}
-	return all, nil
+	if err := mpi.Gather(j.team, mine, all, root); err != nil {
+		return nil, err
+	}
+	var suspects []link
+	if j.rank == root {
+		m := medians(all, j.ranks)
+		suspects = m.slowest(m.percentile(usualPercentile, nil), nil)
+		suspects = suspects[:min(len(suspects), retimedPerHost*j.ranks)]
+	}
+	if suspects, err = mpi.BcastValue(j.team, suspects, root); err != nil {
+		return nil, err
+	}
+	for _, l := range suspects {
+		if err := j.timeInTurn(size, mine, l); err != nil {
+			return nil, err
+		}
+		if l.From == j.rank {
+			mine[l.To].alone = true
+		}
+	}
+	return all, mpi.Gather(j.team, mine, all, root)
 }
 
 func medians(times []linkTime, hosts int) matrix {
-	m := matrix{hosts, make([]float64, len(times))}
+	m := matrix{hosts, make([]float64, len(times)), make([]bool, len(times))}
 	for i, t := range times {
-		m.times[i] = t.percentiles.P50
+		m.times[i], m.alone[i] = t.percentiles.P50, t.alone
 	}
 	return m
 }
 
-// meetAll times this host's links whose time so far is above the limit. In each round a host is in at most one pair.
-func (j *job) meetAll(size int, mine []linkTime, limit float64) error {
-	for round := range j.ranks {
-		if err := j.team.Barrier(); err != nil {
-			return err
-		}
-		peer := (round - j.rank + j.ranks) % j.ranks
-		if peer == j.rank {
-			continue
-		}
+// timeInTurn is a collective. After a barrier it times those of the links that this host is an end of.
+func (j *job) timeInTurn(size int, mine []linkTime, links ...link) error {
+	err := j.team.Barrier()
+	for _, l := range links {
 		j.arena.used = 0
-		out, in := j.message(size, j.rank, 0), j.message(size, peer, 0)
-		send := func() error {
-			if old := mine[peer]; old.percentiles.P50 > limit {
-				t, err := j.timeLink(out, peer)
-				if err != nil {
-					return err
-				}
-				if old.iterations == 0 || t.percentiles.P50 < old.percentiles.P50 {
-					mine[peer] = t
-				}
-			}
-			return mpi.Send[byte](j.team, nil, peer, releaseTag)
-		}
-		if err := lowerFirst(j.rank, peer, send, func() error { return j.reply(in) })(); err != nil {
-			return err
+		switch {
+		case err != nil || l.From == l.To:
+		case l.From == j.rank:
+			mine[l.To], err = j.timeLink(j.message(size, l.From, 0), l.To)
+		case l.To == j.rank:
+			err = j.reply(j.message(size, l.From, 0))
 		}
 	}
-	return nil
+	return err
 }
 
 // timeLink sends the block to a peer that is in reply.
@@ -141,12 +141,18 @@ func (j *job) timeLink(out block, peer int) (linkTime, error) {
 		if spent := micros(j.now() - start); i >= c.warmUp {
 			samples, total = append(samples, spent), total+spent
 		}
+		if j.validate {
+			if _, err := mpi.Recv[byte](j.team, nil, peer, replyTag); err != nil { // it has checked the data
+				return linkTime{}, err
+			}
+		}
 	}
 	if total == 0 && j.simulated != nil {
 		return linkTime{}, errNoTime
 	}
 	percentiles := newPercentiles(samples)
-	return linkTime{len(samples), total / float64(len(samples)), samples[0], samples[len(samples)-1], *percentiles}, nil
+	t := linkTime{len(samples), total / float64(len(samples)), samples[0], samples[len(samples)-1], *percentiles, false}
+	return t, mpi.Send[byte](j.team, nil, peer, releaseTag)
 }
 
 // reply answers the messages of the block's sender, until that releases it.
@@ -155,16 +161,14 @@ func (j *job) reply(in block) error {
 	for i := 0; ; i++ {
 		status, err := mpi.Recv(j.team, in.data, in.sender, mpi.AnyTag)
 		switch {
-		case err != nil:
-		case status.Tag == releaseTag && (i == 0 || j.validate):
-			return nil
+		case err != nil || status.Tag == releaseTag && j.validate:
+			return err
 		case status.Tag == releaseTag:
 			return in.check(0)
-		case j.validate:
-			err = in.check(i)
 		}
-		if err == nil {
-			err = mpi.Send[byte](j.team, nil, in.sender, replyTag)
+		err = mpi.Send[byte](j.team, nil, in.sender, replyTag)
+		if err == nil && j.validate {
+			err = cmp.Or(in.check(i), mpi.Send[byte](j.team, nil, in.sender, replyTag))
 		}
 		if err != nil {
 			return err
@@ -174,11 +178,11 @@ func (j *job) reply(in block) error {
 
 func (j *job) printLinks(size int, labels []string, times []linkTime) error {
 	d := diagnose(medians(times, j.ranks))
-	for from, to := range d.links() {
-		t := times[from*j.ranks+to]
+	for l := range d.links(nil) {
+		t := times[d.index(l)]
 		if err := j.printer.print(j.options, result{
 			Test: j.test.name, Ranks: 2, Bytes: size, Iterations: t.iterations, Avg: t.avg, Min: t.least, Max: t.most,
-			Rate: newRate(size, t.avg), Percentiles: &t.percentiles, Link: &Link{labels[from], labels[to], d.blame(from, to, labels)},
+			Rate: newRate(size, t.avg), Percentiles: &t.percentiles, Link: &Link{labels[l.From], labels[l.To], d.blame(l, labels)},
 		}); err != nil {
 			return err
 		}

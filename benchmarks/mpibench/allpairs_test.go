@@ -27,12 +27,23 @@ func TestAllPairsTimesEachLinkOnce(t *testing.T) {
 	}
 }
 
-func TestAllPairsFindsNothingOnEqualLinks(t *testing.T) {
-	var out strings.Builder
-	config := mpisim.Config{Ranks: 5, Platform: mpisim.Platform{Latency: 10 * time.Microsecond, Bandwidth: 1e9}}
-	_, err := mpisim.Run(t.Context(), config, mustCommand(t, "all_pairs -sizes 1000 -i 3 -x 1").run, mpi.WithStdout(&out))
-	require.NoError(t, err)
-	require.Regexp(t, `# At 1000 bytes, no link takes more than 1.5 times the usual 21\.\d\d us.\n$`, out.String())
+func TestAllPairsFindsNothingInAHealthyCluster(t *testing.T) {
+	const nothing = `\d\n# At 10000 bytes, no link takes more than 1.5 times the usual `
+	even := mpisim.Platform{Latency: 10 * time.Microsecond, Bandwidth: 1e9}
+	congested, levels := even, even
+	congested.HostsPerSwitch, congested.UplinkBandwidth = 4, 1e9
+	levels.HostsPerSwitch, levels.UplinkLatency = 4, 20*time.Microsecond
+	for want, p := range map[string]mpisim.Platform{
+		nothing + `30\.\d\d us.\n$`:  even,
+		nothing + `3\d\.\d\d us.\n$`: congested,
+		nothing + `70\.\d\d us.\n# .* the fastest links take 30\.\d\d us, .* several levels.\n$`: levels,
+	} {
+		var out strings.Builder
+		run := mustCommand(t, "all_pairs -sizes 10000 -i 3 -x 1").run
+		_, err := mpisim.Run(t.Context(), mpisim.Config{Ranks: 12, Platform: p}, run, mpi.WithStdout(&out))
+		require.NoError(t, err)
+		require.Regexp(t, want, out.String())
+	}
 }
 
 func TestAllPairsFindsWrongData(t *testing.T) {
@@ -43,10 +54,8 @@ func TestAllPairsFindsWrongData(t *testing.T) {
 			if j.rank == 1 {
 				return j.reply(j.message(8, 0, 0))
 			}
-			if _, err := j.timeLink(j.message(8, 0, 1), 1); err != nil { // the block of another position
-				return err
-			}
-			return mpi.Send[byte](world, nil, 1, releaseTag)
+			_, err := j.timeLink(j.message(8, 0, 1), 1) // the block of another position
+			return err
 		}), errWrongData)
 	}
 }
@@ -74,26 +83,26 @@ func TestDiagnosis(t *testing.T) {
 	} {
 		m := matrix{hosts: len(strings.Fields(c.rows))}
 		for _, digit := range strings.NewReplacer(" ", "", ".", "0").Replace(c.rows) {
-			m.times = append(m.times, float64(digit-'0'))
+			m.times, m.alone = append(m.times, float64(digit-'0')), append(m.alone, true)
 		}
 		labels, d := strings.Split("abcde", ""), diagnose(m)
 		require.Equal(t, c.want, d.sentences(labels), name)
 		if name == "a host and a link" {
 			require.Equal(t, []string{"link", "", "host e", "host e"},
-				[]string{d.blame(0, 1, labels), d.blame(1, 0, labels), d.blame(4, 0, labels), d.blame(0, 4, labels)})
+				[]string{d.blame(link{0, 1}, labels), d.blame(link{1, 0}, labels), d.blame(link{4, 0}, labels), d.blame(link{0, 4}, labels)})
 		}
 	}
 }
 
 func TestManySlowLinksAreCounted(t *testing.T) {
 	const hosts = 30
-	m, labels := matrix{hosts, make([]float64, hosts*hosts)}, make([]string, hosts)
-	for from, to := range m.links() {
-		m.times[from*hosts+to], labels[from] = 1, fmt.Sprint(from)
-		if to == (from+1)%hosts {
-			m.times[from*hosts+to] = 2
+	m, labels := matrix{hosts, make([]float64, hosts*hosts), make([]bool, hosts*hosts)}, make([]string, hosts)
+	for l := range m.links(nil) {
+		m.times[m.index(l)], m.alone[m.index(l)], labels[l.From] = 1, l.From >= 3, fmt.Sprint(l.From)
+		if l.To == (l.From+1)%hosts {
+			m.times[m.index(l)] = 2
 		}
 	}
-	all := diagnose(m).sentences(labels)
-	require.Equal(t, []string{"10 more links are slow"}, all[maxNamedLinks:])
+	require.Equal(t, []string{"7 more hosts or links are slow", "3 links were slow beside other pairs, and were too many to time alone"},
+		diagnose(m).sentences(labels)[maxNamed:])
 }

@@ -56,19 +56,45 @@ func (c *command) runIn(s *session, world *mpi.Comm) (err error) {
 	return o.run(s, p, world)
 }
 
-// runAll leaves out the tests and sizes that do not suit the job, and says which.
+func (s *session) reserve(bytes int) {
+	if len(s.arena.memory) < bytes {
+		s.arena = newArena(bytes)
+	}
+}
+
+// runAll takes its buffers once, as those that it had outgrown would wait for the garbage collector.
 func (c *command) runAll(s *session, p *printer, world *mpi.Comm) error {
-	for _, run := range c.runs {
-		o, ranks := *run, cmp.Or(run.test.ranks.of(world.Size()), world.Size())
+	runs, err := c.fitTo(s.site, p, world.Size())
+	if err != nil {
+		return err
+	}
+	bytes := 0
+	for _, o := range runs {
+		if ranks := o.test.ranks.of(world.Size()); o.test.kind != allPairsKind && takesPart(world, ranks) {
+			bytes = max(bytes, o.footprint(world.Rank(), ranks, o.largest()))
+		}
+	}
+	s.reserve(bytes)
+	for _, o := range runs {
 		s.tests++
+		if err := onRanks(world, o.test.ranks.of(world.Size()), func(c *mpi.Comm) error { return o.run(s, p, c) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fitTo leaves out the tests and sizes that do not suit the job, and says which.
+func (c *command) fitTo(where *site, p *printer, size int) (runs []*options, err error) {
+	for _, run := range c.runs {
+		o, ranks := *run, cmp.Or(run.test.ranks.of(size), size)
 		var tooLarge error
 		o.sizes = slices.DeleteFunc(slices.Clone(o.sizes), func(size int) bool {
-			err := o.checkMemory(size, ranks, s.site.mostOnHost)
+			err := o.checkMemory(size, ranks, where.mostOnHost)
 			tooLarge = cmp.Or(tooLarge, err)
 			return err != nil
 		})
-		var err error
-		switch unsuited := o.checkRanks(ranks, s.site.hosts); {
+		switch unsuited := o.checkRanks(ranks, where.hosts); {
 		case unsuited != nil:
 			err, o.sizes = p.note("Left out: %v.", unsuited), nil
 		case tooLarge != nil:
@@ -76,23 +102,28 @@ func (c *command) runAll(s *session, p *printer, world *mpi.Comm) error {
 		case len(o.sizes) == 0:
 			err = p.note("Left out: no size suits %s.", o.test.name)
 		}
-		if err == nil && len(o.sizes) > 0 {
-			err = onRanks(world, ranks, func(c *mpi.Comm) error { return o.run(s, p, c) })
-		}
 		if err != nil {
-			return err
+			return nil, err
+		}
+		if len(o.sizes) > 0 {
+			runs = append(runs, &o)
 		}
 	}
-	return nil
+	return runs, nil
 }
 
-// onRanks calls f on so many ranks, while the others wait. The last rank is one of them, because
-// it is the most likely to be on another host than the first.
+// onRanks calls f on so many ranks, while the others wait.
 func onRanks(world *mpi.Comm, ranks int, f func(*mpi.Comm) error) error {
 	if ranks == world.Size() {
 		return f(world)
 	}
-	return among(world, world.Rank() < ranks-1 || world.Rank() == world.Size()-1, f)
+	return among(world, takesPart(world, ranks), f)
+}
+
+// takesPart reports whether the caller is in a test of so many ranks. The last rank always is, because
+// it is the most likely to be on another host than the first.
+func takesPart(world *mpi.Comm, ranks int) bool {
+	return world.Rank() < ranks-1 || world.Rank() == world.Size()-1
 }
 
 // among calls f on a communicator of the ranks that take part, and returns on all ranks when they have finished.

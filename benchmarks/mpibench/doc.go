@@ -54,7 +54,8 @@
 // file_write has each rank write a block of the given size to one file, by a collective, and then syncs the file. Its
 // bandwidth is that of all ranks together. The file is hidden and temporary.
 //
-// all_pairs times a message and an empty reply, at most 100,000 times. Each host is in one pair at a time.
+// all_pairs times a message and an empty reply, at most 100,000 times. Each host is in one pair at a time. Then the
+// slowest links are timed again one at a time, at most 16 for each host, and those times replace the first.
 //
 // init counts from the initialisation of package main to the rank's body, which leaves out the start of Go's runtime.
 // The twin times MPI_Init. Only whole launches, timed from outside as ../compare does, compare fairly.

@@ -45,9 +45,7 @@ func (o *options) run(s *session, p *printer, world *mpi.Comm) error {
 }
 
 func (o *options) newJob(s *session, p *printer, world, team *mpi.Comm) *job {
-	if bytes := o.footprint(team.Size(), o.largest()); len(s.arena.memory) < bytes {
-		s.arena = newArena(bytes)
-	}
+	s.reserve(o.footprint(team.Rank(), team.Size(), o.largest()))
 	return &job{
 		options: o, clock: clockOf(world), printer: p, world: world, team: team, rank: team.Rank(), ranks: team.Size(),
 		arena: s.arena, round: s.tests, serving: s.serving,

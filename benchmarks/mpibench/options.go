@@ -57,7 +57,8 @@ func (o *options) checkMemory(size, ranks, onHost int) error {
 	if o.test.kind == allPairsKind {
 		onHost = 1
 	}
-	if need := float64(min(ranks, onHost)) * float64(o.footprint(ranks, size)) / (1 << 20); need > float64(o.memoryMiB) {
+	others := float64(max(min(ranks, onHost)-1, 0)) * float64(o.footprint(root+1, ranks, size))
+	if need := (float64(o.footprint(root, ranks, size)) + others) / (1 << 20); need > float64(o.memoryMiB) {
 		return fmt.Errorf("%s of %d bytes on %d ranks needs %.0f MiB of buffers on a host, and -memory allows %d",
 			o.test.name, size, ranks, need, o.memoryMiB)
 	}
@@ -67,6 +68,6 @@ func (o *options) checkMemory(size, ranks, onHost int) error {
 func (o *options) largest() int { return slices.Max(o.sizes) }
 
 // footprint is the bytes of one rank's buffers. The last page is for the field of a halo.
-func (o *options) footprint(ranks, size int) int {
-	return o.test.buffers(ranks, o.slots(), o.spacing.span(size)) + page
+func (o *options) footprint(rank, ranks, size int) int {
+	return o.test.buffers(scale{rank, ranks, o.slots(), o.spacing.span(size)}) + page
 }

@@ -88,6 +88,8 @@ func TestBadCommandLine(t *testing.T) {
 		"latency -D vect:4:0":             "from 1 byte to the stride",
 		"bcast -D vect:8:4":               "-D is for latency, bw and bibw",
 		"bw_strided -sizes 12":            "blocks of vect:16:8",
+		"bibw -D vect:1G:1 -sizes 1G":     "more than 16G",
+		"all -m 2M:1M":                    "holds no size",
 		"all -idle":                       "for single tests",
 		"all 8 1":                         `no test "all"`,
 		"latency -sizes 1,,2":             `the size is ""`,
@@ -132,6 +134,10 @@ func TestMemoryIsLimitedForEachHost(t *testing.T) {
 	require.ErrorContains(t, err, "needs 8 MiB")
 	_, err = execute(t, 4, line, mpi.WithLayout(2, 1))
 	require.NoError(t, err)
+}
+
+func TestOnlyTheRootHasABlockForEachRank(t *testing.T) {
+	require.Len(t, results(t, 16, "gather -sizes 64K -i 1 -x 0 -memory 3"), 1)
 }
 
 func TestUsageNamesEveryFlag(t *testing.T) {

@@ -12,7 +12,10 @@ import (
 	"github.com/mpigo/mpigo/benchmarks/internal/ladder"
 )
 
-const maxSize = 1 << 30
+const (
+	maxSize = 1 << 30
+	maxSpan = 16 * maxSize // of a strided message
+)
 
 var sizePattern = regexp.MustCompile(`^(?i)(\d+)(?:([kmg])(?:i?b)?|b)?$`)
 
@@ -70,6 +73,9 @@ func (f *sizeFlags) check() error {
 	if f.list != nil && f.hasRange() {
 		return errors.New("-sizes goes with neither -m nor -between")
 	}
+	if f.most != unset && f.least > f.most {
+		return fmt.Errorf("-m %d:%d holds no size", f.least, f.most)
+	}
 	return nil
 }
 
@@ -110,6 +116,8 @@ func (o *options) checkSize(size int) error {
 		return fmt.Errorf("%d bytes are not a whole number of float64", size)
 	case size%o.element() != 0:
 		return fmt.Errorf("%d bytes are not a whole number of the blocks of %v", size, o.spacing)
+	case int64(o.spacing.span(size)) > maxSpan:
+		return fmt.Errorf("%d bytes in %v would span more than 16G", size, o.spacing)
 	case !o.test.shape.fits(size):
 		return fmt.Errorf("%d bytes are not the size of a message of %s", size, o.test.name)
 	}

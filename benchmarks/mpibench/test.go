@@ -97,12 +97,23 @@ var (
 )
 
 // A need gives the bytes that a rank's buffers take.
-type need func(ranks, slots, size int) int
+type need func(s scale) int
 
-func fixed(n int) need   { return func(_, _, size int) int { return n * wholePages(size) } }
-func perSlot(n int) need { return func(_, slots, size int) int { return n * slots * wholePages(size) } }
+// A scale is what the size of a rank's buffers depends on.
+type scale struct{ rank, ranks, slots, size int }
+
+func fixed(n int) need   { return func(s scale) int { return n * wholePages(s.size) } }
+func perSlot(n int) need { return func(s scale) int { return n * s.slots * wholePages(s.size) } }
+
+// atRoot is for one block, and on the root one more from each rank.
+func atRoot(s scale) int {
+	if s.rank == root {
+		return perRank(1, 1)(s)
+	}
+	return wholePages(s.size)
+}
 
 // perRank is for n buffers with a block for each rank, and some more of one block.
 func perRank(n, more int) need {
-	return func(ranks, _, size int) int { return n*wholePages(ranks*size) + more*wholePages(size) }
+	return func(s scale) int { return n*wholePages(s.ranks*s.size) + more*wholePages(s.size) }
 }

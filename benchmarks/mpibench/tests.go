@@ -54,21 +54,21 @@ var families = []family{
 	{"non-blocking collectives", nonBlocking(collectives)},
 	{"neighbourhood", neighborhood},
 	{"non-blocking neighbourhood", nonBlocking(neighborhood)},
-	{"files", []*test{
-		{"file_write", "File Write Bandwidth", anyRanks, fileKind, 1, contiguous, fileDefaults, fixed(2), fileWrite},
-	}},
 	{"cluster", []*test{
 		{"all_pairs", "All Pairs", anyRanks, allPairsKind, 1, contiguous, allPairsDefaults, fixed(2), nil},
+	}},
+	{"files", []*test{ // last, so that a bad -dir costs "all" no other result
+		{"file_write", "File Write Bandwidth", anyRanks, fileKind, 1, contiguous, fileDefaults, fixed(2), fileWrite},
 	}},
 }
 
 var collectives = []*test{
 	collective("barrier", "Barrier", 0, fixed(0), barrier),
 	collective("bcast", "Broadcast", 1, fixed(1), bcast),
-	collective("gather", "Gather", 1, perRank(1, 1), gather),
-	collective("gatherv", "Gatherv", 1, perRank(1, 1), gatherv),
-	collective("scatter", "Scatter", 1, perRank(1, 1), scatter),
-	collective("scatterv", "Scatterv", 1, perRank(1, 1), scatterv),
+	collective("gather", "Gather", 1, atRoot, gather),
+	collective("gatherv", "Gatherv", 1, atRoot, gatherv),
+	collective("scatter", "Scatter", 1, atRoot, scatter),
+	collective("scatterv", "Scatterv", 1, atRoot, scatterv),
 	collective("allgather", "Allgather", 1, perRank(1, 1), allgather),
 	collective("allgatherv", "Allgatherv", 1, perRank(1, 1), allgatherv),
 	collective("alltoall", "All-to-All", 1, perRank(2, 0), alltoall),

@@ -30,7 +30,7 @@ var flagHelps = []flagHelp{
 	{"-idle", "let latency run on more than 2 ranks; the others wait in a receive"},
 	{"-packed", "in a test of arrays, pack and unpack by hand around the contiguous call"},
 	{"-dir DIR", "where file_write writes, which all hosts must share (default .)"},
-	{"-memory MIB", "the most that the buffers on one host may take (default 8192)"},
+	{"-memory MIB", "the most that the buffers on one host may take, not counting windows (default 8192)"},
 	{"-format table|csv|json|go", "OSU's table, which is the default, CSV, a JSON array, or Go's benchmark format"},
 }
 

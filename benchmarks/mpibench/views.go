@@ -34,11 +34,11 @@ func (s shape) fits(size int) bool {
 }
 
 // The arrays of each test, and the buffers of -packed.
-func faceBuffers(_, _, size int) int   { return wholePages(square.edge(size)*size) + 2*wholePages(size) }
-func columnBuffers(_, _, size int) int { return wholePages(line.edge(size)*size) + 2*wholePages(size) }
-func haloBuffers(_, _, size int) int {
-	n := square.edge(size) + 2
-	return wholePages(n*n*n*floatSize) + 2*wholePages(6*size)
+func faceBuffers(s scale) int   { return wholePages(square.edge(s.size)*s.size) + 2*wholePages(s.size) }
+func columnBuffers(s scale) int { return wholePages(line.edge(s.size)*s.size) + 2*wholePages(s.size) }
+func haloBuffers(s scale) int {
+	n := square.edge(s.size) + 2
+	return wholePages(n*n*n*floatSize) + 2*wholePages(6*s.size)
 }
 
 // A part is some elements of an array, described in both ways.

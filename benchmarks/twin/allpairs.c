@@ -16,6 +16,7 @@ static struct result time_link(struct block out, int peer) {
 		MPI_Send(out.data, work.size, MPI_BYTE, peer, DATA_TAG, job.team);
 		MPI_Recv(NULL, 0, MPI_BYTE, peer, REPLY_TAG, job.team, MPI_STATUS_IGNORE);
 		if (i >= c.warm_up) total += samples[count++] = (MPI_Wtime() - start) * 1e6;
+		if (options.validate) MPI_Recv(NULL, 0, MPI_BYTE, peer, REPLY_TAG, job.team, MPI_STATUS_IGNORE); /* it has checked the data */
 	}
 	MPI_Send(NULL, 0, MPI_BYTE, peer, RELEASE_TAG, job.team);
 	struct result r = {.iterations = count, .avg = total / count};
@@ -31,7 +32,9 @@ static void reply(struct block in) {
 		MPI_Status status;
 		MPI_Recv(in.data, work.size, MPI_BYTE, in.sender, MPI_ANY_TAG, job.team, &status);
 		if (status.MPI_TAG == RELEASE_TAG) break;
-		if (options.validate) check(in, i);
+		MPI_Send(NULL, 0, MPI_BYTE, in.sender, REPLY_TAG, job.team);
+		if (!options.validate) continue;
+		check(in, i);
 		MPI_Send(NULL, 0, MPI_BYTE, in.sender, REPLY_TAG, job.team);
 	}
 	if (!options.validate) check(in, 0);
@@ -58,7 +61,7 @@ void all_pairs(void) {
 	int hosts = job.ranks, links = job.rank == ROOT ? hosts * hosts : 0, row = hosts * sizeof(struct result);
 	char (*names)[MPI_MAX_PROCESSOR_NAME] = gather_names(job.team);
 	struct result *mine = reallocate(NULL, row), *all = reallocate(NULL, links * sizeof *all);
-	new_arena(footprint(hosts, largest_size()));
+	new_arena(footprint(job.rank, hosts, largest_size()));
 	for (int i = 0; i < options.size_count; i++) {
 		new_workload(options.sizes[i]);
 		meet_all(mine);

@@ -85,7 +85,7 @@ static int element(void) { return options.spacing.run ? options.spacing.run : op
 
 /* Reports whether the size suits the test. */
 static bool add_size(int size) {
-	if (size % element() || !fits(options.test->shape, size)) return false;
+	if (size % element() || span(size) > 16ULL * MAX_SIZE || !fits(options.test->shape, size)) return false;
 	append(&options.sizes, &options.size_count, size);
 	return true;
 }
@@ -207,11 +207,12 @@ int largest_size(void) {
 }
 
 /* The bytes of one rank's buffers. The last page is for the field of a halo. */
-size_t footprint(int ranks, int message_size) {
+size_t footprint(int rank, int ranks, int message_size) {
 	const struct test *t = options.test;
 	size_t size = span(message_size);
 	return (t->buffers.fixed + t->buffers.per_slot * slots()) * whole_pages(size) +
-	       t->buffers.per_rank * whole_pages(ranks * size) + (t->buffers.array ? whole_pages(t->buffers.array(size)) : 0) + PAGE;
+	       (t->buffers.per_rank + (rank == ROOT) * t->buffers.per_rank_at_root) * whole_pages(ranks * size) +
+	       (t->buffers.array ? whole_pages(t->buffers.array(size)) : 0) + PAGE;
 }
 
 /* How many ranks of a job the rule can use, which may be none. */
@@ -223,7 +224,7 @@ int ranks_for(enum rank_rule rule, int ranks) {
 double mib_on_host(int ranks, int size) {
 	ranks = ranks_for(options.test->ranks, ranks);
 	int sharing = options.test->kind == ALL_PAIRS ? 1 : ranks < site.most_on_host ? ranks : site.most_on_host;
-	return (double)sharing * footprint(ranks, size) / (1 << 20);
+	return (footprint(ROOT, ranks, size) + (sharing - 1.0) * footprint(ROOT + 1, ranks, size)) / (1 << 20);
 }
 
 void check_ranks(int ranks) {

@@ -56,10 +56,10 @@ const struct test tests[] = {
 
 	BOTH_FORMS(barrier, 0, NULL, 0),
 	BOTH_FORMS(bcast, 1, bcast_set_up, .fixed = 1),
-	BOTH_FORMS(gather, 1, gather_set_up, .fixed = 1, .per_rank = 1),
-	BOTH_FORMS(gatherv, 1, gather_set_up, .fixed = 1, .per_rank = 1),
-	BOTH_FORMS(scatter, 1, scatter_set_up, .fixed = 1, .per_rank = 1),
-	BOTH_FORMS(scatterv, 1, scatter_set_up, .fixed = 1, .per_rank = 1),
+	BOTH_FORMS(gather, 1, gather_set_up, .fixed = 1, .per_rank_at_root = 1),
+	BOTH_FORMS(gatherv, 1, gather_set_up, .fixed = 1, .per_rank_at_root = 1),
+	BOTH_FORMS(scatter, 1, scatter_set_up, .fixed = 1, .per_rank_at_root = 1),
+	BOTH_FORMS(scatterv, 1, scatter_set_up, .fixed = 1, .per_rank_at_root = 1),
 	BOTH_FORMS(allgather, 1, allgather_set_up, .fixed = 1, .per_rank = 1),
 	BOTH_FORMS(allgatherv, 1, allgather_set_up, .fixed = 1, .per_rank = 1),
 	BOTH_FORMS(alltoall, 1, alltoall_set_up, .per_rank = 2),
@@ -77,8 +77,8 @@ const struct test tests[] = {
 	BOTH_FORMS(neighbor_alltoallv, 1, ring_exchange_set_up, .fixed = 4),
 	BOTH_FORMS(neighbor_alltoallw, 1, ring_exchange_set_up, .fixed = 4),
 
-	{"file_write", ANY_RANKS, FILE_BANDWIDTH, 1, CONTIGUOUS, &files, {.fixed = 2}, file_write_set_up, file_write},
 	{"all_pairs", ANY_RANKS, ALL_PAIRS, 1, CONTIGUOUS, &links, {.fixed = 2}, NULL, NULL},
+	{"file_write", ANY_RANKS, FILE_BANDWIDTH, 1, CONTIGUOUS, &files, {.fixed = 2}, file_write_set_up, file_write},
 	{0},
 };
 

@@ -43,7 +43,7 @@ static void sweep(void) {
 	fill(out, 0);
 	for (int i = 0; i < posted; i++) MPI_Irecv(in.data + i, 1, MPI_BYTE, job.peer, FIRST_POSTED_TAG + i, WORLD, &requests[i]);
 
-	new_arena(footprint(job.ranks, largest_size()));
+	new_arena(footprint(job.rank, job.ranks, largest_size()));
 	for (int i = 0; i < options.size_count; i++) {
 		new_workload(options.sizes[i]);
 		if (i == 0 && options.duration > 0 && !serving) { /* a short first run also times what start-up has left to do */

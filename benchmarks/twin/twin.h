@@ -36,7 +36,7 @@ struct test {
 	enum shape shape;
 	const struct defaults *defaults;
 	struct {
-		int fixed, per_slot, per_rank;
+		int fixed, per_slot, per_rank, per_rank_at_root;
 		size_t (*array)(size_t size); /* the bytes of one more, if not NULL */
 	} buffers;
 	void (*set_up)(void), (*iterate)(void);
@@ -124,7 +124,7 @@ int ranks_for(enum rank_rule rule, int ranks);
 void check_ranks(int ranks);
 double mib_on_host(int ranks, int size);
 int slots(void);
-size_t footprint(int ranks, int size);
+size_t footprint(int rank, int ranks, int size);
 int largest_size(void);
 
 /* report.c */
