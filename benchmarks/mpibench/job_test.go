@@ -128,8 +128,8 @@ func TestWrongDataIsFound(t *testing.T) {
 	rotating := func(w *workload, _ int, iterate func() error) error {
 		err := iterate()
 		blocks := w.receives
-		if w.win != nil && w.operations != 2*window { // the target does not iterate, so the origin of a put sends misplaced data
-			blocks = slices.Concat(w.sends, w.receives)
+		if w.win != nil && len(w.sends) > 0 { // the target of a put may not touch its window, so the origin sends misplaced data
+			blocks = w.sends
 		}
 		for _, b := range blocks {
 			copy(b.data, slices.Concat(b.data[floatSize:], b.data[:floatSize]))
