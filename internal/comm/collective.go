@@ -51,11 +51,20 @@ func (c *Comm) Collective(ctx context.Context, a *collectives.Arguments) error {
 
 // Steps makes a blocking collective that consists of whatever algorithms steps runs.
 func (c *Comm) Steps(ctx context.Context, d *collectives.Description, steps func(*collectives.Call)) error {
-	return c.steps(ctx, d, false, nil, steps)
+	if c.owner.checksOrder() {
+		return c.observedSteps(ctx, d, false, nil, steps)
+	}
+	k, returned := c.newCollective(ctx, d, untagged, false), false
+	defer k.unwindUnless(&returned)
+	k.call.Enter()
+	steps(&k.call)
+	returned = true
+	return k.end()
 }
 
-// steps is Steps for a call whose buffers o may have claimed.
-func (c *Comm) steps(ctx context.Context, d *collectives.Description, small bool, o *observation, steps func(*collectives.Call)) error {
+// observedSteps is Steps for a call whose order is checked, or whose buffers o has claimed. Steps
+// shares no function with it, because one more frame would double the stack of a rank that calls Split.
+func (c *Comm) observedSteps(ctx context.Context, d *collectives.Description, small bool, o *observation, steps func(*collectives.Call)) error {
 	if c.owner.checksOrder() {
 		s := sequence{comm: c}
 		if err := s.enter(d.Name.String(), true); err != nil {

@@ -223,7 +223,7 @@ func (c *Comm) instrumentedCollective(ctx context.Context, a *collectives.Argume
 		return err
 	}
 	defer c.owner.release(o)
-	return c.steps(ctx, &a.Description, isSmall(a), o, func(call *collectives.Call) { call.Run(a) })
+	return c.observedSteps(ctx, &a.Description, isSmall(a), o, func(call *collectives.Call) { call.Run(a) })
 }
 
 // expectWait marks an operation whose request the user is about to get.
