@@ -127,13 +127,13 @@ func takesPart(world *mpi.Comm, ranks int) bool {
 }
 
 // among calls f on a communicator of the ranks that take part, and returns on all ranks when they have finished.
-func among(world *mpi.Comm, takesPart bool, f func(*mpi.Comm) error) error {
+func among(world *mpi.Comm, isMember bool, f func(*mpi.Comm) error) error {
 	color := mpi.Undefined
-	if takesPart {
+	if isMember {
 		color = 0
 	}
 	part, err := world.Split(color, 0)
-	if err == nil && takesPart {
+	if err == nil && isMember {
 		if err = f(part); err == nil {
 			err = part.Free()
 		}

@@ -39,22 +39,17 @@ func pingPong(j *job, size int) *workload {
 
 // alternating makes w a ping-pong that the lower rank begins.
 func (j *job) alternating(w *workload, send, receive func() error) *workload {
-	w.operations, w.iterate = 2, lowerFirst(j.rank, j.peer(), send, receive)
-	return w
-}
-
-// lowerFirst returns a function that sends and then receives on the lower rank of a pair, and does the reverse on the upper.
-func lowerFirst(rank, peer int, send, receive func() error) func() error {
 	first, second := send, receive
-	if rank > peer {
+	if j.rank > j.peer() {
 		first, second = receive, send
 	}
-	return func() error {
+	w.operations, w.iterate = 2, func() error {
 		if err := first(); err != nil {
 			return err
 		}
 		return second()
 	}
+	return w
 }
 
 func persistentPingPong(j *job, size int) *workload {
