@@ -21,7 +21,6 @@ type sendBuffers struct {
 	limit   int64
 	used    []atomic.Int64 // one count, or in a simulation one for the process of each host
 	pending sync.WaitGroup
-	pools   [bits.UintSize]sync.Pool // by the bit length of the size
 }
 
 func (b *sendBuffers) init(config *Config) {
@@ -88,15 +87,18 @@ func (b *sendBuffers) reserve(count *atomic.Int64, size int) error {
 	}
 }
 
-func (b *sendBuffers) pool(size int) *sync.Pool { return &b.pools[bits.Len(uint(size))] }
+var bufferedSends [bits.UintSize]sync.Pool
+
+func bufferedSendsOf(size int) *sync.Pool { return &bufferedSends[bits.Len(uint(size))] }
 
 // newBufferedSend returns a prepared send of a copy of buf.
 func (j *Job) newBufferedSend(buf []byte) *bufferedSend {
-	s, _ := j.buffers.pool(len(buf)).Get().(*bufferedSend)
+	s, _ := bufferedSendsOf(len(buf)).Get().(*bufferedSend)
 	if s == nil {
-		s = &bufferedSend{job: j}
+		s = new(bufferedSend)
 		s.observer.Init(s.release)
 	}
+	s.job = j
 	if spare := cap(s.Buf) - len(buf); spare < 0 || spare > len(buf)/4 {
 		s.Buf = make([]byte, len(buf))
 	}
@@ -113,7 +115,8 @@ func (s *bufferedSend) release() {
 	if errors.Is(s.Err, fault.ErrComm) && !errors.Is(s.Err, fault.ErrRevoked) { // the receiver has returned, or freed the communicator
 		j.Router.shared.Dropped.AddBuffered(s.source, &s.Envelope)
 	}
-	j.buffers.pool(size).Put(s)
+	s.job = nil
+	bufferedSendsOf(size).Put(s)
 	count.Add(-int64(size) - bufferedOverhead)
 	j.buffers.pending.Done()
 }

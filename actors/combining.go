@@ -36,6 +36,9 @@ type Contribution struct {
 // Purpose implements pml.Owner.
 func (c *Contribution) Purpose() pml.Purpose { return c.Call.Purpose() }
 
+// Forget drops the references of a completed contribution to its job.
+func (c *Contribution) Forget() { c.group, c.home, c.Earlier = nil, nil, nil }
+
 // Contribute posts c to the actor of home, a rank of g in this process, and waits for the outcome.
 // If ctx, which may be nil, ends first, it calls interrupt, which must revoke g, and goes on
 // waiting. The caller holds no token.

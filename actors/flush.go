@@ -3,6 +3,7 @@ package actors
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/mpigo/mpigo/actors/osc"
 	"github.com/mpigo/mpigo/actors/pml"
@@ -15,6 +16,8 @@ type flush struct {
 	purpose pml.Purpose
 }
 
+var flushes = sync.Pool{New: func() any { return new(flush) }}
+
 // Purpose implements pml.Owner.
 func (f *flush) Purpose() pml.Purpose { return f.purpose }
 
@@ -24,10 +27,7 @@ func (r *Rank) Flush(ctx context.Context, call string, w *osc.Window, member int
 	if w.IsFlushed(member) {
 		return nil
 	}
-	f, _ := r.job.flushes.Get().(*flush)
-	if f == nil {
-		f = new(flush)
-	}
+	f := flushes.Get().(*flush)
 	f.Owner, f.purpose = f, pml.Purpose{Call: call, Comm: w.ID, Members: w.Members, Context: ctx}
 	f.Prepare(pml.Access, nil)
 	f.Envelope.Address(pml.OneSided, w.Members.World(member), 0)
@@ -40,7 +40,7 @@ func (r *Rank) Flush(ctx context.Context, call string, w *osc.Window, member int
 	}
 	err := f.Err
 	f.purpose = pml.Purpose{}
-	r.job.flushes.Put(f)
+	flushes.Put(f)
 	return err
 }
 

@@ -45,7 +45,6 @@ type Job struct {
 	byWorld   []*Rank // the same, by rank; nil for those of other processes
 	life      life
 	buffers   sendBuffers
-	flushes   sync.Pool
 	hooks     Hooks
 	pid       *actor.PID
 	box       mailbox.Mailbox

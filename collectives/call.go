@@ -47,6 +47,9 @@ const (
 // Init binds the call to its messenger.
 func (c *Call) Init(m Messenger) { c.messenger = m }
 
+// Forget drops the reference of a call that is over to its communicator.
+func (c *Call) Forget() { c.topology = nil }
+
 // Reset readies the call for a collective on comm. The one before must be over.
 func (c *Call) Reset(topology *Topology) {
 	c.topology, c.rank, c.size, c.traits = topology, topology.rank, topology.size, topology.traits|blocking

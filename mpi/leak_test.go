@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 	"weak"
 
 	"github.com/stretchr/testify/require"
@@ -101,6 +102,28 @@ func TestAJobThatHasEndedKeepsNoBuffer(t *testing.T) {
 		buf = nil
 		runtime.GC()
 		runtime.GC() // pools keep their contents through one collection
+		require.True(t, kept.Value() == nil)
+	})
+}
+
+// A pool that referred to a job would keep it for two collections. The heap of a program that runs
+// many short jobs would then be mostly those that have ended.
+func TestAJobThatHasEndedIsGarbage(t *testing.T) {
+	eachJob(t, fewAndMany(), func(t *testing.T, j job) {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+		out := new(strings.Builder)
+		kept, goroutines := weak.Make(out), goleak.IgnoreCurrent()
+		j.opts = []mpi.Option{mpi.WithStdout(out)}
+		require.NoError(t, j.run(t.Context(), t, func(c *mpi.Comm) error {
+			left, right := neighbours(c)
+			buf := int32s(long)
+			reqs := []mpi.Request{mpi.Irecv(c, buf, left, 0)}
+			return errors.Join(mpi.Bsend(c, int32s(long), right, 0), errorOfBoth(mpi.WaitAny(reqs)),
+				mpi.Allreduce(c, buf, buf, mpi.Sum), c.Sleep(time.Microsecond))
+		}))
+		j.opts = nil
+		require.NoError(t, goleak.Find(goroutines)) // the last of them end a moment after the job
+		runtime.GC()
 		require.True(t, kept.Value() == nil)
 	})
 }

@@ -45,7 +45,7 @@ var errShutdown = errors.New("closing the transports")
 // A process is one of a job.
 type process struct {
 	*Config
-	comm.Process
+	*comm.Process
 	bootstrap bootstrap.Bootstrap
 	identity  bootstrap.Identity
 	stdout    *sharedWriter
@@ -78,7 +78,7 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 	stdout := &sharedWriter{w: cmp.Or(config.Stdout, io.Writer(os.Stdout))}
 	servers := actors.NewServers()
 	run := func(b bootstrap.Bootstrap) error {
-		p := &process{
+		p := &process{Process: comm.NewProcess(), 
 			Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, servers: servers, body: body,
 			finishTracing: func() {}, finished: make(chan struct{}),
 		}

@@ -45,13 +45,13 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 	if size > math.MaxInt || word(2) > math.MaxInt {
 		return ErrFrame
 	}
-	in, _ := l.incomings.Get().(*incoming)
+	in, _ := incomings.Get().(*incoming)
 	if in == nil {
-		in = &incoming{link: l}
+		in = new(incoming)
 		in.remote, in.onRead = in, in.read
 	}
 	in.Envelope, in.serial, in.room, in.Count, in.address = *e, word(0), int(size), int(word(2)), word(3)
-	in.Blocking = word(1)&blockingFlag != 0
+	in.link, in.Blocking = l, word(1)&blockingFlag != 0
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {
@@ -99,7 +99,8 @@ func (in *incoming) finish(err error) {
 func (in *incoming) recycle() {
 	in.recv, in.dst, in.timing.chooser = nil, typemap.Segment{}, nil
 	if !in.withdrawn {
-		in.link.incomings.Put(in)
+		in.link, in.failed = nil, nil
+		incomings.Put(in)
 	}
 }
 

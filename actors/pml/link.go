@@ -80,9 +80,11 @@ type Link struct {
 	unmatched  map[uint64]*incoming // the peer's, unmatched
 	cleared    map[uint64]*incoming // those that have been sent a CTS, by handle
 	choosers   *methodChoosers      // nil until a message has needed one
-
-	outgoings, incomings sync.Pool
 }
+
+// These serve all links. Go keeps a pool, and the object that it is a field of, for two
+// collections after its last use, and a link would keep its whole job.
+var outgoings, incomings sync.Pool
 
 // NewLink returns the link to a process, which may have window bytes of eager
 // messages waiting here, as this one may there.

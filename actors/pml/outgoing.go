@@ -38,12 +38,12 @@ type outgoing struct {
 // SendRTS starts an addressed rendezvous send. Where the peer can read this process's
 // memory, the buffer is pinned for that.
 func (l *Link) SendRTS(send *Request) {
-	out, _ := l.outgoings.Get().(*outgoing)
+	out, _ := outgoings.Get().(*outgoing)
 	if out == nil {
-		out = &outgoing{link: l}
+		out = new(outgoing)
 		out.done = out.streamed
 	}
-	out.send, out.withdrawn = send, nil
+	out.link, out.send, out.withdrawn = l, send, nil
 	l.sending.Add(1)
 	var address uint64
 	if len(send.Buf) > 0 && send.Map == nil && l.reader(send.Duplex) != nil {
@@ -197,9 +197,9 @@ func (out *outgoing) streamed(err error) {
 
 func (out *outgoing) complete(err error) {
 	send := out.send
-	out.send = nil
 	out.pinner.Unpin()
 	out.link.sending.Add(-1)
-	out.link.outgoings.Put(out)
+	out.link, out.send = nil, nil
+	outgoings.Put(out)
 	send.Complete(err)
 }

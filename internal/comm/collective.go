@@ -109,7 +109,7 @@ func isSmall(a *collectives.Arguments) bool {
 func (c *Comm) newCollective(ctx context.Context, d *collectives.Description, tag int, small bool) *collective {
 	k := c.owner.kept
 	if k == nil || !small || !c.owner.keptInUse.CompareAndSwap(0, 1) {
-		k, _ = c.owner.process.collectives.Get().(*collective)
+		k, _ = c.owner.process.pools.collectives.Get().(*collective)
 	}
 	if k == nil {
 		k = makeCollective()
@@ -154,9 +154,19 @@ func (k *collective) end() error {
 	if r := k.comm.owner; k == r.kept {
 		memory.Release(&r.keptInUse, 0)
 	} else if !r.Ended() {
-		r.process.collectives.Put(k)
+		k.forget()
+		r.process.pools.collectives.Put(k)
 	}
 	return err
+}
+
+// forget drops the references of an ended collective to its job.
+func (k *collective) forget() {
+	k.comm = nil
+	k.call.Forget()
+	if m := k.combiner.message; m != nil {
+		m.Forget()
+	}
 }
 
 func makeCollective() *collective {

@@ -58,7 +58,7 @@ func (r *rank) newOperation() (op *operation) {
 
 //go:noinline
 func (r *rank) pooledOperation() *operation {
-	op, _ := r.process.operations.Get().(*operation)
+	op, _ := r.process.pools.operations.Get().(*operation)
 	if op == nil {
 		op = new(operation)
 		op.Owner = op
@@ -117,8 +117,8 @@ func (r *rank) take(req Request, taker string) (status Status, err error) {
 	if r.freeCount < maxFree || r.Ended() || r.simulation() != nil { // which must not depend on what a pool has kept
 		op.next, r.free, r.freeCount = r.free, op, r.freeCount+1
 	} else {
-		op.next = nil
-		r.process.operations.Put(op)
+		op.next, op.task = nil, nil
+		r.process.pools.operations.Put(op)
 	}
 	return status, err
 }

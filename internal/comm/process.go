@@ -33,12 +33,19 @@ type Process struct {
 	// Describe says what every rank of the job is doing.
 	Describe func(context.Context) (string, error)
 
-	operations, waitSets, collectives sync.Pool
+	pools *pools
 
 	sharing check.Sharing
 
 	cleanups sync.Map // its keys are *func()
 }
+
+// NewProcess returns one whose exported fields are yet to be filled in.
+func NewProcess() *Process { return &Process{pools: new(pools)} }
+
+// pools holds what the ranks of a process reuse. Go keeps a pool for two collections after its last
+// use. So that the job does not stay with it, this is an object apart, and its items refer to no rank.
+type pools struct{ operations, waitSets, collectives sync.Pool }
 
 // endless is the context that never ends.
 var endless context.Context

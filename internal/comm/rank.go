@@ -29,7 +29,7 @@ type rank struct {
 }
 
 // nobody owns the requests of calls on a nil communicator, which fail at once.
-var nobody = &rank{Rank: new(actors.Rank), process: new(Process)}
+var nobody = &rank{Rank: new(actors.Rank), process: NewProcess()}
 
 func (p *Process) newRank(actor *actors.Rank, stdout io.Writer) *rank {
 	r := &rank{Rank: actor, router: actor.Router, process: p, stdout: stdout}

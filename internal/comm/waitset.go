@@ -27,7 +27,7 @@ func (r *rank) takeSet(n int) *waitSet {
 	s := r.waitSet
 	r.waitSet = nil
 	if s == nil {
-		s, _ = r.process.waitSets.Get().(*waitSet)
+		s, _ = r.process.pools.waitSets.Get().(*waitSet)
 	}
 	if s == nil {
 		s = new(waitSet)
@@ -48,7 +48,8 @@ func (s *waitSet) release() {
 		s.resize(0)
 	}
 	if s != nil && r.simulation() == nil { // which must not depend on the late hints in what a pool has kept
-		r.process.waitSets.Put(s)
+		s.rank = nil
+		r.process.pools.waitSets.Put(s)
 	}
 	r.Unlock()
 }

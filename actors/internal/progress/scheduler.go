@@ -24,13 +24,13 @@ type Scheduler struct {
 	fifos      atomic.Int32       // how many ranks have one
 	serving    serving
 	armTimer   armTimer
-	timers     sync.Pool // of *time.Timer, for Sleep
+	timers     *sync.Pool // of *time.Timer, for Sleep
 	dump       dump
 }
 
 // NewScheduler returns one for the ranks that have the mailboxes.
 func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
-	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes}
+	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes, timers: new(sync.Pool)}
 	s.Network.cost = 1
 	s.Monitor.raised = make(chan struct{}, 1)
 	s.Monitor.change.Store(uint32(Progressed)) // which keeps it silent until its first Reset
