@@ -13,8 +13,8 @@ import (
 // Allocating, mapping and freeing a whole arena takes longer than all else in a short job, and many
 // pairs exchange little. So the sender allocates the arena in steps, each before it writes there.
 const (
-	firstArena  = 32 << 10
-	arenaGrowth = 4
+	firstArena = 32 << 10
+	maxGrowth  = 256 << 10 // up to this, each step doubles it
 )
 
 // growsOnUse reports whether that works here. Under strict overcommit it would not: the memory that
@@ -48,7 +48,7 @@ func (p *peer) grow() bool {
 	if have == out.Arena {
 		return false
 	}
-	want := min(have*arenaGrowth, out.Arena)
+	want := min(have+min(have, maxGrowth), out.Arena)
 	if err := out.memory[out.geometry.sizeWith(have):out.geometry.sizeWith(want)].populate(); err != nil {
 		p.stop(fmt.Errorf("shm: no memory to share: %w", err))
 		return false
