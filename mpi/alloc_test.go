@@ -131,27 +131,31 @@ func TestViewsNeedNoTemporaryAsLargeAsTheMessage(t *testing.T) {
 	})
 }
 
-// requireNoAllocations counts the whole process's allocations. Pools still grow
-// now and then, so it rounds the number for each step down, as testing.AllocsPerRun does.
+// requireNoAllocations counts the whole process's allocations, and rounds the number for each step down, as
+// testing.AllocsPerRun does. Pools grow for a while, so it runs batches until one is free of that. A step
+// that allocates does so in every batch.
 func requireNoAllocations(t testing.TB, world *mpi.Comm, n int, step func() error) {
-	const steps = 160
-	repeat := func() uint64 {
-		for range steps {
-			if err := step(); err != nil {
-				t.Fatal(err)
-			}
-		}
+	const batches, steps = 16, 20
+	count := func() uint64 {
 		var stats runtime.MemStats
 		require.NoError(t, world.Barrier())
 		if world.Rank() == 0 {
 			runtime.ReadMemStats(&stats)
 		}
-		require.NoError(t, world.Barrier())
-		return stats.Mallocs
+		return must(mpi.AllreduceValue(world, stats.Mallocs, mpi.Max))
 	}
-	require.NoError(t, world.Barrier()) // rank 0 leaves the first while its connections are still being made
-	before := repeat()
-	require.Less(t, repeat()-before, uint64(steps), "allocations in %d steps of %d elements", steps, n)
+	var grown uint64
+	for before, batch := count(), 0; batch < batches; before, batch = before+grown, batch+1 {
+		for range steps {
+			if err := step(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if grown = count() - before; grown < steps {
+			return
+		}
+	}
+	t.Fatalf("%d allocations in %d steps of %d elements", grown, steps, n)
 }
 
 func TestAlltoallvInPlaceTakesOneCopy(t *testing.T) {

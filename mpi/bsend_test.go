@@ -62,12 +62,17 @@ func TestBsendToItselfAndRoundARing(t *testing.T) {
 	parallel(t)
 	everywhere(t, []int{1, 2, crowd()}, func(t testing.TB, c *mpi.Comm) {
 		left, right := neighbours(c)
-		for round := range 20 {
-			bsend(t, c, round, long+round, c.Rank(), 1)
-			bsend(t, c, c.Rank(), long-round, right, 2)
-			bsend(t, c, 0, long, mpi.ProcNull, 0)
-			expect(t, c, left, long-round, left, 2)
-			expect(t, c, round, long+round, c.Rank(), 1)
+		const rounds = 20
+		buf := int32s(waits + 2*rounds)
+		for round := range rounds {
+			longer, shorter := buf[:waits+rounds+round], buf[:waits+rounds-round]
+			require.NoError(t, mpi.Bsend(c, fill(longer, round), c.Rank(), 1))
+			require.NoError(t, mpi.Bsend(c, fill(shorter, c.Rank()), right, 2))
+			require.NoError(t, mpi.Bsend(c, fill(buf, -1), mpi.ProcNull, 0))
+			require.Equal(t, len(shorter), wait(t, mpi.Irecv(c, buf, left, 2)).Count)
+			requirePattern(t, shorter, left)
+			require.Equal(t, len(longer), wait(t, mpi.Irecv(c, buf, c.Rank(), 1)).Count)
+			requirePattern(t, longer, round)
 		}
 	})
 }

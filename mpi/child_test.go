@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/ballast"
 	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 )
@@ -91,7 +92,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	defer func() { _ = os.RemoveAll(builtDir) }()
-	m.Run()
+	ballast.Run(m)
 }
 
 // child runs this binary with args and more variables.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -199,6 +200,7 @@ func TestCancelledCollectiveLetsGoOfItsBuffers(t *testing.T) {
 				var err error
 				for bound := c.WithContext(ctx); err == nil; {
 					err = sliceCalls[name](bound, out, in, n)
+					runtime.Gosched() // or ranks that never wait long keep the timer from a thread for 10 ms
 				}
 				cancel()
 				fill(out, round)

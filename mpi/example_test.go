@@ -53,12 +53,17 @@ func ExampleRankError() {
 }
 
 func ExampleWithParam() {
-	// Without buffering, two ranks that both send first cannot go on.
-	err := mpi.Run(context.Background(), 2, func(world *mpi.Comm) error {
-		return mpi.SendValue(world, "hello", 1-world.Rank(), 0)
-	}, mpi.WithParam("eager_limit", "0"), mpi.WithParam("deadlock", "abort"))
-	fmt.Println(errors.Is(err, mpi.ErrDeadlock))
-	// Output: true
+	// Without buffering, even a short send waits for its receive.
+	err := mpi.Run(context.Background(), 1, func(world *mpi.Comm) error {
+		send := mpi.Isend(world, []int{7}, 0, 0)
+		_, done, err := send.Test()
+		fmt.Println("done before its receive:", done)
+		return errors.Join(err, mpi.WaitAll(send, mpi.Irecv(world, make([]int, 1), 0, 0)))
+	}, mpi.WithParam("eager_limit", "0"))
+	fmt.Println(err)
+	// Output:
+	// done before its receive: false
+	// <nil>
 }
 
 func ExampleWithLogger() {

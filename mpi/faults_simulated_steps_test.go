@@ -93,7 +93,7 @@ func (s stage) createAndRead() error {
 	}
 	defer f.Discard()
 	in := s.room(s.Size())
-	return cmp.Or(judged(mpiio.ReadAt(f, in, 0), in, s.gathered), f.Close())
+	return cmp.Or(s.judgedBlocks(mpiio.ReadAt(f, in, 0), in, 0), f.Close())
 }
 
 func (s stage) gatherFromAnySource() error {

@@ -24,16 +24,20 @@ func (s stage) room(blocks int) []int32 { return make([]int32, blocks*s.n) }
 func (s stage) of(rank, i int) int32 { return element(s.salt+rank, i) }
 
 // sum adds up an element of the first ranks.
-func (s stage) sum(ranks, i int) (total int32) {
-	for rank := range ranks {
-		total += s.of(rank, i)
-	}
-	return total
+func (s stage) sum(ranks, i int) int32 {
+	return int32(ranks)*s.of(0, i) + int32(ranks*(ranks-1)/2)*(element(1, 0)-element(0, 0))
 }
 
-func (s stage) total(i int) int32      { return s.sum(s.Size(), i) }
-func (s stage) gathered(i int) int32   { return s.of(i/s.n, i%s.n) }
-func (s stage) transposed(i int) int32 { return s.of(i/s.n, s.Rank()*s.n+i%s.n) }
+func (s stage) total(i int) int32 { return s.sum(s.Size(), i) }
+
+// judgedBlocks is judged for a block from each rank, which holds its elements from an offset on.
+func (s stage) judgedBlocks(err error, got []int32, offset int) error {
+	for rank := range len(got) / s.n {
+		first := s.of(rank, offset)
+		err = judged(err, got[rank*s.n:][:s.n], func(i int) int32 { return first + element(0, i) - element(0, 0) })
+	}
+	return err
+}
 
 func atRoot[T any](s stage, buf []T) []T { return either(s.Rank() == s.root(), nil, buf) }
 
@@ -79,7 +83,7 @@ var faultSteps = []faultStep{
 	}},
 	{"Gather", false, func(s stage) error {
 		in := atRoot(s, s.room(s.Size()))
-		return judged(mpi.Gather(s.Comm, s.own(1), in, s.root()), in, s.gathered)
+		return s.judgedBlocks(mpi.Gather(s.Comm, s.own(1), in, s.root()), in, 0)
 	}},
 	{"Scatter", false, func(s stage) error {
 		in := s.room(1)
@@ -88,15 +92,15 @@ var faultSteps = []faultStep{
 	}},
 	{"Allgather", false, func(s stage) error {
 		in := s.room(s.Size())
-		return judged(mpi.Allgather(s.Comm, s.own(1), in), in, s.gathered)
+		return s.judgedBlocks(mpi.Allgather(s.Comm, s.own(1), in), in, 0)
 	}},
 	{"Allgatherv", false, func(s stage) error {
 		in := s.room(s.Size())
-		return judged(mpi.Allgatherv(s.Comm, s.own(1), evenParts(in, s.n)), in, s.gathered)
+		return s.judgedBlocks(mpi.Allgatherv(s.Comm, s.own(1), evenParts(in, s.n)), in, 0)
 	}},
 	{"Alltoall", false, func(s stage) error {
 		in := s.room(s.Size())
-		return judged(mpi.Alltoall(s.Comm, s.own(s.Size()), in), in, s.transposed)
+		return s.judgedBlocks(mpi.Alltoall(s.Comm, s.own(s.Size()), in), in, s.Rank()*s.n)
 	}},
 	{"AllgatherValue", false, func(s stage) error {
 		blocks, err := mpi.AllgatherValue(s.Comm, s.own(1))
@@ -104,13 +108,13 @@ var faultSteps = []faultStep{
 		for rank, block := range blocks {
 			copy(in[rank*s.n:], block)
 		}
-		return judged(err, in, s.gathered)
+		return s.judgedBlocks(err, in, 0)
 	}},
 	{"Iallreduce and Ialltoallv", false, func(s stage) error {
 		sums, in := s.room(1), s.room(s.Size())
 		first := mpi.Iallreduce(s.Comm, s.own(1), sums, mpi.Sum)
 		second := mpi.Ialltoallv(s.Comm, evenParts(s.own(s.Size()), s.n), evenParts(in, s.n))
-		return cmp.Or(judged(errorOf(second.Wait()), in, s.transposed), judged(errorOf(first.Wait()), sums, s.total))
+		return cmp.Or(s.judgedBlocks(errorOf(second.Wait()), in, s.Rank()*s.n), judged(errorOf(first.Wait()), sums, s.total))
 	}},
 	{"Dup", false, func(s stage) error {
 		twin, err := s.Dup()

@@ -113,8 +113,8 @@ var buildMpirunOnce = sync.OnceValue(func() (err error) {
 	if builtDir, err = os.MkdirTemp("", "mpirun"); err != nil {
 		return err
 	}
-	// Debugging information only takes the linker time.
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", builtDir, "../cmd/mpirun-go").CombinedOutput()
+	// Unlike go build, go run keeps what it links in the build cache, where the tests of other packages find it.
+	out, err := exec.Command("go", "run", "-buildvcs=false", "-exec", "cp", "../cmd/mpirun-go", builtDir).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}

@@ -61,6 +61,8 @@ func (l layout) suits(ranks int) bool {
 		return false
 	case ranks == 1:
 		return l.shape == nil
+	case ranks == 2 && l.name == "mixed": // which is the layout shm then
+		return false
 	case l.shape == nil || l.name == "mixed" || ranks <= max(crowd(), 5):
 		return true
 	}

@@ -42,19 +42,10 @@ func asBytes(buf []uint64) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(buf))), 8*len(buf))
 }
 
-// eachTransport is eachJob for two ranks, for which the mixed layout is shm again.
-func eachTransport(t *testing.T, test func(t *testing.T, j job)) {
-	eachJob(t, []int{2}, func(t *testing.T, j job) {
-		if j.name != "mixed" {
-			test(t, j)
-		}
-	})
-}
-
 // sendLarge sends the words as bytes, so that the count is as large as the size.
 func sendLarge(t *testing.T, words int) {
 	out, in := stamp(arena()[:words], 1), arena()[words:2*words]
-	eachTransport(t, func(t *testing.T, j job) {
+	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		clear(in)
 		j.pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
 			require.NoError(t, mpi.Send(c, asBytes(out), 1, 0))

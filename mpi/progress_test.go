@@ -107,7 +107,7 @@ func TestAutomaticEagerLimitIsHigherBetweenProcesses(t *testing.T) {
 	leaveOut(t, testsARealJob)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		limit := map[string]int{
-			"process": 4 << 10, "verbs": 8 << 10, "shm": 128 << 10, "shm-copy": 128 << 10, "mixed": 128 << 10,
+			"process": 4 << 10, "verbs": 8 << 10, "shm": 128 << 10, "shm-copy": 128 << 10,
 			"tcp": 128 << 10, "sctp": 128 << 10, "ofi": 8 << 10,
 		}[j.name]
 		buf := make([]byte, limit+1)
@@ -282,7 +282,7 @@ func TestEnvelopesFlowPastTheUnexpectedLimit(t *testing.T) {
 	const messages = 100_000
 	data, got, reqs := pattern(1, messages), make([]int32, messages), make([]mpi.Request, messages)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
-		if j.name == "shm-copy" || j.name == "mixed" {
+		if j.name == "shm-copy" {
 			t.Skip("these envelopes take the same way as on the shm layout")
 		}
 		j.pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {

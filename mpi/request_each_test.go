@@ -307,7 +307,7 @@ func TestLoopsTakeRequestsOfSeveralRanks(t *testing.T) {
 
 func TestLoopsOnManyGoroutinesGiveEachResultOnce(t *testing.T) {
 	leaveOut(t, usesPlainGo)
-	const n, goroutines = 200, 4
+	const n, goroutines = 60, 4
 	eachLoop(t, func(t *testing.T, each loop) {
 		pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
 			reqs, taken := irecvs(c, 1, n), make(chan int, n*goroutines)

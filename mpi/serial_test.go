@@ -55,6 +55,14 @@ func operands(buf []int32, rank int) []int32 {
 	return buf
 }
 
+func requireOperands(t testing.TB, sent []int32, rank int, x *trial) {
+	for i, v := range sent {
+		if v != operand(rank, i) {
+			t.Fatalf("element %d of the send buffer has changed: %v", i, x)
+		}
+	}
+}
+
 // requireReduced wants got to be the reduction, over the first ranks, of the
 // elements from offset on. Each rank verifies a sample that includes both ends,
 // as the whole serial answer costs a pass over all ranks' operands.
@@ -62,8 +70,11 @@ func (r reduction) requireReduced(t testing.TB, c *mpi.Comm, x *trial, got []int
 	step := either(sample, 1, 1+len(got)*c.Size()/20_000)
 	verify := func(i int) {
 		var want int32
-		for rank := range ranks {
-			want = either(rank == 0, r.serial(want, operand(rank, offset+i)), operand(0, offset+i))
+		if ranks > 0 {
+			want = operand(0, offset+i)
+		}
+		for rank := 1; rank < ranks; rank++ {
+			want = r.serial(want, operand(rank, offset+i))
 		}
 		if got[i] != want {
 			t.Fatalf("element %d is %d, not %d: %v", i, got[i], want, x)
@@ -91,7 +102,7 @@ func checkEverywhere(
 			x.run(t, func() error { return blocking(c, out, in, r.op) }, func() mpi.Request { return twin(c, out, in, r.op) })
 			r.requireReduced(t, c, x, in, 0, ranks(c), true)
 			if !x.inPlace {
-				requireEach(t, out, func(i int) int32 { return operand(c.Rank(), i) }, "send", x)
+				requireOperands(t, out, c.Rank(), x)
 			}
 		}
 	}
@@ -105,7 +116,7 @@ func checkReduce(t testing.TB, c *mpi.Comm, x *trial) {
 			func() mpi.Request { return mpi.Ireduce(c, out, in, r.op, x.root) })
 		r.requireReduced(t, c, x, in, 0, c.Size(), false)
 		if !isRoot || !x.inPlace {
-			requireEach(t, out, func(i int) int32 { return operand(c.Rank(), i) }, "send", x)
+			requireOperands(t, out, c.Rank(), x)
 		}
 	}
 }
@@ -117,9 +128,12 @@ func checkReduceScatter(t testing.TB, c *mpi.Comm, x *trial) {
 		x.run(t, func() error { return mpi.ReduceScatter(c, out, in, r.op) },
 			func() mpi.Request { return mpi.IreduceScatter(c, out, in, r.op) })
 		r.requireReduced(t, c, x, in, c.Rank()*x.n, c.Size(), false)
-		requireEach(t, out, func(i int) int32 {
-			return either(x.inPlace && i/x.n == c.Rank(), operand(c.Rank(), i), out[i])
-		}, "send", x)
+		if x.inPlace {
+			for i := range in {
+				in[i] = operand(c.Rank(), c.Rank()*x.n+i)
+			}
+		}
+		requireOperands(t, out, c.Rank(), x)
 	}
 }
 

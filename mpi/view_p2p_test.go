@@ -22,7 +22,6 @@ type viewMessage struct {
 
 func (m viewMessage) run(c *mpi.Comm) error {
 	last := c.Size() - 1
-	source, from := m.From.array(1)
 	var send, receive mpi.Request
 	var target []int32
 	post := func() {
@@ -37,6 +36,7 @@ func (m viewMessage) run(c *mpi.Comm) error {
 	}
 	before := c.Barrier()
 	if c.Rank() == 0 {
+		_, from := m.From.array(1)
 		send = mpi.IsendView(c, from, last, 0)
 	}
 	if !m.Expected {
@@ -49,7 +49,7 @@ func (m viewMessage) run(c *mpi.Comm) error {
 		switch {
 		case errors.Is(err, mpi.ErrTruncate) != truncated || status.Count != min(len(m.From.indices), len(m.To.indices)):
 			return fmt.Errorf("%#v gave %+v and %v", m, status, err) //nolint:errorlint // it may be nil
-		case !slices.Equal(m.To.after(2, m.From.pick(source)), target):
+		case !slices.Equal(m.To.after(2, m.From.pick(pattern(1, m.From.extent+2*guards))), target):
 			return fmt.Errorf("%#v left wrong elements", m)
 		case truncated:
 			err = nil

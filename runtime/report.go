@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // reportPatience is how long a report that a signal or the launcher asks for waits for a process.
@@ -14,7 +15,7 @@ const reportPatience = 2 * time.Second
 
 // describe says what every rank is doing, for a user who looks at the job from outside.
 func (p *process) describe() string {
-	ctx, cancel := context.WithTimeout(p.Job.Context(), reportPatience)
+	ctx, cancel := context.WithTimeout(p.Job.Context(), pace.Answer.Of(reportPatience))
 	defer cancel()
 	text, _ := p.Describe(ctx) // it names the processes that are late
 	return text

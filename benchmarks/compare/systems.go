@@ -138,7 +138,7 @@ func libfabricOf(ctx context.Context, program string) (string, error) {
 // buildMpigo compiles the checkout at root into a directory of its own under dir.
 func (s settings) buildMpigo(ctx context.Context, name, root, dir string) (*system, error) {
 	dir = filepath.Join(dir, name) + string(filepath.Separator) // the separator makes go build create it
-	build := []string{"go", "build", "-C", root, "-o", dir}
+	build := []string{"go", "build", "-C", root, "-ldflags=-w", "-o", dir}
 	if s.ofi {
 		build = append(build, "-tags=ofi")
 	}

@@ -44,7 +44,7 @@ func TestTimedLoopsDoNotAllocate(t *testing.T) {
 // pools grow for a while, under a stream by some hundreds of objects, so it runs batches until one is free of that.
 // An iteration that allocates does so in every batch.
 func allocations(j *job, size int) (n uint64, err error) {
-	const batches, iterations = 50, 20
+	const batches, iterations = 125, 8
 	w := j.workload(size)
 	w.compute = 1
 	for range batches {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // lagging starts a job in which rank 0 holds up rank 1 until release is called.
@@ -21,7 +23,7 @@ func lagging(t *testing.T, flags ...string) (job *running, release func()) {
 	cmd := launcher(t, slices.Concat([]string{"-n", "2", "--ranks-per-process", "1"}, flags, []string{"probe", "lag"})...)
 	input, err := cmd.StdinPipe()
 	require.NoError(t, err)
-	return start(t, cmd), func() { require.NoError(t, input.Close()) }
+	return start(t, quick("answer", cmd)), func() { require.NoError(t, input.Close()) }
 }
 
 // rankZero matches its line of a report. It may still be printing, or not yet be reading.
@@ -64,15 +66,17 @@ func testUnansweredReport(t *testing.T) {
 	job.end(0)
 }
 
-func testReportAtTheTimeout(t *testing.T) {
+// The job must reach its barrier within the timeout, so it runs alone.
+func TestATimeoutSaysWhereTheJobIsAndLeavesItsTrace(t *testing.T) {
+	timeout := pace.Brief(3 * time.Second).String()
 	path := filepath.Join(t.TempDir(), "trace.json")
-	job, release := lagging(t, "--timeout", "5", "--mca", "trace", path)
+	job, release := lagging(t, "--timeout", timeout, "--mca", "trace", path)
 	require.Eventually(t, func() bool {
 		trace, _ := os.ReadFile(path)
 		return strings.Contains(string(trace), "Barrier") // an empty one is written at the start
 	}, watchdog, 10*time.Millisecond, "the trace waits for rank 0")
 	release()
-	require.Regexp(t, `--timeout of 5s; what the ranks are doing:\n  rank 1: Barrier, .*\n  rank 0: doing I/O, at \S+/wrong.go:\d+\n`, job.end(110))
+	require.Regexp(t, `--timeout of `+timeout+`; what the ranks are doing:\n  rank 1: Barrier, .*\n  rank 0: doing I/O, at \S+/wrong.go:\d+\n`, job.end(110))
 	trace, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Equal(t, 3, strings.Count(string(trace), `"name":"Barrier"`))

@@ -113,13 +113,13 @@ func TestInterruptLetsRanksCleanUp(t *testing.T) {
 }
 
 func testIgnoredInterrupt(t *testing.T) {
-	for name, again := range map[string]bool{"by a second one": true, "in time": false} {
+	for name, grace := range map[string]time.Duration{"by a second one": time.Hour, "in time": peerTimeout} {
 		t.Run(name, func(t *testing.T) {
-			job := start(t, launcher(t, "-n", "2", "sh", "-c", "probe wait stubbornly; true"))
+			job := start(t, launcher(t, "-n", "2", "--mca", "kill_grace", grace.String(), "sh", "-c", "probe wait stubbornly; true"))
 			ranks := job.processes()
 			job.signal(os.Interrupt)
 			require.Equal(t, []string{"interrupted", "interrupted"}, []string{job.line(), job.line()})
-			if again {
+			if grace == time.Hour {
 				job.signal(os.Interrupt)
 			}
 			job.end(130)

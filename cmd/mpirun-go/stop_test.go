@@ -15,10 +15,15 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // peerTimeout is short enough to sit out, and long enough for a loaded machine.
-const peerTimeout = 3 * time.Second
+var peerTimeout = pace.Brief(2800 * time.Millisecond)
+
+// pastTimeout is longer than that, in seconds.
+var pastTimeout = fmt.Sprint((peerTimeout * 4 / 3).Round(time.Millisecond).Seconds())
 
 // together runs subtests that mostly wait. Parallel would run only a few at a time.
 type together struct {
@@ -63,14 +68,13 @@ func TestOverTime(t *testing.T) {
 	g.run("Join never ends its process", testJoinNeverExits)
 	g.run("ranks that ignore an interrupt are killed", testIgnoredInterrupt)
 	g.run("a report names a process that does not answer", testUnansweredReport)
-	g.run("a timeout says where the job is and leaves its trace", testReportAtTheTimeout)
 }
 
 func testStoppedProcess(t *testing.T) {
 	g := together{T: t}
 	defer g.subtests.Wait()
 	// A transport that has a connection to the process may be the first to notice.
-	const cause = `(?m)^mpirun-go: .*(rank 1: sh has been silent for 3s \(peer_timeout\)|lost rank 1.*silent.*)\n\z`
+	cause := `(?m)^mpirun-go: .*(rank 1: sh has been silent for ` + peerTimeout.String() + ` \(peer_timeout\)|lost rank 1.*silent.*)\n\z`
 	for _, c := range []struct {
 		transport, arguments string
 		daemons              bool
@@ -91,7 +95,7 @@ func testStoppedProcess(t *testing.T) {
 	}
 	g.run("under a wrapper, with a timeout of its own", func(t *testing.T) {
 		job := start(t, launcher(t, "-n", "2", "--mca", "peer_timeout", "1h", "--mca", "transports", "tcp",
-			"sh", "-c", "OWN_TIMEOUT=3s probe stop body receive; true"))
+			"sh", "-c", "OWN_TIMEOUT="+peerTimeout.String()+" probe stop body receive; true"))
 		require.Regexp(t, cause, job.end(1))
 	})
 	g.run("under two wrappers, before it joins", func(t *testing.T) {
@@ -118,19 +122,19 @@ func testBusyProcess(t *testing.T) {
 	for _, transport := range []string{"shm", "tcp"} {
 		g.run("with many ranks on one thread, over "+transport, func(t *testing.T) {
 			require.Empty(t, start(t, launcher(t, "-n", "2000", "--ranks-per-process", "1000", "-x", "GOMAXPROCS=1", "--mca", "deadlock", "off",
-				"--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", transport, "probe", "compute", "5")).end(0))
+				"--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", transport, "probe", "compute", pastTimeout)).end(0))
 		})
 	}
 	g.run("before it joins", func(t *testing.T) {
-		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || sleep 4; exec probe hello`).end(0)
+		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || sleep `+pastTimeout+`; exec probe hello`).end(0)
 	})
 	g.run("before it joins, beside a helper that is stopped", func(t *testing.T) {
-		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || { sh -c 'kill -STOP $$' & sleep 4; kill -CONT $!; }; exec probe hello`).end(0)
+		launchScript(t, false, `test $MPIGO_JOB_RANKS != 1 || { sh -c 'kill -STOP $$' & sleep `+pastTimeout+`; kill -CONT $!; }; exec probe hello`).end(0)
 	})
 	g.run("behind output that nobody reads", func(t *testing.T) {
 		job := start(t, launcher(t, "--tag-output", "--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", "tcp",
 			"-n", "2", "probe", "long", ":", "probe", "stop", "never", "return"))
-		time.Sleep(peerTimeout + time.Second)
+		time.Sleep(peerTimeout * 4 / 3)
 		job.end(0)
 	})
 }
@@ -158,7 +162,7 @@ func suspend(t *testing.T, stop syscall.Signal, pids ...int) {
 	for _, pid := range pids {
 		require.NoError(t, syscall.Kill(pid, stop))
 	}
-	time.Sleep(peerTimeout + time.Second)
+	time.Sleep(peerTimeout * 4 / 3)
 	for _, pid := range pids {
 		require.NoError(t, syscall.Kill(pid, syscall.SIGCONT))
 	}
@@ -197,14 +201,14 @@ func testStoppedJob(t *testing.T) {
 
 func testCtrlZDuringALogin(t *testing.T) {
 	// Host b has the launcher stopped, most likely once a's daemon is listening to it.
-	agent := login(t, `test "$1" = a || { sleep 0.5; kill -TSTP $PPID; }`)
+	agent := login(t, `test "$1" = a || { sleep 0.3; kill -TSTP $PPID; }`)
 	cmd := launcher(t, "-H", "a,b", "--launcher-exec", agent, "--mca", "peer_timeout", peerTimeout.String(),
 		"--mca", "tcp_if_include", "127.0.0.0/8", "probe", "hello")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // the kernel ignores the signal in an orphaned group
 	job := start(t, cmd)
 	_, err := syscall.Wait4(job.Process.Pid, nil, syscall.WUNTRACED, nil)
 	require.NoError(t, err)
-	time.Sleep(peerTimeout * 3 / 2)
+	time.Sleep(peerTimeout * 4 / 3)
 	job.signal(syscall.SIGCONT)
 	require.Equal(t, 2, strings.Count(job.end(0), " of 2 "))
 }

@@ -59,8 +59,10 @@ func TestSurvivorsOfKilledProcessesReachTheAnswer(t *testing.T) {
 		t.Skip("the test needs SIGKILL")
 	}
 	dir := t.TempDir()
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", dir, ".", "../../cmd/mpirun-go").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	for _, program := range []string{".", "../../cmd/mpirun-go"} {
+		out, err := exec.Command("go", "run", "-buildvcs=false", "-exec", "cp", program, dir).CombinedOutput() // which caches the link
+		require.NoError(t, err, "%s", out)
+	}
 	for _, transport := range []string{"shm", "tcp"} {
 		var stderr strings.Builder
 		cmd := exec.Command(filepath.Join(dir, "mpirun-go"), "-H", "localhost", "-n", "6", "--ranks-per-process", "2", "--mca", "transports", transport,

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // dumpTimeout is a little longer than the process that is asked waits for the others.
@@ -15,7 +17,7 @@ func (s *supervisor) requestDump() bool {
 	s.showDump(s.describeSequence())
 	i := slices.IndexFunc(s.processes, func(p *process) bool { return p.connected && p.published && !p.markedFailed })
 	if s.unanswered == nil && i >= 0 && !s.ended {
-		s.asked, s.unanswered = s.processes[i], time.After(dumpTimeout)
+		s.asked, s.unanswered = s.processes[i], time.After(pace.Answer.Of(dumpTimeout))
 		s.order(s.asked.host, dumpOrder{i})
 	}
 	return s.unanswered != nil

@@ -12,10 +12,13 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 func TestAStopDoesNotCount(t *testing.T) {
-	const variable, brief = "LIVENESS_TEST_CHILD", 2 * time.Second
+	const variable = "LIVENESS_TEST_CHILD"
+	brief := pace.Brief(2 * time.Second)
 	if os.Getenv(variable) != "" {
 		continued := make(chan os.Signal, 1)
 		signal.Notify(continued, syscall.SIGCONT)

@@ -3,9 +3,12 @@
 package pace
 
 import (
+	"os"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/mpigo/mpigo/internal/race"
 )
 
 // Factor is how many times shorter a quickened wait is.
@@ -20,7 +23,17 @@ var (
 	Watch    Pace // between the looks for a hang
 	Grace    Pace // for a rank or a process to end by itself
 	Shortage Pace // for a descriptor to become free
+	Answer   Pace // for a live peer, which is shortened only as by Brief
 )
+
+// Brief returns what a test sits out in place of a timeout of d, within which a live peer must be heard. The
+// race detector, or an emulated processor, makes peers too slow for a shorter one.
+func Brief(d time.Duration) time.Duration {
+	if race.Enabled || os.Getenv("MPI_TEST_EMULATED") != "" {
+		return d
+	}
+	return d / 4
+}
 
 // Quicken shortens the waits in the whole process, until each caller has called restore.
 func (p *Pace) Quicken() (restore func()) {
@@ -30,7 +43,7 @@ func (p *Pace) Quicken() (restore func()) {
 
 // QuickenNamed is for a test's child process. It takes a list such as "watch,grace".
 func QuickenNamed(list string) {
-	for name, p := range map[string]*Pace{"watch": &Watch, "grace": &Grace, "shortage": &Shortage} {
+	for name, p := range map[string]*Pace{"watch": &Watch, "grace": &Grace, "shortage": &Shortage, "answer": &Answer} {
 		if strings.Contains(list, name) {
 			p.Quicken()
 		}
@@ -40,8 +53,11 @@ func QuickenNamed(list string) {
 // Of returns how long to wait in place of d. In a synctest bubble that is always d, as waiting
 // is free there.
 func (p *Pace) Of(d time.Duration) time.Duration {
-	if p.quickened.Load() == 0 || InBubble(time.Now()) {
+	switch {
+	case p.quickened.Load() == 0 || InBubble(time.Now()):
 		return d
+	case p == &Answer:
+		return Brief(d)
 	}
 	return d / Factor
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/ballast"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpiio"
 	"github.com/mpigo/mpigo/mpi/mpitest"
@@ -101,7 +102,7 @@ const nobody = 65534
 func TestMain(m *testing.M) {
 	role := os.Getenv(childVariable)
 	if role == "" {
-		m.Run()
+		ballast.Run(m)
 		return
 	}
 	if role == "lack permission" && os.Getuid() == 0 {
@@ -246,7 +247,7 @@ func TestAFileThatMayNotBeWrittenIsNotReplaced(t *testing.T) {
 
 func TestRealProcesses(t *testing.T) {
 	launcher := filepath.Join(t.TempDir(), "mpirun-go")
-	out, err := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-w", "-o", launcher, "../../cmd/mpirun-go").CombinedOutput()
+	out, err := exec.CommandContext(t.Context(), "go", "run", "-buildvcs=false", "-exec", "cp", "../../cmd/mpirun-go", launcher).CombinedOutput()
 	require.NoError(t, err, string(out))
 	t.Run("in different directories", func(t *testing.T) { testDifferentDirectories(t, launcher) })
 	t.Run("of which the first is killed", func(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/mpigo/mpigo/internal/abstract"
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -27,7 +28,7 @@ import (
 const roleVariable = "SHM_TEST_ROLE"
 
 // brief is a timeout for the tests that sit it out.
-const brief = time.Second
+var brief = pace.Brief(time.Second)
 
 // A report is how the wire-up went for a child.
 type report struct {

@@ -8,12 +8,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/internal/ports"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
 )
 
-func TestConformance(t *testing.T) { transporttest.Run(t, Transport{}) }
+func TestConformance(t *testing.T) {
+	t.Cleanup(pace.Answer.Quicken())
+	transporttest.Run(t, Transport{})
+}
 
 func TestPortRangeThatIsTaken(t *testing.T) {
 	taken, err := listen(netip.MustParseAddrPort("127.0.0.1:0"))

@@ -4,13 +4,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 )
 
 // shortTimeout is for the cases that have to sit it out.
-const shortTimeout = time.Second
+func shortTimeout() time.Duration { return pace.Answer.Of(time.Second) }
 
-func hurry(config *transports.Config) { config.Timeout = shortTimeout }
+func hurry(config *transports.Config) { config.Timeout = shortTimeout() }
 
 // greet exchanges frame 0 of lane 0, for a transport that connects on first use.
 func greet(there, back *path) {
@@ -23,7 +24,7 @@ func greet(there, back *path) {
 func testQuietPeerIsKept(t *testing.T, transport transports.Transport) {
 	there, back := distantPair(t, transport, hurry)
 	greet(there, back)
-	time.Sleep(shortTimeout * 3 / 2)
+	time.Sleep(shortTimeout() * 3 / 2)
 	for _, p := range []*path{there, back} {
 		p.send(0, 1, 8)
 		p.expect(2, 0)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
 	"github.com/mpigo/mpigo/transports/verbs/internal/device"
@@ -27,6 +28,7 @@ func (o onRig) Open(config transports.Config) ([]transports.Module, error) {
 }
 
 func TestConformance(t *testing.T) {
+	t.Cleanup(pace.Answer.Quicken())
 	eachRig(t, func(t *testing.T, r rig) {
 		t.Run("shared", func(t *testing.T) { transporttest.Run(t, onRig{rig: r}) })
 		t.Run("unshared", func(t *testing.T) { transporttest.Run(t, onRig{rig: r, adjust: noSharedQueue}) })

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mpigo/mpigo/internal/handshake"
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -160,7 +161,7 @@ func TestProcessThatNeverComesIsNamedInEveryProcess(t *testing.T) {
 func TestSilentProcessZeroIsDialedAgain(t *testing.T) {
 	t.Parallel()
 	config := newJob(t, 2)
-	config.PeerTimeout = time.Second
+	config.PeerTimeout = pace.Brief(time.Second)
 	listener, err := net.Listen("tcp", config.Address)
 	require.NoError(t, err)
 	one := begin(t.Context(), config, 1)

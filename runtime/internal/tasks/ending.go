@@ -84,7 +84,7 @@ func (p *process) lose(task int, reason error) {
 		// An orphan waits until its parent's parent has noticed too. Its own exit
 		// might otherwise be reported as the job's first cause. Two tasks notice
 		// one silence up to a fifth of the timeout apart.
-		delay := min(p.Timeout/4, time.Second)
+		delay := min(p.Timeout/4, pace.Answer.Of(time.Second))
 		if errors.Is(reason, os.ErrDeadlineExceeded) {
 			p.silence, delay = cause, p.Timeout/2
 		}

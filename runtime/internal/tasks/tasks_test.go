@@ -17,6 +17,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/bootstrap"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/pace"
 )
 
 // deep is a number of tasks of which some are not coordinators.
@@ -125,6 +126,7 @@ func vanish(t *testing.T, tasks []Task, victim int) []Task {
 }
 
 func TestLostTaskIsNamedOnce(t *testing.T) {
+	t.Cleanup(pace.Answer.Quicken())
 	for _, victim := range []int{0, 1, deep - 1} {
 		l, tasks := start(t, deep, asItIs)
 		for _, err := range each(vanish(t, tasks, victim), finish) {

@@ -137,7 +137,7 @@ func TestRailFallsBackToAnotherAddress(t *testing.T) {
 				}
 			}()
 			two := loopbacks{overTCP, 2, newEngine}
-			a, b := openProcess(t, two, 0, 3*time.Second), openProcess(t, two, 1, 3*time.Second)
+			a, b := openProcess(t, two, 0, 3*brief), openProcess(t, two, 1, 3*brief)
 			peer := b.proc()
 			peer.Cards = redirect(t, b, port)
 			ping(t, a.add(t, peer))
@@ -152,7 +152,7 @@ func TestRailFallsBackToAnotherAddress(t *testing.T) {
 }
 
 func TestStrangersAreDroppedAndTheJobGoesOn(t *testing.T) {
-	a, b := openProcess(t, overTCP, 0, time.Second), openProcess(t, overTCP, 1, time.Second)
+	a, b := openProcess(t, overTCP, 0, brief), openProcess(t, overTCP, 1, brief)
 	claim := func(secret string, index int, module uint32) func(net.Conn) {
 		return func(conn net.Conn) {
 			_, _ = handshake.Credentials{Secret: []byte(secret), Purpose: bareTCP.Name, Index: index, Timeout: patience}.Dial(conn)

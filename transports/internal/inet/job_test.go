@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -14,6 +15,9 @@ const (
 	testSecret = "the secret of this test's job"
 	patience   = 30 * time.Second
 )
+
+// brief is a timeout for the tests that sit it out.
+var brief = pace.Brief(time.Second)
 
 // A process has one inbox for all peers, which counts what arrives.
 type process struct {

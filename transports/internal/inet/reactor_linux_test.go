@@ -93,7 +93,7 @@ func TestAStreamMayArriveAfterTheOtherConnectionHasEnded(t *testing.T) {
 }
 
 func TestTheEndOfOneConnectionDoesNotGoUnnoticed(t *testing.T) {
-	a, b := openProcess(t, overTCP, 0, time.Second), openProcess(t, overTCP, 1, time.Second)
+	a, b := openProcess(t, overTCP, 0, brief), openProcess(t, overTCP, 1, brief)
 	there, _ := connectBoth(t, a, b)
 	require.NoError(t, unix.Shutdown(descriptor(&there.frames), unix.SHUT_WR))
 	require.Eventually(t, func() bool { return len(a.lost) == 1 && len(b.lost) == 1 }, patience, checkInterval)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
 )
@@ -23,6 +24,7 @@ import (
 const patience = 30 * time.Second
 
 func TestConformance(t *testing.T) {
+	t.Cleanup(pace.Answer.Quicken())
 	w := new(wire)
 	transporttest.Run(t, w)
 	require.Empty(t, w.regions)

@@ -1,0 +1,9 @@
+package mpisim_test
+
+import (
+	"testing"
+
+	"github.com/mpigo/mpigo/internal/ballast"
+)
+
+func TestMain(m *testing.M) { ballast.Run(m) }
