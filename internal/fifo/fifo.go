@@ -19,7 +19,8 @@ const (
 	// CacheLine is the size of a slot, and the alignment of a FIFO and of its payloads.
 	CacheLine = 64
 	// Inline is the longest payload that lies in its slot.
-	Inline = 24
+	Inline = SlotSize - 40
+	SlotSize = 2 * CacheLine
 )
 
 // A Slot is one cache line, so that a small record moves between cores in one transfer.
@@ -76,8 +77,8 @@ type FIFO struct {
 // New returns an empty FIFO on the heap. Its arena is allocated as it is used, in parts of
 // so many bytes. That is a power of two, and no payload may be longer.
 func New(g Geometry, part uint32) FIFO {
-	memory := make([]byte, g.Size()-int(g.Arena)+CacheLine)
-	return at(memory[-uintptr(unsafe.Pointer(&memory[0]))%CacheLine:], g, part)
+	memory := make([]byte, g.Size()-int(g.Arena)+SlotSize)
+	return at(memory[-uintptr(unsafe.Pointer(&memory[0]))%SlotSize:], g, part)
 }
 
 // In returns the FIFO at the start of memory, which is aligned and was zero at first.
@@ -96,7 +97,7 @@ func (f *FIFO) Claimed() uint32 { return uint32(f.tail.Load()) }
 
 // slot returns that of a position. The mask stands in for a bounds check.
 func (f *FIFO) slot(position uint32) *Slot {
-	return (*Slot)(unsafe.Add(unsafe.Pointer(f.slots), uintptr(position&(f.Slots-1))*CacheLine))
+	return (*Slot)(unsafe.Add(unsafe.Pointer(f.slots), uintptr(position&(f.Slots-1))*SlotSize))
 }
 
 // Written reports whether the record at a position can be read. Any goroutine may ask.

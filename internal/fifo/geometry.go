@@ -15,7 +15,7 @@ type Geometry struct {
 }
 
 // Size returns the bytes that a FIFO takes.
-func (g Geometry) Size() int { return controlSize + int(g.Slots*CacheLine+g.Arena) }
+func (g Geometry) Size() int { return controlSize + int(g.Slots*SlotSize+g.Arena) }
 
 // A cursor is a position in the slots and one in the arena. Both wrap at 2^32.
 type cursor struct{ slot, arena uint32 }

@@ -16,7 +16,7 @@ const (
 	arenaBudget = 8 << 20
 	minArena    = 4 * transports.MinEagerLimit
 
-	maxSlots = 1024
+	maxSlots = 512
 	maxFrame = 128 << 10
 	// The receiver starts sooner on smaller chunks, and larger ones copy faster.
 	maxChunk = 32 << 10
@@ -33,7 +33,7 @@ type geometry struct {
 func geometryFor(senders int) geometry {
 	arena := fifo.ArenaFor(arenaBudget/max(senders, 1), minArena)
 	return geometry{
-		Geometry:  fifo.Geometry{Slots: min(arena/(4*cacheLine), maxSlots), Arena: arena},
+		Geometry:  fifo.Geometry{Slots: min(arena/(4*fifo.SlotSize), maxSlots), Arena: arena},
 		frameSize: min(arena/4, maxFrame),
 		chunkSize: min(arena/4, maxChunk),
 	}
