@@ -71,6 +71,17 @@ func (r *Rank) Cancel(req *pml.Request, cause error) {
 	}
 }
 
+// MarkAwaited says that the caller, who holds the token, stays in the library until a pending request is done.
+func (r *Rank) MarkAwaited(req *pml.Request) {
+	switch router := r.Router; {
+	case req.Awaited:
+	case !req.IsSend():
+		req.Awaited = true
+	case router.simulation == nil && router.mailboxes[req.Envelope.Dest()] == nil:
+		router.linkTo(req.Envelope.Dest()).Await(req)
+	}
+}
+
 // Await returns once a send, receive or probe is done. If ctx ends first, which a nil one
 // never does, it cancels req with the cause that Err gives. The caller holds the token.
 func (r *Rank) Await(ctx context.Context, req *pml.Request) {

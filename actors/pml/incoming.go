@@ -21,6 +21,8 @@ type incoming struct {
 	address uint64
 	onRead  func(error) // read, without allocating
 
+	receiverWaits bool // the receive was Awaited when it matched
+
 	// The rest is guarded by the link's lock.
 	withdrawn     bool     // a message to the actor refers to it, so it is never reused
 	senderFailure error    // if that has withdrawn it; set once, before that message
@@ -41,7 +43,7 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 		return ErrFrame
 	}
 	word := func(i int) uint64 { return binary.LittleEndian.Uint64(payload[8*i:]) }
-	size := word(1) &^ blockingFlag
+	size := word(1) &^ awaitedFlag
 	if size > math.MaxInt || word(2) > math.MaxInt {
 		return ErrFrame
 	}
@@ -51,7 +53,7 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 		in.remote, in.onRead = in, in.read
 	}
 	in.Envelope, in.serial, in.room, in.Count, in.address = *e, word(0), int(size), int(word(2)), word(3)
-	in.link, in.Blocking = l, word(1)&blockingFlag != 0
+	in.link, in.Awaited = l, word(1)&awaitedFlag != 0
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {
@@ -124,7 +126,7 @@ func (in *incoming) fetch(recv *Request, dst typemap.Segment) {
 	switch async, isAsync := reader.(extension.AsyncReader); {
 	case in.address == 0 || reader == nil || dst.Map != nil || in.hasOutlivedSender():
 		in.sendCTS()
-	case isAsync && in.Blocking && recv.Blocking && in.chooseMethod() == byStream:
+	case isAsync && in.receiverWaits && (in.Awaited || in.serial <= async.Awaited()) && in.chooseMethod() == byStream:
 		in.sendCTS()
 	case isAsync:
 		async.StartRead(dst.Bytes[:dst.Len], in.address, in.onRead)
@@ -141,7 +143,7 @@ func (in *incoming) chooseMethod() fetchMethod {
 	if l.choosers == nil {
 		l.choosers = new(methodChoosers)
 	}
-	in.timing = l.choosers.of(in.dst.Len).next()
+	in.timing = l.choosers.of(in.dst.Len).next(time.Now)
 	return in.timing.method
 }
 
@@ -150,7 +152,7 @@ func (in *incoming) stopTiming() {
 	if in.timing.chooser != nil {
 		in.link.mu.Lock()
 		defer in.link.mu.Unlock()
-		in.timing.record(in.dst.Len, time.Since(in.timing.start))
+		in.timing.record(in.dst.Len, time.Now())
 	}
 }
 

@@ -77,6 +77,7 @@ type Link struct {
 	lost       error                // from Host.Lose
 	serial     uint64               // the last that was given to an RTS or a CTS
 	unanswered map[uint64]*outgoing // ours, without an answer
+	unawaited  int                  // how many of those are not Awaited
 	unmatched  map[uint64]*incoming // the peer's, unmatched
 	cleared    map[uint64]*incoming // those that have been sent a CTS, by handle
 	choosers   *methodChoosers      // nil until a message has needed one

@@ -60,6 +60,7 @@ type wire struct {
 	to       *end
 	queue    []func() error
 	streamed int
+	awaited  uint64 // as the sender has set it
 }
 
 func (w *wire) Send(h transports.Header, payload []byte) error {
@@ -343,6 +344,9 @@ type copyingWire struct{ *readingWire }
 func (w copyingWire) StartRead(dst []byte, address uint64, done func(error)) {
 	done(w.ReadMemory(dst, address))
 }
+
+func (w copyingWire) SetAwaited(serial uint64) { w.awaited = serial }
+func (w copyingWire) Awaited() uint64          { return w.to.wires[0].awaited }
 
 func TestAReadThatTakesACoreIsNotUsedWhileBothEndsSend(t *testing.T) {
 	const size = 8 << 10

@@ -22,6 +22,8 @@ type methodChooser struct {
 	messages  uint32
 	preferred fetchMethod
 	fastest   [2]float64 // by method, the least time for a byte since the last decision, or 0
+	recorded  int        // messages, since then
+	arrived   time.Time  // when the last of them did
 }
 
 // In each period of so many messages, those from trialStart up to trialEnd try the other method. As many before
@@ -32,7 +34,6 @@ const period, trialStart, trialEnd = 128, 4, 8
 type fetchTiming struct {
 	chooser *methodChooser // or nil, if the message is not timed
 	method  fetchMethod
-	decides bool // it is the last of a trial
 	start   time.Time
 }
 
@@ -44,31 +45,34 @@ func (all *methodChoosers) of(size int) *methodChooser {
 }
 
 // next chooses the method for a message.
-func (c *methodChooser) next() fetchTiming {
+func (c *methodChooser) next(now func() time.Time) fetchTiming {
 	position := c.messages % period
 	c.messages++
 	if position >= trialEnd {
 		return fetchTiming{method: c.preferred}
 	}
-	t := fetchTiming{chooser: c, method: c.preferred, decides: position == trialEnd-1, start: time.Now()}
+	t := fetchTiming{chooser: c, method: c.preferred, start: now()}
 	if position >= trialStart {
 		t.method = byRead + byStream - c.preferred
 	}
 	return t
 }
 
-// record notes how long a timed message has taken.
-func (t *fetchTiming) record(bytes int, spent time.Duration) {
+// record notes the arrival of a timed message. Streams queue, so its time begins when the one before it has arrived.
+func (t *fetchTiming) record(bytes int, now time.Time) {
 	c := t.chooser
+	spent := min(now.Sub(t.start), now.Sub(c.arrived))
+	c.arrived = now
 	if perByte, least := float64(spent)/float64(bytes), &c.fastest[t.method]; *least == 0 || perByte < *least {
 		*least = perByte
 	}
-	if !t.decides {
+	c.recorded++
+	if c.recorded < trialEnd {
 		return
 	}
 	c.preferred = byRead
 	if stream := c.fastest[byStream]; 0 < stream && stream < c.fastest[byRead] {
 		c.preferred = byStream
 	}
-	c.fastest = [2]float64{}
+	c.fastest, c.recorded = [2]float64{}, 0
 }

@@ -1,6 +1,7 @@
 package pml
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -9,19 +10,29 @@ import (
 
 func TestTheFasterMethodIsFoundAndFollowed(t *testing.T) {
 	var c methodChooser
-	// uses passes a period of messages, whose sizes differ, and counts them by method.
+	now := time.Unix(1, 0)
+	// uses passes a period of messages, whose sizes differ, and counts them by method. They all start at
+	// once. The reads then arrive one after the other, and so do the streams.
 	uses := func(perByte [2]time.Duration) (n [2]int) {
-		for i := range period {
-			timing := c.next()
-			size := 1000 * (1 + int(timing.method))
-			spent := time.Duration(size) * perByte[timing.method]
-			if i == 2 || i == trialEnd-1 {
-				spent += time.Second // an interruption
+		for range period / trialEnd {
+			var started [2][]fetchTiming
+			for range trialEnd {
+				timing := c.next(func() time.Time { return now })
+				started[timing.method] = append(started[timing.method], timing)
 			}
-			if timing.chooser != nil {
-				timing.record(size, spent)
+			for method, timings := range started {
+				for i, timing := range timings {
+					size := 1000 * (1 + method)
+					now = now.Add(time.Duration(size) * perByte[method])
+					if i == 2 {
+						now = now.Add(time.Second) // an interruption
+					}
+					if timing.chooser != nil {
+						timing.record(size, now)
+					}
+					n[method]++
+				}
 			}
-			n[timing.method]++
 		}
 		return n
 	}
@@ -35,26 +46,44 @@ func TestTheFasterMethodIsFoundAndFollowed(t *testing.T) {
 
 func TestAStreamIsTriedOnlyIfBothRanksWait(t *testing.T) {
 	const size = 8 << 10
-	for _, c := range []struct {
-		send, recv bool
-		streams    int
-	}{{true, true, trialEnd - trialStart}, {true, false, 0}, {false, true, 0}} {
+	for name, c := range map[string]struct {
+		send, recv, later, another bool
+		streams                    int
+	}{
+		"both":                             {send: true, recv: true, streams: trialEnd - trialStart},
+		"only the sender":                  {send: true},
+		"only the receiver":                {recv: true},
+		"the sender begins to later":       {recv: true, later: true, streams: trialEnd - trialStart},
+		"the sender does for another send": {recv: true, another: true},
+	} {
 		a, b := linked()
 		for _, e := range []*end{a, b} {
 			e.link.Route.First[0].Endpoint = copyingWire{&readingWire{wire: e.wires[0]}}
 		}
-		for range trialEnd {
+		start := func(tag int, awaited bool) *Request {
 			send := new(Request)
 			send.Prepare(Send, make([]byte, size))
-			send.Blocking = c.send
+			send.Awaited = awaited
+			send.Envelope.Set(World, 0, 0, tag)
 			send.Envelope.Address(RTS, 0, 0)
-			recv := b.receive(Receive, World, 0, 0, size)
-			recv.Blocking = c.recv
 			a.link.SendRTS(send)
-			flush(t, a, b)
-			require.True(t, send.Done() && recv.Done())
-			require.Equal(t, size, recv.Size)
+			return send
 		}
-		require.Equal(t, c.streams*size, a.wires[0].streamed, c)
+		for range trialEnd {
+			recv := b.receive(Receive, World, 0, 0, size)
+			recv.Awaited = c.recv
+			send := start(0, c.send)
+			if c.later {
+				a.link.Await(send)
+			}
+			if c.another {
+				a.link.Await(start(1, false))
+			}
+			flush(t, a, b)
+			require.True(t, send.Done() && recv.Done(), name)
+			require.Equal(t, size, recv.Size, name)
+		}
+		a.link.Lost(errors.New("the test is over")) // which unpins the sends that are left
+		require.Equal(t, c.streams*size, a.wires[0].streamed, name)
 	}
 }

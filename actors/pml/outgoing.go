@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/typemap"
@@ -17,8 +18,8 @@ import (
 // the address of the buffer or 0.
 const rtsSize = 32
 
-// blockingFlag is set in the size of a Blocking send.
-const blockingFlag = 1 << 63
+// awaitedFlag is set in the size of a send that is Awaited from its start.
+const awaitedFlag = 1 << 63
 
 var rtsPayloads = sync.Pool{New: func() any { return new([rtsSize]byte) }}
 
@@ -27,6 +28,7 @@ type outgoing struct {
 	link      *Link
 	send      *Request
 	withdrawn error // the cause, once a withdrawal has been sent
+	awaited   bool  // guarded by the link's lock
 	pinner    runtime.Pinner
 
 	streams atomic.Int64 // those that a transport still has, and packers at work
@@ -43,7 +45,7 @@ func (l *Link) SendRTS(send *Request) {
 		out = new(outgoing)
 		out.done = out.streamed
 	}
-	out.link, out.send, out.withdrawn = l, send, nil
+	out.link, out.send, out.withdrawn, out.awaited = l, send, nil, send.Awaited
 	l.sending.Add(1)
 	var address uint64
 	if len(send.Buf) > 0 && send.Map == nil && l.reader(send.Duplex) != nil {
@@ -54,8 +56,8 @@ func (l *Link) SendRTS(send *Request) {
 	payload := rtsPayloads.Get().(*[rtsSize]byte)
 	defer rtsPayloads.Put(payload)
 	size := uint64(send.room)
-	if send.Blocking {
-		size |= blockingFlag
+	if send.Awaited {
+		size |= awaitedFlag
 	}
 	binary.LittleEndian.PutUint64(payload[8:], size)
 	binary.LittleEndian.PutUint64(payload[16:], uint64(send.Count))
@@ -68,6 +70,7 @@ func (l *Link) SendRTS(send *Request) {
 	send.serial = serial
 	if lost == nil {
 		l.unanswered[serial] = out
+		l.countUnawaited(out, 1)
 	}
 	l.mu.Unlock()
 	if lost != nil {
@@ -113,8 +116,34 @@ func (l *Link) answered(serial uint64) *outgoing {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	out := l.unanswered[serial]
-	delete(l.unanswered, serial)
+	if out != nil {
+		delete(l.unanswered, serial)
+		l.countUnawaited(out, -1)
+	}
 	return out
+}
+
+func (l *Link) countUnawaited(out *outgoing, change int) {
+	if !out.awaited {
+		l.unawaited += change
+	}
+}
+
+// Await says that a send has become Awaited. The peer learns that once it holds for every RTS that it has yet to answer.
+func (l *Link) Await(send *Request) {
+	reader, can := l.Route.First[0].Endpoint.(extension.AsyncReader)
+	if !can {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if out := l.unanswered[send.serial]; out != nil && out.send == send {
+		l.countUnawaited(out, -1)
+		out.awaited = true
+	}
+	if l.unawaited == 0 {
+		reader.SetAwaited(l.serial)
+	}
 }
 
 func (l *Link) receiveFIN(serial uint64, err error) error {

@@ -38,8 +38,9 @@ type Request struct {
 	// Duplex marks a send whose owner receives as much at the same time. It
 	// does not help with the copy, which would only move lines between caches.
 	Duplex bool
-	// Blocking marks a request whose owner stays in the library until it is done.
-	Blocking bool
+	// Awaited marks a request whose owner stays in the library until it is done. The owner may also set
+	// it later: on a receive while it may use the matcher, and on a send through Link.Await.
+	Awaited bool
 
 	Got  Envelope // of the message that matched
 	Size int      // of that message in bytes, which may exceed Room
@@ -79,7 +80,7 @@ func (r *Request) Prepare(mode Mode, buf []byte) { r.PrepareData(mode, typemap.C
 
 // PrepareData is Prepare for a buffer that need not be contiguous.
 func (r *Request) PrepareData(mode Mode, data typemap.Buffer) {
-	r.Mode, r.Buf, r.Map, r.room, r.Duplex, r.Blocking, r.Err = mode, data.Bytes, data.Map, data.Size(), false, false, nil
+	r.Mode, r.Buf, r.Map, r.room, r.Duplex, r.Awaited, r.Err = mode, data.Bytes, data.Map, data.Size(), false, false, nil
 	r.state, r.hooks = atomic.Uint32{}, atomic.Pointer[hook]{}
 }
 

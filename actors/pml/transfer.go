@@ -48,7 +48,8 @@ func (q *Transfers) add(r, send *Request, size int, err error) {
 		q.last.transfer.next = r
 	}
 	q.last = r
-	if send.remote != nil {
+	if in := send.remote; in != nil {
+		in.receiverWaits = r.Awaited
 		return
 	}
 	grain := grainOf(r, send)

@@ -20,7 +20,7 @@ func (k *collective) request(mode pml.Mode, buf typemap.Buffer, source int) *pml
 	req := k.requests[k.active]
 	k.active++
 	req.PrepareData(mode, buf)
-	req.Blocking = k.isBlocking
+	req.Awaited = k.isBlocking
 	k.address(&req.Envelope, source)
 	return req
 }

@@ -89,7 +89,7 @@ func (c *Comm) sendOperation(ctx context.Context, s *Send, over bool, err error)
 	op := r.newOperation()
 	op.prepare(ctx, c, s.Name)
 	op.PrepareData(s.Mode, s.Data())
-	op.Count, op.Blocking, op.observation = s.Count, s.Form == Blocking, s.observation
+	op.Count, op.Awaited, op.observation = s.Count, s.Form == Blocking, s.observation
 	if over {
 		op.Complete(err)
 	} else {
@@ -147,7 +147,7 @@ func (c *Comm) startReceive(ctx context.Context, rc *Receive) *operation {
 	op := r.newOperation()
 	op.prepare(ctx, c, rc.Name)
 	op.PrepareData(rc.Mode, rc.Data())
-	op.element, op.decode, op.Blocking, op.observation = rc.Element, rc.Decode, rc.Form == Blocking, rc.observation
+	op.element, op.decode, op.Awaited, op.observation = rc.Element, rc.Decode, rc.Form == Blocking, rc.observation
 	if rc.Source == ProcNull {
 		op.Got.Set(0, 0, ProcNull, pml.AnyTag)
 		op.Count, op.Size, op.decode = 0, 0, nil

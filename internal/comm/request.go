@@ -107,6 +107,7 @@ func (req Request) await() {
 	if op.Mode == pml.Task {
 		op.task.await()
 	} else {
+		r.MarkAwaited(&op.Request)
 		r.Await(op.ctx, &op.Request)
 	}
 	op.pins--

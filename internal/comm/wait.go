@@ -38,7 +38,7 @@ func WaitAll[H Handle](reqs []H) (first error) {
 		if req.op == nil {
 			continue
 		}
-		if !gathered && req.isPending() && req.op.Mode != pml.Task && !req.awaitBriefly() {
+		if !gathered && req.isPending() && req.op.Mode != pml.Task && (req.op.Room() > maxBrief || !req.awaitBriefly()) {
 			gathered = true
 			awaitTogether(r, reqs[i:])
 		}
@@ -55,6 +55,9 @@ func WaitAll[H Handle](reqs []H) (first error) {
 	span.End()
 	return first
 }
+
+// maxBrief is the most bytes of a message that may well arrive within a moment.
+const maxBrief = 64 << 10
 
 // awaitBriefly reports whether a pending request is done within a moment. The caller holds the token.
 func (req Request) awaitBriefly() bool {
@@ -78,6 +81,7 @@ func awaitTogether[H Handle](r *rank, reqs []H) {
 	}
 	for _, req := range list {
 		req.Owner.(*operation).listed = false
+		r.MarkAwaited(req)
 	}
 	if len(list) > 0 {
 		r.Wait(endless, list, actors.All, actors.SpinAsUsual)

@@ -35,4 +35,8 @@ type AsyncReader interface {
 	// StartRead is ReadMemory, but never waits for long. It gives the result to done, normally
 	// before it returns.
 	StartRead(dst []byte, address uint64, done func(error))
+	// SetAwaited gives the peer a number, which its Awaited returns from then on, ahead of any frames that it has yet
+	// to receive. Package pml says by it up to which message the senders wait, and so could stream their data.
+	SetAwaited(serial uint64)
+	Awaited() uint64
 }

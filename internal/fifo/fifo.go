@@ -1,7 +1,7 @@
 // Package fifo is the queue that carries small messages between cores: on the heap to a rank of the
 // same process, or in a shared mapping to another process.
 //
-// A payload of up to 24 bytes shares one cache line, its slot, with its header. A longer one goes in
+// A payload of up to 88 bytes shares a slot with its header, and up to 24 even a cache line. A longer one goes in
 // the FIFO's arena, which has 2 MiB where memory allows. That is more than a core's private cache. So a
 // producer writes lines that the consumer's core has already evicted, which is two or three times
 // faster than taking them from that core. Package memory says how payloads are written between cores
@@ -16,14 +16,15 @@ import (
 )
 
 const (
-	// CacheLine is the size of a slot, and the alignment of a FIFO and of its payloads.
+	// CacheLine is the alignment of the payloads in an arena.
 	CacheLine = 64
+	// SlotSize is also the alignment of a FIFO. Processors fetch cache lines in pairs.
+	SlotSize = 2 * CacheLine
 	// Inline is the longest payload that lies in its slot.
 	Inline = SlotSize - 40
-	SlotSize = 2 * CacheLine
 )
 
-// A Slot is one cache line, so that a small record moves between cores in one transfer.
+// A Slot holds all of a small record, so that this moves between cores in one transfer.
 type Slot struct {
 	stamp atomic.Uint32 // its position, plus how far it is written
 	// Length is that of the payload, or whatever else tells the consumer that length.
@@ -41,7 +42,7 @@ const (
 // progress returns how many bytes of that payload are written, once the slot is begun.
 func (s *Slot) progress() *atomic.Uint32 { return (*atomic.Uint32)(unsafe.Pointer(&s.inline)) }
 
-// control is the start of a FIFO. Processors fetch cache lines in pairs.
+// control is the start of a FIFO.
 type control struct {
 	tail  atomic.Uint64 // the cursor after the last claim
 	_     [2*CacheLine - 8]byte
@@ -55,8 +56,8 @@ type control struct {
 // A producer claims both by advancing tail, fills them, and releases the slot's stamp
 // last. The consumer polls that stamp and never writes a slot. It releases freed only
 // after it has finished with all that lies before, and producers never claim more than a
-// FIFO past freed. They keep a copy of it, so in a steady state the slot is the only line
-// that changes hands.
+// FIFO past freed. They keep a copy of it, so in a steady state only the slot
+// changes hands.
 //
 // A producer may also release the stamp as begun, and from then on the count of bytes that it has
 // written.

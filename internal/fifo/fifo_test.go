@@ -27,10 +27,10 @@ func ends() (*Producer, *Consumer) {
 	return p, c
 }
 
-func TestSlotsAreCacheLines(t *testing.T) {
-	require.EqualValues(t, CacheLine, unsafe.Sizeof(Slot{}))
+func TestSlotsArePairsOfCacheLines(t *testing.T) {
+	require.EqualValues(t, SlotSize, unsafe.Sizeof(Slot{}))
 	f := New(small, small.Arena/2)
-	require.Zero(t, uintptr(unsafe.Pointer(f.slots))%CacheLine)
+	require.Zero(t, uintptr(unsafe.Pointer(f.slots))%SlotSize)
 	require.Zero(t, uintptr(unsafe.Pointer(&f.arena.from(0)[0]))%CacheLine)
 }
 

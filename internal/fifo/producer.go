@@ -2,6 +2,7 @@ package fifo
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/typemap"
@@ -117,5 +118,11 @@ func (p *Producer) push(h *transports.Header, length uint32, size int, payload [
 	memory.CopyWords((*[4]uint64)(&s.Header), (*[4]uint64)(h))
 	copy(s.inline[:], payload)
 	memory.Release(&s.stamp, position+written)
+	memory.PrefetchForWrite(unsafe.Pointer(p.slot(position + lookAhead)))
 	return true
 }
+
+// lookAhead is how many slots in advance a producer takes one from the consumer's cache. Otherwise each claim in a
+// stream of records, being a locked instruction, waits for the line of the record before. That halves the rate
+// between cores that share no cache. From further ahead, the consumer's own prefetcher takes the line back.
+const lookAhead = 4

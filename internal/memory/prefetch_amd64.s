@@ -24,3 +24,9 @@ line:
 
 done:
 	RET
+
+// func PrefetchForWrite(line unsafe.Pointer)
+TEXT ·PrefetchForWrite(SB), NOSPLIT, $0-8
+	MOVQ line+0(FP), AX
+	BYTE $0x0F; BYTE $0x0D; BYTE $0x08 // PREFETCHW (AX), which the assembler lacks
+	RET

@@ -28,7 +28,8 @@ type flags struct {
 	active   atomic.Uint32 // zero while the sender is marked dormant: see controlPage
 	_        [2*cacheLine - 4]byte
 	wanted   atomic.Uint32 // not zero while the producers wait for room
-	_        [2*cacheLine - 4]byte
+	awaited  atomic.Uint64 // see SetAwaited
+	_        [2*cacheLine - 16]byte
 	transfer transfer
 }
 

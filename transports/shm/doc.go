@@ -7,7 +7,7 @@
 //
 // # How messages move
 //
-//   - A payload of up to 24 bytes travels in the cache line of its header.
+//   - A payload of up to 88 bytes travels in the slot of its header.
 //   - Any other eager message goes through the FIFO's arena. Above 16 KiB it goes in parts, which a
 //     waiting receiver copies out while the rest is copied in. Such a receive has matched and can no
 //     longer be cancelled, so it waits for a stopped sender until that goes on or is lost.
@@ -64,7 +64,7 @@
 // two copies take less time than one process_vm_readv. If all the sender's threads compute, the
 // receive then waits up to about 20 ms until Go preempts one.
 //
-// Where a blocking send meets a blocking receive, package pml times both ways and takes the faster. A
+// Where both ranks wait for a message, in a blocking call, Wait or WaitAll, package pml times both ways and takes the faster. A
 // receive whose message goes in chunks waits for a sender that is stopped.
 //
 // A receive never returns while the sender can still write to its buffer. If a piece is a millisecond

@@ -81,6 +81,23 @@ func (e *endpoint) StartRead(dst []byte, address uint64, done func(error)) {
 	}
 }
 
+// SetAwaited implements extension.AsyncReader.
+func (e *endpoint) SetAwaited(serial uint64) {
+	if e.ReadsMemory() {
+		e.use().out.awaited.Store(serial)
+	}
+	runtime.KeepAlive(e.module)
+}
+
+// Awaited implements extension.AsyncReader.
+func (e *endpoint) Awaited() (serial uint64) {
+	if e.ReadsMemory() {
+		serial = e.use().in.awaited.Load()
+	}
+	runtime.KeepAlive(e.module)
+	return serial
+}
+
 // beginTransfer invites the peer to write a part of dst, and reports whether it has.
 func (p *peer) beginTransfer(dst []byte, address uint64) bool {
 	m, t := p.module, &p.in.transfer
