@@ -61,10 +61,10 @@ func (b Buffer) Grain() int {
 	return b.Map.grain
 }
 
-// A run takes at least as long to copy as so many contiguous bytes: for its own cache line, or for its own page.
+// A run takes at least as long to copy as so many contiguous bytes: for its own store, cache line or page.
 const (
-	lineCost, pageCost = 128, 256
-	page               = 4 << 10
+	storeCost, lineCost, pageCost = 32, 128, 256
+	page                          = 4 << 10
 )
 
 func (m *Map) findGrain() int {
@@ -72,8 +72,13 @@ func (m *Map) findGrain() int {
 		return MaxGrain
 	}
 	cost := lineCost
-	if m.loops != nil && max(m.loops[0].stride, -m.loops[0].stride) >= page {
-		cost = pageCost
+	if m.loops != nil {
+		switch stride := max(m.loops[0].stride, -m.loops[0].stride); {
+		case stride >= page:
+			cost = pageCost
+		case stride <= cacheLine/4:
+			cost = storeCost
+		}
 	}
 	return MaxGrain / cost << (bits.Len(uint(min(m.size/m.runs(), cost))) - 1)
 }
