@@ -115,7 +115,7 @@ func (r *receiver) Take(process int, h *transports.Header, payload []byte) (more
 		expecting := box.Matcher.Expects()
 		in.Adopt(&e)
 		box.Accept(&e, typemap.Contiguous(payload), nil)
-		in.Arrived(len(payload))
+		in.Taken(len(payload))
 		return !expecting || box.Matcher.Expects(), nil
 	case own || e.Kind() > pml.RTS:
 		return true, in.Send(transports.Header(e), payload)

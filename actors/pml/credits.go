@@ -3,6 +3,7 @@ package pml
 import (
 	"sync/atomic"
 
+	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/race"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -15,10 +16,15 @@ type credits struct {
 
 	spent, credited atomic.Int64 // as the sender
 
-	arrived  atomic.Int64 // as the receiver
-	held     atomic.Int64 // of those, in the Pool
-	reported atomic.Int64 // the last credit sent
+	// As the receiver.
+	posted, taken atomic.Int64 // by Arrived and by Taken
+	held          atomic.Int64 // of both, in the Pool
+	reported      atomic.Int64 // the last credit sent
 }
+
+func (c *credits) arrived() int64 { return c.posted.Load() + c.taken.Load() }
+
+func (c *credits) isDue() bool { return c.arrived()-c.reported.Load() >= c.window/creditsPerWindow }
 
 func (c *credits) spend(bytes int64) bool {
 	if c.spent.Add(bytes)-c.credited.Load() > c.window {
@@ -43,7 +49,17 @@ func (l *Link) Adopt(e *Envelope) {
 
 // Arrived counts an eager message that has been posted to its rank.
 func (l *Link) Arrived(size int) {
-	if c := &l.credits; c.arrived.Add(cost(capacity(size)))-c.reported.Load() >= c.window/creditsPerWindow {
+	l.credits.posted.Add(cost(capacity(size)))
+	if l.credits.isDue() {
+		l.credit()
+	}
+}
+
+// Taken is Arrived without a locked instruction, for the calls of an extension.Receiver, which come one at a time.
+func (l *Link) Taken(size int) {
+	c := &l.credits
+	memory.Release64(&c.taken, c.taken.Load()+cost(capacity(size)))
+	if c.isDue() {
 		l.credit()
 	}
 }
@@ -55,7 +71,7 @@ const creditsPerWindow = 8
 func (l *Link) credit() {
 	c := &l.credits
 	reported := c.reported.Load()
-	total := c.arrived.Load() - c.held.Load()
+	total := c.arrived() - c.held.Load()
 	if total-reported >= max(c.window/creditsPerWindow, 1) && c.reported.CompareAndSwap(reported, total) {
 		l.send(l.host.FirstRank(), transports.Header{uint64(total), 0, 0, uint64(credit)}, nil)
 	}

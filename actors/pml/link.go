@@ -276,7 +276,7 @@ func (k Kind) isCounted() bool { return k != credit && k != control }
 // at once. Added up over both ends of the link, they are
 // equal just when nothing is on its way that could complete a request.
 func (l *Link) Balance() (begun, ended int64) {
-	return l.credits.spent.Load() + l.begun.Load(), l.credits.arrived.Load() + l.ended.Load()
+	return l.credits.spent.Load() + l.begun.Load(), l.credits.arrived() + l.ended.Load()
 }
 
 // failureWord returns one more than the failed rank that err names, or else 0.

@@ -7,7 +7,7 @@ import (
 
 // A Receiver is a rank that polls, and takes its own messages from where they lie.
 type Receiver interface {
-	// Take is called in place of the Send of a process's Inbox, on the same terms.
+	// Take is called in place of the Send of a process's Inbox, on the same terms, and for one frame of a process at a time.
 	// The header may be in memory that the peer can write. If more is false, the frames that
 	// follow had better wait for the next poll, by which their receives may be posted.
 	Take(process int, h *transports.Header, payload []byte) (more bool, err error)
