@@ -82,7 +82,7 @@
 //
 // # Optimizations that do not help
 //
-// These do not make the path of a message faster: prefetching slots or payloads, pausing before a poll,
+// These do not make the path of a message faster: prefetching in the receiver, pausing before a poll,
 // polling a single socket through epoll, larger socket buffers, and shorter writes. Nor does REP MOVSB,
 // except on the processors that package memory names.
 package actors

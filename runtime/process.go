@@ -78,8 +78,8 @@ func Run(ctx context.Context, processes []bootstrap.Bootstrap, config Config, bo
 	stdout := &sharedWriter{w: cmp.Or(config.Stdout, io.Writer(os.Stdout))}
 	servers := actors.NewServers()
 	run := func(b bootstrap.Bootstrap) error {
-		p := &process{Process: comm.NewProcess(), 
-			Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, servers: servers, body: body,
+		p := &process{
+			Process: comm.NewProcess(), Config: &config, bootstrap: b, identity: b.Identity(), stdout: stdout, servers: servers, body: body,
 			finishTracing: func() {}, finished: make(chan struct{}),
 		}
 		p.Index, p.Misuses, p.Sbgp = p.identity.Process, misuses, config.Params.Sbgp

@@ -129,7 +129,7 @@ func (l *Link) countUnawaited(out *outgoing, change int) {
 	}
 }
 
-// Await says that a send has become Awaited. The peer learns that once it holds for every RTS that it has yet to answer.
+// Await says that a send has become Awaited. The peer is told if that now holds for every RTS that it has yet to answer.
 func (l *Link) Await(send *Request) {
 	reader, can := l.Route.First[0].Endpoint.(extension.AsyncReader)
 	if !can {

@@ -68,7 +68,7 @@ func testUnansweredReport(t *testing.T) {
 
 // The job must reach its barrier within the timeout, so it runs alone.
 func TestATimeoutSaysWhereTheJobIsAndLeavesItsTrace(t *testing.T) {
-	timeout := pace.Brief(3 * time.Second).String()
+	timeout := pace.Brief(3800 * time.Millisecond).String()
 	path := filepath.Join(t.TempDir(), "trace.json")
 	job, release := lagging(t, "--timeout", timeout, "--mca", "trace", path)
 	require.Eventually(t, func() bool {

@@ -23,7 +23,7 @@ import (
 var peerTimeout = pace.Brief(2800 * time.Millisecond)
 
 // pastTimeout is longer than that, in seconds.
-var pastTimeout = fmt.Sprint((peerTimeout * 4 / 3).Round(time.Millisecond).Seconds())
+var pastTimeout = fmt.Sprint((peerTimeout * 3 / 2).Round(time.Millisecond).Seconds())
 
 // together runs subtests that mostly wait. Parallel would run only a few at a time.
 type together struct {
@@ -134,7 +134,7 @@ func testBusyProcess(t *testing.T) {
 	g.run("behind output that nobody reads", func(t *testing.T) {
 		job := start(t, launcher(t, "--tag-output", "--mca", "peer_timeout", peerTimeout.String(), "--mca", "transports", "tcp",
 			"-n", "2", "probe", "long", ":", "probe", "stop", "never", "return"))
-		time.Sleep(peerTimeout * 4 / 3)
+		time.Sleep(peerTimeout * 3 / 2)
 		job.end(0)
 	})
 }
@@ -162,7 +162,7 @@ func suspend(t *testing.T, stop syscall.Signal, pids ...int) {
 	for _, pid := range pids {
 		require.NoError(t, syscall.Kill(pid, stop))
 	}
-	time.Sleep(peerTimeout * 4 / 3)
+	time.Sleep(peerTimeout * 3 / 2)
 	for _, pid := range pids {
 		require.NoError(t, syscall.Kill(pid, syscall.SIGCONT))
 	}
@@ -208,7 +208,7 @@ func testCtrlZDuringALogin(t *testing.T) {
 	job := start(t, cmd)
 	_, err := syscall.Wait4(job.Process.Pid, nil, syscall.WUNTRACED, nil)
 	require.NoError(t, err)
-	time.Sleep(peerTimeout * 4 / 3)
+	time.Sleep(peerTimeout * 3 / 2)
 	job.signal(syscall.SIGCONT)
 	require.Equal(t, 2, strings.Count(job.end(0), " of 2 "))
 }

@@ -61,3 +61,5 @@ func TestAnArenaThatCannotGrowLosesThePeer(t *testing.T) {
 	require.ErrorContains(t, <-a.lost, "no memory to share")
 	require.ErrorIs(t, <-b.lost, errEnded)
 }
+
+func TestAStepThatNeedsNoPageSucceeds(t *testing.T) { require.NoError(t, mapping{}.populate()) }

@@ -23,6 +23,9 @@ func mapPages(fd int, offset int64, size, flags int) (mapping, error) {
 
 // populate allocates and maps the pages. It fails where a write to them would raise SIGBUS.
 func (b mapping) populate() error {
+	if len(b) == 0 { // as for a step of an arena that lies within a page of 64 KiB
+		return nil
+	}
 	return os.NewSyscallError("madvise", unix.Madvise(b, unix.MADV_POPULATE_WRITE))
 }
 
