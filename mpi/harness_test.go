@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpisim"
 	"github.com/mpigo/mpigo/mpi/mpitest"
@@ -194,8 +195,7 @@ func parallel(t *testing.T) {
 	}
 }
 
-// emulated says that the processor is, and so is many times slower.
-var emulated = os.Getenv("MPI_TEST_EMULATED") != ""
+var emulated = pace.Emulated()
 
 // patience is how long a job may take before it counts as hung.
 var patience = either(emulated, time.Minute, 10*time.Minute)

@@ -25,13 +25,18 @@ var peerTimeout = pace.Brief(2800 * time.Millisecond)
 // pastTimeout is longer than that, in seconds.
 var pastTimeout = fmt.Sprint((peerTimeout * 3 / 2).Round(time.Millisecond).Seconds())
 
-// together runs subtests that mostly wait. Parallel would run only a few at a time.
+// together runs subtests that mostly wait. Parallel would run only a few at a time. An emulated
+// process takes most of a second to start, so there they take turns.
 type together struct {
 	*testing.T
 	subtests sync.WaitGroup
 }
 
 func (g *together) run(name string, test func(*testing.T)) {
+	if pace.Emulated() {
+		g.Run(name, test)
+		return
+	}
 	g.subtests.Go(func() { g.Run(name, test) })
 }
 

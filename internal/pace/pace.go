@@ -26,10 +26,13 @@ var (
 	Answer   Pace // for a live peer, which is shortened only as by Brief
 )
 
+// Emulated reports whether the tests have been told that the processor is, and so is many times slower.
+func Emulated() bool { return os.Getenv("MPI_TEST_EMULATED") != "" }
+
 // Brief returns what a test sits out in place of a timeout of d, within which a live peer must be heard. The
 // race detector, or an emulated processor, makes peers too slow for a shorter one.
 func Brief(d time.Duration) time.Duration {
-	if race.Enabled || os.Getenv("MPI_TEST_EMULATED") != "" {
+	if race.Enabled || Emulated() {
 		return d
 	}
 	return d / 4
