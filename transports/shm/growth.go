@@ -29,7 +29,8 @@ var growsOnUse = sync.OnceValue(func() bool {
 		return false
 	}
 	defer mapping(page).unmap()
-	return mapping(page).populate() == nil // since Linux 5.14
+	// That works since Linux 5.14. QEMU's user mode reports success whatever it is asked, even for a page that may not be written.
+	return mapping(page).populate() == nil && unix.Mprotect(page, unix.PROT_READ) == nil && mapping(page).populate() != nil
 })
 
 // arenaAtFirst returns how much of an arena is allocated when a peer is attached.
