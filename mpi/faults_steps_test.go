@@ -24,8 +24,11 @@ func (s stage) room(blocks int) []int32 { return make([]int32, blocks*s.n) }
 func (s stage) of(rank, i int) int32 { return element(s.salt+rank, i) }
 
 // sum adds up an element of the first ranks.
-func (s stage) sum(ranks, i int) int32 {
-	return int32(ranks)*s.of(0, i) + int32(ranks*(ranks-1)/2)*(element(1, 0)-element(0, 0))
+func (s stage) sum(ranks, i int) (total int32) {
+	for rank := range ranks {
+		total += s.of(rank, i)
+	}
+	return total
 }
 
 func (s stage) total(i int) int32 { return s.sum(s.Size(), i) }
@@ -33,8 +36,7 @@ func (s stage) total(i int) int32 { return s.sum(s.Size(), i) }
 // judgedBlocks is judged for a block from each rank, which holds its elements from an offset on.
 func (s stage) judgedBlocks(err error, got []int32, offset int) error {
 	for rank := range len(got) / s.n {
-		first := s.of(rank, offset)
-		err = judged(err, got[rank*s.n:][:s.n], func(i int) int32 { return first + element(0, i) - element(0, 0) })
+		err = judged(err, got[rank*s.n:][:s.n], func(i int) int32 { return s.of(rank, offset+i) })
 	}
 	return err
 }

@@ -43,14 +43,14 @@ func TestPrivateUpToALimit(t *testing.T) {
 	for usage, resource := range map[string]int{"VmSize:": unix.RLIMIT_AS, "VmData:": unix.RLIMIT_DATA} {
 		t.Run(usage, func(t *testing.T) {
 			alone(t, func() {
-				leave(t, resource, usage, 256<<20)
+				leave(t, resource, usage, 500<<20)
 				var kept [][]byte
-				for size := 256 << 20; size > minStep; size -= minStep {
+				for size := 500 << 20; size > minStep; size -= minStep {
 					if b, err := Private(size); err == nil {
 						kept = append(kept, b)
 					}
 				}
-				require.Greater(t, len(kept[0]), 64<<20)
+				require.Greater(t, len(kept[0]), 200<<20)
 			})
 		})
 	}
