@@ -1,6 +1,7 @@
 package mpiio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -86,21 +87,21 @@ func isSpecial(path string) bool {
 	return err == nil && !info.Mode().IsRegular()
 }
 
-// maxOpens is how often the leaders try to open a file for reading. Another job may replace it
-// between their attempts, and then they do not have the same.
-const maxOpens = 8
+// maxOpens is how often the leaders try to open a file. Another job may replace it between their
+// attempts, and then they do not have the same.
+const maxOpens = 16
 
 // open opens the file itself.
 func (l *leader) open(perm fs.FileMode) (h *handle, err error) {
-	changes, probed := isWritable(l.args.Flag) || l.args.Flag&creationFlags != 0, false
-	if changes && l.Processes() > 1 {
+	probed := false
+	if changes := isWritable(l.args.Flag) || l.args.Flag&creationFlags != 0; changes && l.Processes() > 1 {
 		if probed, err = l.probe(); err != nil {
 			return nil, err
 		}
 	}
 	for attempt := 1; ; attempt++ {
 		h, err = l.openOnce(perm, probed)
-		if changes || attempt == maxOpens || !errors.Is(err, errOtherFile) {
+		if attempt == maxOpens || !errors.Is(err, errOtherFile) {
 			return h, err
 		}
 	}
@@ -128,6 +129,9 @@ func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) 
 		}
 		err = l.agree(err)
 	}
+	if l.Processes() > 1 && (err == nil || errors.Is(err, errOtherFile)) {
+		err = cmp.Or(l.agree(l.checkNotReplaced(h)), err)
+	}
 	if err == nil && l.args.Flag&os.O_TRUNC != 0 {
 		err = l.agree(l.truncate(h))
 	}
@@ -136,6 +140,22 @@ func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) 
 		return nil, err
 	}
 	return h, nil
+}
+
+// checkNotReplaced has process 0 confirm, once all have opened the name, that it still leads to h. Hosts cannot
+// tell that from an identity: files that are written within one tick of the file system's clock have the same time.
+func (l *leader) checkNotReplaced(h *handle) error {
+	if l.Process() != 0 {
+		return nil
+	}
+	opened, err := h.file.Stat()
+	if err != nil {
+		return err
+	}
+	if named, err := os.Stat(l.args.Name); err == nil && os.SameFile(opened, named) {
+		return nil
+	}
+	return fmt.Errorf("%s is replaced faster than the ranks can open it: %w", l.args.Name, errOtherFile)
 }
 
 // truncate empties a file that all have opened. Like O_TRUNC, it leaves a device alone.
@@ -147,9 +167,12 @@ func (l *leader) truncate(h *handle) error {
 	return h.file.Truncate(0)
 }
 
+// openByName is a variable for tests.
+var openByName = os.OpenFile
+
 func (l *leader) openHere(flag int, perm fs.FileMode) (*handle, identity, error) {
 	// Without O_NONBLOCK, which does nothing to a regular file, a FIFO would wait for its other end.
-	file, err := os.OpenFile(l.args.Name, flag|syscall.O_NONBLOCK, perm)
+	file, err := openByName(l.args.Name, flag|syscall.O_NONBLOCK, perm)
 	if err != nil {
 		return nil, identity{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -208,6 +209,49 @@ func TestDraftsOfTheDeadAreRemovedAndThoseOfTheLivingKept(t *testing.T) {
 	require.NoError(t, living.Wait())
 	requireContents(t, filepath.Join(dir, "same"), "child")
 	require.Equal(t, []string{"same"}, beside(t, dir+"/"))
+}
+
+// replaceOnOpen makes a file of one byte. After each of so many opens it is replaced by one with the next number
+// and the same time of modification, as files have that are written within one tick of the file system's clock.
+func replaceOnOpen(t *testing.T, name string, opens int) {
+	var mu sync.Mutex
+	generation := 0
+	replace := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if generation <= opens {
+			next := name + ".next"
+			assert.NoError(t, errors.Join(os.WriteFile(next, []byte{byte(generation)}, 0o600),
+				os.Chtimes(next, time.Time{}, time.Unix(1e9, 0)), os.Rename(next, name)))
+			generation++
+		}
+	}
+	replace()
+	mpiio.AfterEachOpen(t, replace)
+}
+
+func TestProcessesOpenOneFileAlthoughItIsReplacedMeanwhile(t *testing.T) {
+	for _, flag := range []int{os.O_RDONLY, os.O_RDWR} {
+		eachLayout(t, func(t *testing.T, l layout, name string) {
+			replaceOnOpen(t, name, 3)
+			contents := make([]byte, 4)
+			mpitest.Run(t, len(contents), func(t testing.TB, c *mpi.Comm) {
+				f, err := mpiio.OpenFile(c, name, flag, 0)
+				require.NoError(t, err)
+				require.NoError(t, errors.Join(mpiio.ReadAt(f, contents[c.Rank():][:1], 0), f.Close()))
+			}, l.option())
+			require.Equal(t, slices.Repeat(contents[:1], 4), contents)
+		})
+	}
+}
+
+func TestAFileThatIsReplacedWithoutEndIsAnError(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "file")
+	replaceOnOpen(t, name, math.MaxInt)
+	mpitest.Run(t, 2, func(t testing.TB, c *mpi.Comm) {
+		_, err := mpiio.Open(c, name)
+		require.ErrorContains(t, err, "is replaced faster than the ranks can open it")
+	}, mpi.WithLayout(2, 1))
 }
 
 func TestJobsThatWriteAndReadOneNameSeeOnlyWholeFiles(t *testing.T) {
