@@ -1,26 +1,30 @@
 package control
 
 import (
-	"bytes"
-	"encoding/gob"
+	"reflect"
 	"slices"
+	"sync"
+
+	"github.com/mpigo/mpigo/internal/codec"
 )
 
 // A Channel carries messages of type T between job actors. Each arrives after all control messages
-// and eager messages that its process has sent before it.
+// and eager messages that its process has sent before it. T is one that package codec supports.
 type Channel[T any] struct {
 	router *Router
 	id     ID
 	handle func(from int, message T)
+	codec  func() *codec.Codec // made on first use, as most channels carry nothing
 }
 
 // NewChannel has the job actor call handle, which must not block, for each message.
 // It begins with those that have come so far.
 func NewChannel[T any](r *Router, id ID, handle func(from int, message T)) *Channel[T] {
+	c := &Channel[T]{r, id, handle, sync.OnceValue(func() *codec.Codec { return codec.For(reflect.TypeFor[T]()) })}
 	r.Do(func() {
 		r.handlers[id] = func(from int, body []byte) error {
 			var v T
-			err := gob.NewDecoder(bytes.NewReader(body)).Decode(&v)
+			err := c.codec().Decode(body, reflect.ValueOf(&v))
 			if err == nil {
 				handle(from, v)
 			}
@@ -31,7 +35,7 @@ func NewChannel[T any](r *Router, id ID, handle func(from int, message T)) *Chan
 		}
 		r.early[id] = nil
 	})
-	return &Channel[T]{r, id, handle}
+	return c
 }
 
 // Send sends v, which must not change afterwards, to some processes. This one
@@ -41,18 +45,19 @@ func (c *Channel[T]) Send(v T, processes ...int) { c.router.Do(func() { c.send(v
 // send is Send for the job actor itself, at once.
 func (c *Channel[T]) send(v T, processes []int) {
 	r := c.router
-	var body bytes.Buffer
+	var body []byte
 	for _, p := range processes {
 		if p == r.process || !r.IsLive(p) {
 			continue
 		}
-		if body.Len() == 0 {
-			if err := gob.NewEncoder(&body).Encode(v); err != nil {
+		if body == nil {
+			var err error
+			if body, err = c.codec().Encode(reflect.ValueOf(&v)); err != nil {
 				r.abort(err)
 				return
 			}
 		}
-		r.links[p].SendControl(uint8(c.id), body.Bytes())
+		r.links[p].SendControl(uint8(c.id), body)
 		if c.id < firstPassive {
 			r.sent[p]++
 		}

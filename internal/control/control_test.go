@@ -1,13 +1,13 @@
 package control
 
 import (
-	"bytes"
-	"encoding/gob"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/actors/pml"
+	"github.com/mpigo/mpigo/internal/codec"
 )
 
 // testRouter returns that of process 0 of 3, whose job actor is the test's goroutine.
@@ -16,9 +16,9 @@ func testRouter(t *testing.T) *Router {
 }
 
 func deliver(t *testing.T, r *Router, from int, id ID, message int) {
-	var body bytes.Buffer
-	require.NoError(t, gob.NewEncoder(&body).Encode(message))
-	r.Deliver(from, id, body.Bytes())
+	body, err := codec.For(reflect.TypeFor[int]()).Encode(reflect.ValueOf(&message))
+	require.NoError(t, err)
+	r.Deliver(from, id, body)
 }
 
 func TestMessagesWaitForTheirOwnChannel(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 
 const (
 	// wireVersion changes with the meaning of any card, header or payload.
-	wireVersion = 18
+	wireVersion = 19
 	// A card is its wire version, its length and that of its Common, as 32 bits
 	// each, and then the Common as JSON and the Particular as a message of particularCodec.
 	cardPrefix = 12

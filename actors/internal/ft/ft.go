@@ -14,7 +14,6 @@
 package ft
 
 import (
-	"encoding/gob"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -37,7 +36,7 @@ type Tracker struct {
 	size        int   // of the job
 	ranks       []int // of this process
 	control     *control.Router
-	notices     *control.Channel[*pml.Failure]
+	notices     *control.Channel[notice]
 	tell        func(rank int, u Update) // posts to the rank, if it is of this process
 	subscribers subscribers
 	losses      losses
@@ -58,15 +57,21 @@ type Update struct {
 	ProcessLost bool
 }
 
-// A failure notice is a pml.Failure whose cause is portable.
-func init() { gob.Register(new(fault.Portable)) }
+// A notice tells other processes of a rank that has failed in this one.
+type notice struct {
+	Rank     int
+	Cause    *fault.Portable
+	Progress map[pml.Context]pml.Progress
+}
 
 // Enable has the job outlive its ranks. Until then t knows of no failure, and waits for none.
 func (t *Tracker) Enable(router *control.Router, id *bootstrap.Identity, tell func(rank int, u Update)) {
 	t.size, t.ranks, t.control, t.tell = id.Size, id.Ranks, router, tell
 	t.subscribers.toAll, t.subscribers.toRank = make(map[int]bool), make(map[int]map[int]bool)
 	t.losses.once, t.acknowledged = make([]sync.Once, id.Processes), make(map[int]bool)
-	t.notices = control.NewChannel(router, control.Failures, func(_ int, f *pml.Failure) { t.record(f) })
+	t.notices = control.NewChannel(router, control.Failures, func(_ int, n notice) {
+		t.record(&pml.Failure{Rank: n.Rank, Cause: n.Cause, Progress: n.Progress})
+	})
 }
 
 // Enabled reports whether the job outlives its ranks.
@@ -77,7 +82,7 @@ func (t *Tracker) Known() *pml.Failures { return t.known.Load() }
 
 // Announce lets the job go on without a rank of this process. Only the job actor may call it.
 func (t *Tracker) Announce(f *pml.Failure) {
-	t.notices.Broadcast(&pml.Failure{Rank: f.Rank, Cause: fault.Port(f.Cause), Progress: f.Progress})
+	t.notices.Broadcast(notice{f.Rank, fault.Port(f.Cause), f.Progress})
 	t.record(f)
 }
 

@@ -13,7 +13,7 @@ import (
 type suspicion struct {
 	Wave  int
 	Text  string
-	state uint64 // a digest of the job's state
+	State uint64 // a digest of the job's state
 }
 
 const remedy = "Nothing has moved for a few seconds. The job goes on, as a timer or another goroutine may yet release these ranks.\n" +
@@ -30,10 +30,10 @@ type suspicionLog struct {
 }
 
 func (l *suspicionLog) add(s *suspicion) {
-	if slices.Contains(l.states, s.state) {
+	if slices.Contains(l.states, s.State) {
 		return
 	}
-	l.states = append(l.states[max(len(l.states)+1-maxLogged, 0):], s.state)
+	l.states = append(l.states[max(len(l.states)+1-maxLogged, 0):], s.State)
 	l.logger.Warn(s.Text + "\n" + remedy)
 }
 
