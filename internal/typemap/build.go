@@ -1,6 +1,11 @@
 package typemap
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+)
 
 // Box returns the elements of memory, each of size bytes, whose index is start plus the sum of
 // i[d]*strides[d], for every i below dims in row-major order. They all lie within memory. A box may
@@ -121,6 +126,14 @@ func findLoops(indices []int, step, size int) (loops []loop, found bool) {
 
 func hasDuplicate(indices []int) bool {
 	if !slices.IsSorted(indices) {
+		if lowest, highest := slices.Min(indices), slices.Max(indices); (highest-lowest)/bits.UintSize < len(indices) {
+			// A bit for each place takes no more memory than a sorted copy, and far less time.
+			seen := bitset.New(uint(highest - lowest + 1))
+			for _, index := range indices {
+				seen.Set(uint(index - lowest))
+			}
+			return int(seen.Count()) < len(indices)
+		}
 		indices = slices.Clone(indices)
 		slices.Sort(indices)
 	}

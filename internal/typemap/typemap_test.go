@@ -197,3 +197,15 @@ func TestStridesWhoseLinesConflict(t *testing.T) {
 		require.True(t, bytes.Equal(want, got), "stride %d", stride)
 	}
 }
+
+func TestHasDuplicateAgreesWithASet(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		spread := rapid.SampledFrom([]int{1, 64, 1 << 20}).Draw(t, "spread")
+		indices, set := rapid.SliceOfN(rapid.IntRange(0, 100), 1, 20).Draw(t, "indices"), make(map[int]bool)
+		for i := range indices {
+			indices[i] = 5 + spread*indices[i]
+			set[indices[i]] = true
+		}
+		require.Equal(t, len(set) < len(indices), hasDuplicate(indices))
+	})
+}
