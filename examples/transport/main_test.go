@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/mpigo/mpigo/transports/transporttest"
 )
 
-func TestConformance(t *testing.T) { transporttest.Run(t, unixTransport{}) }
+func TestConformance(t *testing.T) { transporttest.RunWithTimeout(t, unixTransport{}, time.Second/2) }
 
 func TestRingRunsOverTheTransport(t *testing.T) {
 	var out strings.Builder

@@ -11,20 +11,22 @@ import (
 	"github.com/mpigo/mpigo/internal/race"
 )
 
-// Factor is how many times shorter a quickened wait is.
-const Factor = 10
-
 // A Pace is that of one kind of wait. A test quickens only the kinds whose early end cannot fail it
 // on a loaded machine.
-type Pace struct{ quickened atomic.Int32 }
+type Pace struct {
+	shorten   func(time.Duration) time.Duration
+	quickened atomic.Int32
+}
 
 // The kinds of wait.
 var (
-	Watch    Pace // between the looks for a hang
-	Grace    Pace // for a rank or a process to end by itself
-	Shortage Pace // for a descriptor to become free
-	Answer   Pace // for a live peer, which is shortened only as by Brief
+	Watch    = Pace{shorten: tenth} // between the looks for a hang
+	Grace    = Pace{shorten: tenth} // for a rank or a process to end by itself
+	Shortage = Pace{shorten: tenth} // for a descriptor to become free
+	Answer   = Pace{shorten: Brief} // for a live peer
 )
+
+func tenth(d time.Duration) time.Duration { return d / 10 }
 
 // Emulated reports whether the tests have been told that the processor is, and so is many times slower.
 func Emulated() bool { return os.Getenv("MPI_TEST_EMULATED") != "" }
@@ -56,13 +58,10 @@ func QuickenNamed(list string) {
 // Of returns how long to wait in place of d. In a synctest bubble that is always d, as waiting
 // is free there.
 func (p *Pace) Of(d time.Duration) time.Duration {
-	switch {
-	case p.quickened.Load() == 0 || InBubble(time.Now()):
+	if p.quickened.Load() == 0 || InBubble(time.Now()) {
 		return d
-	case p == &Answer:
-		return Brief(d)
 	}
-	return d / Factor
+	return p.shorten(d)
 }
 
 // InBubble reports whether now comes from the clock of a bubble, which has no monotonic reading.

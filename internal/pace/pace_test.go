@@ -12,7 +12,7 @@ func TestWaitsAreShortUntilTheLastRestore(t *testing.T) {
 	require.Equal(t, time.Second, Watch.Of(time.Second))
 	first, second := Watch.Quicken(), Watch.Quicken()
 	first()
-	require.Equal(t, time.Second/Factor, Watch.Of(time.Second))
+	require.Equal(t, time.Second/10, Watch.Of(time.Second))
 	synctest.Test(t, func(t *testing.T) { require.Equal(t, time.Second, Watch.Of(time.Second)) })
 	second()
 	require.Equal(t, time.Second, Watch.Of(time.Second))

@@ -15,16 +15,14 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/sys/unix"
 
-	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
 )
 
 func TestConformance(t *testing.T) {
-	t.Cleanup(pace.Answer.Quicken())
 	for _, singleCopy := range []bool{true, false} {
 		t.Run(fmt.Sprint("SingleCopy=", singleCopy), func(t *testing.T) {
-			transporttest.Run(t, Transport{SingleCopy: singleCopy})
+			transporttest.RunWithTimeout(t, Transport{SingleCopy: singleCopy}, brief)
 		})
 	}
 }

@@ -15,8 +15,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	t.Cleanup(pace.Answer.Quicken())
-	transporttest.Run(t, Transport{})
+	transporttest.RunWithTimeout(t, Transport{}, pace.Brief(time.Second))
 }
 
 func TestPortRangeThatIsTaken(t *testing.T) {

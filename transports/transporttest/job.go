@@ -42,7 +42,7 @@ func start(t *testing.T, transport transports.Transport, n int, adjust ...func(*
 			p.inboxes = append(p.inboxes, &inbox{process: p, next: make(map[uint64]uint64), placing: make(map[transports.Header][]byte)})
 		}
 		p.config = transports.Config{
-			Process: i, Processes: n, Host: "transporttest", OneMachine: true, Secret: secret, Timeout: patience / 3, Sink: p,
+			Process: i, Processes: n, Host: "transporttest", OneMachine: true, Secret: secret, Timeout: usualTimeout, Sink: p,
 		}
 		for _, f := range adjust {
 			f(&p.config)

@@ -4,14 +4,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 )
 
-// shortTimeout is for the cases that have to sit it out.
-func shortTimeout() time.Duration { return pace.Answer.Of(time.Second) }
+// A shortTimeout has the cases that sit it out.
+type shortTimeout time.Duration
 
-func hurry(config *transports.Config) { config.Timeout = shortTimeout() }
+func (d shortTimeout) set(config *transports.Config) { config.Timeout = time.Duration(d) }
 
 // greet exchanges frame 0 of lane 0, for a transport that connects on first use.
 func greet(there, back *path) {
@@ -21,10 +20,10 @@ func greet(there, back *path) {
 	back.expect(1, 0)
 }
 
-func testQuietPeerIsKept(t *testing.T, transport transports.Transport) {
-	there, back := distantPair(t, transport, hurry)
+func (d shortTimeout) testQuietPeerIsKept(t *testing.T, transport transports.Transport) {
+	there, back := distantPair(t, transport, d.set)
 	greet(there, back)
-	time.Sleep(shortTimeout() * 3 / 2)
+	time.Sleep(time.Duration(d) * 3 / 2)
 	for _, p := range []*path{there, back} {
 		p.send(0, 1, 8)
 		p.expect(2, 0)
@@ -48,8 +47,8 @@ func testPeerCloses(t *testing.T, transport transports.Transport) {
 	}
 }
 
-func testPeerClosesUnused(t *testing.T, transport transports.Transport) {
-	there, back := distantPair(t, transport, hurry)
+func (d shortTimeout) testPeerClosesUnused(t *testing.T, transport transports.Transport) {
+	there, back := distantPair(t, transport, d.set)
 	there.receiver.close()
 	_ = there.try(0, 0, 8) // it may be queued
 	backlog(there)
@@ -104,8 +103,8 @@ func testDelProcs(t *testing.T, transport transports.Transport) {
 }
 
 // A transport may decline the impostor at once, or lose it on first use.
-func testWrongSecret(t *testing.T, transport transports.Transport) {
-	j := start(t, transport, 2, hurry, func(config *transports.Config) {
+func (d shortTimeout) testWrongSecret(t *testing.T, transport transports.Transport) {
+	j := start(t, transport, 2, d.set, func(config *transports.Config) {
 		if config.Process == 1 {
 			config.Secret = []byte("the secret of some other job")
 		}

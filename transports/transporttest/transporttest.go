@@ -18,38 +18,44 @@ import (
 const (
 	// patience is how long a case may wait for what the contract promises.
 	patience = 30 * time.Second
+	// usualTimeout is the Config.Timeout of the cases that do not wait for it.
+	usualTimeout = patience / 3
 	// watchdog is when a case counts as stuck inside the transport.
 	watchdog = 3 * patience
 )
 
-var cases = []struct {
+type testCase struct {
 	name string
 	run  func(*testing.T, transports.Transport)
-}{
-	{"WireUp", testWireUp},
-	{"Sizes", testSizes},
-	{"Order", testOrder},
-	{"PayloadNotKept", testPayloadNotKept},
-	{"StalledReceiver", testStalledReceiver},
-	{"ConcurrentSenders", testConcurrentSenders},
-	{"AllStartAtOnce", testAllStartAtOnce},
-	{"SendFromInbox", testSendFromInbox},
-	{"StreamsAmongFrames", testStreamsAmongFrames},
-	{"SendFromDone", testSendFromDone},
-	{"SendFromPlace", testSendFromPlace},
-	{"QuietPeerIsKept", testQuietPeerIsKept},
-	{"PeerCloses", testPeerCloses},
-	{"PeerClosesUnused", testPeerClosesUnused},
-	{"SenderClosesMidStream", testSenderClosesMidStream},
-	{"ReceiverClosesMidStream", testReceiverClosesMidStream},
-	{"RefusedFrame", testRefusedFrame},
-	{"RefusedPlace", testRefusedPlace},
-	{"DelProcs", testDelProcs},
-	{"WrongSecret", testWrongSecret},
-	{"Poll", testPoll},
-	{"PollDuringClose", testPollDuringClose},
-	{"Watch", testWatch},
-	{"ReadMemory", testReadMemory},
+}
+
+func cases(short shortTimeout) []testCase {
+	return []testCase{
+		{"WireUp", testWireUp},
+		{"Sizes", testSizes},
+		{"Order", testOrder},
+		{"PayloadNotKept", testPayloadNotKept},
+		{"StalledReceiver", testStalledReceiver},
+		{"ConcurrentSenders", testConcurrentSenders},
+		{"AllStartAtOnce", testAllStartAtOnce},
+		{"SendFromInbox", testSendFromInbox},
+		{"StreamsAmongFrames", testStreamsAmongFrames},
+		{"SendFromDone", testSendFromDone},
+		{"SendFromPlace", testSendFromPlace},
+		{"QuietPeerIsKept", short.testQuietPeerIsKept},
+		{"PeerCloses", testPeerCloses},
+		{"PeerClosesUnused", short.testPeerClosesUnused},
+		{"SenderClosesMidStream", testSenderClosesMidStream},
+		{"ReceiverClosesMidStream", testReceiverClosesMidStream},
+		{"RefusedFrame", testRefusedFrame},
+		{"RefusedPlace", testRefusedPlace},
+		{"DelProcs", testDelProcs},
+		{"WrongSecret", short.testWrongSecret},
+		{"Poll", testPoll},
+		{"PollDuringClose", testPollDuringClose},
+		{"Watch", testWatch},
+		{"ReadMemory", testReadMemory},
+	}
 }
 
 // Run tests transport, with a subtest for each promise. Each opens the modules
@@ -59,12 +65,20 @@ var cases = []struct {
 //
 // Run counts the process's open files, so it must not run in parallel with other
 // tests. If a call into the transport never returns, it panics with all stacks.
-func Run(t *testing.T, transport transports.Transport) {
+func Run(t *testing.T, transport transports.Transport) { RunWithTimeout(t, transport, time.Second) }
+
+// RunWithTimeout is [Run] with another Config.Timeout than one second for the cases that wait until it
+// has passed. A shorter one makes the test quicker, and a slow device or machine may need a longer one.
+// It must be positive and at most 10 seconds.
+func RunWithTimeout(t *testing.T, transport transports.Transport, timeout time.Duration) {
+	if timeout <= 0 || timeout > usualTimeout {
+		t.Fatalf("the timeout is %v, but must be positive and at most %v", timeout, usualTimeout)
+	}
 	// The first pollable file makes the runtime open descriptors that it keeps.
 	if r, w, err := os.Pipe(); err == nil {
 		_, _ = r.Close(), w.Close()
 	}
-	for _, c := range cases {
+	for _, c := range cases(shortTimeout(timeout)) {
 		t.Run(c.name, func(t *testing.T) {
 			timer := time.AfterFunc(watchdog, func() {
 				debug.SetTraceback("all")

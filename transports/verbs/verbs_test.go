@@ -2,6 +2,7 @@ package verbs
 
 import (
 	"net/netip"
+	"path"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -28,10 +29,13 @@ func (o onRig) Open(config transports.Config) ([]transports.Module, error) {
 }
 
 func TestConformance(t *testing.T) {
-	t.Cleanup(pace.Answer.Quicken())
 	eachRig(t, func(t *testing.T, r rig) {
-		t.Run("shared", func(t *testing.T) { transporttest.Run(t, onRig{rig: r}) })
-		t.Run("unshared", func(t *testing.T) { transporttest.Run(t, onRig{rig: r, adjust: noSharedQueue}) })
+		timeout := time.Second // a real device is in an emulated machine
+		if path.Base(t.Name()) == "fake" {
+			timeout = pace.Brief(timeout)
+		}
+		t.Run("shared", func(t *testing.T) { transporttest.RunWithTimeout(t, onRig{rig: r}, timeout) })
+		t.Run("unshared", func(t *testing.T) { transporttest.RunWithTimeout(t, onRig{rig: r, adjust: noSharedQueue}, timeout) })
 	})
 }
 

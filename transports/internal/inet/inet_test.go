@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"testing"
 
-	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
 )
@@ -38,6 +37,5 @@ func (l loopbacks) Open(config transports.Config) ([]transports.Module, error) {
 }
 
 func TestConformanceOfThePlainEngine(t *testing.T) {
-	t.Cleanup(pace.Answer.Quicken())
-	transporttest.Run(t, loopbacks{overTCP, 1, newPlainEngine})
+	transporttest.RunWithTimeout(t, loopbacks{overTCP, 1, newPlainEngine}, brief)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/internal/handshake"
-	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/internal/ports"
 	"github.com/mpigo/mpigo/transports"
 	"github.com/mpigo/mpigo/transports/transporttest"
@@ -30,9 +29,10 @@ func (e encrypted) Open(config transports.Config) ([]transports.Module, error) {
 var engines = map[string]func() (engine, error){"own engine": newEngine, "plain engine": newPlainEngine}
 
 func TestConformanceOverTLS(t *testing.T) {
-	t.Cleanup(pace.Answer.Quicken())
 	for name, newEngine := range engines {
-		t.Run(name, func(t *testing.T) { transporttest.Run(t, encrypted{loopbacks{overTCP, 1, newEngine}}) })
+		t.Run(name, func(t *testing.T) {
+			transporttest.RunWithTimeout(t, encrypted{loopbacks{overTCP, 1, newEngine}}, brief)
+		})
 	}
 }
 

@@ -24,9 +24,8 @@ import (
 const patience = 30 * time.Second
 
 func TestConformance(t *testing.T) {
-	t.Cleanup(pace.Answer.Quicken())
 	w := new(wire)
-	transporttest.Run(t, w)
+	transporttest.RunWithTimeout(t, w, pace.Brief(time.Second))
 	require.Empty(t, w.regions)
 }
 
