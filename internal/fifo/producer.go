@@ -124,5 +124,5 @@ func (p *Producer) push(h *transports.Header, length uint32, size int, payload [
 
 // lookAhead is how many slots in advance a producer takes one from the consumer's cache. Otherwise each claim in a
 // stream of records, being a locked instruction, waits for the line of the record before. That halves the rate
-// between cores that share no cache. From further ahead, the consumer's own prefetcher takes the line back.
+// between cores that share no cache.
 const lookAhead = 4
