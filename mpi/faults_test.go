@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/prebuilt"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -113,12 +114,7 @@ var buildMpirunOnce = sync.OnceValue(func() (err error) {
 	if builtDir, err = os.MkdirTemp("", "mpirun"); err != nil {
 		return err
 	}
-	// Unlike go build, go run keeps what it links in the build cache, where the tests of other packages find it.
-	out, err := exec.Command("go", "run", "-buildvcs=false", "-exec", "cp", "../cmd/mpirun-go", builtDir).CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("%w\n%s", err, out)
-	}
-	return nil
+	return prebuilt.Copy("../cmd/mpirun-go", builtDir)
 })
 
 // run launches one of programs with one argument.

@@ -137,6 +137,13 @@ func checkReduceScatter(t testing.TB, c *mpi.Comm, x *trial) {
 	}
 }
 
+// requireBlocks wants a block from each rank, which holds that rank's pattern from offset on.
+func (x *trial) requireBlocks(t testing.TB, got []int32, offset int) {
+	for rank := 0; rank*x.n < len(got); rank++ {
+		requirePatternFrom(t, got[rank*x.n:][:x.n], rank, offset, "block", rank, x)
+	}
+}
+
 func checkGather(t testing.TB, c *mpi.Comm, x *trial, all bool) {
 	out, in := x.out[:x.n], fill(x.in[:x.n*c.Size()], -1)
 	switch {
@@ -152,7 +159,7 @@ func checkGather(t testing.TB, c *mpi.Comm, x *trial, all bool) {
 		x.run(t, func() error { return mpi.Gather(c, out, in, x.root) },
 			func() mpi.Request { return mpi.Igather(c, out, in, x.root) })
 	}
-	requireEach(t, in, func(i int) int32 { return element(i/x.n, i%x.n) }, x)
+	x.requireBlocks(t, in, 0)
 	requirePattern(t, out, c.Rank(), "send", x)
 }
 
@@ -163,7 +170,7 @@ func checkScatter(t testing.TB, c *mpi.Comm, x *trial) {
 		in = either(x.inPlace, in, out[x.root*x.n:][:x.n])
 	}
 	x.run(t, func() error { return mpi.Scatter(c, out, in, x.root) }, func() mpi.Request { return mpi.Iscatter(c, out, in, x.root) })
-	requireEach(t, in, func(i int) int32 { return element(x.root, c.Rank()*x.n+i) }, x)
+	requirePatternFrom(t, in, x.root, c.Rank()*x.n, x)
 	requirePattern(t, out, x.root, "send", x)
 }
 
@@ -173,7 +180,7 @@ func checkAlltoall(t testing.TB, c *mpi.Comm, x *trial) {
 	inPlace := x.inPlace && c.Rank() != 1
 	in := either(inPlace, fill(x.in[:x.n*c.Size()], -1), out)
 	x.run(t, func() error { return mpi.Alltoall(c, out, in) }, func() mpi.Request { return mpi.Ialltoall(c, out, in) })
-	if requireEach(t, in, func(i int) int32 { return element(i/x.n, c.Rank()*x.n+i%x.n) }, x); !inPlace {
+	if x.requireBlocks(t, in, c.Rank()*x.n); !inPlace {
 		requirePattern(t, out, c.Rank(), "send", x)
 	}
 }

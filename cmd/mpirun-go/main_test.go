@@ -14,7 +14,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/ballast"
 	"github.com/mpigo/mpigo/internal/pace"
+	"github.com/mpigo/mpigo/internal/prebuilt"
 )
 
 // TestMain puts mpirun-go, which is this binary, and testdata/probe on PATH.
@@ -34,15 +36,14 @@ func (m withProbe) Run() int {
 		err = os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildvcs=false -ldflags=-w")
 	}
 	if err == nil {
-		build := exec.Command("go", "build", "-o", filepath.Dir(launcher), "./testdata/probe")
-		build.Stderr = os.Stderr
-		err = errors.Join(build.Run(), keepToThisMachine(filepath.Dir(launcher)), os.Setenv("GORACE", "atexit_sleep_ms=0"))
+		dir := filepath.Dir(launcher)
+		err = errors.Join(prebuilt.Copy("./testdata/probe", dir), keepToThisMachine(dir), os.Setenv("GORACE", "atexit_sleep_ms=0"))
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "cannot build the probe:", err)
+		fmt.Fprintln(os.Stderr, "cannot prepare the tests:", err)
 		return 1
 	}
-	return m.M.Run()
+	return ballast.Run(m.M)
 }
 
 func TestScripts(t *testing.T) {
@@ -56,6 +57,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOST", host)
+			env.Setenv("GOGC", os.Getenv("GOGC"))
 			env.Setenv("GOCACHE", string(cache[:len(cache)-1]))
 			return nil
 		},

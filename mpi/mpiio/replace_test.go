@@ -23,6 +23,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mpigo/mpigo/internal/ballast"
+	"github.com/mpigo/mpigo/internal/prebuilt"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpiio"
 	"github.com/mpigo/mpigo/mpi/mpitest"
@@ -291,8 +292,7 @@ func TestAFileThatMayNotBeWrittenIsNotReplaced(t *testing.T) {
 
 func TestRealProcesses(t *testing.T) {
 	launcher := filepath.Join(t.TempDir(), "mpirun-go")
-	out, err := exec.CommandContext(t.Context(), "go", "run", "-buildvcs=false", "-exec", "cp", "../../cmd/mpirun-go", launcher).CombinedOutput()
-	require.NoError(t, err, string(out))
+	require.NoError(t, prebuilt.Copy("../../cmd/mpirun-go", filepath.Dir(launcher)))
 	t.Run("in different directories", func(t *testing.T) { testDifferentDirectories(t, launcher) })
 	t.Run("of which the first is killed", func(t *testing.T) {
 		name := filepath.Join(t.TempDir(), "file")
