@@ -33,8 +33,9 @@
 // one file, nothing is written, and the error says that the ranks do not share the file system. That
 // error is not fs.ErrNotExist. For writing, all processes must see a temporary file that rank 0 makes.
 // For reading, and in a directory where no such file can be made, the hosts compare the file's size and
-// time of modification. If another job replaces the file while the processes open it, they all start
-// again, up to 16 times.
+// time of modification. If another job replaces or removes the file while the processes open it, they
+// all start again, for at most 16 attempts. They may not notice a name that leads elsewhere for a
+// moment and then back to the first file.
 //
 // On Linux, each process that writes holds a lock on one byte far past the end of the file. That keeps
 // an NFS client from widening a write to whole pages, which could overwrite what another host has

@@ -110,7 +110,13 @@ func (l *leader) open(perm fs.FileMode) (h *handle, err error) {
 // creationFlags take effect in process 0 alone.
 const creationFlags = os.O_CREATE | os.O_EXCL | os.O_TRUNC
 
-var errOtherFile = errors.New("it is another file than rank 0's")
+// errOtherFile is the class of the errors that another attempt may cure.
+var errOtherFile = errors.New("the processes have not found one file")
+
+// An otherFileError is an errOtherFile with the text of its cause.
+type otherFileError struct{ error }
+
+func (otherFileError) Is(target error) bool { return target == errOtherFile }
 
 func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) {
 	var first, own identity
@@ -122,9 +128,9 @@ func (l *leader) openOnce(perm fs.FileMode, probed bool) (h *handle, err error) 
 			h, own, err = l.openHere(l.args.Flag&^creationFlags, 0)
 			switch sameHost := l.HostOf(l.Process()) == l.HostOf(0); {
 			case errors.Is(err, fs.ErrNotExist):
-				err = notShared(err)
+				err = otherFileError{notShared(err)}
 			case err == nil && !own.is(first, sameHost) && (sameHost || !probed):
-				err = fmt.Errorf("%w: %w", notShared(fmt.Errorf("open %s", l.args.Name)), errOtherFile)
+				err = otherFileError{notShared(fmt.Errorf("open %s: it is another file than rank 0's", l.args.Name))}
 			}
 		}
 		err = l.agree(err)
@@ -152,10 +158,11 @@ func (l *leader) checkNotReplaced(h *handle) error {
 	if err != nil {
 		return err
 	}
-	if named, err := os.Stat(l.args.Name); err == nil && os.SameFile(opened, named) {
-		return nil
+	named, err := os.Stat(l.args.Name)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(opened, named) {
+		return otherFileError{fmt.Errorf("%s is replaced faster than the ranks can open it", l.args.Name)}
 	}
-	return fmt.Errorf("%s is replaced faster than the ranks can open it: %w", l.args.Name, errOtherFile)
+	return err
 }
 
 // truncate empties a file that all have opened. Like O_TRUNC, it leaves a device alone.

@@ -246,6 +246,16 @@ func TestProcessesOpenOneFileAlthoughItIsReplacedMeanwhile(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsRemovedMeanwhileDoesNotExist(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(name, nil, 0o600))
+	mpiio.AfterEachOpen(t, sync.OnceFunc(func() { assert.NoError(t, os.Remove(name)) }))
+	mpitest.Run(t, 2, func(t testing.TB, c *mpi.Comm) {
+		_, err := mpiio.Open(c, name)
+		require.ErrorIs(t, err, fs.ErrNotExist)
+	}, mpi.WithLayout(2, 1))
+}
+
 func TestAFileThatIsReplacedWithoutEndIsAnError(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "file")
 	replaceOnOpen(t, name, math.MaxInt)
