@@ -3,6 +3,7 @@
 package ballast
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"testing"
@@ -14,12 +15,12 @@ import (
 const size = 96 << 20
 
 // Run is m.Run with a larger heap between collections, also in the programs that the tests start. A short
-// job in a process of its own then needs no collection, which saves it a third of its time. Under the race
+// job in a process of its own then needs no collection, which saves it over a quarter of its time. Under the race
 // detector, whose job is to find faults and not to be quick, collections stay as frequent as ever.
 func Run(m *testing.M) int {
 	if !race.Enabled {
 		defer runtime.KeepAlive(make([]byte, size))
-		_ = os.Setenv("GOGC", "400") // it fails only for a malformed name
+		_ = os.Setenv("GOGC", cmp.Or(os.Getenv("GOGC"), "400")) // it fails only for a malformed name
 	}
 	return m.Run()
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/mpigo/mpigo/transports"
 )
 
-// A shortTimeout has the cases that sit it out.
+// A shortTimeout is the Config.Timeout of the cases that wait for it, which are its methods.
 type shortTimeout time.Duration
 
 func (d shortTimeout) set(config *transports.Config) { config.Timeout = time.Duration(d) }

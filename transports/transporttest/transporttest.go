@@ -67,7 +67,7 @@ func cases(short shortTimeout) []testCase {
 // tests. If a call into the transport never returns, it panics with all stacks.
 func Run(t *testing.T, transport transports.Transport) { RunWithTimeout(t, transport, time.Second) }
 
-// RunWithTimeout is [Run] with another Config.Timeout than one second for the cases that wait until it
+// RunWithTimeout is [Run] with a Config.Timeout other than one second for the cases that wait until it
 // has passed. A shorter one makes the test quicker, and a slow device or machine may need a longer one.
 // It must be positive and at most 10 seconds.
 func RunWithTimeout(t *testing.T, transport transports.Transport, timeout time.Duration) {
