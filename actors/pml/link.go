@@ -100,7 +100,6 @@ func NewLink(process int, host Host, window int64) *Link {
 func (l *Link) Init(process int, host Host, window int64) {
 	l.process, l.host, l.credits.window = process, host, window
 	l.unanswered, l.unmatched, l.cleared = make(map[uint64]*outgoing), make(map[uint64]*incoming), make(map[uint64]*incoming)
-	l.control.arriving = make(map[uint64]partial)
 }
 
 // Connect gives the link its route. A peer that finishes its wire-up first may

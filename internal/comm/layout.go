@@ -3,6 +3,8 @@ package comm
 import (
 	"sync"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/mpigo/mpigo/collectives"
 	"github.com/mpigo/mpigo/internal/ranks"
 	"github.com/mpigo/mpigo/sbgp"
@@ -50,14 +52,15 @@ func (p *Process) NewLayout(members ranks.Set) *Layout {
 
 // findProcesses lists the members in this process, and the leaders.
 func (l *Layout) findProcesses() {
-	seen := make(map[int]bool)
+	var seen bitset.BitSet
 	for rank := range l.members.Size() {
 		process := l.processOf(rank)
 		if process == l.process.Index {
 			l.inProcess = append(l.inProcess, rank)
 		}
-		if !seen[process] {
-			seen[process], l.leaders = true, append(l.leaders, rank)
+		if !seen.Test(uint(process)) {
+			seen.Set(uint(process))
+			l.leaders = append(l.leaders, rank)
 		}
 	}
 }

@@ -48,8 +48,9 @@ type Router struct {
 // NewRouter returns that of a process.
 func NewRouter(process int, links []*pml.Link, do func(func()), abort func(error)) *Router {
 	r := &Router{Do: do, process: process, links: links, abort: abort, sent: make([]int64, len(links)), received: make([]int64, len(links))}
-	for range links {
-		r.died = append(r.died, make(chan struct{}))
+	r.died = make([]chan struct{}, len(links))
+	for i := range r.died {
+		r.died[i] = make(chan struct{})
 	}
 	return r
 }

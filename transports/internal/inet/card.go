@@ -34,7 +34,7 @@ func (c card) marshal() []byte {
 var errCard = errors.New("the peer's card is malformed")
 
 func unmarshalCard(data []byte) (card, error) {
-	var c card
+	c := card{addresses: make([]address, 0, 2)} // a module usually has one of each family
 	if len(data) <= len(c.place) {
 		return card{}, errCard
 	}

@@ -115,9 +115,10 @@ func (m *module) endpoint(process int) (*endpoint, error) {
 }
 
 func (m *module) DelProcs(endpoints []transports.Endpoint) {
+	cause := fmt.Errorf("the %v endpoint is released", m.protocol)
 	for _, released := range endpoints {
 		e := released.(*endpoint)
-		e.end(fmt.Errorf("the %v endpoint is released", m.protocol), false)
+		e.end(cause, false)
 		m.mu.Lock()
 		delete(m.endpoints, e.peer)
 		m.mu.Unlock()

@@ -28,7 +28,8 @@ type port struct {
 // pair returns the rails between two processes, given their modules' cards. Both
 // processes get the same rails, because it works in the order of the lower one.
 func pair(local, remote []card, localIsLower bool) []rail {
-	ours, theirs := reachable(local, remote), reachable(remote, local)
+	var room [2][4]port // enough for most hosts, as this runs for each peer
+	ours, theirs := appendReachable(room[0][:0], local, remote), appendReachable(room[1][:0], remote, local)
 	var pairs [][2]port
 	if localIsLower {
 		pairs = match(ours, theirs)
@@ -53,10 +54,9 @@ func pair(local, remote []card, localIsLower bool) []rail {
 	return rails
 }
 
-// reachable returns the ports of a process that can lead to it from another. From
+// appendReachable appends the ports of a process that can lead to it from another. From
 // a different place, loopback does not, nor does an address that both have.
-func reachable(process, from []card) []port {
-	ports := make([]port, 0, 2*len(process)) // a module usually has an address of each family
+func appendReachable(ports []port, process, from []card) []port {
 	for module, c := range process {
 		for _, a := range c.addresses {
 			same := func(b address) bool { return b.Addr() == a.Addr() }
