@@ -47,10 +47,7 @@ func (l *Link) receiveControl(h transports.Header, payload []byte) error {
 	a := &l.control
 	a.mu.Lock()
 	message := partial{append(a.arriving[h[2]].body, payload...), a.arriving[h[2]].frames + 1}
-	if a.arriving == nil { // many links never carry one
-		a.arriving = make(map[uint64]partial)
-	}
-	a.arriving[h[2]] = message
+	put(&a.arriving, h[2], message)
 	whole := message.frames == h[1]
 	if whole {
 		delete(a.arriving, h[2])

@@ -57,7 +57,7 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {
-		l.unmatched[in.serial] = in
+		put(&l.unmatched, in.serial, in)
 	}
 	l.mu.Unlock()
 	if !lost {
@@ -183,7 +183,7 @@ func (in *incoming) sendCTS() {
 	lost := l.lost != nil
 	in.missing, in.failed = dst.Len, l.lost
 	if !lost {
-		l.cleared[h[1]] = in
+		put(&l.cleared, h[1], in)
 	}
 	l.mu.Unlock()
 	if lost {

@@ -99,7 +99,14 @@ func NewLink(process int, host Host, window int64) *Link {
 // Init is NewLink for one that has no name until Connect.
 func (l *Link) Init(process int, host Host, window int64) {
 	l.process, l.host, l.credits.window = process, host, window
-	l.unanswered, l.unmatched, l.cleared = make(map[uint64]*outgoing), make(map[uint64]*incoming), make(map[uint64]*incoming)
+}
+
+// put stores in one of a link's maps, which is made only then: most links of a large job carry nothing.
+func put[V any](m *map[uint64]V, serial uint64, v V) {
+	if *m == nil {
+		*m = make(map[uint64]V)
+	}
+	(*m)[serial] = v
 }
 
 // Connect gives the link its route. A peer that finishes its wire-up first may

@@ -69,7 +69,7 @@ func (l *Link) SendRTS(send *Request) {
 	serial, lost := l.serial, l.lost
 	send.serial = serial
 	if lost == nil {
-		l.unanswered[serial] = out
+		put(&l.unanswered, serial, out)
 		l.countUnawaited(out, 1)
 	}
 	l.mu.Unlock()
