@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mpigo/mpigo/internal/lazymap"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -47,7 +48,7 @@ func (l *Link) receiveControl(h transports.Header, payload []byte) error {
 	a := &l.control
 	a.mu.Lock()
 	message := partial{append(a.arriving[h[2]].body, payload...), a.arriving[h[2]].frames + 1}
-	put(&a.arriving, h[2], message)
+	lazymap.Put(&a.arriving, h[2], message)
 	whole := message.frames == h[1]
 	if whole {
 		delete(a.arriving, h[2])

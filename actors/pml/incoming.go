@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/lazymap"
 	"github.com/mpigo/mpigo/internal/typemap"
 	"github.com/mpigo/mpigo/transports"
 )
@@ -57,7 +58,7 @@ func (l *Link) receiveRTS(e *Envelope, payload []byte) error {
 	l.mu.Lock()
 	lost := l.lost != nil // then its data can never be fetched
 	if !lost {
-		put(&l.unmatched, in.serial, in)
+		lazymap.Put(&l.unmatched, in.serial, in)
 	}
 	l.mu.Unlock()
 	if !lost {
@@ -183,7 +184,7 @@ func (in *incoming) sendCTS() {
 	lost := l.lost != nil
 	in.missing, in.failed = dst.Len, l.lost
 	if !lost {
-		put(&l.cleared, h[1], in)
+		lazymap.Put(&l.cleared, h[1], in)
 	}
 	l.mu.Unlock()
 	if lost {

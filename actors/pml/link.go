@@ -101,14 +101,6 @@ func (l *Link) Init(process int, host Host, window int64) {
 	l.process, l.host, l.credits.window = process, host, window
 }
 
-// put stores in one of a link's maps, which is made only then: most links of a large job carry nothing.
-func put[V any](m *map[uint64]V, serial uint64, v V) {
-	if *m == nil {
-		*m = make(map[uint64]V)
-	}
-	(*m)[serial] = v
-}
-
 // Connect gives the link its route. A peer that finishes its wire-up first may
 // have sent frames already. The name says who the peer is, in errors.
 func (l *Link) Connect(route Route, eagerLimit int, name string) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fault"
+	"github.com/mpigo/mpigo/internal/lazymap"
 	"github.com/mpigo/mpigo/internal/memory"
 	"github.com/mpigo/mpigo/internal/typemap"
 	"github.com/mpigo/mpigo/transports"
@@ -69,7 +70,7 @@ func (l *Link) SendRTS(send *Request) {
 	serial, lost := l.serial, l.lost
 	send.serial = serial
 	if lost == nil {
-		put(&l.unanswered, serial, out)
+		lazymap.Put(&l.unanswered, serial, out)
 		l.countUnawaited(out, 1)
 	}
 	l.mu.Unlock()

@@ -3,8 +3,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,9 +10,7 @@ import (
 
 func TestServersOfTwoBuilds(t *testing.T) {
 	s := mustParse(t, "-baseline", "../..", "-brief", "-rounds", "3", "-launches", "2", "-only", "^exchange/(goroutines|shm)/8$")
-	dir := t.TempDir()
-	require.NoError(t, os.Symlink(ourName, filepath.Join(dir, baselineName))) // so that the second build has nothing to link
-	systems, err := s.build(t.Context(), "../..", dir, nil)
+	systems, err := s.build(t.Context(), "../..", t.TempDir(), nil)
 	require.NoError(t, err)
 
 	t.Run("every round gives a ratio", func(t *testing.T) {

@@ -14,14 +14,6 @@ func reuse[T any](buffer []T) []T {
 	return buffer[:0]
 }
 
-// put sets an entry of a map that may be nil. Most messages need none of the maps.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
-	if *m == nil {
-		*m = make(map[K]V)
-	}
-	(*m)[key] = value
-}
-
 // push is append, but doubles the capacity of a large stack too.
 func push[T any](stack *[]T, top T) {
 	if len(*stack) == cap(*stack) {

@@ -3,6 +3,8 @@ package codec
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
 )
 
 // A converter handles a receiver that has two types of one shape where the sender has one type,
@@ -44,7 +46,7 @@ func (d *decoder) spanAs(s span, p *plan) unsafe.Pointer {
 	if d.copies[key] == nil {
 		d.spend(s.n, max(p.minBytes, s.minBytes))
 		at := d.allocate(p, s.n)
-		put(&d.copies, key, at)
+		lazymap.Put(&d.copies, key, at)
 		d.queue = append(d.queue, func() { d.convertValues(p, at, s) })
 	}
 	return d.copies[key]
@@ -59,7 +61,7 @@ func (d *decoder) mapAs(t target, p *plan) unsafe.Pointer {
 	key := conversion{t, p.unnamed}
 	if d.copies[key] == nil {
 		m := reflect.MakeMap(p.typ)
-		put(&d.copies, key, m.UnsafePointer())
+		lazymap.Put(&d.copies, key, m.UnsafePointer())
 		d.queue = append(d.queue, func() { d.convertEntries(p, m, t) })
 	}
 	return d.copies[key]

@@ -3,6 +3,8 @@ package codec
 import (
 	"iter"
 	"math/bits"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
 )
 
 const pageSize = 4096
@@ -55,7 +57,7 @@ func (c *coverage) index(page uintptr) int {
 }
 
 func (c *coverage) setIndex(page uintptr, index int) {
-	put(&c.pages, page, index)
+	lazymap.Put(&c.pages, page, index)
 	c.lastPage, c.lastIndex = page, index
 }
 

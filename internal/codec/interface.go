@@ -3,6 +3,8 @@ package codec
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
 )
 
 // An interface is a tag for its dynamic type, and then its value.
@@ -27,7 +29,7 @@ func (e *encoder) use(t reflect.Type) *typeUse {
 	use := e.types[t]
 	if use == nil {
 		use = &typeUse{dynamicTypes.byType(t), -1}
-		put(&e.types, t, use)
+		lazymap.Put(&e.types, t, use)
 	}
 	return use
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 	"unsafe"
 	"weak"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
 )
 
 // A location travels with all its rules, so the receiver needs no tzdata, opens
@@ -55,7 +57,7 @@ func (e *encoder) location(l *time.Location) {
 		e.int(locationOld + id)
 		return
 	}
-	put(&e.locations, l, len(e.locations))
+	lazymap.Put(&e.locations, l, len(e.locations))
 	if l == time.Local {
 		e.int(locationLocal)
 		e.string(localRules())
@@ -214,8 +216,8 @@ func (t *handleTable) of(l *time.Location) int {
 	defer t.mu.Unlock()
 	if t.handles[pointer] == 0 {
 		t.last++
-		put(&t.handles, pointer, t.last)
-		put(&t.locations, t.last, pointer)
+		lazymap.Put(&t.handles, pointer, t.last)
+		lazymap.Put(&t.locations, t.last, pointer)
 		runtime.AddCleanup(l, t.remove, pointer)
 	}
 	return t.handles[pointer]

@@ -3,6 +3,8 @@ package codec
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
 )
 
 // Maps and boxes are objects: a message numbers them as it defines them, and
@@ -21,7 +23,7 @@ func (e *encoder) object(t target) bool {
 		return false
 	}
 	if e.shares {
-		put(&e.objects, t, len(e.objects))
+		lazymap.Put(&e.objects, t, len(e.objects))
 	}
 	e.int(objectNew)
 	return true

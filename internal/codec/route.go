@@ -1,6 +1,10 @@
 package codec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
+)
 
 // A route names the type of a block when the first reference to it leads to a
 // field. The receiver's type may have another name, so the route says how to
@@ -41,7 +45,7 @@ func (e *encoder) addRoutes(p *plan, r route) {
 	if _, found := e.routes[p]; found {
 		return
 	}
-	put(&e.routes, p, r)
+	lazymap.Put(&e.routes, p, r)
 	for i, part := range p.parts() {
 		e.addRoutes(part, route{r.origin, append(slices.Clip(r.steps), i)})
 	}

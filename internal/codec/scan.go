@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"unsafe"
+
+	"github.com/mpigo/mpigo/internal/lazymap"
 )
 
 // A span is the memory that a pointer or slice leads to: n adjacent values.
@@ -122,7 +124,7 @@ func (e *encoder) scanRest(t target, end uintptr) {
 	scanned := e.scanned[t.plan]
 	if scanned == nil {
 		scanned = new(coverage)
-		put(&e.scanned, t.plan, scanned)
+		lazymap.Put(&e.scanned, t.plan, scanned)
 	}
 	valuesBefore := func(address uintptr) int { return (int(address-t.start()) + t.size - 1) / t.size }
 	for from, to := range scanned.gaps(t.start(), end) {
@@ -149,10 +151,10 @@ func (e *encoder) mergeSpans() {
 		open = slices.DeleteFunc(open, func(b *block) bool { return b.end() <= s.start() })
 		j := slices.IndexFunc(open, func(b *block) bool { return b.absorb(s) })
 		if j >= 0 {
-			put(&e.blocks, s, open[j])
+			lazymap.Put(&e.blocks, s, open[j])
 		} else if i+1 < len(e.spans) && e.spans[i+1].start() < s.end() {
 			open = append(open, &block{s, -1})
-			put(&e.blocks, s, open[len(open)-1])
+			lazymap.Put(&e.blocks, s, open[len(open)-1])
 		}
 	}
 }
