@@ -26,36 +26,17 @@ func shortAndLong(t *testing.T, test func(t *testing.T, n int)) {
 	t.Run("long", func(t *testing.T) { test(t, long) })
 }
 
-const patternStep = 7
-
 // element is the i'th number of the pattern for seed.
-func element(seed, i int) int32 { return int32(seed*1_000_003 + i*patternStep + 1) }
+func element(seed, i int) int32 { return int32(seed*1_000_003 + i*7 + 1) }
 
 // pattern returns n numbers that differ by place and by seed.
 func pattern(seed, n int) []int32 { return fill(make([]int32, n), seed) }
 
-// fill and isPattern take four elements at a time, because the suite passes billions through them.
 func fill(buf []int32, seed int) []int32 {
-	rest, v := buf, element(seed, 0)
-	for ; len(rest) >= 4; rest, v = rest[4:], v+4*patternStep {
-		rest[0], rest[1], rest[2], rest[3] = v, v+patternStep, v+2*patternStep, v+3*patternStep
-	}
-	for i := range rest {
-		rest[i] = v + int32(i*patternStep)
+	for i := range buf {
+		buf[i] = element(seed, i)
 	}
 	return buf
-}
-
-// isPattern reports whether got holds the pattern that begins with v.
-func isPattern(got []int32, v int32) bool {
-	var wrong int32
-	for ; len(got) >= 4; got, v = got[4:], v+4*patternStep {
-		wrong |= (got[0] ^ v) | (got[1] ^ (v + patternStep)) | (got[2] ^ (v + 2*patternStep)) | (got[3] ^ (v + 3*patternStep))
-	}
-	for i := range got {
-		wrong |= got[i] ^ (v + int32(i*patternStep))
-	}
-	return wrong == 0
 }
 
 // requireEach is require.Equal for long slices: quick, and brief when it fails.
@@ -74,9 +55,11 @@ func requirePattern(t testing.TB, got []int32, seed int, what ...any) {
 
 // requirePatternFrom wants the elements of the pattern from offset on.
 func requirePatternFrom(t testing.TB, got []int32, seed, offset int, what ...any) {
-	if !isPattern(got, element(seed, offset)) {
-		t.Helper()
-		requireEach(t, got, func(i int) int32 { return element(seed, offset+i) }, what...)
+	for i, v := range got { // without a call for each element, or of Helper
+		if v != element(seed, offset+i) {
+			t.Helper()
+			requireEach(t, got, func(i int) int32 { return element(seed, offset+i) }, what...)
+		}
 	}
 }
 
