@@ -151,7 +151,7 @@ func (op *operation) explain(status Status, err error) (Status, error) {
 	switch err {
 	case fault.ErrType:
 		status.Count = 0
-		err = fmt.Errorf("%w: %s holds %s, not %v", err, from, datatype.Describe(op.Got.Signature()), op.element.Type)
+		err = fmt.Errorf("%w: %s holds %s, not %v", err, from, datatype.Describe(op.Got.Signature()), op.element)
 	case fault.ErrTruncate:
 		room := 1
 		if op.Mode != pml.Allocate {

@@ -34,7 +34,7 @@ func Encode[T any](t *Type, v *T) (Message, error) {
 	}
 	encoded, err := t.codec.Encode(reflect.ValueOf(v))
 	if err != nil {
-		return Message{}, fmt.Errorf("%w: this %v cannot be sent: %w", fault.ErrType, t.Type, err)
+		return Message{}, fmt.Errorf("%w: this %v cannot be sent: %w", fault.ErrType, t.Go, err)
 	}
 	return Message{encoded, 1, t.Value}, nil
 }
@@ -63,10 +63,10 @@ func decodeInPlace[T any](t *Type, message []byte, signature Signature, v *T) er
 		}
 	case t.Form == Encoded:
 		if err := t.codec.Decode(message, reflect.ValueOf(v)); err != nil {
-			return fmt.Errorf("%w: the message does not decode into %v: %w", fault.ErrType, t.Type, err)
+			return fmt.Errorf("%w: the message does not decode into %v: %w", fault.ErrType, t.Go, err)
 		}
 	case t.Size == 0 || len(message)%t.Size != 0:
-		return fmt.Errorf("%w: a message of %d bytes does not hold %v", fault.ErrType, len(message), t.Type)
+		return fmt.Errorf("%w: a message of %d bytes does not hold %v", fault.ErrType, len(message), t.Go)
 	case t.Form == RawSlice:
 		memory.SetSlice(v, message, t.Size)
 	default:

@@ -30,7 +30,8 @@ const (
 
 // A Type is what is known about one Go type.
 type Type struct {
-	reflect.Type
+	// Go is not embedded: its MethodByName would make the linker keep every exported method of a program.
+	Go   reflect.Type
 	Form Form
 	// Size is the size of an element in the raw forms.
 	Size int
@@ -47,19 +48,21 @@ type Type struct {
 	codec   *codec.Codec // of an Encoded type
 }
 
+func (t *Type) String() string { return t.Go.String() }
+
 // Err says why the value forms can send no value of t, or returns nil.
 func (t *Type) Err() error {
 	if t.Form != Encoded || t.codec.Err() == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Type, t.codec.Err())
+	return fmt.Errorf("%w: %v cannot be sent: %w", fault.ErrType, t.Go, t.codec.Err())
 }
 
 // signatures maps each known Signature to a description, for error messages.
 var signatures sync.Map
 
 func analyse(t reflect.Type) *Type {
-	d := &Type{Type: t}
+	d := &Type{Go: t}
 	element := t
 	switch {
 	case pointerFree(t):

@@ -26,7 +26,7 @@ func pointerFree(t reflect.Type) bool {
 // HoldsPointers says so of a type that is not Raw. Of a struct it names a field, as in "(field Meta.Name is a string)".
 func (t *Type) HoldsPointers() string {
 	var path []string
-	part := t.Type
+	part := t.Go
 	for part.Kind() == reflect.Array || part.Kind() == reflect.Struct && !pointerFree(part) {
 		if part.Kind() == reflect.Array {
 			part = part.Elem()
@@ -40,9 +40,9 @@ func (t *Type) HoldsPointers() string {
 		}
 	}
 	if path == nil {
-		return fmt.Sprintf("%v holds pointers", t.Type)
+		return fmt.Sprintf("%v holds pointers", t.Go)
 	}
-	return fmt.Sprintf("%v holds pointers (field %s is a %v)", t.Type, strings.Join(path, "."), part)
+	return fmt.Sprintf("%v holds pointers (field %s is a %v)", t.Go, strings.Join(path, "."), part)
 }
 
 // number names a kind of number by class and size, so that int is int64.

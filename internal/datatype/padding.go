@@ -12,7 +12,7 @@ type Padding []span
 type span struct{ from, to int }
 
 // Padding returns that of a Raw type.
-func (t *Type) Padding() Padding { return paddingOf(t.Type) }
+func (t *Type) Padding() Padding { return paddingOf(t.Go) }
 
 func paddingOf(t reflect.Type) (padding Padding) {
 	add := func(inner Padding, offset int) {

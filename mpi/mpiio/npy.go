@@ -68,7 +68,7 @@ func (l *leader) save(e *element) error {
 		return err
 	}
 	defer h.release()
-	header := (&npy.Header{Type: npy.TypeOf(e.Type.Type), Shape: l.args.Global}).Encode()
+	header := (&npy.Header{Type: npy.TypeOf(e.Type.Go), Shape: l.args.Global}).Encode()
 	if l.Process() == 0 {
 		_, err = h.WriteAt(header, 0)
 	}
@@ -109,7 +109,7 @@ func (l *leader) load(e *element) error {
 		return err
 	}
 	defer h.release()
-	if has, wanted := header.Type.Name(), npy.TypeOf(e.Type.Type).Name(); has != wanted {
+	if has, wanted := header.Type.Name(), npy.TypeOf(e.Type.Go).Name(); has != wanted {
 		return errorf(mpi.ErrType, "%s has elements of %s, and the block has %s", h.name, has, wanted)
 	}
 	if !slices.Equal(header.Shape, l.args.Global) {
