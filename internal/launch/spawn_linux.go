@@ -101,6 +101,9 @@ type tether struct{ read, write int }
 
 // startTethered starts cmd, which must lead a group. No other child may be
 // started meanwhile. Where a sandbox refuses the set-up, the job runs without it.
+//
+// The group has no id until the child runs, so F_SETOWN alone has to follow the start. A node
+// that is killed between the two takes only the child with it.
 func startTethered(cmd *exec.Cmd) (*tether, error) {
 	var ends [2]int
 	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
@@ -108,14 +111,14 @@ func startTethered(cmd *exec.Cmd) (*tether, error) {
 	}
 	t := &tether{ends[0], ends[1]}
 	t.set(unix.F_SETFD, 0)
+	t.set(unix.F_SETSIG, int(unix.SIGKILL))
+	t.set(unix.F_SETFL, unix.O_ASYNC)
 	if err := cmd.Start(); err != nil {
 		t.release(false)
 		return nil, err
 	}
-	t.set(unix.F_SETFD, unix.FD_CLOEXEC)
 	t.set(unix.F_SETOWN, -cmd.Process.Pid)
-	t.set(unix.F_SETSIG, int(unix.SIGKILL))
-	t.set(unix.F_SETFL, unix.O_ASYNC)
+	t.set(unix.F_SETFD, unix.FD_CLOEXEC)
 	return t, nil
 }
 
