@@ -159,7 +159,7 @@ func TestAKilledJobLeavesNoFile(t *testing.T) {
 	t.Parallel()
 	shm, tmp := filepath.Join("/dev/shm", "*"), t.TempDir()
 	before, _ := filepath.Glob(shm)
-	cmd := launcher(t, "-n", "2", "--ranks-per-process", "1", "--mca", "transports", "shm", "./testdata/probe", "wait")
+	cmd := launcher(t, "-n", "2", "--ranks-per-process", "1", "--mca", "transports", "shm", "./testdata/execprobe", "wait")
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+tmp)
 	job := start(t, cmd)
 	ranks := job.processes()
