@@ -23,6 +23,7 @@ func TestReadMemoryBeyond2GiB(t *testing.T) {
 	src, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	require.NoError(t, err)
 	defer mapping(src).unmap()
+	_ = unix.Madvise(src, unix.MADV_HUGEPAGE) // like MAP_POPULATE below, it only spares page faults
 	dst, err := unix.Mmap(-1, 0, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	require.NoError(t, err)
 	defer mapping(dst).unmap()
@@ -31,7 +32,7 @@ func TestReadMemoryBeyond2GiB(t *testing.T) {
 	defer s.Close()
 	require.NoError(t, s.seal(maxSenders)) // which is larger than a piece
 	for at := 0; at < size; at += piece {
-		_, err := unix.MmapPtr(int(s.File), 0, unsafe.Pointer(&dst[at]), piece, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_FIXED)
+		_, err := unix.MmapPtr(int(s.File), 0, unsafe.Pointer(&dst[at]), piece, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_FIXED|unix.MAP_POPULATE)
 		require.NoError(t, err)
 	}
 	address := uint64(uintptr(unsafe.Pointer(&src[0])))
