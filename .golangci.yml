@@ -90,6 +90,13 @@ linters:
         transports:
           files: ["**/{transports,internal,actors,collectives,sbgp,mpi}/**", "!**/runtime/**", "!$test"]
           deny: [*self, *shm, *tcp, *sctp, *verbs, *ofi, *udapl]
+        launcher:
+          files: ["**/cmd/mpirun-go/*.go", "**/runtime/components/**"]
+          deny:
+            - {pkg: github.com/mpigo/mpigo/runtime$, desc: the engine would slow every launch}
+            - *mpi
+            - *comm
+            - *actors
         actorless:
           files: [$all, "!**/actors/*.go", "!**/actors/internal/mailbox/*.go"]
           deny:

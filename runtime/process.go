@@ -20,6 +20,7 @@ import (
 	"github.com/mpigo/mpigo/internal/comm"
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/params"
+	"github.com/mpigo/mpigo/runtime/components"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -110,12 +111,12 @@ func (p *process) run(ctx context.Context, virtual bool) error {
 	p.Job = actors.NewJob(ctx, config)
 	p.healthy, p.endHealthy = context.WithCancel(p.Job.Context())
 	p.bootstrap.Notify(p.Job.Abort)
-	opened, err := OpenTransports(p.Params, p.Transports, transports.Config{
+	opened, err := components.Open(p.Params, p.Transports, transports.Config{
 		Process: id.Process, Processes: id.Processes, Host: id.Host, OneMachine: id.OneMachine,
 		Secret: id.Secret, Encryption: p.Params.Encryption, Timeout: p.Params.PeerTimeout, Sink: p.Job.Router, Logger: p.Logger,
 	})
-	defer context.AfterFunc(p.Job.Context(), opened.hurry)()
-	err = cmp.Or(ctx.Err(), err, opened.satisfy(p.Params.Transports))
+	defer context.AfterFunc(p.Job.Context(), opened.Hurry)()
+	err = cmp.Or(ctx.Err(), err, opened.Satisfy(p.Params.Transports))
 	if err == nil {
 		err = p.tryTraceFile()
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/platform"
 	"github.com/mpigo/mpigo/internal/simulation"
+	"github.com/mpigo/mpigo/runtime/components"
 	"github.com/mpigo/mpigo/runtime/internal/hang"
 )
 
@@ -33,12 +34,9 @@ type Outcome struct {
 	EarlierWildcards int
 }
 
-// MaxSimulatedRanks keeps a slip from taking all memory, as each rank needs some tens of KiB.
-const MaxSimulatedRanks = 1 << 20
-
 func (s *Simulation) validate() error {
-	if s.Ranks < 1 || s.Ranks > MaxSimulatedRanks {
-		return fmt.Errorf("%w: a simulation has 1 to %d ranks, not %d", fault.ErrArg, MaxSimulatedRanks, s.Ranks)
+	if s.Ranks < 1 || s.Ranks > platform.MaxRanks {
+		return fmt.Errorf("%w: a simulation has 1 to %d ranks, not %d", fault.ErrArg, platform.MaxRanks, s.Ranks)
 	}
 	for i, f := range s.Faults {
 		switch {
@@ -86,7 +84,7 @@ func (s *simulated) configure(p *process, config *actors.Config) {
 }
 
 // run is the part of the process's life in which the ranks have theirs.
-func (s *simulated) run(p *process, opened Transports) {
+func (s *simulated) run(p *process, opened components.Transports) {
 	job := actors.Inspector{Job: p.Job}
 	s.watcher = hang.NewSimulated(job, job.Scope(false, Run), p.Logger)
 	simulation := p.Job.Simulation

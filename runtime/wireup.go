@@ -9,10 +9,11 @@ import (
 	"github.com/mpigo/mpigo/internal/extension"
 	"github.com/mpigo/mpigo/internal/fabric"
 	"github.com/mpigo/mpigo/internal/modex"
+	"github.com/mpigo/mpigo/runtime/components"
 )
 
 // wireUp returns what the rank actors need to wire the process up over the opened transports.
-func (p *process) wireUp(opened Transports, oversubscribed bool) actors.WireUp {
+func (p *process) wireUp(opened components.Transports, oversubscribed bool) actors.WireUp {
 	card := modex.Own(&p.identity)
 	card.Params, card.Recovery, card.Oversubscribed = p.Params.Hash(), p.Recovery, oversubscribed
 	for _, t := range opened {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/mpigo/mpigo/internal/params"
-	"github.com/mpigo/mpigo/runtime"
+	"github.com/mpigo/mpigo/runtime/components"
 	"github.com/mpigo/mpigo/transports"
 )
 
@@ -31,7 +31,7 @@ func info(w io.Writer, o *options) error {
 	}
 
 	fmt.Fprint(&out, "\nTransports\n")
-	opened, err := runtime.OpenTransports(values, nil, transports.Config{
+	opened, err := components.Open(values, nil, transports.Config{
 		Processes: 2, OneMachine: true, Secret: []byte(rand.Text()), Timeout: values.PeerTimeout,
 	})
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/mpigo/mpigo/internal/oob"
 	"github.com/mpigo/mpigo/internal/platform"
-	"github.com/mpigo/mpigo/runtime"
 )
 
 // needsHosts reports whether the row is about real hosts and processes, of which a simulated job has one.
@@ -68,8 +67,8 @@ func (o *options) completeSimulation() error {
 		return fmt.Errorf("%q does not go with --simulate, which runs all ranks in one program", separator)
 	case o.program().Ranks == 0:
 		return errors.New("--simulate needs -n RANKS, as a platform has any number of hosts")
-	case o.program().Ranks > runtime.MaxSimulatedRanks:
-		return fmt.Errorf("--simulate takes at most %d ranks, not %d", runtime.MaxSimulatedRanks, o.program().Ranks)
+	case o.program().Ranks > platform.MaxRanks:
+		return fmt.Errorf("--simulate takes at most %d ranks, not %d", platform.MaxRanks, o.program().Ranks)
 	case o.seed != nil:
 		simulation.Seed = *o.seed
 	}

@@ -22,6 +22,9 @@ const (
 	MaxBandwidth = 1e15
 )
 
+// MaxRanks keeps a slip from taking all memory, as each simulated rank needs some tens of KiB.
+const MaxRanks = 1 << 20
+
 // A Platform is a set of equal hosts under equal switches. A field that is
 // zero changes nothing, so nothing takes time on the zero Platform.
 // Bandwidths are in bytes a second, and 0 is unlimited.

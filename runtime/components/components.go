@@ -1,4 +1,8 @@
-package runtime
+// Package components knows the built-in transports, and opens those that the parameters select. It is apart
+// from package runtime so that mpirun-go can list them without linking and initialising the engine.
+//
+// The package is part of the engine and carries no promise of compatibility.
+package components
 
 import (
 	"errors"
@@ -82,10 +86,10 @@ var (
 	errNeedless   = errors.New("the job has one process")
 )
 
-// OpenTransports opens self and, if there are other processes, those of the
+// Open opens self and, if there are other processes, those of the
 // built-in and the user's own transports that values select. Even with an error,
 // the caller closes what is returned.
-func OpenTransports(values *params.Values, own []transports.Transport, config transports.Config) (Transports, error) {
+func Open(values *params.Values, own []transports.Transport, config transports.Config) (Transports, error) {
 	known := append(builtIn(values), own...)
 	if err := checkNames(known, values.Transports); err != nil {
 		return nil, err
@@ -111,8 +115,8 @@ func OpenTransports(values *params.Values, own []transports.Transport, config tr
 	return all, nil
 }
 
-// satisfy says which transport was asked for by name and could not be opened.
-func (all Transports) satisfy(selection params.Selection) error {
+// Satisfy says which transport was asked for by name and could not be opened.
+func (all Transports) Satisfy(selection params.Selection) error {
 	for _, t := range all {
 		if t.Err != nil && !errors.Is(t.Err, errNeedless) && selection.Demands(t.Name) {
 			return fmt.Errorf("%w: transport %s was asked for but is unavailable: %w", fault.ErrArg, t.Name, t.Err)
@@ -121,8 +125,8 @@ func (all Transports) satisfy(selection params.Selection) error {
 	return nil
 }
 
-// hurry tells the modules that the job has ended.
-func (all Transports) hurry() {
+// Hurry tells the modules that the job has ended.
+func (all Transports) Hurry() {
 	for _, t := range all {
 		for _, module := range t.Modules {
 			if m, can := module.(extension.HurriedModule); can {
