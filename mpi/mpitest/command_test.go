@@ -2,7 +2,9 @@ package mpitest_test
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -30,11 +32,19 @@ func failures(t *testing.T, dir, command string) [][]string {
 	return found
 }
 
+// linkOnce gives go test a place to keep its binary, so that it links again only for a command that needs another one.
+func linkOnce(t *testing.T) {
+	flags, err := exec.CommandContext(t.Context(), "go", "env", "GOFLAGS").Output()
+	require.NoError(t, err)
+	t.Setenv("GOFLAGS", fmt.Sprintf(`%s -ldflags=-s "-o=%s/"`, bytes.TrimSpace(flags), t.TempDir()))
+}
+
 func TestTheCommandRepeatsThatRunAlone(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the test needs a POSIX shell")
 	}
 	useSeeds(t, "", "")
+	linkOnce(t)
 	const root, dir, flags = "../..", "testdata/repeat", ` -tags 'one two' -short -word "don't panic"`
 	tests, benchmarks := failures(t, dir, "go test"+flags), failures(t, dir, "go test -run '^$' -bench ."+flags)
 	require.Len(t, tests, 5)
