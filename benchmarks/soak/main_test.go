@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +19,14 @@ func TestShortSoak(t *testing.T) {
 	require.Contains(t, out.String(), "passed 30 jobs")
 }
 
+// collectRarely is for simulations, in which a collection changes no order of events. Those that -compare forces remain.
+func collectRarely(t *testing.T) {
+	percent := debug.SetGCPercent(400)
+	t.Cleanup(func() { debug.SetGCPercent(percent) })
+}
+
 func compareSimulations(t *testing.T, first uint64, jobs int) {
+	collectRarely(t)
 	var out strings.Builder
 	require.NoError(t, settings{seed: first, jobs: jobs, duration: time.Hour, simulated: true, compare: true}.soak(&out))
 	require.Contains(t, out.String(), fmt.Sprintf("passed %d jobs", jobs))
@@ -27,6 +35,7 @@ func compareSimulations(t *testing.T, first uint64, jobs int) {
 func TestSimulationsRepeatThemselves(t *testing.T) { compareSimulations(t, 1, 10) }
 
 func TestSimulationsWithFaults(t *testing.T) {
+	collectRarely(t)
 	require.NoError(t, settings{seed: 11, jobs: 10, duration: time.Hour, simulated: true, faults: true}.soak(io.Discard))
 }
 
