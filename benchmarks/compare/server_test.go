@@ -3,8 +3,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,13 +10,7 @@ import (
 
 func TestServersOfTwoBuilds(t *testing.T) {
 	s := mustParse(t, "-baseline", "../..", "-brief", "-rounds", "3", "-launches", "2", "-only", "^exchange/(goroutines|shm)/8$")
-	// Each build links its own mpibench. The baseline's other programs are our own, which go build finds up to date.
-	dir := t.TempDir()
-	require.NoError(t, os.Mkdir(filepath.Join(dir, baselineName), 0o700))
-	for _, program := range []string{"mpirun-go", "cg"} {
-		require.NoError(t, os.Symlink(filepath.Join(dir, ourName, program), filepath.Join(dir, baselineName, program)))
-	}
-	systems, err := s.build(t.Context(), "../..", dir, nil)
+	systems, err := s.build(t.Context(), "../..", t.TempDir(), nil)
 	require.NoError(t, err)
 
 	t.Run("every round gives a ratio", func(t *testing.T) {
