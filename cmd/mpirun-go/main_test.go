@@ -58,6 +58,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOST", host)
 			env.Setenv("GOGC", os.Getenv("GOGC"))
+			env.Setenv("G_SLICE", os.Getenv("G_SLICE")) // see .ci/arm64
 			env.Setenv("GOCACHE", string(cache[:len(cache)-1]))
 			return nil
 		},
