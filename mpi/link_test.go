@@ -13,7 +13,7 @@ import (
 )
 
 // If any code of a program may look a method up through reflect, the linker keeps every exported method, which adds megabytes.
-// "go build -ldflags=-dumpdep" marks that code with <ReflectMethod>. It includes google.golang.org/protobuf 1.33, so go.mod asks for a later one.
+// "go build -ldflags=-dumpdep" marks that code with <ReflectMethod>. google.golang.org/protobuf 1.33 has such code, so go.mod asks for a later version.
 func TestAProgramHoldsNoMethodThatItNeverCalls(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, prebuilt.Copy("../examples/hello", dir))

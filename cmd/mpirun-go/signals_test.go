@@ -155,6 +155,23 @@ func TestNothingOutlivesAKilledLauncher(t *testing.T) {
 	}
 }
 
+// The first process prints long before the last one is started.
+func TestNothingOutlivesALauncherThatIsKilledUponTheFirstLine(t *testing.T) {
+	t.Parallel()
+	for range 5 {
+		r, inherited := pipe(t)
+		cmd := launcher(t, "--oversubscribe", "-n", "16", "sh", "-c", "sleep 1000 & echo up; wait")
+		cmd.ExtraFiles = []*os.File{inherited}
+		job := start(t, cmd)
+		require.NoError(t, inherited.Close())
+		require.Equal(t, "up", job.line())
+		job.signal(os.Kill)
+		job.end(-1)
+		_, err := io.ReadAll(r)
+		require.NoError(t, err, "a process lives on")
+	}
+}
+
 func TestAKilledJobLeavesNoFile(t *testing.T) {
 	t.Parallel()
 	shm, tmp := filepath.Join("/dev/shm", "*"), t.TempDir()

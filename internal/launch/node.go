@@ -111,14 +111,15 @@ func (n *node) startAll(order startOrder) {
 			n.report(unstartedEvent{p.Index, fault.Advise(err).Error()})
 		}
 	}
+	n.pipes.relay(order.OutputTimeout)
 }
 
 func (n *node) start(c *child, place oob.Place) error {
 	files, err := n.pipes.open(c.placement, &n.setting)
-	defer n.pipes.relay(files, n.setting.OutputTimeout)
 	if err != nil {
 		return err
 	}
+	defer files.close()
 	// A process can use a terminal only from within the launcher's process group.
 	usesTerminal := n.setting.Direct && hasTerminal() || files.in == os.Stdin && isTerminal(os.Stdin)
 	c.grouped = !usesTerminal

@@ -24,35 +24,18 @@ func hasTerminal() bool {
 }
 
 // stdio is the standard files of one child. A nil input is the null device.
-type stdio struct {
-	in, out, err *os.File
-	outputs      []*outputPipe // the node's ends of out and err
-}
+type stdio struct{ in, out, err *os.File }
 
-// pipe returns a file whose text goes to an outlet.
-func (files *stdio) pipe(to outlet) (*os.File, error) {
-	r, w, err := os.Pipe()
-	if err == nil {
-		files.outputs = append(files.outputs, &outputPipe{file: r, to: to})
-	}
-	return w, err
-}
-
-// relay closes the node's copies of a child's ends, and begins to print its output. That waits until
-// the child has been started, so that whoever kills the launcher upon a line finds the tether in place.
-func (s *pipes) relay(files stdio, timeout time.Duration) {
+// close closes the node's copies of the child's ends.
+func (files stdio) close() {
 	for _, f := range []*os.File{files.in, files.out, files.err} {
 		if f != nil && f != os.Stdin && f != os.Stdout && f != os.Stderr {
 			_ = f.Close()
 		}
 	}
-	s.outputs = append(s.outputs, files.outputs...)
-	for _, p := range files.outputs {
-		s.readers.Go(func() { p.copy(timeout) })
-	}
 }
 
-// open returns the files for a child. They must go to relay, also after an error.
+// open returns the files for a child.
 func (s *pipes) open(p placement, setting *startOrder) (files stdio, err error) {
 	switch {
 	case !p.readsStdin(setting.Stdin):
@@ -69,7 +52,7 @@ func (s *pipes) open(p placement, setting *startOrder) (files stdio, err error) 
 			return own
 		}
 		if err == nil {
-			f, err = files.pipe(outlet{s.print, p.Index, c})
+			f, err = s.pipe(outlet{s.print, p.Index, c})
 		}
 		return f
 	}
@@ -77,6 +60,9 @@ func (s *pipes) open(p placement, setting *startOrder) (files stdio, err error) 
 	files.err = files.out
 	if !setting.Merge {
 		files.err = output(stderr, os.Stderr)
+	}
+	if err != nil {
+		files.close()
 	}
 	return files, err
 }
@@ -97,6 +83,24 @@ func (o outlet) Write(text []byte) (int, error) {
 }
 
 func (o outlet) end() { o.print(output{Process: o.process, Channel: o.channel}) }
+
+// pipe returns a file whose text relay passes to an outlet.
+func (s *pipes) pipe(to outlet) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	s.outputs = append(s.outputs, &outputPipe{file: r, to: to})
+	return w, nil
+}
+
+// relay begins to print. It comes after the start of the node's last child, so that
+// whoever kills the launcher upon a line of theirs finds all their tethers in place.
+func (s *pipes) relay(timeout time.Duration) {
+	for _, p := range s.outputs {
+		s.readers.Go(func() { p.copy(timeout) })
+	}
+}
 
 // feed waits until every input has taken text, and reports whether any may take more.
 func (s *pipes) feed(text []byte) (more bool) {
