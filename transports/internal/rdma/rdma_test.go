@@ -231,6 +231,21 @@ func TestTheReceivesOfALostPeerServeTheNext(t *testing.T) {
 	require.Zero(t, job[0].receives.widening)
 }
 
+// returnCredits gives a sender the whole of its widest window. It moves those that are owed and waits for
+// those on their way, since one credit too many is a breach of the protocol.
+func returnCredits(t *testing.T, sender, receiver *process) {
+	t.Helper()
+	out, in := sender.to[receiver.config.Process], receiver.to[sender.config.Process]
+	require.Eventually(t, func() bool {
+		sender.Module.mu.Lock()
+		defer sender.Module.mu.Unlock()
+		receiver.Module.mu.Lock()
+		defer receiver.Module.mu.Unlock()
+		out.credits, in.owed = out.credits+in.owed, 0
+		return out.credits == maxWindow
+	}, patience, time.Millisecond)
+}
+
 func TestPeersThatStallDoNotSilenceTheOthers(t *testing.T) {
 	job := startJob(t, 4, 4*time.Second)
 	sender, healthy := job[0], job[3]
@@ -244,9 +259,7 @@ func TestPeersThatStallDoNotSilenceTheOthers(t *testing.T) {
 		p.wire.mu.Lock()
 		p.port.(*testPort).frozen = true
 		p.wire.mu.Unlock()
-		sender.Module.mu.Lock()
-		sender.to[p.config.Process].credits = maxWindow
-		sender.Module.mu.Unlock()
+		returnCredits(t, sender, p)
 		for range maxWindow {
 			require.NoError(t, sender.to[p.config.Process].Send(transports.Header{}, make([]byte, 100)))
 		}
