@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/mpigo/mpigo/internal/stacks"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -166,9 +167,11 @@ var withoutFIFOs = mpi.WithParam("unexpected_limit", "3MiB")
 
 // liveHeap returns the bytes in use, once pools have been emptied.
 func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC()
 	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
+	stacks.WithoutProfiles(func() { // which the hang detector takes at any moment
+		runtime.GC()
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+	})
 	return int64(stats.HeapAlloc)
 }

@@ -54,6 +54,14 @@ func goroutines(since uint64) []record {
 	return latest.records
 }
 
+// WithoutProfiles runs f while no profile is being taken. It is for a test that measures the
+// heap, of which a profile has over a megabyte until it is complete.
+func WithoutProfiles(f func()) {
+	profiles.mu.Lock()
+	defer profiles.mu.Unlock()
+	f()
+}
+
 // OwnLabels returns the pprof labels of the calling goroutine. It takes a profile,
 // since Go has no other way to read them.
 func OwnLabels() map[string]string {
