@@ -3,7 +3,6 @@ package actors
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"runtime/pprof"
 	"slices"
 	"strconv"
@@ -20,13 +19,6 @@ import (
 	"github.com/mpigo/mpigo/internal/fault"
 	"github.com/mpigo/mpigo/internal/stacks"
 )
-
-// system is shared by the jobs of a process, because making one is slow.
-var system = sync.OnceValue(func() *actor.ActorSystem {
-	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
-		return slog.New(slog.DiscardHandler)
-	}))
-})
 
 // jobs numbers them, for their labels.
 var jobs atomic.Uint64
