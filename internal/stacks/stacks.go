@@ -51,17 +51,22 @@ func isMPIFile(file string) bool {
 	return strings.TrimSuffix(path.Dir(file), "/mpiio") == mpiDirectory() && !strings.HasSuffix(file, "_test.go")
 }
 
+// nearby is the number of frames within which Caller usually finds the user's. A walk of the stack takes time for each frame.
+const nearby = 10
+
 // Caller returns the function of the library that the user's code has called on
 // this goroutine, such as "Recv", and where. The site is unknown if that function
 // is itself the goroutine's, or the body of a rank.
 func Caller() (call string, site Site) {
 	var pcs [40]uintptr
-	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		switch p := placeOf(pc); {
-		case p.site.File != "":
-			return call, p.site
-		case p.exported != "":
-			call = p.exported
+	for _, depth := range [...]int{nearby, len(pcs)} {
+		for _, pc := range pcs[:runtime.Callers(2, pcs[:depth])] {
+			switch p := placeOf(pc); {
+			case p.site.File != "":
+				return call, p.site
+			case p.exported != "":
+				call = p.exported
+			}
 		}
 	}
 	return call, Site{}
