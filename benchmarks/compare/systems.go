@@ -142,7 +142,11 @@ func (s settings) buildMpigo(ctx context.Context, name, root, dir string) (*syst
 	if s.ofi {
 		build = append(build, "-tags=ofi")
 	}
-	_, err := subprocess.Output(ctx, nil, append(build, "./cmd/mpirun-go", "./benchmarks/mpibench", "./benchmarks/cg")...)
+	build = append(build, "./cmd/mpirun-go", "./benchmarks/mpibench")
+	if slices.ContainsFunc(s.rows(), func(r row) bool { return r.test == cgTest }) {
+		build = append(build, "./benchmarks/cg")
+	}
+	_, err := subprocess.Output(ctx, nil, build...)
 	if err != nil {
 		return nil, err
 	}
