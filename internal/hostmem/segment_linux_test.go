@@ -145,6 +145,7 @@ func TestReleaseDuringAccess(t *testing.T) {
 		var release sync.WaitGroup
 		b := a.Bytes()
 		b[0] = 1
+		a.Detach() // which waits for Go's poller, as the loop below would keep that from running
 		release.Go(a.Release)
 		for bytes.Count(b, []byte{1}) > 0 {
 			runtime.Gosched()
