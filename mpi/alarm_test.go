@@ -160,6 +160,7 @@ func abandonedBarrier(barrier func(*mpi.Comm) error) lull {
 	}
 }
 
+// It is not parallel, as its batch alone takes most of 4,096 descriptors.
 func TestNoAlarmUntilTheDeadlock(t *testing.T) {
 	ctx, end := context.WithCancel(t.Context())
 	inBatch(t, func(b *batch) {

@@ -65,6 +65,7 @@ var closeCalls = map[string]func(c *mpi.Comm, buf []int32, from, to int) error{
 }
 
 func TestCheckPassesCloseCalls(t *testing.T) {
+	parallel(t)
 	leaveOut(t, usesPlainGo)
 	for name, call := range closeCalls {
 		t.Run(name, func(t *testing.T) {

@@ -34,6 +34,7 @@ func bsendOnceReleased(t testing.TB, c *mpi.Comm, seed, dest, tag int) {
 }
 
 func TestBsendReturnsBeforeItsReceiveAndKeepsOrder(t *testing.T) {
+	parallel(t)
 	lengths := []int{long, 0, short, 1 << 20, 2000, waits}
 	for _, limit := range []string{"auto", "0"} {
 		t.Run("eager_limit "+limit, func(t *testing.T) {
@@ -78,6 +79,7 @@ func TestBsendToItselfAndRoundARing(t *testing.T) {
 }
 
 func TestBsendIsDeliveredAfterItsBodyHasReturned(t *testing.T) {
+	parallel(t)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		c := dup(t, world)
 		if c.Rank() > 0 {
@@ -95,6 +97,7 @@ func TestBsendIsDeliveredAfterItsBodyHasReturned(t *testing.T) {
 }
 
 func TestBsendPastItsLimitIsAnErrorAndSendsNothing(t *testing.T) {
+	parallel(t)
 	leaveOut(t, reliesOnTheEngine)
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		bsend(t, c, 1, long, 1, 0)
@@ -155,6 +158,7 @@ func TestBsendChecksItsArgumentsAndItsReceiveTheMessage(t *testing.T) {
 }
 
 func TestBsendThatIsNeverReceivedEndsLikeAnyMessage(t *testing.T) {
+	parallel(t)
 	leaveOut(t, reliesOnTheEngine)
 	lose := func(c *mpi.Comm, dest int) error {
 		if c.Rank() > 0 {
@@ -200,9 +204,9 @@ func TestBsendThatIsNeverReceivedEndsLikeAnyMessage(t *testing.T) {
 
 func TestBsendWithTheWrongTagShowsInTheDeadlock(t *testing.T) {
 	t.Parallel()
-	quicken(t)
 	eachJob(t, []int{2}, func(t *testing.T, j job) {
 		t.Parallel()
+		quicken(t)
 		err := j.run(t.Context(), t, func(c *mpi.Comm) error {
 			if c.Rank() == 0 {
 				return mpi.Bsend(c, int32s(long), 1, 7)

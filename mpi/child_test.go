@@ -13,8 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/mpigo/mpigo/internal/ballast"
 	"github.com/mpigo/mpigo/internal/pace"
+	"github.com/mpigo/mpigo/internal/testmain"
 	"github.com/mpigo/mpigo/mpi"
 )
 
@@ -92,7 +92,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	defer func() { _ = os.RemoveAll(builtDir) }()
-	ballast.Run(m)
+	testmain.RunMany(m)
 }
 
 // child runs this binary with args and more variables.
@@ -114,6 +114,7 @@ func child(t *testing.T, args []string, variables ...string) (stdout, stderr str
 }
 
 func TestProgramsOutputAndStatus(t *testing.T) {
+	parallel(t)
 	for _, test := range []struct {
 		program, variable string
 		status            int

@@ -49,6 +49,7 @@ func TestNoRankLeavesABarrierEarly(t *testing.T) {
 
 func testAlgorithms(t *testing.T, sizes []int, lengths func(name string, ranks int) []int, opts ...mpi.Option) {
 	eachSelection(t, func(t *testing.T, s selection) {
+		parallel(t)
 		eachJob(t, sizes, func(t *testing.T, j job) {
 			j.pass(t, func(t testing.TB, world *mpi.Comm) {
 				for _, name := range checked {
@@ -89,6 +90,7 @@ func TestLongBlocks(t *testing.T) {
 
 // Under the race detector, a write to the root's buffer collides with the read here.
 func TestBcastOnlyReadsTheRootsBuffer(t *testing.T) {
+	parallel(t)
 	for _, algorithm := range algorithmsOf(collectives.Bcast) {
 		everywhere(t, []int{7}, func(t testing.TB, world *mpi.Comm) {
 			buf := pattern(world.Rank(), 5000)
@@ -115,7 +117,6 @@ func TestElementsOfNoSize(t *testing.T) {
 
 // Trees have a second level at 130 ranks, and a third at 4200.
 func TestCollectivesOnDeepTrees(t *testing.T) {
-	parallel(t)
 	eachJob(t, []int{130, 4200}, func(t *testing.T, j job) {
 		var want int32 = 1 << 16
 		for rank := range j.ranks {

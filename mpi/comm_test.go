@@ -14,6 +14,7 @@ import (
 )
 
 func TestSplitOrdersByKeyAndThenByRank(t *testing.T) {
+	parallel(t)
 	schemes := []func(rank int) (color, key int){
 		func(int) (int, int) { return 0, 0 },
 		func(rank int) (int, int) { return rank, 0 },
@@ -80,6 +81,7 @@ func TestCommunicatorsKeepTheirMessagesApart(t *testing.T) {
 // Each round sends at once on a new communicator, which the receiver may not have
 // yet, and leaves a message behind on it that no later one may see.
 func TestEarlyMessagesArriveAndStaleOnesDoNot(t *testing.T) {
+	parallel(t)
 	leaveOut(t, reliesOnTheEngine)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		left, right := neighbours(world)

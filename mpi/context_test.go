@@ -48,6 +48,7 @@ var blockers = map[string]func(c *mpi.Comm, peer int) error{
 }
 
 func TestEndOfAContextWithdrawsACallAndLeavesTheCommunicatorUsable(t *testing.T) {
+	parallel(t)
 	leaveOut(t, usesPlainGo)
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		for name, block := range blockers {
@@ -134,6 +135,7 @@ func TestWithContextIsTheSameCommunicator(t *testing.T) {
 }
 
 func TestCancellingACollectiveRevokesItsCommunicator(t *testing.T) {
+	parallel(t)
 	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		for _, name := range slices.Sorted(maps.Keys(collectiveCalls)) {

@@ -32,6 +32,7 @@ func createGroup(t testing.TB, parent *mpi.Comm, tag int, ranks ...int) *mpi.Com
 }
 
 func TestCreateGroupNeedsOnlyItsMembers(t *testing.T) {
+	parallel(t)
 	lists := [][]int{{3, 0, 4}, {4, 3}, {2}, {0, 1, 2, 3, 4}, {1, 3}, {4, 0, 2}, {3, 0, 4}}
 	test := func(t testing.TB, world *mpi.Comm) {
 		for _, parent := range []*mpi.Comm{world, split(t, world, 0, -world.Rank())} {
@@ -153,6 +154,7 @@ func TestCreateGroupAmongFailures(t *testing.T) {
 
 // All calls have one tag, so a message that a failed call left behind would spoil a later one.
 func TestCreateGroupsWhileRanksFail(t *testing.T) {
+	parallel(t)
 	const size, rounds = 8, 30
 	for seed := range uint64(4) {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -67,6 +67,7 @@ func randomTerms(seed uint64) []float64 {
 }
 
 func TestExactSumAgreesWithBigOnAnyNumberOfRanks(t *testing.T) {
+	parallel(t)
 	for _, j := range []job{alone(1), alone(7), placed(6, 2, 2)} {
 		j.pass(t, func(t testing.TB, c *mpi.Comm) {
 			for seed := range uint64(either(j.ranks == 1, 100, 3000)) {

@@ -185,6 +185,7 @@ func TestAnExchangeAgainstAnotherCollectiveEndsTheJobWithAMismatch(t *testing.T)
 }
 
 func TestExchangeSucceedsIfARankFailsAfterIt(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		recovering(t, 5, func(t testing.TB, c *mpi.Comm) {
 			left, right := neighbours(c)

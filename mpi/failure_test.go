@@ -43,6 +43,7 @@ var failures = map[string]struct {
 }
 
 func TestFailureOfOneRankEndsTheJob(t *testing.T) {
+	parallel(t)
 	for name, failure := range failures {
 		t.Run(name, func(t *testing.T) {
 			eachJob(t, fewAndMany(), func(t *testing.T, j job) {
@@ -141,6 +142,7 @@ func TestAbortEndsTheJobWhateverTheBodyReturns(t *testing.T) {
 }
 
 func TestFailureInAnOperatorEndsTheJob(t *testing.T) {
+	parallel(t)
 	calls := map[string]func(c *mpi.Comm, fail func()) error{
 		"Reduce": func(c *mpi.Comm, fail func()) error {
 			return mpi.Reduce(c, make([]int, 5000), make([]int, 5000), mpi.NewOp(func(a, _ int) int { fail(); return a }), 1)

@@ -73,6 +73,7 @@ func failRanks(t *testing.T, first uint64, runs int) {
 func killProcesses(t *testing.T, first uint64, runs int) {
 	mpirun := buildMpirun(t)
 	eachFaultSeed(t, first, runs, func(t *testing.T, seed uint64) {
+		parallel(t)
 		p := newFaultPlan(seed, true)
 		stdout, stderr, status := mpirun.run(t, "fault run", fmt.Sprint(seed),
 			"-n", fmt.Sprint(p.ranks), "--ranks-per-process", fmt.Sprint(p.perProcess), "--mca", "transports", p.transport)

@@ -46,6 +46,7 @@ var takers = map[string]func(r mpi.Request) error{
 }
 
 func TestGoGivesTheErrorOfItsFunction(t *testing.T) {
+	parallel(t)
 	leaveOut(t, usesPlainGo)
 	everywhere(t, fewAndMany(), func(t testing.TB, c *mpi.Comm) {
 		for _, want := range []error{nil, errBoom, mpi.ErrAborted, mpi.ErrType, mpi.ErrTruncate} {
@@ -172,6 +173,7 @@ func TestWaitForASleepingGoroutineRaisesNoAlarm(t *testing.T) {
 }
 
 func TestWaitForAComputingGoroutineRaisesNoAlarm(t *testing.T) {
+	parallel(t)
 	quicken(t)
 	ctx, end := context.WithCancel(t.Context())
 	defer end()

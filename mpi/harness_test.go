@@ -187,8 +187,9 @@ func (j job) pair(t *testing.T, zero, one side) {
 	})
 }
 
-// parallel is for a long test that leaves a core idle and looks at nothing of the whole process, such
-// as its heap, its goroutines or its variables. Real processes need no company to fill the cores.
+// parallel is for a test that leaves a core idle and looks at nothing of the whole process, such as its heap,
+// its goroutines or its variables. It is not for one whose ranks must run at the same moment to show a race, or
+// that has thousands of ranks, which slow other tests' goroutine profiles. Real processes fill the cores by themselves.
 func parallel(t *testing.T) {
 	if *launcher == "" && *joinJob == 0 {
 		t.Parallel()

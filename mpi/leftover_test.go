@@ -31,6 +31,7 @@ func TestALeftoverIsFoundHoweverLateItIsSent(t *testing.T) {
 }
 
 func TestALeftoverIsExcusedByALaterRevocation(t *testing.T) {
+	parallel(t)
 	leaveOut(t, reliesOnTheEngine)
 	for name, free := range map[string]bool{"kept": false, "freed": true} {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 // If any code of a program may look a method up through reflect, the linker keeps every exported method, which adds megabytes.
 // "go build -ldflags=-dumpdep" marks that code with <ReflectMethod>. google.golang.org/protobuf 1.33 has such code, so go.mod asks for a later version.
 func TestAProgramHoldsNoMethodThatItNeverCalls(t *testing.T) {
+	parallel(t)
 	dir := t.TempDir()
 	require.NoError(t, prebuilt.Copy("../examples/hello", dir))
 	program, err := os.ReadFile(filepath.Join(dir, either(runtime.GOOS == "windows", "hello", "hello.exe")))

@@ -104,6 +104,7 @@ func TestWhatGoesAheadArrivesFromBehind(t *testing.T) {
 }
 
 func TestGraphsMayRepeatEdgesAndHaveLoops(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{1, 2, 7}, func(t testing.TB, world *mpi.Comm) {
 		for seed := range uint64(6) {
 			random, all := rand.New(rand.NewPCG(seed, 0)), make([][]int, world.Size())

@@ -22,6 +22,7 @@ import (
 
 // Each rank waits in an order of its own, and blocking calls come in between.
 func TestManyCollectivesInFlight(t *testing.T) {
+	parallel(t)
 	leaveOut(t, usesPlainGo)
 	for _, check := range []string{"off", "on"} {
 		everywhere(t, []int{2, 3, 13}, func(t testing.TB, c *mpi.Comm) {

@@ -67,6 +67,7 @@ func checkInteger[T mpi.Integer](t testing.TB, c *mpi.Comm) {
 }
 
 func TestEveryOperatorOnEveryType(t *testing.T) {
+	parallel(t)
 	type celsius float64
 	everywhere(t, []int{2, 5}, func(t testing.TB, c *mpi.Comm) {
 		for _, check := range []body{

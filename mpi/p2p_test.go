@@ -36,6 +36,7 @@ var sendForms = map[string]func(c *mpi.Comm, buf []int32, dest, tag int) error{
 }
 
 func TestEverySendDeliversEveryLength(t *testing.T) {
+	parallel(t)
 	lengths := []int{0, 1, 2, 7, 8, 9, 16, 17, 255, 1023, 1024, 1025, 4096, 8191, 16384, 16385, 300_007}
 	most := slices.Max(lengths)
 	out, in := make([]int32, most), make([]int32, most+1)
@@ -105,6 +106,7 @@ func TestTagsSelectMessages(t *testing.T) {
 }
 
 func TestMessagesNeverOvertake(t *testing.T) {
+	parallel(t)
 	const messages = 200
 	length := func(i int) int { return []int{1, 2000, 1, 1, 1024, 20_000, 30}[i%7] }
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
@@ -203,6 +205,7 @@ func TestProbeDescribesWithoutReceiving(t *testing.T) {
 }
 
 func TestSendrecvShiftsARing(t *testing.T) {
+	parallel(t)
 	for _, limit := range []string{"4096", "0"} {
 		t.Run("eager_limit="+limit, func(t *testing.T) {
 			everywhere(t, []int{1, 2, crowd()}, func(t testing.TB, world *mpi.Comm) {

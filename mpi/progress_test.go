@@ -13,6 +13,7 @@ import (
 )
 
 func TestSendCompletesWhileTheReceiverComputes(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 			meet()
@@ -30,6 +31,7 @@ func TestSendCompletesWhileTheReceiverComputes(t *testing.T) {
 }
 
 func TestReceiveCompletesWhileTheSenderComputes(t *testing.T) {
+	parallel(t)
 	// The longest is more than a socket's or a FIFO's buffers hold.
 	data := pattern(1, 2<<20)
 	buf := make([]int32, len(data))
@@ -53,6 +55,7 @@ func TestReceiveCompletesWhileTheSenderComputes(t *testing.T) {
 }
 
 func TestExchangeCompletesWhileOneSideComputes(t *testing.T) {
+	parallel(t)
 	data := pattern(1, 2<<20)
 	exchange := func(t testing.TB, c *mpi.Comm, meanwhile, afterwards func()) {
 		buf := make([]int32, len(data))
@@ -69,6 +72,7 @@ func TestExchangeCompletesWhileOneSideComputes(t *testing.T) {
 }
 
 func TestBurstArrivesWhileTheSenderComputes(t *testing.T) {
+	parallel(t)
 	const messages = 2000
 	pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 		data, reqs := pattern(1, 256), make([]mpi.Request, messages)
@@ -207,6 +211,7 @@ func TestAcceptedSendOutlivesItsSender(t *testing.T) {
 }
 
 func TestFloodPastTheUnexpectedLimitArrivesInOrder(t *testing.T) {
+	parallel(t)
 	const messages = 2000
 	everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 		buf := make([]int32, 100)

@@ -54,6 +54,7 @@ func TestAgreeShrinkAndFreeWorkAfterRevoke(t *testing.T) {
 }
 
 func TestShrinkKeepsTheOrderDownToOneRank(t *testing.T) {
+	parallel(t)
 	recovering(t, 5, func(t testing.TB, world *mpi.Comm) {
 		c := split(t, world, 0, -world.Rank())
 		for _, step := range []struct {

@@ -156,6 +156,7 @@ func TestCollectivesThatTheFailedRankFinishedSucceed(t *testing.T) {
 }
 
 func TestCollectivesThatAFailedRankLeavesOpenDoNotRevoke(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		recovering(t, 4, func(t testing.TB, world *mpi.Comm) {
 			var requests []mpi.Request

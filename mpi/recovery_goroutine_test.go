@@ -52,6 +52,7 @@ func TestAFailureDuringTheCollectiveOfAGoroutineDoesNotRevoke(t *testing.T) {
 }
 
 func TestAPanicOfAGoroutineFailsOnlyItsRank(t *testing.T) {
+	parallel(t)
 	leaveOut(t, reliesOnTheEngine)
 	for name, body := range map[string]func(c *mpi.Comm, req mpi.Request){
 		"waits for it": func(_ *mpi.Comm, req mpi.Request) { assert.ErrorIs(t, mpi.WaitAll(req), mpi.ErrProcFailed) },

@@ -58,6 +58,7 @@ func TestMemoryOfRecoveryGrowsWithTheRanks(t *testing.T) {
 
 // After the first failure, a rank is told only of those that it subscribes to.
 func TestASecondFailureEndsEveryCallThatNeedsTheRank(t *testing.T) {
+	parallel(t)
 	const first, second = 1, 2
 	for name, call := range map[string]func(*mpi.Comm) error{
 		"Recv":      func(c *mpi.Comm) error { return errorOf(mpi.Recv(c, []int{0}, c.Size()-1, 0)) },

@@ -124,6 +124,7 @@ func (e ending) require(t *testing.T, stdout, stderr string, status int) {
 }
 
 func TestMainPrintsEachFailure(t *testing.T) {
+	parallel(t)
 	for _, e := range rankEndings {
 		t.Run(e.program, func(t *testing.T) {
 			stdout, stderr, status := child(t, []string{e.program}, programVariable+"=recover", "MPIGO_NP=3")

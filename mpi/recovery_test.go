@@ -109,6 +109,7 @@ func TestContextEndsAJobUnderRecovery(t *testing.T) {
 }
 
 func TestJobSucceedsOnlyIfEveryFailureIsAcknowledged(t *testing.T) {
+	parallel(t)
 	errLate := errors.New("late")
 	// Rank 3 fails, and the others run the code once they know.
 	for name, test := range map[string]struct {
@@ -193,6 +194,7 @@ func TestFailedAndFailureSpeakOfTheirCommunicator(t *testing.T) {
 }
 
 func TestRecoveryCallsOnNilAndFreedCommunicators(t *testing.T) {
+	parallel(t)
 	recovering(t, 2, func(t testing.TB, world *mpi.Comm) {
 		freed, revoked := dup(t, world), dup(t, world)
 		require.True(t, agreed(t, world, true))

@@ -115,6 +115,7 @@ func TestLoopsTakeEveryKindOfRequest(t *testing.T) {
 }
 
 func TestLoopsYieldEachRequestAsItCompletes(t *testing.T) {
+	parallel(t)
 	order := rand.New(rand.NewPCG(1, 2)).Perm(100)
 	eachLoop(t, func(t *testing.T, each loop) {
 		pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
@@ -135,6 +136,7 @@ func TestLoopsYieldEachRequestAsItCompletes(t *testing.T) {
 }
 
 func TestLoopsCompleteSendsToARankThatComputes(t *testing.T) {
+	parallel(t)
 	eachLoop(t, func(t *testing.T, each loop) {
 		pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 			meet()

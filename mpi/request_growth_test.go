@@ -71,6 +71,7 @@ func requireLinearWork(t *testing.T, counted string) {
 	require.NotEmpty(t, tests)
 	for _, test := range tests {
 		t.Run(strings.TrimPrefix(test, "Test"), func(t *testing.T) {
+			parallel(t)
 			small, large := binary.statements(t, test, few), binary.statements(t, test, many)
 			t.Logf("%d and %d statements for each request", small/few, large/many)
 			if test == "TestWaitAny" { // each call must look at each element, and does no more with it

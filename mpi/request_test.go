@@ -66,6 +66,7 @@ var completions = map[string]func(r mpi.Request) (mpi.Status, error){
 }
 
 func TestEveryWayToCompleteMakesProgress(t *testing.T) {
+	parallel(t)
 	leaveOut(t, usesPlainGo)
 	for name, complete := range completions {
 		t.Run(name, func(t *testing.T) {
@@ -148,6 +149,7 @@ func TestWaitAnyReturnsWhatHasCompleted(t *testing.T) {
 }
 
 func TestCancelWithdrawsWhatIsUnmatched(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 			r := mpi.Issend(c, pattern(1, n), 1, 0)
@@ -226,6 +228,7 @@ func TestBothSidesAgreeOnACancelThatRacesAMatch(t *testing.T) {
 }
 
 func TestPersistentRequestsStartAgain(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		everywhere(t, fewAndMany(), func(t testing.TB, world *mpi.Comm) {
 			left, right := neighbours(world)

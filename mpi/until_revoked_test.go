@@ -11,6 +11,7 @@ import (
 )
 
 func TestUntilRevoked(t *testing.T) {
+	parallel(t)
 	body := func(t testing.TB, world *mpi.Comm) {
 		c := dup(t, world)
 		ctx, cancel := c.UntilRevoked()

@@ -137,6 +137,7 @@ func TestValuesThatCannotBeKeptAreRefused(t *testing.T) {
 }
 
 func TestSenderAndReceiverShareNoMemory(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 			numbers := pattern(1, n)

@@ -102,6 +102,7 @@ func TestViewsAreDeliveredAsTheirIndices(t *testing.T) {
 }
 
 func TestViewsMatchPlainMessages(t *testing.T) {
+	parallel(t)
 	shortAndLong(t, func(t *testing.T, n int) {
 		column, same := strided(n, 1, 2), strided(n, 1, 0)
 		pair(t, func(t testing.TB, c *mpi.Comm, _ func()) {
@@ -143,6 +144,7 @@ func TestTruncationNamesTheRoomInTheView(t *testing.T) {
 }
 
 func TestViewsOfSeveralStreamsCrossEachOther(t *testing.T) {
+	parallel(t)
 	s := strided(300_001, 5, 7) // 6 MB
 	everywhere(t, []int{2}, func(t testing.TB, c *mpi.Comm) {
 		peer := 1 - c.Rank()
@@ -234,6 +236,7 @@ func TestCancelledViewsAreLeftAlone(t *testing.T) {
 }
 
 func TestAlltoallViewTransposes(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{1, 2, 3, 18}, func(t testing.TB, c *mpi.Comm) {
 		for _, rows := range []int{2, 400 / c.Size()} {
 			n := rows * c.Size()

@@ -118,6 +118,7 @@ func TestEveryBuiltInOperatorWorksOnAWindow(t *testing.T) {
 }
 
 func TestOneGoroutinesUpdatesOfAnElementKeepTheirOrder(t *testing.T) {
+	parallel(t)
 	const n = 20_000
 	eachWindow(t, []int{2}, n, func(t testing.TB, c *mpi.Comm, w *mpi.Win[uint32]) {
 		peer, want := 1-c.Rank(), uint32(0)

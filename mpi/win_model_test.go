@@ -182,9 +182,11 @@ func followModels(t testing.TB, c *mpi.Comm) {
 }
 
 func TestRandomOperationsOnAWindowFollowASerialModel(t *testing.T) {
+	parallel(t)
 	everywhere(t, []int{1, 2, 7}, followModels)
 }
 
 func TestWindowsFollowTheModelOnTwoRailsAndUnderCheck(t *testing.T) {
+	parallel(t)
 	placed(4, 2, 1, append(overRails(&faultyRail{name: "first"}, &faultyRail{name: "second"}), checkOn)...).pass(t, followModels)
 }

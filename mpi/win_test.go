@@ -96,6 +96,7 @@ func TestPutAndGetMoveEverySize(t *testing.T) {
 }
 
 func TestViewsLieSideBySideInAWindow(t *testing.T) {
+	parallel(t)
 	eachWindow(t, []int{2}, 300_000, func(t testing.TB, c *mpi.Comm, w *mpi.Win[int32]) {
 		peer := 1 - c.Rank()
 		for _, n := range []int{0, 5, 299_999} {
@@ -129,6 +130,7 @@ func TestFlushCoversRequestsThatHaveNotBeenWaitedFor(t *testing.T) {
 }
 
 func TestWritesGoOnWithoutCredit(t *testing.T) {
+	parallel(t)
 	const n = 3000
 	for _, limit := range []string{"0", "64KiB"} {
 		placed(2, 2, 1, mpi.WithParam("unexpected_limit", limit)).pass(t, func(t testing.TB, c *mpi.Comm) {
@@ -192,6 +194,7 @@ func TestAWindowOfElementsWithoutSize(t *testing.T) {
 }
 
 func TestTheTargetNeedNotCallTheLibrary(t *testing.T) {
+	parallel(t)
 	for _, kind := range winKinds {
 		pair(t, func(t testing.TB, c *mpi.Comm, meet func()) {
 			w := window[int32](t, c, kind, long)

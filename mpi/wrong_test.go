@@ -42,8 +42,13 @@ func (b *batch) eachLayout(name string, test func(t *testing.T, j job), opts ...
 // quicken shortens the waits of the deadlock watcher for the rest of a test.
 func quicken(t *testing.T) { t.Cleanup(pace.Watch.Quicken()) }
 
+// batches is held while a batch runs, as two at once could take more than 4,096 descriptors.
+var batches sync.Mutex
+
 func inBatch(t *testing.T, add func(b *batch)) {
-	quicken(t)
+	batches.Lock()
+	defer batches.Unlock()
+	defer pace.Watch.Quicken()()
 	b := &batch{t: t}
 	defer b.running.Wait()
 	add(b)

@@ -14,9 +14,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
-	"github.com/mpigo/mpigo/internal/ballast"
 	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/internal/prebuilt"
+	"github.com/mpigo/mpigo/internal/testmain"
 )
 
 // TestMain puts mpirun-go, which is this binary, and testdata/probe on PATH.
@@ -43,7 +43,7 @@ func (m withProbe) Run() int {
 		fmt.Fprintln(os.Stderr, "cannot prepare the tests:", err)
 		return 1
 	}
-	return ballast.Run(m.M)
+	return testmain.RunMany(m.M)
 }
 
 func TestScripts(t *testing.T) {

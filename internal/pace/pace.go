@@ -23,6 +23,7 @@ var (
 	Watch    = Pace{shorten: tenth} // between the looks for a hang
 	Grace    = Pace{shorten: tenth} // for a rank or a process to end by itself
 	Shortage = Pace{shorten: tenth} // for a descriptor to become free
+	Spin     = Pace{shorten: tenth} // that a rank spends polling before it parks
 	Answer   = Pace{shorten: Brief} // for a live peer
 )
 
@@ -62,6 +63,14 @@ func (p *Pace) Of(d time.Duration) time.Duration {
 		return d
 	}
 	return p.shorten(d)
+}
+
+// Count is Of for a wait that is counted in rounds.
+func (p *Pace) Count(rounds int32) int32 {
+	if p.quickened.Load() == 0 {
+		return rounds
+	}
+	return int32(p.shorten(time.Duration(rounds)))
 }
 
 // InBubble reports whether now comes from the clock of a bubble, which has no monotonic reading.

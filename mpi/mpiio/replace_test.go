@@ -22,8 +22,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/mpigo/mpigo/internal/ballast"
 	"github.com/mpigo/mpigo/internal/prebuilt"
+	"github.com/mpigo/mpigo/internal/testmain"
 	"github.com/mpigo/mpigo/mpi"
 	"github.com/mpigo/mpigo/mpi/mpiio"
 	"github.com/mpigo/mpigo/mpi/mpitest"
@@ -104,7 +104,7 @@ const nobody = 65534
 func TestMain(m *testing.M) {
 	role := os.Getenv(childVariable)
 	if role == "" {
-		ballast.Run(m)
+		testmain.Run(m)
 		return
 	}
 	if role == "lack permission" && os.Getuid() == 0 {

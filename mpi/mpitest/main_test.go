@@ -3,7 +3,7 @@ package mpitest_test
 import (
 	"testing"
 
-	"github.com/mpigo/mpigo/internal/ballast"
+	"github.com/mpigo/mpigo/internal/testmain"
 )
 
-func TestMain(m *testing.M) { ballast.Run(m) }
+func TestMain(m *testing.M) { testmain.Run(m) }

@@ -25,8 +25,9 @@ const (
 // A Policy decides how long a call spins before it parks.
 type Policy struct {
 	Placement Placement
-	Ranks     int  // of the process
-	FIFOs     bool // a rank that polls may have one
+	rounds    int32 // spinRounds, or fewer in the project's tests
+	Ranks     int   // of the process
+	FIFOs     bool  // a rank that polls may have one
 	// Threads is how many goroutines run at once, if Oversubscribed ranks may poll on
 	// threads that they find spare, and otherwise 0.
 	Threads int
@@ -74,7 +75,7 @@ func (r *Rank) spinLimit(advice Spin, size int) spinLimit {
 	case advice == SpinNever || r.policy.Simulation != nil:
 		return spinLimit{}
 	case advice == SpinLong || r.policy.Placement != Oversubscribed || r.hasSpareThread():
-		return spinLimit{spinRounds, spinPolls}
+		return spinLimit{int(r.policy.rounds), spinPolls}
 	case r.policy.Ranks <= maxYieldRanks && size <= maxYieldSize:
 		return spinLimit{yieldRounds, 1}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mpigo/mpigo/actors/internal/mailbox"
 	"github.com/mpigo/mpigo/internal/extension"
+	"github.com/mpigo/mpigo/internal/pace"
 	"github.com/mpigo/mpigo/internal/simulation"
 )
 
@@ -30,6 +31,7 @@ type Scheduler struct {
 
 // NewScheduler returns one for the ranks that have the mailboxes.
 func NewScheduler(policy Policy, mailboxes []*mailbox.Mailbox) *Scheduler {
+	policy.rounds = pace.Spin.Count(spinRounds)
 	s := &Scheduler{policy: policy, ranks: make([]*Rank, 0, policy.Ranks), mailboxes: mailboxes, timers: new(sync.Pool)}
 	s.Network.cost = 1
 	s.Monitor.raised = make(chan struct{}, 1)
