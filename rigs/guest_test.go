@@ -15,7 +15,8 @@ import (
 // inGuest runs a test binary that must pass, and returns the names of the tests
 // that have passed and that were skipped, one to a line.
 func inGuest(t *testing.T, binary string, args ...string) (passed, skipped string) {
-	guest := exec.Command("./verbs-vm", append([]string{binary, "-test.v", "-test.timeout=10m"}, args...)...)
+	// More jobs at once would not fit the guest's memory with libfabric's buffers.
+	guest := exec.Command("./verbs-vm", append([]string{binary, "-test.v", "-test.timeout=10m", "-test.parallel=2"}, args...)...)
 	guest.Env = append(os.Environ(), insideVariable+"=1", "VERBS_VM_CPUS=2") // the sizes of jobs follow the cores
 	out, err := guest.CombinedOutput()
 	require.NoError(t, err, "%s", out)
