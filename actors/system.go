@@ -19,7 +19,7 @@ func newSystem() *actor.ActorSystem {
 	s := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(slog.DiscardHandler)
 	}))
-	// That may drop the PID of the event stream, which is the only one so far. Nothing sends to it.
+	// The only PID so far is that of the event stream. It may go with its bucket, as nothing sends to it.
 	registry := s.ProcessRegistry.LocalPIDs
 	registry.LocalPIDs = slices.Clone(registry.LocalPIDs[:registryBuckets])
 	return s
